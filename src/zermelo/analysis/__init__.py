@@ -1,0 +1,1 @@
+"""What a solution costs: search budget, variety, levers and sweeps."""

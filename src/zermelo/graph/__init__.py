@@ -1,0 +1,1 @@
+"""Lists every position once, then solves the list."""

@@ -1,0 +1,1 @@
+"""Games, tables, results and errors. Imports nothing else of ours."""

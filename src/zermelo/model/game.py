@@ -1,0 +1,65 @@
+"""The class that a game's rules derive from."""
+
+import enum
+from typing import TYPE_CHECKING, Any, dataclass_transform
+
+from zermelo.model.errors import InputError, suggest
+
+
+class Turn(enum.Enum):
+    """Not integers, so that a game that wrongly numbers a player -1 is never read as rolling dice."""
+
+    CHANCE = "chance"
+    TOGETHER = "together"
+
+    def __repr__(self) -> str:
+        return f"zermelo.{self.name}"
+
+
+CHANCE = Turn.CHANCE
+TOGETHER = Turn.TOGETHER
+
+
+@dataclass_transform(kw_only_default=True)
+class Game:
+    """Rules as pure functions over immutable states. Annotated class fields are the game's parameters.
+
+    Define `start()`, `turn(state)`, `moves(state)`, `play(state, move)` and `score(state)`.
+    `docs/rules.md` describes these and the optional methods.
+    """
+
+    players = 2
+
+    def __init__(self, **values: Any) -> None:
+        names = parameter_names(type(self))
+        for name in values:
+            if name not in names:
+                raise InputError(f'{type(self).__name__} has no parameter "{name}". {suggest(name, names)}')
+        for name in names:
+            if name not in values and not hasattr(self, name):
+                raise InputError(f'{type(self).__name__} needs a value for "{name}", which has no default.')
+        vars(self).update(values)
+
+    def __repr__(self) -> str:
+        settings = ", ".join(f"{name}={value!r}" for name, value in parameters(self).items())
+        return f"{type(self).__name__}({settings})"
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
+
+def parameter_names(kind: type[Game]) -> list[str]:
+    import inspect
+
+    found = {name: note for base in reversed(kind.__mro__) for name, note in inspect.get_annotations(base).items()}
+    return [name for name, note in found.items() if not name.startswith("_") and "ClassVar" not in str(note)]
+
+
+def parameters(game: Game) -> dict[str, Any]:
+    return {name: getattr(game, name) for name in parameter_names(type(game))}
+
+
+def changed(game: Game, values: dict[str, Any]) -> Game:
+    """The same rules with some parameters changed."""
+    return type(game)(**{**parameters(game), **values}) if values else game

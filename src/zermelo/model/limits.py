@@ -1,0 +1,103 @@
+"""What one solve may spend."""
+
+import os
+import re
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from zermelo.model.errors import InputError
+from zermelo.model.numbers import Number, approximate, exact, parse, whole
+
+DEFAULT_SECONDS = 60
+DEFAULT_MEMORY = 2 << 30
+LEAST_MEMORY = 16 << 20
+Progress = Callable[[str], None]
+
+
+class Exhausted(Exception):
+    """A method ran out of time, nodes or memory. Solvers catch this and fall back."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(what)
+        self.advice = {
+            "time": "Time ran out. Raise it with --seconds; 0 lifts the limit.",
+            "nodes": "The node budget ran out. Raise it with --budget.",
+            "memory": "The memory limit was reached. Raise it with --memory.",
+        }[what]
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = DEFAULT_SECONDS  # 0: no clock
+    budget: int | None = None
+    seed: int = 0
+    threads: int = 1
+    memory: int = DEFAULT_MEMORY
+    progress: Progress | None = None
+    varying: tuple[str, ...] = ()  # parameters that compiled code reads as it runs, so that one build serves a sweep
+    began: float = field(default_factory=time.monotonic)
+
+    @classmethod
+    def of(
+        cls,
+        seconds: Number | None = None,
+        budget: Number | None = None,
+        seed: Number = 0,
+        threads: Number | None = None,
+        memory: Number | None = None,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Limits from a caller's options. A node budget replaces the clock and the threads, so the answer repeats."""
+        clock = DEFAULT_SECONDS if seconds is None else approximate(exact(seconds, "--seconds"))
+        if clock < 0:
+            raise InputError(f"--seconds is {seconds}; it must be 0 (no limit) or more.")
+        nodes = None if budget is None else whole(budget, "--budget", 1)
+        workers = cores() if threads is None else whole(threads, "--threads", 1, 256)
+        return cls(
+            seconds=0 if nodes and seconds is None else clock,
+            budget=nodes,
+            seed=whole(seed, "--seed"),
+            threads=1 if nodes else workers,
+            memory=DEFAULT_MEMORY if memory is None else _bytes(memory),
+            progress=progress,
+        )
+
+    def afresh(self) -> Self:
+        return replace(self, began=time.monotonic())
+
+    def part(self, share: float) -> Self:
+        """The same start, with a share of the time."""
+        return replace(self, seconds=self.seconds * share)
+
+    def left(self) -> float:
+        return self.began + self.seconds - time.monotonic() if self.seconds else float("inf")
+
+    def check(self, doing: str, nodes: int = 0) -> None:
+        """Report progress, and raise `Exhausted` past the clock or the budget."""
+        self.tell(doing)
+        if self.budget is not None and nodes >= self.budget:
+            raise Exhausted("nodes")
+        if self.left() <= 0:
+            raise Exhausted("time")
+
+    def tell(self, doing: str) -> None:
+        if self.progress:
+            self.progress(doing)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _bytes(memory: Number) -> int:
+    """A size such as `512M` or `4GiB`. A bare number is in MiB, or in bytes where it is 2^20 or more."""
+    match = re.fullmatch(r"(.*?)\s*(?:([kmgt])i?b?)?", str(memory).strip().lower(), re.DOTALL)
+    amount = parse(match[1]) if match else None
+    if match is None or amount is None:
+        raise InputError(f'--memory is "{memory}"; write a size such as 512M or 4G.')
+    size = int(amount * 1024 ** (" kmgt".index(match[2]) if match[2] else 2 * (amount < 1 << 20)))
+    if not LEAST_MEMORY <= size <= 1 << 44:
+        raise InputError(f'--memory is "{memory}"; it must be from 16M to 16T.')
+    return size

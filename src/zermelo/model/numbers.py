@@ -1,0 +1,99 @@
+"""Exact numbers, from and to the forms that people write."""
+
+import math
+import numbers
+import re
+from decimal import Decimal
+from fractions import Fraction
+
+from zermelo.model.errors import InputError
+
+Exact = int | Fraction
+Number = int | float | Fraction | Decimal | str
+
+MAX_EXPONENT = 10_000
+_DECIMAL = r"[+-]?(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:[eE][+-]?\d{1,9})?"
+_NUMBER = re.compile(rf"({_DECIMAL})(?:\s*/\s*({_DECIMAL}))?\s*(%?)")
+
+
+def parse(text: str) -> Exact | None:
+    """Read `3`, `-.5`, `1e7`, `10_000`, `1/3` or `90%` exactly. None if the text is no such number."""
+    match = _NUMBER.fullmatch(text.strip().replace("\N{MINUS SIGN}", "-"))
+    if not match:
+        return None
+    top, bottom = Decimal(match[1]), Decimal(match[2] or 1)
+    if not bottom or any(abs(int(part.as_tuple().exponent)) > MAX_EXPONENT for part in (top, bottom)):
+        return None
+    value = Fraction(top)
+    if match[2] or match[3]:
+        value /= Fraction(bottom) * (100 if match[3] else 1)
+    return value.numerator if value.denominator == 1 else value
+
+
+def exact(value: object, what: str = "The value") -> Exact:
+    """The number that `value` means. A float means its shortest decimal, so 0.1 is 1/10."""
+    if type(value) is int or type(value) is Fraction:
+        return value
+    if isinstance(value, numbers.Rational):
+        top, bottom = int(value.numerator), int(value.denominator)
+        return top if bottom == 1 else Fraction(top, bottom)
+    found = parse(str(value)) if isinstance(value, str | Decimal | numbers.Real) else None
+    if found is None:
+        raise InputError(f"{what} is {clipped(repr(value))}, which is not a finite number.")
+    return found
+
+
+def whole(value: object, what: str, least: int = 0, most: int | None = None) -> int:
+    """A whole number within limits, or an error that names `what`."""
+    number = exact(value, what)
+    if number.denominator != 1 or number < least:
+        raise InputError(f"{what} is {_shown(value)}; it must be a whole number, {least} or more.")
+    if most is not None and number > most:
+        raise InputError(f"{what} is {_shown(value)}; the limit is {most:,}.")
+    return int(number)
+
+
+def _shown(value: object) -> str:
+    return clipped(written(value) if isinstance(value, int | Fraction) else str(value))
+
+
+def clipped(text: str, most: int = 60) -> str:
+    return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def written(value: Exact) -> str:
+    """`str(value)` without Python's limit on the digits of an integer."""
+    top = f"{Decimal(value.numerator):f}"
+    return top if value.denominator == 1 else f"{top}/{Decimal(value.denominator):f}"
+
+
+def approximate(value: Exact) -> float:
+    """The nearest float, which is infinite past the floats' range."""
+    try:
+        return float(value)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
+
+
+def brief(value: Exact) -> str:
+    """For reading: the exact number where it is short, else a decimal marked with `~`."""
+    if max(abs(value.numerator), value.denominator) < 10**9 or (value.denominator == 1 and abs(value) < 10**40):
+        return str(value)
+    return f"~{Decimal(value.numerator) / Decimal(value.denominator):.9g}"
+
+
+def plain(value: Exact) -> str:
+    """As `brief`, but a short terminating decimal stays a decimal, as it would stand in a sheet."""
+    if value.denominator > 1 and 10**4 % value.denominator == 0 and abs(value) < 10**9:
+        return str(Decimal(value.numerator) / value.denominator)
+    return brief(value)
+
+
+def simplest_between(low: Fraction, high: Fraction) -> Fraction:
+    """The fraction of least denominator in [low, high]."""
+    if low <= 0 <= high:
+        return Fraction(0)
+    if math.ceil(low) <= high:
+        return Fraction(math.ceil(low))
+    floor = math.floor(low)
+    return floor + 1 / simplest_between(1 / (high - floor), 1 / (low - floor))

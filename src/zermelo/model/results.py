@@ -1,0 +1,100 @@
+"""What `solve` returns. Attributes are named as the JSON keys are; those with a leading underscore are private."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields
+from fractions import Fraction
+from typing import Any, ClassVar, Literal
+
+from zermelo.model import display
+from zermelo.model.numbers import brief, clipped
+
+Status = Literal["exact", "bounded", "estimated"]
+Mix = tuple[Fraction, ...]
+Shares = Mapping[str, Fraction]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Result:
+    status: Status
+    method: str
+    notes: tuple[str, ...] = ()
+    _headline: ClassVar[tuple[str, ...]] = ()
+
+    def __repr__(self) -> str:
+        shown = [(name, getattr(self, name)) for name in self._headline]
+        parts = [f"{name}={clipped(_short(value))}" for name, value in shown if value is not None]
+        return f"<{type(self).__name__} {self.status}: {', '.join(parts)}>"
+
+    def _repr_html_(self) -> str:
+        return display.renderers["html"](self)
+
+
+def _short(value: object) -> str:
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_short, value[:20]))})"
+    return brief(value) if isinstance(value, int | Fraction) else str(value)
+
+
+def public_fields(record: Any) -> Iterator[tuple[str, Any]]:
+    """The names and values that a result's JSON holds."""
+    for one in fields(record):
+        if not one.name.startswith("_") and one.metadata.get("json", True):
+            yield one.name, getattr(record, one.name)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Solution(Result):
+    value: Mix | None = None
+    bounds: tuple[Fraction | None, Fraction | None] | None = None  # None on a side where nothing is proved
+    estimate: float | None = None
+    _headline = ("value", "bounds", "estimate")
+
+
+@dataclass(frozen=True)
+class Equilibrium:
+    """A mix and a payoff for each player. `regret` is the most that anyone gains by deviating: 0 when exact."""
+
+    strategies: tuple[Mix, ...]
+    payoffs: Mix
+    regret: Fraction = Fraction(0)
+
+
+@dataclass(frozen=True)
+class Elimination:
+    """An action that does strictly worse than the mix `by`, once earlier rounds' actions are gone."""
+
+    round: int
+    player: int
+    action: str
+    by: Shares
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class TableSolution(Solution):
+    actions: tuple[tuple[str, ...], ...]
+    equilibria: tuple[Equilibrium, ...]
+    complete: bool | None = None  # with `all`: whether the list is whole
+    components: tuple[tuple[int, ...], ...] | None = None  # with `all`: connected sets, as indices into `equilibria`
+    pure: tuple[tuple[int, ...], ...] = ()
+    maximin: Mix = ()  # what each player can guarantee with one action
+    minimax: Mix = ()  # what the others can hold each player to with one action each
+    dominance: tuple[Elimination, ...] | None = None
+    steps: tuple[str, ...] = ()
+    _table: Any = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class GameSolution(Solution):
+    best_moves: tuple[str, ...] | None = None
+    line: tuple[str, ...] | None = None
+    strategy: tuple[Shares, ...] | None = None
+    turn: int | str | None = None  # a player, "chance", "together", or None when play is over
+    nodes: int = 0
+    engine: Literal["compiled", "interpreted"] = "interpreted"
+    samples: int | None = None
+    uncertainty: float | None = None
+    seed: int | None = None
+    budget: int | None = None
+    steps: tuple[str, ...] = ()
+    policy: Mapping[Any, tuple[Shares, ...]] | None = field(default=None, compare=False, metadata={"json": False})
+    _headline = (*Solution._headline, "best_moves")

@@ -1,0 +1,266 @@
+"""The interpreted rules: the reference that every solver, and the compiler, is held to."""
+
+import itertools
+import operator
+import random
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from zermelo.model.errors import InputError, LimitError, RulesError, ZermeloError, listed
+from zermelo.model.game import Game, Turn
+from zermelo.model.numbers import Exact, clipped, exact
+
+DICE, BOTH, OVER = -1, -2, -3  # whose turn it is, where it is no single player's
+MAX_MOVES = 1 << 20
+_PACKAGE = Path(__file__).parent.parent
+
+
+class Rules:
+    """A game's methods behind one checked face.
+
+    At a simultaneous turn a move is the tuple of picks, so every solver sees one kind of move.
+    """
+
+    infinity: Any = float("inf")
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.name = type(game).__name__
+        self.players: int = game.players
+        self.scored = self.has("score")
+        self.hidden = self.has("sees")
+        self.simultaneous = self.has("choices")
+        self.weighted = self.has("weight")
+        self.sequential = self.has("moves")
+        self.bounded, self.keyed, self.ordered, self.narrowed = (
+            self.scored and self.has(hint) for hint in ("bounds", "key", "priority", "candidates")
+        )
+        self._check_interface()
+
+    def has(self, method: str) -> bool:
+        return callable(getattr(type(self.game), method, None))
+
+    def _check_interface(self) -> None:
+        needed = ["start", "turn", *(["resolve"] if self.simultaneous else ["moves"])]
+        needed += ["play"] * self.sequential + ["score"] * (not self.has("payoffs"))
+        if missing := [name for name in needed if not self.has(name)]:
+            raise RulesError(f"{self.name} has no method named {listed(missing)}. `zermelo new` writes a full example.")
+        if not isinstance(self.players, int) or not 1 <= self.players <= 100:
+            raise RulesError(f"{self.name}.players is {self.players!r}; it must be a whole number from 1 to 100.")
+        if self.scored and self.has("payoffs"):
+            raise RulesError(f"{self.name} has both `score` and `payoffs`; keep one.")
+        if self.scored and self.players > 2:
+            raise RulesError(f"{self.name} has {self.players} players, so it needs `payoffs` in place of `score`.")
+
+    def turn(self, state: Any) -> int:
+        turn = self.game.turn(state)
+        if turn is Turn.CHANCE:
+            return DICE
+        if turn is Turn.TOGETHER:
+            if not self.simultaneous:
+                raise RulesError("`turn` returned TOGETHER, but the rules have no `choices` method")
+            return BOTH
+        if hasattr(turn, "__index__") and 0 <= turn < self.players:
+            return operator.index(turn)
+        raise RulesError(f"`turn` returned {turn!r}; it must be a player, 0 to {self.players - 1}, CHANCE or TOGETHER")
+
+    def together(self, state: Any) -> bool:
+        return self.simultaneous and (not self.sequential or self.game.turn(state) is Turn.TOGETHER)
+
+    def choices(self, state: Any, player: int) -> list[Any]:
+        return _collect(self.game.choices(state, player), "choices")
+
+    def menus(self, state: Any) -> list[list[Any]]:
+        """What each player picks from at a simultaneous turn."""
+        return [self.choices(state, player) or [None] for player in range(self.players)]
+
+    def moves(self, state: Any) -> list[Any]:
+        if not self.together(state):
+            return _collect(self.game.moves(state), "moves")
+        menus = [self.choices(state, player) for player in range(self.players)]
+        return _collect(itertools.product(*(menu or [None] for menu in menus)), "choices") if any(menus) else []
+
+    def width(self, state: Any) -> int:
+        """The last player's number of picks at a simultaneous turn: the length of a row of its table."""
+        return len(self.choices(state, self.players - 1)) or 1
+
+    def over(self, state: Any) -> bool:
+        return not self.moves(state)
+
+    def play(self, state: Any, move: Any) -> Any:
+        return self.game.resolve(state, move) if self.together(state) else self.game.play(state, move)
+
+    def weight(self, state: Any, move: Any) -> int:
+        weight = self.game.weight(state, move) if self.weighted else 1
+        if not hasattr(weight, "__index__") or weight < 0:
+            raise RulesError(f"`weight` returned {weight!r} for {move!r}; it must be a whole number, 0 or more")
+        return operator.index(weight)
+
+    def weights(self, state: Any, moves: Sequence[Any]) -> list[int]:
+        weights = [self.weight(state, move) for move in moves]
+        if not any(weights):
+            raise RulesError("every outcome of a chance turn has weight 0")
+        return weights
+
+    def score(self, state: Any) -> Exact:
+        return exact(self.game.score(state), "`score`")
+
+    def payoffs(self, state: Any) -> tuple[Exact, ...]:
+        if self.scored:
+            score = self.score(state)
+            return (score, -score)[: self.players]
+        paid = self.game.payoffs(state)
+        paid = tuple(paid) if isinstance(paid, Iterable) else paid
+        if not isinstance(paid, tuple) or len(paid) != self.players:
+            raise RulesError(f"`payoffs` returned {paid!r}; it must give {self.players} numbers, one a player")
+        return tuple(exact(one, "a payoff") for one in paid)
+
+    def bounds(self, state: Any) -> tuple[Any, Any]:
+        least, most = (
+            end if end in (self.infinity, -self.infinity) else exact(end, "a bound") for end in self.game.bounds(state)
+        )
+        if least > most:
+            raise RulesError(f"`bounds` returned {least} as the least and {most} as the most")
+        return least, most
+
+    def key(self, state: Any) -> Any:
+        return self.game.key(state)
+
+    def priority(self, state: Any, move: Any) -> Any:
+        return self.game.priority(state, move)
+
+    def candidates(self, state: Any) -> list[Any]:
+        return _collect(self.game.candidates(state), "candidates")
+
+    def label(self, move: Any) -> str:
+        return "".join(str(self.game.label(move) if self.has("label") else move).split())
+
+    def pick_label(self, pick: Any) -> str:
+        return "-" if pick is None else self.label(pick)
+
+    def label_at(self, state: Any, move: Any) -> str:
+        return "+".join(map(self.pick_label, move)) if self.together(state) else self.label(move)
+
+    def show(self, state: Any) -> str:
+        return str(self.game.show(state)) if self.has("show") else repr(state)
+
+    def blame(self, error: Exception, line: Sequence[str]) -> ZermeloError:
+        """An exception in the rules, as one message with its file, line and the moves that led there."""
+        if isinstance(error, LimitError):
+            return error
+        shown = " ".join(line) if len(line) <= 200 else f"{' '.join(line[:50])} ... {' '.join(line[-50:])}"
+        when = f"After the moves: {shown}" if line else "At the start position."
+        return RulesError(f"{located(error, self.name).rstrip('.')}. {when}")
+
+
+def located(error: BaseException, fallback: str) -> str:
+    """`file, line N, in function: what went wrong`, at the deepest frame that is the user's."""
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not Path(frame.filename).is_relative_to(_PACKAGE) or Path(frame.filename).parent.name == "games"
+    ]
+    library = Path(random.__file__).parent
+    frames = [frame for frame in frames if not Path(frame.filename).is_relative_to(library)] or frames
+    frames = [frame for frame in frames if not frame.filename.startswith("<")] or frames
+    place = f"{frames[-1].filename}, line {frames[-1].lineno}, in {frames[-1].name}" if frames else fallback
+    what = str(error) if isinstance(error, ZermeloError) else f"{type(error).__name__}: {error}"
+    return f"{place}: {what}"
+
+
+def _collect(moves: Any, method: str) -> list[Any]:
+    if type(moves) is list:
+        return moves
+    if not isinstance(moves, Iterable):
+        raise RulesError(f"`{method}` returned {clipped(repr(moves))}; it must return or yield moves, or [] for none")
+    found = list(itertools.islice(moves, MAX_MOVES + 1))
+    if len(found) > MAX_MOVES:
+        raise LimitError(f"`{method}` gives more than {MAX_MOVES:,} moves in one position, which is the limit.")
+    return found
+
+
+class Walk:
+    """A position together with the way there. As a context, it turns the rules' exceptions into messages."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self.steps: list[tuple[Any, Any]] = []
+        with self:
+            self.state = _hashable(rules.game.start(), "start")
+
+    def __enter__(self) -> "Walk":
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, Exception) and not getattr(error, "explained", False):
+            blamed = self.rules.blame(error, self.labels())
+            blamed.explained = True  # type: ignore[attr-defined]
+            raise blamed from error
+
+    def copy(self) -> "Walk":
+        twin = object.__new__(Walk)
+        twin.rules, twin.steps, twin.state = self.rules, list(self.steps), self.state
+        return twin
+
+    def labels(self) -> list[str]:
+        try:
+            return [self.rules.label_at(state, move) for state, move in self.steps]
+        except Exception:  # the fault being reported may be in `label` itself
+            return [repr(move) for _, move in self.steps]
+
+    def push(self, move: Any) -> None:
+        self.steps.append((self.state, move))
+        self.state = _hashable(self.rules.play(self.state, move), "play")
+
+    def pop(self) -> None:
+        self.state = self.steps.pop()[0]
+
+    def retrace(self, moves: Iterable[Any]) -> "Walk":
+        """A copy that has played `moves`, each replaced by the equal move that the rules themselves give."""
+        with self.copy() as walk:
+            for move in moves:
+                walk.push(next((legal for legal in self.rules.moves(walk.state) if legal == move), move))
+        return walk
+
+    def follow(self, labels: str | Iterable[object]) -> "Walk":
+        """Play moves by label."""
+        for label in labels.split() if isinstance(labels, str) else map(str, labels):
+            with self:
+                legal = [(self.rules.label_at(self.state, move), move) for move in self.rules.moves(self.state)]
+            found = [move for name, move in legal if name == label]
+            if not found:
+                options = f"The legal moves are: {listed((n for n, _ in legal), 100)}." if legal else "The game is over."
+                raise InputError(f'Move {len(self.steps) + 1}, "{clipped(label)}", is not legal. {options}')
+            with self:
+                self.push(found[0])
+        return self
+
+    def wander(self, chooser: random.Random, plies: int) -> Iterator[list[Any]]:
+        """Play at random, yielding the legal moves of each position on the way, the last included."""
+        for _ in range(plies):
+            moves = self.rules.moves(self.state)
+            yield moves
+            if not moves:
+                return
+            self.push(self.draw(chooser, moves))
+
+    def draw(self, chooser: random.Random, moves: Sequence[Any]) -> Any:
+        if self.rules.turn(self.state) != DICE:
+            return chooser.choice(moves)
+        return moves[weighted_index(chooser.randrange, self.rules.weights(self.state, moves))]
+
+
+def weighted_index(below: Callable[[int], int], weights: Sequence[int]) -> int:
+    """Draw an index with exactly its share of the integer weights."""
+    ticket = below(sum(weights))
+    return next(index for index, reach in enumerate(itertools.accumulate(weights)) if ticket < reach)
+
+
+def _hashable(state: Any, method: str) -> Any:
+    try:
+        hash(state)
+    except TypeError as error:
+        raise RulesError(f"`{method}` returned a state that cannot be hashed ({error}); use tuples for lists") from None
+    return state

@@ -1,0 +1,1 @@
+"""Looks ahead from one position: alpha-beta for proofs, sampling for estimates."""

@@ -1,0 +1,1 @@
+"""Payoff tables: zero-sum values, every equilibrium, dominance, and their exact proofs."""
