@@ -1,0 +1,124 @@
+"""Operations that kernels need and Python lacks. Each function's own body is what the interpreter runs."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from zermelo.model.numbers import exact as read
+from zermelo.native.arithmetic import arithmetic
+from zermelo.native.code import Code
+from zermelo.native.comparisons import fold
+from zermelo.native.flow import cases
+from zermelo.native.library import FUNCTIONS, rewrites
+from zermelo.native.shapes import FLOAT, INT, WORD
+from zermelo.native.storage import OUTGROWN, converted
+from zermelo.native.values import NONE, Const, Num, Ref, Seq, Value, as_num, exact
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+STAND_INS: dict[Any, Any] = {}
+
+
+def compiled_as(stand_in: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Compile calls to the decorated function as calls to `stand_in`."""
+
+    def register(function: Function) -> Function:
+        STAND_INS[function] = stand_in
+        return function
+
+    return register
+
+
+def each(function: Callable[..., Iterable[Any]], *arguments: Any) -> Iterable[Any]:
+    """Loop over what a function returns. Compiled, each `return` feeds the loop itself, whatever its type."""
+    return function(*arguments)
+
+
+def forget() -> None:
+    """Free every list and tuple that the rules have built. Nothing may still refer to one."""
+
+
+@rewrites(forget)
+def _forget(code: Code) -> Value:
+    code.forget()
+    return NONE
+
+
+def scaled(number: Any, scale: int) -> Any:
+    """`number * scale` as an integer, for a score that may be a constant such as 0.5."""
+    if number in (math.inf, -math.inf):
+        return (1 << 62) * (1 if number > 0 else -1)
+    product = read(number) * scale
+    if product.denominator != 1:
+        raise ValueError(OUTGROWN)
+    return int(product)
+
+
+@rewrites(scaled)
+def _scaled(code: Code, number: Value, scale: Const) -> Value:
+    def convert(one: Value) -> Value:
+        return fold(code, scaled, one.thing, scale.thing) if isinstance(one, Const) else arithmetic(code, "Mult", one, scale)
+
+    return cases(code, number, convert)
+
+
+def words(struct: Any) -> Any:
+    """A struct's memory as a tuple of 64-bit integers. Compiled code only."""
+
+
+@rewrites(words)
+def _words(code: Code, struct: Ref) -> Value:
+    return Seq(tuple, INT, struct.pointer, str(struct.struct.size // WORD))
+
+
+def prefetch(struct: Any) -> None:
+    """Start fetching a struct from memory."""
+
+
+@rewrites(prefetch)
+def _prefetch(code: Code, struct: Ref) -> Value:
+    code.llvm("prefetch.p0", "void", f"ptr {struct.pointer}", "i32 0", "i32 3", "i32 1")
+    return NONE
+
+
+def version(struct: Any) -> Any:
+    """A sequence lock's counter, in the struct's first word. No other read moves across this one."""
+
+
+@rewrites(version)
+def _version(code: Code, struct: Ref) -> Value:
+    code.do("fence acquire")
+    return Num("int", code.op(f"load atomic i64, ptr {struct.pointer} acquire, align 8"))
+
+
+def claim(struct: Any, seen: int) -> Any:
+    """Move the counter from `seen` to the next, odd, number. False if another thread got there first."""
+
+
+@rewrites(claim)
+def _claim(code: Code, struct: Ref, seen: Value) -> Value:
+    old = exact(code, seen)
+    pair = code.op(f"cmpxchg ptr {struct.pointer}, i64 {old}, i64 {code.add(old, 1)} acq_rel monotonic, align 8")
+    code.do("fence release")
+    return Num("bool", code.op(f"extractvalue {{i64, i1}} {pair}, 1"))
+
+
+def publish(struct: Any, counter: int) -> None:
+    """Set the counter, after every earlier write."""
+
+
+@rewrites(publish)
+def _publish(code: Code, struct: Ref, counter: Value) -> Value:
+    code.do(f"store atomic i64 {exact(code, counter)}, ptr {struct.pointer} release, align 8")
+    return NONE
+
+
+def real(number: Any) -> float:
+    return float(number)
+
+
+def root(number: float) -> float:
+    return math.sqrt(number)
+
+
+FUNCTIONS[real] = lambda code, number: Num("float", converted(code, as_num(code, number), FLOAT))
+FUNCTIONS[root] = lambda code, x: Num("float", code.llvm("sqrt.f64", "double", f"double {FUNCTIONS[real](code, x).operand}"))  # type: ignore[union-attr]

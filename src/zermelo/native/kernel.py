@@ -1,0 +1,116 @@
+"""Calls a Python function as machine code, compiling it for each new kind of arguments."""
+
+import ctypes
+import functools
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from zermelo.native.calls import call
+from zermelo.native.code import ARENA, Code
+from zermelo.native.machine import loaded
+from zermelo.native.memory import Buffer
+from zermelo.native.shapes import FLOAT, Alphabet, Cell, Scalar, Unsupported
+from zermelo.native.values import NONE, Array, Const, Num, Rec, Seq, Value, exact
+
+MAX_PASSES = 40
+_C_TYPES = {"ptr": ctypes.c_void_p, "i64": ctypes.c_int64, "double": ctypes.c_double}
+_local = threading.local()
+
+
+class Fault(Exception):
+    """Compiled code met something that it cannot do exactly, or that raises an exception in Python."""
+
+
+class Compiler:
+    """Compiles kernels that share one alphabet.
+
+    Buffers, NumPy arrays, integers and floats are passed at run time, alone or in named tuples. Any other argument
+    is a constant that the code is specialised to. A kernel returns a natural number or None.
+    """
+
+    def __init__(self, owner: Any = None, varying: tuple[str, ...] = ()) -> None:
+        self.alphabet = Alphabet()
+        self.owner, self.varying = owner, varying
+        self._built: dict[Hashable, tuple[Any, list[str], Any]] = {}
+        self._lock = threading.Lock()
+
+    def run(self, kernel: Callable[..., Any], *arguments: Any, varying: int = 0) -> int:
+        """`varying` is the address of the owner's varying attributes, a word each."""
+        flat: list[Any] = []
+        kinds = tuple(_flatten(argument, flat) for argument in arguments)
+        built = self._built.get((kernel, kinds))
+        if built is None:
+            with self._lock:
+                built = self._built[kernel, kinds] = self._built.get((kernel, kinds)) or self._build(kernel, kinds)
+        if not hasattr(_local, "arena"):
+            _local.arena = Buffer(Scalar("int", 1), ARENA)
+        status: int = built[0](_local.arena.address, varying, *flat)
+        if status < 0:
+            raise Fault(built[1][-status - 1])
+        return status
+
+    def _build(self, kernel: Callable[..., Any], kinds: tuple[Any, ...]) -> tuple[Any, list[str], Any]:
+        """Translate until no variable's shape grows any more, then compile that last translation."""
+        cells: dict[Hashable, Cell] = {}
+        for _ in range(MAX_PASSES):
+            code, parameters = Code(self.alphabet, cells, self.owner, self.varying), list[str]()
+            try:
+                code.run(_translate, code, kernel, [_parameter(kind, parameters) for kind in kinds])
+            except Unsupported as refusal:
+                raise Unsupported(refusal.what, refusal.place or code.place) from None
+            except RecursionError:
+                raise Unsupported("very deep nesting", code.place) from None
+            if not any(cell.changed for cell in cells.values()):
+                engine, address = loaded(code.text(parameters), self.owner is None)
+                types = [_C_TYPES[one.split()[0]] for one in ("ptr", "ptr", *parameters)]
+                return ctypes.CFUNCTYPE(ctypes.c_int64, *types)(address), list(code.faults), engine
+            for cell in cells.values():
+                cell.changed = False
+        raise Unsupported("a value that nests deeper at each turn of a loop", code.place)
+
+
+def _translate(code: Code, kernel: Callable[..., Any], arguments: list[Value]) -> None:
+    result = call(code, Const(kernel), arguments, {})
+    code.leave(f"ret i64 {0 if result == NONE else exact(code, result)}")
+
+
+def _flatten(argument: Any, flat: list[Any]) -> Hashable:
+    """Append what is passed at run time, and return what the code is specialised to."""
+    if type(argument) is int or isinstance(argument, float):
+        flat.append(argument)
+        return "i64" if type(argument) is int else "double"
+    if isinstance(argument, Buffer):
+        flat += argument.address, argument.length
+        return "array", argument.shape, argument.shared
+    if isinstance(argument, tuple):
+        return "record", type(argument), tuple(_flatten(part, flat) for part in argument)
+    if hasattr(argument, "__array_interface__"):
+        if not argument.flags.c_contiguous or argument.dtype.char not in "d?bhilq":
+            raise TypeError("kernels take contiguous arrays of doubles or signed integers")
+        flat += argument.__array_interface__["data"][0], argument.size
+        return "array", FLOAT if argument.dtype.kind == "f" else Scalar("int", argument.itemsize), False
+    return "constant", argument
+
+
+def _parameter(kind: Any, parameters: list[str]) -> Value:
+    def declare(llvm_type: str) -> str:
+        parameters.append(f"{llvm_type} %p{len(parameters)}")
+        return f"%p{len(parameters) - 1}"
+
+    match kind:
+        case "array", shape, shared:
+            return Seq(Array, shape, declare("ptr" if shared else "ptr noalias"), declare("i64"))
+        case "record", cls, parts:
+            return Rec(cls, tuple(_parameter(part, parameters) for part in parts))
+        case "constant", thing:
+            return Const(thing)
+    return Num("int" if kind == "i64" else "float", declare(kind))
+
+
+_numeric = Compiler()
+
+
+def native(kernel: Callable[..., Any]) -> Callable[..., int]:
+    """Run a numeric kernel as machine code. Arrays are seen flat, and no two may overlap."""
+    return functools.partial(_numeric.run, kernel)

@@ -1,0 +1,89 @@
+"""From LLVM text to a loaded function, by way of a cache on disk.
+
+A cache entry is named by a hash of the text itself and of the processor, so it cannot be stale.
+"""
+
+import contextlib
+import functools
+import hashlib
+import os
+import tempfile
+import threading
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import llvmlite.binding as llvm
+
+MAX_ENTRIES = 2000
+_lock = threading.Lock()
+
+
+def cache_folder() -> Path:
+    import platformdirs
+
+    return Path(os.environ.get("ZERMELO_CACHE") or platformdirs.user_cache_dir("zermelo"))
+
+
+@functools.cache
+def _processor() -> tuple[str, str, str]:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    return llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+
+
+def _target() -> Any:
+    triple, cpu, features = _processor()
+    return llvm.Target.from_triple(triple).create_target_machine(cpu=cpu, features=features, opt=2, jit=True)
+
+
+@functools.lru_cache(maxsize=256)
+def loaded(text: str, vectorize: bool) -> tuple[Any, int]:
+    """The address of `kernel`, and the object that keeps its code in memory."""
+    with _lock:
+        name = hashlib.sha256(repr((llvmlite.__version__, _processor(), vectorize, text)).encode()).hexdigest()
+        path = cache_folder() / f"{name}.o"
+        machine_code = _read(path)
+        if machine_code is None:
+            machine_code = _compile(text, vectorize)
+            _write(path, machine_code)
+        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target())
+        engine.add_object_file(llvm.ObjectFileRef.from_data(machine_code))
+        engine.finalize_object()
+        return engine, engine.get_function_address("kernel")
+
+
+def _compile(text: str, vectorize: bool) -> bytes:
+    target, module = _target(), llvm.parse_assembly(text)
+    module.triple, module.data_layout = target.triple, str(target.target_data)
+    module.verify()
+    options = llvm.create_pipeline_tuning_options(speed_level=2)
+    options.loop_vectorization = options.loop_interleaving = vectorize  # the rules' loops are too short to gain
+    builder = llvm.create_pass_builder(target, options)
+    builder.getModulePassManager().run(module, builder)
+    return bytes(target.emit_object(module))
+
+
+def _seal(path: Path, machine_code: bytes) -> bytes:
+    return hashlib.sha256(path.name.encode() + machine_code).digest()
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        data = path.read_bytes()
+    except OSError:
+        return None
+    return data[32:] if data[:32] == _seal(path, data[32:]) else None
+
+
+def _write(path: Path, machine_code: bytes) -> None:
+    """Racing runs each rename a whole file into place. A cache that cannot be written is done without."""
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".o", delete=False) as draft:
+            draft.write(_seal(path, machine_code) + machine_code)
+        os.replace(draft.name, path)
+        entries = list(path.parent.glob("?" * 64 + ".o"))
+        if len(entries) > MAX_ENTRIES:
+            for old in sorted(entries, key=os.path.getmtime)[: MAX_ENTRIES // 2]:
+                old.unlink()

@@ -1,0 +1,151 @@
+"""Python's view of the memory that kernels work on."""
+
+import contextlib
+import ctypes
+import mmap
+import struct
+from collections import defaultdict
+from types import SimpleNamespace
+from typing import Any
+
+from zermelo.model.limits import Exhausted
+from zermelo.native.shapes import (
+    INT,
+    Alphabet,
+    Inline,
+    Maybe,
+    Record,
+    Scalar,
+    Shape,
+    Struct,
+    Unsupported,
+    field_names,
+    is_integer,
+    length_of,
+    parts_of,
+    size_of,
+)
+
+_HUGE_PAGE = 2 << 20
+_WORD = struct.Struct("q")
+
+
+def encode(thing: Any, shape: Shape, alphabet: Alphabet) -> bytes:
+    """The bytes of `thing`, which `shape` must be wide enough for. Equal things give equal bytes."""
+    match shape:
+        case Scalar(kind="float"):
+            return struct.pack("d", thing)
+        case Scalar(kind=kind, size=size):
+            code = thing if is_integer(thing) else alphabet.number(thing)
+            code = 2 * code + (not is_integer(thing)) if kind == "mixed" else code
+            return int(code).to_bytes(size, "little", signed=True)
+        case Maybe() if parts_of(thing) is None:
+            return (b"\0" + encode(thing, shape.tag, alphabet)).ljust(size_of(shape), b"\0")
+        case Maybe():
+            return b"\1" + bytes(shape.tag.size) + encode(thing, shape.payload, alphabet)
+        case Record():
+            return b"".join(encode(part, field, alphabet) for part, field in zip(parts_of(thing) or (), shape.fields))
+        case Inline():
+            length = b"" if shape.fixed else encode(len(thing), length_of(shape), alphabet)
+            return (length + b"".join(encode(part, shape.item, alphabet) for part in thing)).ljust(size_of(shape), b"\0")
+    raise Unsupported(f"a constant such as {thing!r}")
+
+
+def decode(data: bytes, shape: Shape, alphabet: Alphabet) -> Any:
+    match shape:
+        case Scalar(kind="float"):
+            return struct.unpack_from("d", data)[0]
+        case Scalar(kind=kind, size=size):
+            code = int.from_bytes(data[:size], "little", signed=True)
+            if kind == "mixed":
+                return alphabet.things[code >> 1] if code & 1 else code >> 1
+            return alphabet.things[code] if kind == "atom" else bool(code) if kind == "bool" else code
+        case Maybe():
+            start, inner = (1 + shape.tag.size, shape.payload) if data[0] else (1, shape.tag)
+            return decode(data[start:], inner, alphabet)
+        case Record():
+            parts = []
+            for field in shape.fields:
+                parts.append(decode(data, field, alphabet))
+                data = data[size_of(field) :]
+            return tuple(parts) if shape.cls is tuple else shape.cls(**dict(zip(field_names(shape.cls) or (), parts)))
+        case Inline():
+            length = shape.capacity if shape.fixed else decode(data, length_of(shape), alphabet)
+            start, step = size_of(length_of(shape)), size_of(shape.item)
+            items = (data[start + index * step : start + (index + 1) * step] for index in range(length))
+            return shape.cls(decode(item, shape.item, alphabet) for item in items)
+    return None
+
+
+class Buffer:
+    """An array of one shape. It starts as zeros, and a page costs nothing until it is first touched."""
+
+    def __init__(self, shape: Shape, length: int, alphabet: Alphabet | None = None, shared: bool = False) -> None:
+        self.shape, self.length, self.shared = shape, length, shared
+        self.alphabet = alphabet or Alphabet()
+        self.step = size_of(shape)
+        private = {"flags": mmap.MAP_PRIVATE} if hasattr(mmap, "MAP_PRIVATE") else {}
+        try:
+            self.data = mmap.mmap(-1, max(1, self.step * length), **private)
+        except (OSError, OverflowError):
+            raise Exhausted("memory") from None
+        self.address = ctypes.addressof(ctypes.c_char.from_buffer(self.data))
+
+    def scattered(self) -> "Buffer":
+        """Ask for huge pages, which random access all over a large array needs to be fast."""
+        if len(self.data) >= _HUGE_PAGE:
+            with contextlib.suppress(AttributeError, OSError):
+                self.data.madvise(mmap.MADV_HUGEPAGE)
+        return self
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, index: int) -> Any:
+        return self.read(index * self.step, self.shape)
+
+    def __setitem__(self, index: int, thing: Any) -> None:
+        self.write(index * self.step, self.shape, thing)
+
+    def read(self, offset: int, shape: Shape) -> Any:
+        if shape is INT:
+            return _WORD.unpack_from(self.data, offset)[0]
+        if isinstance(shape, Struct):
+            return _Fields(self, offset, shape)
+        return decode(self.data[offset : offset + size_of(shape)], shape, self.alphabet)
+
+    def write(self, offset: int, shape: Shape, thing: Any) -> None:
+        data = _WORD.pack(thing) if shape is INT else encode(thing, shape, self.alphabet)
+        self.data[offset : offset + len(data)] = data
+
+
+class _Fields:
+    """One struct of a buffer, read and written by attribute as a kernel does."""
+
+    def __init__(self, buffer: Buffer, offset: int, shape: Struct) -> None:
+        vars(self)["_at"] = buffer, offset, shape
+
+    def __getattr__(self, name: str) -> Any:
+        buffer, base, whole = self._at
+        offset, shape = whole.places[name]
+        return buffer.read(base + offset, shape)
+
+    def __setattr__(self, name: str, thing: Any) -> None:
+        buffer, base, whole = self._at
+        offset, shape = whole.places[name]
+        buffer.write(base + offset, shape, thing)
+
+
+class Sparse(defaultdict[int, Any]):
+    """What stands in for a `Buffer` when a kernel runs in the interpreter: it holds any Python object."""
+
+    def __init__(self, shape: Shape, length: int) -> None:
+        super().__init__(lambda: _zero(shape))
+        self.length = length
+
+    def __len__(self) -> int:
+        return self.length
+
+
+def _zero(shape: Shape) -> Any:
+    return SimpleNamespace(**{name: _zero(part) for name, part in shape.fields}) if isinstance(shape, Struct) else 0

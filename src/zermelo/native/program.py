@@ -1,0 +1,219 @@
+"""Runs a kernel over a game's rules: compiled where that works, interpreted where it does not."""
+
+import contextlib
+import copy
+import os
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from typing import Any, Literal, TypeVar
+
+from zermelo.model.game import parameters
+from zermelo.model.identity import stamp
+from zermelo.model.limits import Exhausted
+from zermelo.model.rules import DICE, Rules, Walk
+from zermelo.native.adapter import Adapter
+from zermelo.native.kernel import Compiler, Fault
+from zermelo.native.layout import Layout, rehearse, roomy
+from zermelo.native.memory import Buffer, Sparse
+from zermelo.native.shapes import INT, NEVER, Scalar, Shape, Struct, Unsupported
+
+Answer = TypeVar("Answer")
+MAX_REGROWTHS = 12
+_recent: OrderedDict[Any, "_Study"] = OrderedDict()
+_lock = threading.RLock()
+
+
+class Program:
+    """The interpreted way to run kernels. Their arrays hold Python objects, and scores are exact numbers."""
+
+    engine: Literal["compiled", "interpreted"] = "interpreted"
+    spot, move, value = Struct.of(state=INT), INT, INT
+    scale = 1
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules: Any = rules
+
+    def array(self, shape: Shape, length: int, shared: bool = False) -> Any:
+        return Sparse(shape, length)
+
+    def bytes_each(self, shape: Struct) -> int:
+        return 700  # measured on small tuple states, with the dict entry that holds them
+
+    def run(self, kernel: Callable[..., Any], *arguments: Any) -> int:
+        return int(kernel(self.rules, *arguments) or 0)
+
+    def admit(self, walk: Walk) -> None:
+        """Make sure that the walk's state can be written to an array of spots."""
+
+    def number(self, value: Any) -> Fraction | None:
+        """A kernel's score as a number, or None for infinity."""
+        return Fraction(value, self.scale) if abs(value) < self.rules.infinity else None
+
+    @contextlib.contextmanager
+    def watching(self, where: Callable[[], Walk]) -> Iterator[None]:
+        """Explain a failure inside a kernel. `where` gives the position that the kernel was working on."""
+        try:
+            yield
+        except (Exhausted, Unsupported):
+            raise
+        except Fault as fault:
+            raise Stumble(where(), str(fault)) from None
+        except Exception as error:
+            walk = where()
+            for _ in _neighbourhood(walk):
+                pass
+            with walk:
+                raise error
+
+
+class Compiled(Program):
+    engine = "compiled"
+
+    def __init__(self, study: "_Study", values: Buffer) -> None:
+        self.layout, self.compiler, self.values = study.layout, study.compiler, values
+        self.rules, self.scale = study.adapter, study.layout.scale
+        self.spot, self.move, self.value = study.shapes
+
+    def array(self, shape: Shape, length: int, shared: bool = False) -> Any:
+        return Buffer(shape, length, self.compiler.alphabet, shared)
+
+    def bytes_each(self, shape: Struct) -> int:
+        return shape.size
+
+    def admit(self, walk: Walk) -> None:
+        if self.layout.with_state(walk.state, self.compiler.alphabet) is not self.layout:
+            raise Stumble(walk.copy(), "a state of a new shape")
+
+    def run(self, kernel: Callable[..., Any], *arguments: Any) -> int:
+        return self.compiler.run(kernel, self.rules, *arguments, varying=self.values.address)
+
+
+class Stumble(Exception):
+    """Compiled code faulted at this position."""
+
+    def __init__(self, walk: Walk, fault: str) -> None:
+        self.walk, self.fault = walk, fault
+
+
+class _Study:
+    """What is known about one set of rules. It is kept between solves, so that a second solve starts warm."""
+
+    def __init__(self, rules: Rules, varying: tuple[str, ...]) -> None:
+        self.rules, self.compiler = rules, Compiler(rules.game, varying)
+        self.layout, self.refusal = Layout(), ""
+        positions, self.turns = rehearse(Walk(rules))
+        try:
+            if rules.simultaneous and rules.players != 2:
+                raise Unsupported("simultaneous choices among other than two players")
+            self.learn(iter(positions))
+        except Unsupported as refusal:
+            self.refusal = f"{refusal} ({_place(rules, 'start')})"
+
+    def learn(self, positions: Iterator[tuple[Walk, list[Any]]]) -> bool:
+        layout = self.layout
+        for walk, moves in positions:
+            with walk:
+                payoffs = () if moves else walk.rules.payoffs(walk.state)
+            layout = layout.with_position(walk.state, moves, payoffs, self.compiler.alphabet)
+        return self.adopt(layout)
+
+    def adopt(self, layout: Layout) -> bool:
+        if layout == self.layout:
+            return False
+        move = INT if layout.move == NEVER else roomy(layout.move, wide=True)
+        self.shapes = Struct.of(state=roomy(layout.state)), move, Scalar("int", layout.value_size)
+        self.layout, self.adapter = layout, Adapter(self.rules, layout.scale, layout.infinity)
+        return True
+
+
+def _place(rules: Rules, method: str) -> str:
+    code = getattr(getattr(rules.game, method), "__code__", None)
+    return f"{os.path.basename(code.co_filename)}, line {code.co_firstlineno}" if code else rules.name
+
+
+def _neighbourhood(walk: Walk) -> Iterator[tuple[Walk, list[Any]]]:
+    """Ask the interpreter everything about a position and its children, so that a fault of the rules shows."""
+    rules = walk.rules
+    with walk:
+        moves = rules.moves(walk.state)
+    for move in (NEVER, *moves):
+        if move is not NEVER:
+            with walk:
+                walk.push(move)
+        with walk:
+            state, onward = walk.state, rules.moves(walk.state)
+            if not onward:
+                rules.payoffs(state)
+            elif rules.turn(state) == DICE:
+                rules.weights(state, onward)
+            elif rules.turn(state) >= 0:
+                for hint in ("bounds", "key", "candidates"):
+                    _ = rules.scored and rules.has(hint) and getattr(rules, hint)(state)
+                _ = rules.ordered and [rules.priority(state, one) for one in onward]
+        yield walk, onward
+        if move is not NEVER:
+            walk.pop()
+
+
+class Engine:
+    """Picks and, when compiled code faults, repicks the program for one game."""
+
+    def __init__(self, rules: Rules, varying: tuple[str, ...] = ()) -> None:
+        self.rules = rules
+        values = parameters(rules.game)
+        # An attribute that `__init__` derives from a parameter would be frozen into the code with its first value.
+        derived = "__init__" in {name for base in type(rules.game).__mro__[:-2] for name in vars(base)}
+        numbers = [name for name in varying if type(values[name]) in (int, bool) and abs(values[name]) < 1 << 62]
+        self._prepare(() if derived else tuple(numbers))
+
+    def _prepare(self, varying: tuple[str, ...]) -> None:
+        key = varying, stamp(self.rules.game, varying)
+        with _lock:
+            # The study keeps its own game, which nobody can change under it.
+            self._study = _recent[key] = _recent.pop(key, None) or _Study(Rules(copy.copy(self.rules.game)), varying)
+            while len(_recent) > 32:
+                _recent.popitem(last=False)
+        self.turns = self._study.turns
+        self.refusal = "ZERMELO_INTERPRET is set" if os.environ.get("ZERMELO_INTERPRET") else self._study.refusal
+        self._varying, self._program = varying, Program(self.rules)
+        self._values = Buffer(INT, len(varying))
+        for index, name in enumerate(varying):
+            self._values[index] = int(getattr(self.rules.game, name))
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (f"Interpreted, so slower, because of {self.refusal}.",) if self.refusal else ()
+
+    def _current(self, walk: Walk) -> Program:
+        study = self._study
+        with _lock:
+            if not self.refusal:
+                study.adopt(study.layout.with_state(walk.state, study.compiler.alphabet))
+            layout = None if self.refusal else study.layout
+            if getattr(self._program, "layout", None) is not layout:
+                self._program = Program(self.rules) if self.refusal else Compiled(study, self._values)
+            return self._program
+
+    def run(self, walk: Walk, work: Callable[[Program], Answer]) -> Answer:
+        """Do `work`, from the start again whenever the layout has to grow or the interpreter has to take over."""
+        for regrowths in range(MAX_REGROWTHS + 2):
+            program = None
+            try:
+                program = self._current(walk)
+                return work(program)
+            except Unsupported as refusal:
+                if self._varying:
+                    self._prepare(())
+                else:
+                    self.refusal = str(refusal)
+            except Stumble as stumble:
+                try:
+                    with _lock:
+                        self._study.learn(_neighbourhood(stumble.walk))
+                    if self._study.layout == getattr(program, "layout", None) or regrowths == MAX_REGROWTHS:
+                        self.refusal = stumble.fault
+                except Unsupported as refusal:
+                    self.refusal = str(refusal)
+        return work(Program(self.rules))

@@ -1,0 +1,120 @@
+"""The transposition table. An entry holds its whole key, so no collision can change an answer."""
+
+from typing import Any, NamedTuple
+
+from zermelo.native.hashing import mixed, slot
+from zermelo.native.intrinsics import claim, prefetch, publish, version, words
+from zermelo.native.program import Program
+from zermelo.native.shapes import INT, WORD, Inline, Scalar, Struct, size_of
+
+_BYTE = Scalar("int", 1)
+_LINE = 64
+_FIRST_BUCKETS = 1 << 10
+_REHASH_CHUNK = 1 << 19
+
+
+class Buckets(NamedTuple):
+    """Compiled. Threads share it under a sequence lock a bucket: nobody waits, and a torn read counts as a miss."""
+
+    buckets: Any
+    shared: int
+
+    def key(self, rules: Any, spot: Any) -> Any:
+        return (rules.key(spot.state),) if rules.keyed else words(spot)
+
+    def hashed(self, key: Any) -> int:
+        code = mixed(key)
+        prefetch(self.buckets[slot(code, len(self.buckets))])
+        return code
+
+    def probe(self, key: Any, code: int, infinity: int) -> tuple[int, int, int]:
+        """The proved bounds, and the index of the move that last cut off here."""
+        bucket = self.buckets[slot(code, len(self.buckets))]
+        seen = version(bucket)
+        for entry in bucket.entries:
+            if entry.key == key and entry.work:
+                found = entry.lower, entry.upper, entry.move
+                if not seen & 1 and version(bucket) == seen:
+                    return found
+        return -infinity, infinity, -1
+
+    def store(self, key: Any, code: int, lower: int, upper: int, move: int, work: int) -> int:
+        """Keep the bounds in place of the bucket's cheapest entry. Returns 1 if the key was new."""
+        bucket = self.buckets[slot(code, len(self.buckets))]
+        seen = version(bucket)
+        if self.shared and (seen & 1 or not claim(bucket, seen)):
+            return 0
+        way, cheapest, new = 0, 127, 1
+        for index, entry in enumerate(bucket.entries):
+            if entry.key == key and entry.work:
+                lower, upper, work = max(lower, entry.lower), min(upper, entry.upper), max(work, entry.work)
+                way, new, move = index, 0, entry.move if move < 0 else move
+                break
+            if entry.work < cheapest:
+                way, cheapest = index, entry.work
+        entry = bucket.entries[way]
+        entry.key, entry.lower, entry.upper, entry.move, entry.work = key, lower, upper, move, work
+        publish(bucket, seen + 2)
+        return new
+
+
+class Entries(NamedTuple):
+    """Interpreted: the same methods over a dict."""
+
+    entries: dict[Any, tuple[Any, Any, int]]
+    shared: int = 0
+
+    def key(self, rules: Any, spot: Any) -> Any:
+        return rules.key(spot.state) if rules.keyed else spot.state
+
+    def hashed(self, key: Any) -> int:
+        return 0
+
+    def probe(self, key: Any, code: int, infinity: Any) -> tuple[Any, Any, int]:
+        return self.entries.get(key) or (-infinity, infinity, -1)
+
+    def store(self, key: Any, code: int, lower: Any, upper: Any, move: int, work: int) -> int:
+        old = self.entries.get(key)
+        self.entries[key] = (max(lower, old[0]), min(upper, old[1]), max(move, old[2])) if old else (lower, upper, move)
+        return old is None
+
+
+def _rehash(rules: Any, old: Any, new: Buckets, start: int) -> None:
+    for index in range(start, min(start + _REHASH_CHUNK, len(old))):
+        for entry in old[index].entries:
+            if entry.work:
+                new.store(entry.key, mixed(entry.key), entry.lower, entry.upper, entry.move, entry.work)
+
+
+class Memo:
+    """Owns the table, which starts small enough to stay in the processor's cache and grows up to `memory`."""
+
+    def __init__(self, program: Program, memory: int) -> None:
+        self._program = program
+        self.table: Any
+        if program.engine == "interpreted":
+            self.table, self.room = Entries({}), memory // program.bytes_each(program.spot)
+            self._most = self.room
+            return
+        key = Inline(tuple, INT, 1 if program.rules.keyed else program.spot.size // WORD, True)
+        entry = Struct.of(1, key=key, lower=program.value, upper=program.value, move=_BYTE, work=_BYTE)
+        self._ways = max(2, (_LINE - WORD) // entry.size)
+        entries = Inline(tuple, entry, self._ways, True)
+        self._bucket = Struct.of(_LINE if size_of(entries) <= 2 * _LINE - WORD else WORD, version=INT, entries=entries)
+        self._most = min((1 << 31) - 1, memory * 4 // 5 // self._bucket.size)  # old and new coexist while it grows
+        self._allocate(min(_FIRST_BUCKETS, self._most))
+
+    def _allocate(self, count: int) -> None:
+        self.table = Buckets(self._program.array(self._bucket, count, shared=True).scattered(), 0)
+        self.room = count * self._ways // 2 if count < self._most else 1 << 62  # new keys until it grows again
+
+    def grow(self) -> None:
+        if isinstance(self.table, Entries):
+            self.table.entries.clear()
+            self.room = self._most
+            return
+        old = self.table.buckets
+        self._allocate(4 * len(old) if 16 * len(old) <= self._most else self._most)
+        self.room -= len(old) * self._ways // 2
+        for start in range(0, len(old), _REHASH_CHUNK):
+            self._program.run(_rehash, old, self.table, start)

@@ -1,0 +1,172 @@
+"""Drives the alpha-beta kernel: limits, threads, and from values to best moves and a best line."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from zermelo.model.limits import Exhausted, Limits
+from zermelo.model.rules import Walk
+from zermelo.native.pacing import slices
+from zermelo.native.program import Program
+from zermelo.search import alphabeta
+from zermelo.search.alphabeta import Stack, narrow
+from zermelo.search.memo import Memo
+
+SOLO_NODES = 30_000  # smaller searches are over before a second thread could help
+
+
+class NotATree(Exception):
+    """The search met chance, a simultaneous turn, or a position that repeats."""
+
+    def __init__(self, repeats: bool) -> None:
+        self.repeats = repeats
+
+
+@dataclass
+class Proof:
+    """What is proved so far. It is filled in as the search goes, so that it survives a timeout or Ctrl-C."""
+
+    least: Fraction | None = None
+    most: Fraction | None = None
+    best_moves: list[Any] = field(default_factory=list)
+    line: list[str] | None = None
+    nodes: int = 0
+
+    @property
+    def exact(self) -> bool:
+        return self.least is not None and self.least == self.most
+
+
+class Prover:
+    """Searches positions of one game. Its table carries over from one position to the next."""
+
+    def __init__(self, program: Program, limits: Limits) -> None:
+        self.program = program
+        self._threads = limits.threads if program.engine == "compiled" else 1
+        self._stack_memory = limits.memory // 4 // self._threads
+        self._memo = Memo(program, limits.memory * 7 // 8)
+        self._stacks = [Stack.of(program, self._stack_memory)]
+        self._control = self._stacks[0].control[0]
+
+    def prove(self, walk: Walk, limits: Limits, proof: Proof, value_only: bool) -> None:
+        self._limits, self._proof, infinity = limits, proof, self.program.rules.infinity
+        proof.best_moves = []
+        try:
+            self._narrow(walk, -infinity, infinity, None)
+        finally:
+            if self._rooted:
+                proof.least, proof.most = map(self.program.number, (self._control.least, self._control.most))
+        if value_only:
+            return
+        value, walk, seen = self._control.least, walk.copy(), set()
+        for move in self._keeping(walk, value):
+            proof.best_moves.append(move)
+        start = len(walk.steps)
+        moves = iter(proof.best_moves)
+        while (move := next(moves, seen)) is not seen:
+            seen.add(walk.state)
+            with walk:
+                walk.push(move)
+            if walk.state in seen:
+                raise NotATree(True)
+            moves = self._keeping(walk, value, any_one=True)
+        proof.line = walk.labels()[start:]
+
+    def _keeping(self, walk: Walk, value: Any, any_one: bool = False) -> Iterator[Any]:
+        """The moves after which the position is still worth `value`."""
+        rules, infinity = walk.rules, self.program.rules.infinity
+        with walk:
+            moves = rules.moves(walk.state)
+            mover = rules.turn(walk.state) if moves else 0
+            if any_one and moves and rules.narrowed:
+                moves = rules.candidates(walk.state) or moves
+            if any_one and rules.ordered and mover >= 0:
+                moves = sorted(moves, key=lambda move: -rules.priority(walk.state, move))
+        if mover < 0:
+            raise NotATree(False)
+        if any_one and len(walk.steps) % 1024 == 0:
+            self._limits.check("following the best line", self._proof.nodes)
+        for move in moves:
+            if not (any_one and move is moves[-1]):  # some move keeps the value, so the last needs no proof
+                with walk:
+                    walk.push(move)
+                self._narrow(walk, *((value, infinity) if mover else (-infinity, value)), value)
+                walk.pop()
+                if not self._control.least == self._control.most == value:
+                    continue
+            yield move
+
+    def _narrow(self, walk: Walk, least: Any, most: Any, target: Any) -> None:
+        """Leave the position's bounds in the control block: equal, or else with `target` outside them."""
+        self._rooted = False
+        self.program.admit(walk)
+        floor, ceiling = (least, most) if target is None else (target, target)
+        start = {"least": least, "most": most, "floor": floor, "ceiling": ceiling, "gamma": target or 0}
+        _begin(self._stacks[0], walk.state, start)
+        self._rooted = True
+        began, crew = self._proof.nodes, self._stacks[:1]
+        for amount in slices(2000 if self.program.engine == "compiled" else 20):
+            if self._round(walk, crew, amount):
+                return
+            self._limits.check(f"searching: {self._proof.nodes:,} nodes", self._proof.nodes)
+            if len(crew) < self._threads and self._proof.nodes - began > SOLO_NODES:
+                crew = self._recruit(walk, {name: getattr(self._control, name) for name in start})
+
+    def _recruit(self, walk: Walk, start: dict[str, Any]) -> list[Stack]:
+        while len(self._stacks) < self._threads:
+            self._stacks.append(Stack.of(self.program, self._stack_memory, self._stacks[0]))
+        for stack in self._stacks[1:]:
+            _begin(stack, walk.state, {**start, "passes": self._control.passes})
+        return self._stacks
+
+    def _round(self, walk: Walk, crew: list[Stack], amount: int) -> bool:
+        """One slice of search on every thread. True when the question is answered."""
+        if self._limits.budget is not None:
+            amount = min(amount, self._limits.budget - self._proof.nodes)
+        if len(crew) == 1:
+            outcomes = [self._work(walk, crew[0], self._memo.table, amount, self._memo.room)]
+        else:
+            table, room = self._memo.table._replace(shared=1), self._memo.room // len(crew) + 1
+            crew[0].halt[0].version = 0
+            with ThreadPoolExecutor(len(crew) - 1) as pool:
+                helpers = [pool.submit(self._work, walk, stack, table, 4 * amount, room) for stack in crew[1:]]
+                outcomes = [self._work(walk, crew[0], table, amount, room), *(one.result() for one in helpers)]
+        statuses, nodes, stored = zip(*outcomes)
+        self._proof.nodes += sum(nodes)
+        self._memo.room -= sum(stored)
+        if self._memo.room <= 0:
+            self._memo.grow()
+        if alphabeta.DONE in statuses:
+            winner = crew[statuses.index(alphabeta.DONE)].control[0]
+            if len(crew) > 1:
+                self._control.least, self._control.most = winner.least, winner.most
+            return True
+        if alphabeta.REPEATED in statuses or alphabeta.NOT_ALTERNATING in statuses:
+            raise NotATree(alphabeta.REPEATED in statuses)
+        if alphabeta.TOO_DEEP in statuses:
+            raise Exhausted("memory")
+        return False
+
+    def _work(self, walk: Walk, stack: Stack, table: Any, amount: int, room: int) -> tuple[int, int, int]:
+        control = stack.control[0]
+        nodes, stored = control.nodes, control.stored
+
+        def where() -> Walk:
+            return walk.retrace(stack.options[stack.frames[ply].next - 1].move.move for ply in range(control.depth))
+
+        try:
+            with self.program.watching(where):
+                status = self.program.run(narrow, table, stack, nodes + amount, stored + room)
+        finally:
+            if table.shared:
+                stack.halt[0].version = 1
+        return status, control.nodes - nodes, control.stored - stored
+
+
+def _begin(stack: Stack, state: Any, fields: dict[str, Any]) -> None:
+    stack.spots[0].state = state
+    control = stack.control[0]
+    for name, value in {"depth": 0, "passes": 0, **fields}.items():
+        setattr(control, name, value)
