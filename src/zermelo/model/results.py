@@ -1,8 +1,9 @@
 """What `solve` returns. Attributes are named as the JSON keys are; those with a leading underscore are private."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, ClassVar, Literal
 
 from zermelo.model import display
@@ -40,6 +41,9 @@ def public_fields(record: Any) -> Iterator[tuple[str, Any]]:
     for one in fields(record):
         if not one.name.startswith("_") and one.metadata.get("json", True):
             yield one.name, getattr(record, one.name)
+    for name, member in vars(type(record)).items():
+        if isinstance(member, cached_property):
+            yield name, getattr(record, name)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -57,6 +61,7 @@ class Equilibrium:
     strategies: tuple[Mix, ...]
     payoffs: Mix
     regret: Fraction = Fraction(0)
+    status: Status = "exact"
 
 
 @dataclass(frozen=True)
@@ -78,9 +83,14 @@ class TableSolution(Solution):
     pure: tuple[tuple[int, ...], ...] = ()
     maximin: Mix = ()  # what each player can guarantee with one action
     minimax: Mix = ()  # what the others can hold each player to with one action each
-    dominance: tuple[Elimination, ...] | None = None
     steps: tuple[str, ...] = ()
     _table: Any = field(default=None, compare=False)
+    _eliminate: Callable[[], tuple[Elimination, ...] | None] = field(compare=False)
+
+    @cached_property
+    def dominance(self) -> tuple[Elimination, ...] | None:
+        """Iterated strict dominance; None for a large table. It costs many solves, so it waits until it is read."""
+        return self._eliminate()
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -9,6 +9,7 @@ from zermelo.native.shapes import INT, WORD, Inline, Scalar, Struct, size_of
 
 _BYTE = Scalar("int", 1)
 _LINE = 64
+_TURNOVER = 4  # how many times over one position may fill the table before it grows
 _FIRST_BUCKETS = 1 << 10
 _REHASH_CHUNK = 1 << 19
 
@@ -52,6 +53,8 @@ class Buckets(NamedTuple):
                 break
             if entry.work < cheapest:
                 way, cheapest = index, entry.work
+        if new and cheapest > work + 1:  # a bucket full of costly entries ages, or old searches would hold it for ever
+            bucket.entries[code % len(bucket.entries)].work -= 1
         entry = bucket.entries[way]
         entry.key, entry.lower, entry.upper, entry.move, entry.work = key, lower, upper, move, work
         publish(bucket, seen + 2)
@@ -106,7 +109,13 @@ class Memo:
 
     def _allocate(self, count: int) -> None:
         self.table = Buckets(self._program.array(self._bucket, count, shared=True).scattered(), 0)
-        self.room = count * self._ways // 2 if count < self._most else 1 << 62  # new keys until it grows again
+        self._quota = count * self._ways * _TURNOVER if count < self._most else 1 << 62
+        self.room = self._quota  # new keys until it grows again
+
+    def begin(self) -> None:
+        """The table grows to suit the hardest position, not the sum of them all: a smaller table is a faster one."""
+        if isinstance(self.table, Buckets):
+            self.room = self._quota
 
     def grow(self) -> None:
         if isinstance(self.table, Entries):
@@ -115,6 +124,5 @@ class Memo:
             return
         old = self.table.buckets
         self._allocate(4 * len(old) if 16 * len(old) <= self._most else self._most)
-        self.room -= len(old) * self._ways // 2
         for start in range(0, len(old), _REHASH_CHUNK):
             self._program.run(_rehash, old, self.table, start)

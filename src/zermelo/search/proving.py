@@ -53,6 +53,7 @@ class Prover:
     def prove(self, walk: Walk, limits: Limits, proof: Proof, value_only: bool) -> None:
         self._limits, self._proof, infinity = limits, proof, self.program.rules.infinity
         proof.best_moves = []
+        self._memo.begin()
         try:
             self._narrow(walk, -infinity, infinity, None)
         finally:

@@ -1,0 +1,131 @@
+"""Exact linear programs. Floats propose a basis; exact arithmetic proves it, or repairs it."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import fmpz, fmpz_mat
+
+from zermelo.model.limits import Limits
+from zermelo.model.table import Integers
+from zermelo.tables.tableau import Tableau
+
+Basis = tuple[list[int], list[int]]  # the variables in use, and the constraints that bind
+SMALL_PROGRAM = 400  # cells; up to here, exact pivoting from scratch is quicker than asking floats
+
+
+class Vector(NamedTuple):
+    """Fractions over one positive denominator."""
+
+    tops: list[Any]
+    bottom: Any
+
+    def fractions(self) -> tuple[Fraction, ...]:
+        zero, bottom = Fraction(0), int(self.bottom)
+        return tuple(Fraction(int(top), bottom) if top else zero for top in self.tops)
+
+    def normalized(self) -> "Vector":
+        return Vector(self.tops, sum(self.tops))
+
+    def support(self) -> list[int]:
+        return [index for index, top in enumerate(self.tops) if top]
+
+
+def to_flint(matrix: Integers) -> Any:
+    return fmpz_mat(*matrix.shape, matrix.ravel().tolist())
+
+
+def times(matrix: Integers, vector: Vector) -> list[Any]:
+    """`matrix @ vector`, over the vector's denominator."""
+    used = vector.support()
+    found: list[Any] = (to_flint(matrix[:, used]) * fmpz_mat(len(used), 1, [vector.tops[j] for j in used])).entries()
+    return found
+
+
+def solved(square: Any, targets: Sequence[Any], places: Sequence[int], size: int) -> Vector | None:
+    """The solution of a square system, spread over `places` in a longer vector. None if it is singular."""
+    tops = [fmpz(0)] * size
+    if not places:
+        return Vector(tops, fmpz(1))
+    try:
+        found, bottom = square.solve(fmpz_mat(len(places), 1, list(targets))).numer_denom()
+    except ZeroDivisionError:
+        return None
+    for place, top in zip(places, found.entries()):
+        tops[place] = top
+    return Vector(tops, bottom)
+
+
+def prove(matrix: Integers, limits: list[int], gains: list[int], basis: Basis) -> tuple[Vector, Vector] | None:
+    """The basis's solution and prices, if both are feasible: then weak duality makes them optimal."""
+    columns, rows = basis
+    if len(columns) != len(rows):
+        return None
+    square = to_flint(matrix[np.ix_(rows, columns)])
+    x = solved(square, [limits[row] for row in rows], columns, len(gains))
+    if x is None or min(x.tops) < 0:
+        return None
+    y = solved(square.transpose(), [gains[column] for column in columns], rows, len(limits))
+    if y is None or min(y.tops) < 0:
+        return None
+    loose, unused = (sorted(set(range(count)) - set(used)) for count, used in zip(matrix.shape, (rows, columns)))
+    if any(got > limits[row] * x.bottom for row, got in zip(loose, times(matrix[loose], x))):
+        return None
+    if any(got < gains[column] * y.bottom for column, got in zip(unused, times(matrix.T[unused], y))):
+        return None
+    return x, y
+
+
+def floats(matrix: Integers, by: Any) -> Any:
+    """`matrix / by`, which is right even where the integers are past the floats' range."""
+    return (matrix / by).astype(np.float64)
+
+
+class LinearProgram:
+    """`matrix @ x <= limits, x >= 0`, feasible and bounded. Each new objective starts from the last basis."""
+
+    def __init__(self, matrix: Integers, limits: list[int], clock: Limits) -> None:
+        self.matrix, self.limits, self.clock = matrix, limits, clock
+        self._highs: Any = None
+
+    def maximize(self, gains: list[int]) -> tuple[Vector, Vector]:
+        """An optimal x, and the constraints' prices."""
+        basis = self._propose(gains) if self.matrix.size > SMALL_PROGRAM else None
+        if basis and (proved := prove(self.matrix, self.limits, gains, basis)):
+            return proved
+        tableau = Tableau(self.matrix.tolist(), self.limits, gains)
+        tableau.enter(*(basis or ((), ())), self.clock)
+        tableau.optimize(self.clock)
+        return Vector(tableau.primal(), tableau.scale), Vector(tableau.dual(), tableau.scale)
+
+    def _propose(self, gains: list[int]) -> Basis | None:
+        import highspy
+
+        self.clock.check("solving a linear program")
+        height, width = self.matrix.shape
+        if self._highs is None:
+            sizes = [max(int(top), abs(limit), 1) for top, limit in zip(np.abs(self.matrix).max(axis=1), self.limits)]
+            dense = floats(self.matrix, np.array(sizes, dtype=self.matrix.dtype if max(sizes) < 1 << 62 else object)[:, None])
+            rows, columns = np.nonzero(dense)
+            self._highs = highs = highspy.Highs()
+            for option, value in {"output_flag": False, "presolve": "off", "threads": 1, "solver": "simplex"}.items():
+                highs.setOptionValue(option, value)
+            for option in ("primal_feasibility_tolerance", "dual_feasibility_tolerance"):
+                highs.setOptionValue(option, 1e-9)
+            highs.addVars(width, np.zeros(width), np.full(width, np.inf))
+            uppers = np.array([limit / size for limit, size in zip(self.limits, sizes)])
+            starts = np.searchsorted(rows, np.arange(height))
+            highs.addRows(height, np.full(height, -np.inf), uppers, len(rows), starts, columns, dense[rows, columns])
+        highs, largest = self._highs, max(map(abs, gains)) or 1
+        highs.setOptionValue("time_limit", highs.getRunTime() + max(0.0, self.clock.left()))
+        highs.changeColsCost(width, np.arange(width), np.array([-gain / largest for gain in gains]))
+        highs.run()
+        basis, basic = highs.getBasis(), highspy.HighsBasisStatus.kBasic
+        self.clock.check("solving a linear program")
+        if not basis.valid:
+            return None
+        return (
+            [column for column, status in enumerate(basis.col_status) if status == basic],
+            [row for row, status in enumerate(basis.row_status) if status != basic],
+        )

@@ -1,0 +1,55 @@
+"""A dense simplex method in floats, with the steepest-edge rule. It only ever proposes."""
+
+from typing import Any
+
+TOLERANCE = 1e-11
+OPTIMAL, UNFINISHED = 0, 1
+
+
+def prepare(cells: Any, norms: Any, names: Any, height: int, width: int) -> None:
+    """Start `max sum(y), A y <= 1`, where `cells` holds a positive A in rows of `width + 1`.
+
+    `names` holds each column's variable, then each row's. The limits differ a little, so that no ratios tie.
+    """
+    for column in range(width):
+        cells[height * (width + 1) + column], norms[column], names[column] = -1.0, 1.0, column
+    cells[height * (width + 1) + width] = 0.0
+    for row in range(height):
+        cells[row * (width + 1) + width] = 1.0 + 1e-13 * (row * 7919 % 1009)
+        names[width + row] = width + row
+
+
+def improve(cells: Any, norms: Any, spare: Any, names: Any, height: int, width: int, pivots: int) -> int:
+    span = width + 1
+    for _ in range(pivots):
+        column, steepest = -1, 0.0
+        for j in range(width):
+            cost = cells[height * span + j]
+            if cost < -TOLERANCE and cost * cost > steepest * norms[j]:
+                column, steepest = j, cost * cost / norms[j]
+        row, least = -1, 1e300
+        for i in range(height if column >= 0 else 0):
+            entry = cells[i * span + column]
+            if entry > 1e-9 and max(cells[i * span + width], 0.0) < least * entry:
+                row, least = i, max(cells[i * span + width], 0.0) / entry
+        if row < 0:
+            return OPTIMAL
+        _pivot(cells, norms, spare, height, span, row, column)
+        names[column], names[width + row] = names[width + row], names[column]
+    return UNFINISHED
+
+
+def _pivot(cells: Any, norms: Any, spare: Any, height: int, span: int, row: int, column: int) -> None:
+    inverse = 1.0 / cells[row * span + column]
+    cells[row * span + column] = 1.0
+    for j in range(span):
+        spare[j] = cells[row * span + j] * inverse
+        cells[row * span + j], norms[j] = spare[j], 1.0 + spare[j] * spare[j]
+    for i in range(height + 1):
+        if i != row:
+            factor = cells[i * span + column]
+            cells[i * span + column] = 0.0
+            for j in range(span):
+                entry = cells[i * span + j] - factor * spare[j]
+                cells[i * span + j] = entry
+                norms[j] += entry * entry

@@ -1,0 +1,90 @@
+"""The value and best mixes of a zero-sum table of integers that pays the row player."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import fmpz
+
+from zermelo.model.limits import Limits
+from zermelo.model.table import Integers
+from zermelo.tables import proposal
+from zermelo.tables.linear import SMALL_PROGRAM, Basis, LinearProgram, Vector, floats, prove, times
+from zermelo.tables.tableau import Tableau
+
+
+class Saddle(NamedTuple):
+    value: Fraction
+    rows: Vector
+    columns: Vector
+
+
+def unit(index: int, size: int) -> Vector:
+    return Vector([fmpz(place == index) for place in range(size)], fmpz(1))
+
+
+def solve_zero_sum(matrix: Integers, clock: Limits) -> Saddle:
+    """Floats propose a support; exact arithmetic proves it or repairs it."""
+    floors, ceilings = matrix.min(axis=1), matrix.max(axis=0)
+    row, column = int(floors.argmax()), int(ceilings.argmin())
+    height, width = matrix.shape
+    if floors[row] == ceilings[column]:
+        return Saddle(Fraction(int(floors[row])), unit(row, height), unit(column, width))
+    # With a positive value v, the column player's mix over v solves `max sum(y), A y <= 1`; its prices are the rows'.
+    shift = 1 - int(floors.min())
+    positive, limits, gains = matrix + shift, [1] * height, [1] * width
+    proved = prove(positive, limits, gains, propose(positive, clock)[0]) if matrix.size > SMALL_PROGRAM else None
+    columns, rows = proved or LinearProgram(positive, limits, clock).maximize(gains)
+    return Saddle(Fraction(int(columns.bottom), int(sum(columns.tops))) - shift, rows.normalized(), columns.normalized())
+
+
+def optimal_tableau(positive: list[list[Any]], clock: Limits | None = None) -> Tableau:
+    tableau = Tableau(positive, [1] * len(positive), [1] * len(positive[0]))
+    tableau.optimize(clock)
+    return tableau
+
+
+def propose(matrix: Integers, clock: Limits) -> tuple[Basis, Vector, Vector]:
+    """A basis that floats find optimal, and their rough mixes for the rows and the columns."""
+    from zermelo.native.kernel import native
+    from zermelo.native.pacing import slices
+
+    height, width = matrix.shape
+    least = int(matrix.min())
+    cells, norms, spare = np.empty((height + 1, width + 1)), np.empty(width + 1), np.empty(width + 1)
+    cells[:height, :width] = floats(matrix - least, int(matrix.max()) - least or 1) + 0.01
+    names = np.empty(width + height, np.int64)
+    native(proposal.prepare)(cells, norms, names, height, width)
+    for pivots in _until(slices(1 + 30_000_000 // matrix.size), 50 * (height + width)):
+        if native(proposal.improve)(cells, norms, spare, names, height, width, pivots) == proposal.OPTIMAL:
+            break
+        clock.tell("pivoting")
+        if clock.left() <= 0:
+            break
+    free, basic = names[:width], names[width:]
+    weights = np.zeros(width + height)
+    weights[basic[basic < width]] = cells[:height, width][basic < width]
+    weights[free[free >= width]] = cells[height, :width][free >= width]
+    basis = sorted(basic[basic < width].tolist()), sorted((free[free >= width] - width).tolist())
+    return basis, rounded(weights[width:]), rounded(weights[:width])
+
+
+def _until(amounts: Iterator[int], total: int) -> Iterator[int]:
+    """Rounding can make floats cycle, so they get a limited number of pivots."""
+    while total > 0:
+        amount = min(total, next(amounts))
+        total -= amount
+        yield amount
+
+
+def rounded(weights: Any) -> Vector:
+    """An exact mix near some rough weights."""
+    weights = np.nan_to_num(weights, posinf=0).clip(0) + 1e-300
+    return Vector(np.rint(weights / weights.max() * 2.0**40).astype(np.int64).tolist(), 1).normalized()
+
+
+def guarantees(matrix: Integers, rows: Vector, columns: Vector) -> tuple[Fraction, Fraction]:
+    """What two mixes prove about the value: each is measured against its best reply."""
+    least, most = min(times(matrix.T, rows)), max(times(matrix, columns))
+    return Fraction(int(least), int(rows.bottom)), Fraction(int(most), int(columns.bottom))
