@@ -1,6 +1,7 @@
 """What `solve` returns. Attributes are named as the JSON keys are; those with a leading underscore are private."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import cached_property
@@ -8,6 +9,7 @@ from typing import Any, ClassVar, Literal
 
 from zermelo.model import display
 from zermelo.model.numbers import brief, clipped
+from zermelo.model.rules import BOTH, DICE, OVER
 
 Status = Literal["exact", "bounded", "estimated"]
 Mix = tuple[Fraction, ...]
@@ -100,6 +102,8 @@ class GameSolution(Solution):
     strategy: tuple[Shares, ...] | None = None
     turn: int | str | None = None  # a player, "chance", "together", or None when play is over
     nodes: int = 0
+    actions: tuple[tuple[str, ...], ...] | None = None  # where the reduced table was solved: its strategies
+    equilibria: tuple[Equilibrium, ...] | None = None
     engine: Literal["compiled", "interpreted"] = "interpreted"
     samples: int | None = None
     uncertainty: float | None = None
@@ -107,4 +111,20 @@ class GameSolution(Solution):
     budget: int | None = None
     steps: tuple[str, ...] = ()
     policy: Mapping[Any, tuple[Shares, ...]] | None = field(default=None, compare=False, metadata={"json": False})
+    _valuation: Any = field(default=None, compare=False)
     _headline = (*Solution._headline, "best_moves")
+
+
+def turn_name(turn: int) -> int | str | None:
+    return {DICE: "chance", BOTH: "together", OVER: None}.get(turn, turn)
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """Names that can key a mapping: one that is empty or repeated gets its position."""
+    counts = Counter(names)
+    return [name if name and counts[name] == 1 else f"{name}#{index}" for index, name in enumerate(names, 1)]
+
+
+def shares(names: Sequence[str], mix: Sequence[Fraction]) -> Shares:
+    """The actions in use, by name."""
+    return {name: share for name, share in zip(distinct(names), mix) if share}

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 from zermelo.model.limits import Limits
-from zermelo.model.results import Elimination, Shares
+from zermelo.model.results import Elimination, distinct, shares
 from zermelo.model.table import Integers, Table
 from zermelo.tables.linear import SMALL_PROGRAM, Vector, times
 from zermelo.tables.zero_sum import propose, solve_zero_sum, unit
@@ -27,16 +27,6 @@ def dominator(payoffs: Integers, action: int, clock: Limits) -> Vector | None:
     return Vector([*mix.tops[:action], 0, *mix.tops[action:]], mix.bottom) if value > 0 else None
 
 
-def named(mix: Vector, names: tuple[str, ...] | list[str]) -> Shares:
-    return {name: share for name, share in zip(distinct(names), mix.fractions()) if share}
-
-
-def distinct(names: tuple[str, ...] | list[str]) -> list[str]:
-    """Names that can key a mapping: one that is empty or repeated gets its position."""
-    clean = len(set(names)) == len(names) and all(names)
-    return [n if clean or (n and names.count(n) == 1) else f"{n}#{i}" for i, n in enumerate(names, 1)]
-
-
 def eliminations(table: Table) -> tuple[Elimination, ...] | None:
     """Remove strictly dominated actions, round by round, until none is left. The survivors do not depend on order."""
     if sum(table.shape) > MAX_ACTIONS or table._numerators[0].size > MAX_CELLS:
@@ -50,7 +40,7 @@ def eliminations(table: Table) -> tuple[Elimination, ...] | None:
             for index, action in enumerate(actions):
                 if mix := dominator(payoffs, index, clock):
                     doomed.append((player, action))
-                    found.append(Elimination(round_, player, names[index], named(mix, names)))
+                    found.append(Elimination(round_, player, names[index], shares(names, mix.fractions())))
         if not doomed:
             break
         for player, action in doomed:

@@ -2,30 +2,29 @@
 
 from typing import Any
 
-TOLERANCE = 1e-11
 OPTIMAL, UNFINISHED = 0, 1
 
 
-def prepare(cells: Any, norms: Any, names: Any, height: int, width: int) -> None:
+def prepare(cells: Any, norms: Any, names: Any, height: int, width: int, jitter: float) -> None:
     """Start `max sum(y), A y <= 1`, where `cells` holds a positive A in rows of `width + 1`.
 
-    `names` holds each column's variable, then each row's. The limits differ a little, so that no ratios tie.
+    `names` holds each column's variable, then each row's. The limits differ by `jitter`, so that no ratios tie.
     """
     for column in range(width):
         cells[height * (width + 1) + column], norms[column], names[column] = -1.0, 1.0, column
     cells[height * (width + 1) + width] = 0.0
     for row in range(height):
-        cells[row * (width + 1) + width] = 1.0 + 1e-13 * (row * 7919 % 1009)
+        cells[row * (width + 1) + width] = 1.0 + jitter * (row * 7919 % 1009)
         names[width + row] = width + row
 
 
-def improve(cells: Any, norms: Any, spare: Any, names: Any, height: int, width: int, pivots: int) -> int:
+def improve(cells: Any, norms: Any, spare: Any, names: Any, height: int, width: int, pivots: int, tolerance: float) -> int:
     span = width + 1
     for _ in range(pivots):
         column, steepest = -1, 0.0
         for j in range(width):
             cost = cells[height * span + j]
-            if cost < -TOLERANCE and cost * cost > steepest * norms[j]:
+            if cost < -tolerance and cost * cost > steepest * norms[j]:
                 column, steepest = j, cost * cost / norms[j]
         row, least = -1, 1e300
         for i in range(height if column >= 0 else 0):

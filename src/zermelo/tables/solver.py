@@ -20,14 +20,14 @@ from zermelo.tables.zero_sum import guarantees, propose, solve_zero_sum, unit
 MAX_PURE = 10_000
 
 
-def solve_table(table: Table, clock: Limits, every: bool = False, steps: bool = False) -> TableSolution:
+def solve_table(table: Table, clock: Limits, every: bool = False, steps: bool = False, pure_suffices: bool = False) -> TableSolution:
     cells = pure_equilibria(table)
     pure = tuple(map(tuple, cells[:MAX_PURE].tolist()))
     notes = table._source.notes
     if len(cells) > MAX_PURE:
         notes += (f"Only the first {MAX_PURE:,} of {len(cells):,} pure equilibria are listed.",)
     if len(table.shape) > 2:
-        found = _many_players(table, pure, clock)
+        found = _many_players(table, pure, clock, pure_suffices)
         if every:
             notes += ("With more than two players, every pure equilibrium is listed, but at most one mixed one.",)
             found["complete"] = False
@@ -102,8 +102,10 @@ def _every(table: Table, known: Equilibrium, pure: tuple[tuple[int, ...], ...], 
     }
 
 
-def _many_players(table: Table, pure: tuple[tuple[int, ...], ...], clock: Limits) -> dict[str, Any]:
+def _many_players(table: Table, pure: tuple[tuple[int, ...], ...], clock: Limits, pure_suffices: bool) -> dict[str, Any]:
     listed = [_at(table, cell) for cell in pure]
+    if listed and pure_suffices:
+        return {"method": "best replies", "equilibria": tuple(listed)}
     mixed = mixed_equilibrium(table, 12 if pure else 300, clock)
     spread = max(Fraction(int(grid.max()) - int(grid.min()), table._denominator) for grid in table._numerators)
     if not pure or (mixed not in listed and mixed.regret <= spread / 10**9):

@@ -55,9 +55,9 @@ def propose(matrix: Integers, clock: Limits) -> tuple[Basis, Vector, Vector]:
     cells, norms, spare = np.empty((height + 1, width + 1)), np.empty(width + 1), np.empty(width + 1)
     cells[:height, :width] = floats(matrix - least, int(matrix.max()) - least or 1) + 0.01
     names = np.empty(width + height, np.int64)
-    native(proposal.prepare)(cells, norms, names, height, width)
+    native(proposal.prepare)(cells, norms, names, height, width, 1e-13)
     for pivots in _until(slices(1 + 30_000_000 // matrix.size), 50 * (height + width)):
-        if native(proposal.improve)(cells, norms, spare, names, height, width, pivots) == proposal.OPTIMAL:
+        if native(proposal.improve)(cells, norms, spare, names, height, width, pivots, 1e-11) == proposal.OPTIMAL:
             break
         clock.tell("pivoting")
         if clock.left() <= 0:

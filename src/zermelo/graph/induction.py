@@ -1,0 +1,141 @@
+"""Exact backward induction for zero-sum games without loops.
+
+Positions that differ only by a constant added to every payoff, such as a running score, are solved once.
+"""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import fmpq
+
+from zermelo.graph.ordering import Order
+from zermelo.graph.positions import Edges, Graph
+from zermelo.graph.valuation import Valuation, backed_up, fraction, rational
+from zermelo.model.limits import Exhausted, Limits
+from zermelo.model.rules import BOTH, DICE, OVER
+from zermelo.native.hashing import mixed, slot
+from zermelo.native.kernel import native
+from zermelo.native.pacing import slices
+
+MAX_BITS = 400_000  # about 120,000 digits
+MAX_TABLES = 150_000
+_CHUNK = 256
+
+
+class Exploded(Exception):
+    """Exact values are out of reach. The message says why."""
+
+
+class _Classes(NamedTuple):
+    """A position is worth its class's value plus its own offset."""
+
+    classes: Any
+    offsets: Any
+    models: Any  # a position of each class
+    index: Any
+
+
+def _alike(edges: Edges, work: _Classes, one: int, other: int) -> bool:
+    start, begin, count = edges.first[one], edges.first[other], edges.first[one + 1] - edges.first[one]
+    if (edges.turns[one], edges.details[one], count) != (edges.turns[other], edges.details[other], edges.first[other + 1] - begin):
+        return False
+    for step in range(count):
+        mine, theirs = edges.targets[start + step], edges.targets[begin + step]
+        if work.classes[mine] != work.classes[theirs]:
+            return False
+        if work.offsets[mine] - work.offsets[one] != work.offsets[theirs] - work.offsets[other]:
+            return False
+        if edges.turns[one] == DICE and len(edges.weights) and edges.weights[start + step] != edges.weights[begin + step]:
+            return False
+    return True
+
+
+def _classify(edges: Edges, positions: Any, work: _Classes, count: int) -> int:
+    for position in positions:
+        if edges.turns[position] == OVER:
+            continue
+        base, code = work.offsets[edges.targets[edges.first[position]]], edges.turns[position]
+        work.offsets[position] = base
+        for edge in range(edges.first[position], edges.first[position + 1]):
+            child, weight = edges.targets[edge], edges.weights[edge] if len(edges.weights) else 0
+            code = mixed((code, work.classes[child], work.offsets[child] - base, weight))
+        place = slot(code, len(work.index))
+        while work.index[place] and not _alike(edges, work, position, work.models[work.index[place]]):
+            place = place + 1 if place + 1 < len(work.index) else 0
+        if not work.index[place]:
+            work.index[place], work.models[count] = count, position
+            count += 1
+        work.classes[position] = work.index[place]
+    return count
+
+
+class Induction(Valuation):
+    method = "backward induction"
+
+    def __init__(self, graph: Graph, order: Order, limits: Limits) -> None:
+        super().__init__(graph)
+        edges, scores = graph.edges, [paid[0] for paid in graph.outcomes]
+        self._scale = math.lcm(*(score.denominator for score in scores))
+        self._classes, self._offsets = np.zeros(len(graph), np.int32), np.zeros(len(graph), np.int64)
+        ends = edges.turns == OVER
+        if max(map(abs, scores)) * self._scale < 1 << 61:
+            self._values = [fmpq(0)]
+            self._offsets[ends] = np.array([int(score * self._scale) for score in scores])[edges.details[ends]]
+        else:
+            self._values = [rational(score * self._scale) for score in scores]
+            self._classes[ends] = edges.details[ends]
+        models = self._models(order, limits)
+        if limits.seconds and (tables := int((edges.turns[models] == BOTH).sum())) > MAX_TABLES:
+            raise Exploded(f"Exact values would take {tables:,} different tables; --seconds 0 tries that.")
+        spent = 0
+        for turn, detail, classes, offsets, weights in self._rows(models, limits):
+            children = [self._values[kind] + offset for kind, offset in zip(classes, offsets)]
+            self._values.append(backed_up(turn, detail, children, weights))
+            spent += weighed(self._values[-1], limits)
+            if spent > limits.memory // 3:
+                raise Exhausted("memory")
+
+    def _models(self, order: Order, limits: Limits) -> Any:
+        edges, known = self.graph.edges, len(self._values)
+        if edges.weights.dtype == object:  # equal weights get equal numbers, which is all that matters here
+            edges = edges._replace(weights=np.unique(edges.weights, return_inverse=True)[1])
+        size, done, count = len(self.graph), 0, known
+        work = _Classes(self._classes, self._offsets, np.zeros(size + known, np.int32), np.zeros(2 * size, np.int32))
+        for step in slices(20_000):
+            limits.check("finding positions that are alike")
+            count = native(_classify)(edges, order.positions[done : done + step], work, count)
+            if (done := done + step) >= size:
+                break
+        return work.models[known:count]
+
+    def _rows(self, models: Any, limits: Limits) -> Iterator[tuple[int, int, list[int], list[int], list[int]]]:
+        edges = self.graph.edges
+        for done in range(0, len(models), _CHUNK):
+            limits.check(f"solving exactly: {done:,} of {len(models):,}")
+            chunk = models[done : done + _CHUNK]
+            counts = edges.first[chunk + 1] - edges.first[chunk]
+            ends = np.cumsum(counts)
+            moves = np.repeat(edges.first[chunk] - ends + counts, counts) + np.arange(ends[-1])
+            children = edges.targets[moves]
+            offsets = (self._offsets[children] - np.repeat(self._offsets[chunk], counts)).tolist()
+            classes, weights = self._classes[children].tolist(), edges.weights[moves].tolist() if len(edges.weights) else []
+            spans = map(slice, (ends - counts).tolist(), ends.tolist())
+            for turn, detail, span in zip(edges.turns[chunk].tolist(), edges.details[chunk].tolist(), spans):
+                yield turn, detail, classes[span], offsets[span], weights[span]
+
+    def bounds(self, position: int) -> tuple[Fraction, Fraction]:
+        value = fraction((self._values[self._classes[position]] + int(self._offsets[position])) / self._scale)
+        return value, value
+
+
+def weighed(value: Any, limits: Limits) -> int:
+    """The bytes that an exact value takes. Past a limit, fractions count as exploded."""
+    bits: int = value.q.bit_length()
+    if bits > MAX_BITS:
+        raise Exploded("The exact fractions pass 120,000 digits.")
+    if bits > 20_000:
+        limits.check("solving exactly")
+    return 48 + bits // 4

@@ -1,0 +1,195 @@
+"""Bounds on every position of a zero-sum game, in floats that are rounded outward, so that they stay proofs.
+
+An upper bound is kept as a lower bound on player 1's payoff, so one routine serves both sides.
+"""
+
+import math
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from zermelo.graph.ordering import Order
+from zermelo.graph.positions import Edges, Graph
+from zermelo.model.errors import LimitError
+from zermelo.model.limits import Limits
+from zermelo.model.rules import BOTH, DICE, OVER
+from zermelo.native.intrinsics import real
+from zermelo.native.kernel import native
+from zermelo.native.pacing import slices
+from zermelo.tables import proposal
+
+_ROUNDING = 2.0**-52
+_HUGE = 1e300
+_SETTLED = 2e-15  # of the largest score: a sweep that moves nothing further than this ends the iteration
+_MARGIN = 1e-14  # the strict progress that Everett's condition asks for
+_APART = 1e-11
+_START, _RISE, _GUESS, _CERTIFY = range(4)
+_COMPONENT, _PHASE, _SIDE, _SWEEPS = range(4)
+
+
+class _Work(NamedTuple):
+    floors: Any  # two a position: a lower bound on the value, and one on minus the value
+    saved: Any
+    cells: Any
+    norms: Any
+    spare: Any
+    names: Any
+    mix: Any
+    tally: Any
+    size: float
+
+
+def _backup(edges: Edges, work: _Work, position: int, side: int) -> Any:
+    """A lower bound for player `side`, from the children's."""
+    start, end, turn = edges.first[position], edges.first[position + 1], edges.turns[position]
+    if turn == BOTH:
+        return _table(edges, work, start, (end - start) // edges.details[position], edges.details[position], side)
+    least, most, total, mass = _HUGE, -_HUGE, 0.0, 0.0
+    for edge in range(start, end):
+        floor = work.floors[2 * edges.targets[edge] + side]
+        weight = real(edges.weights[edge]) if len(edges.weights) else 1.0
+        least, most, total, mass = min(least, floor), max(most, floor), total + weight * floor, mass + weight
+    if turn == DICE:
+        return _mean(total, mass, least, most, end - start)
+    return most if turn == side else least
+
+
+def _mean(total: float, mass: float, least: float, most: float, terms: int) -> float:
+    return max(least, total / mass - (terms + 2) * _ROUNDING * max(most, -least) - 1.0 / _HUGE)
+
+
+def _table(edges: Edges, work: _Work, start: int, rows: int, columns: int, side: int) -> Any:
+    """What a mix proposed in floats guarantees, whether or not it is the best one."""
+    own, other = (columns, rows) if side else (rows, columns)
+    down, across = (1, columns) if side else (columns, 1)
+    least, most, pure = _HUGE, -_HUGE, -_HUGE
+    for i in range(own):
+        worst = _HUGE
+        for j in range(other):
+            cell = work.floors[2 * edges.targets[start + i * down + j * across] + side]
+            work.cells[i * (other + 1) + j], worst, most = cell, min(worst, cell), max(most, cell)
+        least, pure, work.mix[i] = min(least, worst), max(pure, worst), 0.0
+    if own == 1 or other == 1 or most == pure:
+        return pure
+    for i in range(own):
+        for j in range(other):
+            work.cells[i * (other + 1) + j] = (work.cells[i * (other + 1) + j] - least) / (most - least) + 1.0
+    proposal.prepare(work.cells, work.norms, work.names, own, other, 0.0)
+    proposal.improve(work.cells, work.norms, work.spare, work.names, own, other, 10 * (own + other), 1e-14)
+    for j in range(other):
+        if work.names[j] >= other and work.cells[own * (other + 1) + j] > 1e-15:
+            work.mix[work.names[j] - other] = work.cells[own * (other + 1) + j]
+    assured = _HUGE
+    for j in range(other):
+        least, most, total, mass = _HUGE, -_HUGE, 0.0, 0.0
+        for i in range(own):
+            if work.mix[i] > 0.0:
+                cell = work.floors[2 * edges.targets[start + i * down + j * across] + side]
+                least, most, total, mass = min(least, cell), max(most, cell), total + work.mix[i] * cell, mass + work.mix[i]
+        assured = min(assured, _mean(total, mass, least, most, own) if mass > 0.0 else pure)
+    return max(pure, assured)
+
+
+def _sweep(edges: Edges, work: _Work, members: Any, side: int, phase: int) -> Any:
+    moved, margin = 0.0, _MARGIN * work.size
+    for position in members:
+        old, new = work.floors[2 * position + side], _backup(edges, work, position, side)
+        if phase == _RISE:
+            new = max(old, new)
+        elif phase == _CERTIFY:
+            new = min(old, max(new - margin, 0.0) if new > 0.0 else new)
+        work.floors[2 * position + side], moved = new, max(moved, abs(new - old))
+    return moved
+
+
+def _begin(edges: Edges, order: Order, work: _Work, members: Any, side: int) -> bool:
+    """Start from the worst way out, or from endless play. False if the component has no loop."""
+    worst, loops = 0.0, False
+    for position in members:
+        for edge in range(edges.first[position], edges.first[position + 1]):
+            if order.components[edges.targets[edge]] == order.components[position]:
+                loops = True
+            else:
+                worst = min(worst, work.floors[2 * edges.targets[edge] + side])
+    for position in members:
+        if edges.turns[position] != OVER:
+            work.floors[2 * position + side] = worst if loops else _backup(edges, work, position, side)
+    return loops
+
+
+def _stuck(edges: Edges, order: Order, work: _Work, members: Any) -> bool:
+    """Whether the bounds are further apart inside the component than at its ways out."""
+    inside, outside = 0.0, 0.0
+    for position in members:
+        inside = max(inside, -work.floors[2 * position] - work.floors[2 * position + 1])
+        for edge in range(edges.first[position], edges.first[position + 1]):
+            target = edges.targets[edge]
+            if order.components[target] != order.components[position]:
+                outside = max(outside, -work.floors[2 * target] - work.floors[2 * target + 1])
+    return inside > outside + _APART * work.size
+
+
+def _settle(edges: Edges, order: Order, work: _Work, steps: int) -> None:
+    """Iterate from below, for each player, a component at a time.
+
+    Where a player can stall, that stops short of the value. Then iteration from 0 guesses the value, and the guess
+    is lowered until it meets Everett's condition for recursive games, which proves it a lower bound.
+    """
+    tally = work.tally
+    while steps > 0 and tally[_COMPONENT] + 1 < len(order.starts):
+        members = order.positions[order.starts[tally[_COMPONENT]] : order.starts[tally[_COMPONENT] + 1]]
+        phase, side = tally[_PHASE], tally[_SIDE]
+        steps -= len(members)
+        if phase == _START:
+            loops = False
+            for player in range(2):
+                loops = _begin(edges, order, work, members, player)
+            tally[_COMPONENT], tally[_PHASE] = tally[_COMPONENT] + (not loops), _RISE if loops else _START
+            continue
+        moved = _sweep(edges, work, members, side, phase)
+        tally[_SWEEPS] += 1
+        if moved > (0.0 if phase == _CERTIFY else _SETTLED * work.size):
+            if tally[_SWEEPS] < 500 + 2_000_000 // len(members) // (1 if phase == _RISE else 4):
+                continue
+        tally[_SWEEPS] = 0
+        if phase == _GUESS:
+            tally[_PHASE] = _CERTIFY
+            continue
+        if phase == _CERTIFY:
+            for position in members:
+                proved = work.floors[2 * position + side] if moved == 0.0 else -_HUGE
+                work.floors[2 * position + side] = max(work.saved[position], proved)
+        tally[_SIDE] = 1 - side
+        if side == 1 and (phase == _CERTIFY or not _stuck(edges, order, work, members)):
+            tally[_COMPONENT], tally[_PHASE] = tally[_COMPONENT] + 1, _START
+        elif side == 1 or phase == _CERTIFY:
+            tally[_PHASE] = _GUESS
+            for position in members:
+                work.saved[position], work.floors[2 * position + 1 - side] = work.floors[2 * position + 1 - side], 0.0
+
+
+def _below(number: Fraction) -> float:
+    nearest = float(number)
+    return nearest if nearest <= number else math.nextafter(nearest, -math.inf)
+
+
+def intervals(graph: Graph, order: Order, limits: Limits) -> Any:
+    """For each position, a lower bound on its value and a lower bound on minus its value."""
+    edges, scores = graph.machine_edges(), [paid[0] for paid in graph.outcomes]
+    size = max(map(abs, scores), default=0)
+    if size > 1e150:
+        raise LimitError("Scores past 10^150 are too large to bound, and this game was too large to solve exactly.")
+    floors, ends, tables = np.zeros((len(graph), 2)), edges.turns == OVER, np.flatnonzero(edges.turns == BOTH)
+    floors[ends] = np.array([(_below(score), _below(-score)) for score in scores]).reshape(-1, 2)[edges.details[ends]]
+    room = 2 * int((edges.first[tables + 1] - edges.first[tables]).max(initial=0)) + 4
+    del ends, tables
+    cells, norms, spare, mix = (np.zeros(room) for _ in range(4))
+    tally = np.zeros(4, np.int64)
+    work = _Work(floors, np.empty(len(graph)), cells, norms, spare, np.zeros(room, np.int64), mix, tally, float(size))
+    for steps in slices(2000):
+        if tally[_COMPONENT] + 1 == len(order.starts):
+            break
+        limits.check(f"bounding positions: {order.starts[tally[_COMPONENT]]:,} of {len(graph):,}")
+        native(_settle)(edges, order, work, steps)
+    return floors

@@ -1,0 +1,88 @@
+"""A subgame-perfect equilibrium by backward induction, for any payoffs and any number of players."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from zermelo.graph.induction import weighed
+from zermelo.graph.ordering import Order
+from zermelo.graph.positions import Graph
+from zermelo.graph.valuation import Valuation, backed_up, fraction, rational
+from zermelo.model.errors import InputError
+from zermelo.model.limits import Exhausted, Limits
+from zermelo.model.results import Mix, TableSolution
+from zermelo.model.rules import BOTH, DICE, OVER
+from zermelo.model.table import Table
+from zermelo.tables.solver import solve_table
+
+
+class Subgame(Valuation):
+    method = "subgame-perfect backward induction"
+
+    def __init__(self, graph: Graph, order: Order, limits: Limits) -> None:
+        super().__init__(graph)
+        if order.loops:
+            raise InputError(
+                f"{graph.rules.name} has positions that repeat and payoffs that are not zero-sum between two players. "
+                "No method here solves that kind of game; a turn limit in the state would make it one that can be."
+            )
+        self._limits, self._values = limits, list[Any]([None]) * len(graph)
+        outcomes = [tuple(map(rational, paid)) for paid in graph.outcomes]
+        ties = spent = 0
+        for done, position in enumerate(map(int, order.positions)):
+            turn = int(graph.edges.turns[position])
+            if done % 256 == 0 or turn == BOTH:
+                limits.check(f"solving exactly: {done:,} of {len(graph):,}")
+            options = [self._values[child] for child in graph.children(position)]
+            if turn == OVER:
+                value = outcomes[graph.edges.details[position]]
+            elif turn >= 0:
+                value = max(options, key=lambda paid: paid[turn])  # noqa: B023 - called at once
+                ties += any(paid[turn] == value[turn] and paid != value for paid in options)
+            else:
+                if turn == DICE:
+                    value = tuple(backed_up(DICE, 0, list(paid), graph.weights(position)) for paid in zip(*options))
+                else:
+                    value = tuple(map(rational, self._stage(position).equilibria[0].payoffs))
+                spent += 64 + sum(weighed(part, limits) for part in value)
+                if spent > limits.memory // 2:
+                    raise Exhausted("memory")
+            self._values[position] = value
+        if ties:
+            self.notes += (
+                f"Ties matter: in {ties:,} position{'s' * (ties > 1)} the mover is indifferent between moves that pay "
+                "the others differently. The first such move is taken; other choices give other equilibria.",
+            )
+        if graph.has_tables:
+            self.notes += ("A simultaneous turn may have several equilibria. The first pure one is taken, or else a mixed one.",)
+
+    def _stage(self, position: int) -> TableSolution:
+        graph = self.graph
+        shape = [len(menu) for menu in graph.rules.menus(graph.states[position])]
+        cells = np.array([self.payoffs(child) for child in graph.children(position)], object)
+        grids = [grid.reshape(shape if len(shape) > 1 else (-1, 1)) for grid in cells.T]
+        solution = solve_table(Table(*grids), self._limits, pure_suffices=True)
+        if solution.status != "exact":
+            self._limits.check("solving a simultaneous turn")
+            raise InputError(
+                f"A simultaneous turn of {graph.rules.name} has no equilibrium that could be found exactly; with three "
+                f"or more players one can be irrational. The position: {graph.states[position]!r}"
+            )
+        return solution
+
+    def payoffs(self, position: int) -> Mix:
+        return tuple(map(fraction, self._values[position]))
+
+    def bounds(self, position: int) -> tuple[Fraction, Fraction]:
+        return (self.payoffs(position)[0],) * 2
+
+    def best(self, position: int) -> list[int]:
+        mover = self.graph.edges.turns[position]
+        paid = [self._values[child][mover] for child in self.graph.children(position)]
+        return [move for move, payoff in enumerate(paid) if payoff == self._values[position][mover]]
+
+    def mixes(self, position: int) -> Sequence[Mix]:
+        self._limits = Limits(seconds=0)
+        return self._stage(position).equilibria[0].strategies[: self.graph.rules.players]

@@ -1,0 +1,77 @@
+"""Outcome-sampling CFR (Lanctot and others). Its strategies hang on what a player has seen, so it cannot peek."""
+
+import math
+import random
+import statistics
+from typing import Any
+
+from zermelo.model.limits import Limits
+from zermelo.model.numbers import approximate
+from zermelo.model.results import shares
+from zermelo.model.rules import DICE, Walk
+from zermelo.model.tree import Observer, SameLooks, offers
+from zermelo.search.sampling import MAX_SAMPLES, Estimate, rough_mix
+
+_EXPLORATION = 0.6
+_MAX_PLIES = 1000
+_BYTES_EACH = 2000
+
+
+class _Learner:
+    def __init__(self, start: Walk, limits: Limits) -> None:
+        self.start, self.chooser, self.looks = start, random.Random(limits.seed), SameLooks()
+        self.known: dict[Any, tuple[tuple[str, ...], list[float], list[float]]] = {}  # labels, regrets, shares so far
+
+    def play(self, learner: int | None) -> list[float]:
+        """One game, in which `learner` explores and learns; with None, everyone plays their average strategy."""
+        visits, bias = [], 1.0
+        with self.start.copy() as walk:
+            rules, observer = walk.rules, Observer(walk)
+            while (moves := rules.moves(walk.state)) and len(walk.steps) < _MAX_PLIES:
+                picks = []
+                for node, menu in offers(observer, self.looks, moves):
+                    draw: Any = node.odds
+                    if node.turn != DICE:
+                        empty = node.labels, [0.0] * len(menu), [0.0] * len(menu)
+                        _, regrets, average = self.known.setdefault((node.turn, node.seen), empty)
+                        draw = odds = _normalized(average if learner is None else regrets)
+                        if node.turn == learner:
+                            draw = [_EXPLORATION / len(menu) + (1 - _EXPLORATION) * share for share in odds]
+                        elif learner is not None:
+                            average[:] = (old + share / bias for old, share in zip(average, odds))
+                    pick = self.chooser.choices(range(len(menu)), draw)[0]
+                    if node.turn == learner:
+                        bias = max(bias * draw[pick], 1e-100)
+                        visits.append((regrets, odds, pick))
+                    picks.append(menu[pick])
+                observer.push(tuple(picks) if rules.together(walk.state) else picks[0])
+            payoffs = [0.0] * rules.players if moves else [approximate(paid) for paid in rules.payoffs(walk.state)]
+        worth = 0.0 if learner is None else payoffs[learner] / bias
+        for regrets, odds, pick in reversed(visits):
+            regrets[:] = (regret + worth * ((index == pick) - odds[pick]) for index, regret in enumerate(regrets))
+            worth *= odds[pick]
+        return payoffs
+
+
+def _normalized(weights: list[float]) -> list[float]:
+    total = sum(weight for weight in weights if weight > 0)
+    return [max(weight, 0) / total if total else 1 / len(weights) for weight in weights]
+
+
+def sampled_blindly(start: Walk, limits: Limits, samples: int | None) -> Estimate:
+    learner, players, done, interrupted = _Learner(start, limits), start.rules.players, 0, False
+    learning = limits.part(0.9)
+    try:
+        while done < (samples or MAX_SAMPLES) and learning.left() > 0 and len(learner.known) * _BYTES_EACH < limits.memory:
+            learner.play(done % players)
+            done += 1
+            limits.tell(f"sampling: {done:,} games")
+    except KeyboardInterrupt:
+        interrupted = True
+    results = [learner.play(None)[0] for _ in range(min(10 + done // 10, 200 if interrupted else 20_000))]
+    policy = {
+        key: tuple(shares(labels, rough_mix(average)) if player == key[0] else {} for player in range(players))
+        for key, (labels, _, average) in learner.known.items()
+    }
+    uncertainty = 1.96 * statistics.stdev(results) / math.sqrt(len(results))
+    return Estimate(statistics.fmean(results), uncertainty, done, policy=policy, interrupted=interrupted)

@@ -1,0 +1,248 @@
+"""Monte Carlo tree search, as a kernel: UCT at a player's turn, regret matching at a simultaneous one.
+
+Each node also keeps proved bounds on player 0's score, so that wins and losses are backed up as facts.
+"""
+
+from typing import Any, NamedTuple
+
+from zermelo.model.rules import BOTH, DICE, OVER
+from zermelo.native.hashing import below
+from zermelo.native.intrinsics import forget, real, root
+from zermelo.native.program import Program
+from zermelo.native.shapes import FLOAT, INT, INT32, Struct
+
+MAX_PATH = 500
+MAX_PLAYOUT = 10_000  # moves; a longer one counts as endless
+EXPLORATION = 1.5
+_MIXING = 0.1
+_GRAIN = 1 << 30
+
+
+class Tree(NamedTuple):
+    control: Any
+    nodes: Any
+    totals: Any  # the sum of the sampled payoffs: one a node where the rules have `score`, else one a player
+    path: Any
+    spots: Any  # two that are used by turns, and the root
+    options: Any
+    payoffs: Any
+    trail: Any  # this sample's moves, to explain a fault
+
+    @classmethod
+    def of(cls, program: Program, memory: int) -> "Tree":
+        counts = dict.fromkeys(("seed", "count", "samples", "moves", "endless", "depth", "side", "plies"), INT)
+        links = dict.fromkeys(("first", "children", "visits", "turn", "width", "weight"), INT32)
+        matching = dict.fromkeys(("row_regret", "column_regret", "row_share", "column_share"), FLOAT)
+        extra = matching if program.rules.simultaneous else {}
+        node = Struct.of(**links, lower=program.value, upper=program.value, move=program.move, **extra)
+        paid = 1 if program.rules.scored else program.rules.players
+        most = min(memory // (program.bytes_each(node) + 8 * paid), 1 << 30)
+        return cls(
+            program.array(Struct.of(**counts, squares=FLOAT), 1),
+            program.array(node, most),
+            program.array(FLOAT, most * paid),
+            program.array(INT, MAX_PATH + 1),
+            program.array(program.spot, 3),
+            program.array(Struct.of(move=program.move, reach=INT), 1 << 20),
+            program.array(FLOAT, paid),
+            program.array(Struct.of(move=program.move), MAX_PLAYOUT),
+        )
+
+
+def sample(rules: Any, tree: Tree, samples: int, moves: int) -> None:
+    """Run until either count is reached or the root is proved."""
+    control, top = tree.control[0], tree.nodes[0]
+    while control.samples < samples and control.moves < moves and top.lower < top.upper:
+        forget()
+        control.side, control.depth, control.plies = 2, 0, 0
+        control.moves += 1
+        _descend(rules, tree)
+        _back_up(rules, tree)
+        control.samples += 1
+
+
+def _step(rules: Any, tree: Tree, move: Any) -> None:
+    control = tree.control[0]
+    side = 1 if control.side == 0 else 0
+    tree.spots[side].state = rules.play(tree.spots[control.side].state, move)
+    tree.trail[control.plies].move = move
+    control.plies += 1
+    control.side, control.moves = side, control.moves + 1
+    forget()
+
+
+def _options(rules: Any, tree: Tree) -> tuple[int, int]:
+    """List the current position's moves, and give their count and whose turn it is."""
+    state, count = tree.spots[tree.control[0].side].state, 0
+    if rules.narrowed and rules.over(state):
+        return 0, OVER
+    if rules.narrowed and rules.turn(state) >= 0:
+        count = _listed(tree, rules.candidates(state))
+    count = count or _listed(tree, rules.moves(state))
+    turn, reach = rules.turn(state) if count else OVER, 0
+    for index in range(count if turn == DICE else 0):
+        reach += rules.weight(state, tree.options[index].move)
+        tree.options[index].reach = reach
+    assert reach or turn != DICE, "weights that are all 0"
+    return count, turn
+
+
+def _listed(tree: Tree, moves: Any) -> int:
+    count = 0
+    for move in moves:
+        assert count < len(tree.options), "too many moves"
+        tree.options[count].move = move
+        count += 1
+    return count
+
+
+def _descend(rules: Any, tree: Tree) -> None:
+    """Follow the tree to a leaf, then play on at random. Leaves the payoffs in `tree.payoffs`."""
+    control, inside = tree.control[0], True
+    while control.plies < MAX_PLAYOUT:
+        index = tree.path[control.depth]
+        node = tree.nodes[index]
+        if inside and node.lower == node.upper:
+            tree.payoffs[0] = real(node.lower)
+            return
+        if not inside or node.children == 0:
+            count, turn = _options(rules, tree)
+            state = tree.spots[control.side].state
+            if turn == OVER:
+                for player, paid in enumerate((rules.score(state),) if rules.scored else rules.payoffs(state)):
+                    tree.payoffs[player] = real(paid)
+                    if inside and rules.scored:
+                        node.lower, node.upper = paid, paid
+                return
+            if rules.bounded:
+                least, most = rules.bounds(state)
+                if inside and index:
+                    node.lower, node.upper = least, most
+                if least == most and (index or not inside):
+                    tree.payoffs[0] = real(least)
+                    return
+            room = control.count + count <= len(tree.nodes) and control.depth < MAX_PATH
+            inside = inside and room and (node.visits > 0 or index == 0)
+            if not inside:
+                pick = below(control, tree.options[count - 1].reach if turn == DICE else count)
+                if turn == DICE:
+                    pick = sum(1 for option in range(count) if tree.options[option].reach <= pick)
+                _step(rules, tree, tree.options[pick].move)
+                continue
+            _expand(rules, tree, node, count, turn, rules.width(state) if turn == BOTH else 1)
+        control.depth += 1
+        tree.path[control.depth] = node.first + _select(rules, tree, node)
+        _step(rules, tree, tree.nodes[tree.path[control.depth]].move)
+    control.endless += 1
+    for player in range(len(tree.payoffs)):
+        tree.payoffs[player] = 0.0
+
+
+def _expand(rules: Any, tree: Tree, node: Any, count: int, turn: int, width: int) -> None:
+    control = tree.control[0]
+    node.first, node.children, node.turn, node.width = control.count, count, turn, width
+    for index in range(count):
+        child = tree.nodes[control.count + index]
+        child.move, child.lower, child.upper = tree.options[index].move, -rules.infinity, rules.infinity
+        if turn == DICE:
+            reach, total = tree.options[index].reach, tree.options[count - 1].reach
+            child.weight = reach if total <= _GRAIN else int(reach / total * _GRAIN)
+    control.count += count
+
+
+def mean(rules: Any, tree: Tree, index: int, player: int) -> Any:
+    """A node's mean payoff to a player, kept within its proved bounds."""
+    node = tree.nodes[index]
+    if not rules.scored:
+        return tree.totals[index * rules.players + player] / max(node.visits, 1)
+    score = min(max(tree.totals[index] / max(node.visits, 1), real(node.lower)), real(node.upper))
+    return -score if player else score
+
+
+def outclassed(node: Any, child: Any) -> Any:
+    """Whether a move is proved to be worse than another."""
+    return child.upper < node.lower if node.turn == 0 else child.lower > node.upper
+
+
+def _select(rules: Any, tree: Tree, node: Any) -> Any:
+    control = tree.control[0]
+    if node.turn == DICE:
+        ticket = below(control, tree.nodes[node.first + node.children - 1].weight)
+        return sum(1 for index in range(node.children) if tree.nodes[node.first + index].weight <= ticket)
+    if rules.simultaneous and node.turn == BOTH:
+        return _matched(tree, node, 0) * node.width + _matched(tree, node, 1)
+    spread = root(control.squares / max(control.samples, 1)) + 1e-9
+    reach, best, highest = EXPLORATION * spread * root(0.7 * node.visits.bit_length()), 0, -1e300
+    for index in range(node.children):
+        child = tree.nodes[node.first + index]
+        if not outclassed(node, child):
+            if child.visits == 0:
+                return index
+            promise = mean(rules, tree, node.first + index, node.turn) + reach / root(child.visits)
+            if promise > highest:
+                best, highest = index, promise
+    return best
+
+
+def _matched(tree: Tree, node: Any, player: int) -> int:
+    """Draw a pick in proportion to its regret. A pick's figures live in the first cell of its row or column."""
+    count, step = (node.width, 1) if player else (node.children // node.width, node.width)
+    total, control = 0.0, tree.control[0]
+    for index in range(count):
+        head = tree.nodes[node.first + index * step]
+        total += head.column_regret if player else head.row_regret
+    ticket, pick = below(control, _GRAIN) / _GRAIN, 0
+    for index in range(count):
+        head = tree.nodes[node.first + index * step]
+        share = (head.column_regret if player else head.row_regret) / total if total > 0.0 else 1.0 / count
+        if player:
+            head.column_share += share
+        else:
+            head.row_share += share
+        pick = index if ticket >= 0.0 else pick
+        ticket -= (1.0 - _MIXING) * share + _MIXING / count
+    return pick
+
+
+def _regret(rules: Any, tree: Tree, node: Any, cell: int) -> None:
+    row, column = cell // node.width, cell % node.width
+    for other in range(node.children // node.width):
+        gain = mean(rules, tree, node.first + other * node.width + column, 0) - mean(rules, tree, node.first + cell, 0)
+        head = tree.nodes[node.first + other * node.width]
+        head.row_regret = max(head.row_regret + gain, 0.0)
+    for other in range(node.width):
+        gain = mean(rules, tree, node.first + row * node.width + other, 1) - mean(rules, tree, node.first + cell, 1)
+        head = tree.nodes[node.first + other]
+        head.column_regret = max(head.column_regret + gain, 0.0)
+
+
+def _back_up(rules: Any, tree: Tree) -> None:
+    control, proving = tree.control[0], True
+    surprise = tree.payoffs[0] - tree.totals[0] / max(tree.nodes[0].visits, 1)
+    control.squares += surprise * surprise
+    for depth in range(control.depth, -1, -1):
+        index = tree.path[depth]
+        node = tree.nodes[index]
+        if rules.scored and proving and node.children:
+            proving = _prove(rules, tree, node)
+        elif depth == control.depth:
+            proving = node.lower > -rules.infinity or node.upper < rules.infinity
+        if rules.scored:
+            tree.payoffs[0] = min(max(tree.payoffs[0], real(node.lower)), real(node.upper))
+        node.visits += 1
+        for player in range(len(tree.payoffs)):
+            tree.totals[index * len(tree.payoffs) + player] += tree.payoffs[player]
+        if rules.simultaneous and node.turn == BOTH and depth < control.depth:
+            _regret(rules, tree, node, tree.path[depth + 1] - node.first)
+
+
+def _prove(rules: Any, tree: Tree, node: Any) -> Any:
+    """Tighten a node's bounds from its children's. True if they moved."""
+    lower, upper = tree.nodes[node.first].lower, tree.nodes[node.first].upper
+    for index in range(node.first + 1, node.first + node.children):
+        child = tree.nodes[index]
+        lower = max(lower, child.lower) if node.turn == 0 else min(lower, child.lower)
+        upper = min(upper, child.upper) if node.turn == 1 else max(upper, child.upper)
+    moved = lower > node.lower or upper < node.upper
+    node.lower, node.upper = max(node.lower, lower), min(node.upper, upper)
+    return moved

@@ -1,0 +1,97 @@
+"""Drives the tree-search kernel, and reads an estimate out of its tree."""
+
+import hashlib
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from zermelo.model.limits import Limits
+from zermelo.model.policy import Choice
+from zermelo.model.results import shares
+from zermelo.model.rules import BOTH, Walk
+from zermelo.native.pacing import slices
+from zermelo.native.program import Program
+from zermelo.search.montecarlo import MAX_PLAYOUT, Tree, mean, outclassed, sample
+
+MAX_SAMPLES = 1 << 30
+
+
+@dataclass(frozen=True)
+class Estimate:
+    mean: float
+    uncertainty: float  # half the width of a 95% interval for the mean of the samples
+    samples: int
+    least: Fraction | None = None
+    most: Fraction | None = None
+    best_moves: tuple[str, ...] = ()
+    strategy: Choice | None = None
+    policy: dict[Any, Choice] | None = None
+    notes: tuple[str, ...] = ()
+    interrupted: bool = False
+
+
+def rough_mix(weights: list[float]) -> list[Fraction]:
+    """Sampled weights in parts per 10,000, which add up exactly."""
+    total = sum(weights)
+    parts = [int(weight / total * 10_000) if total else 10_000 // len(weights) for weight in weights]
+    parts[parts.index(max(parts))] += 10_000 - sum(parts)
+    return [Fraction(part, 10_000) for part in parts]
+
+
+def sampled(program: Program, walk: Walk, limits: Limits, samples: int | None) -> Estimate:
+    """Sample until `samples` or the clock, and at least once."""
+    tree, rules = Tree.of(program, limits.memory // 2), program.rules
+    control, top, interrupted = tree.control[0], tree.nodes[0], False
+    control.seed, control.count = int.from_bytes(hashlib.sha256(str(limits.seed).encode()).digest()[:7]), 1
+    tree.spots[2].state, top.lower, top.upper = walk.state, -rules.infinity, rules.infinity
+    samples = min(samples or MAX_SAMPLES, MAX_SAMPLES)
+    try:
+        for moves in slices(5000 if program.engine == "compiled" else 50):
+            with program.watching(lambda: walk.retrace(tree.trail[ply].move for ply in range(control.plies))):
+                program.run(sample, tree, samples, control.moves + moves)
+            limits.tell(f"sampling: {control.samples:,} games")
+            if control.samples >= samples or limits.left() <= 0 or top.lower == top.upper:
+                break
+    except KeyboardInterrupt:
+        interrupted = True
+    chosen, best, strategy = 0, list[str](), None
+    with walk:
+        if top.children and top.turn >= 0:
+            chosen = _favourite(rules, tree)
+            best = walk.retrace([tree.nodes[chosen].move]).labels()[-1:]
+        elif top.children and top.turn == BOTH:
+            cells = [tree.nodes[top.first + cell] for cell in range(top.children)]
+            weights = [cell.row_share for cell in cells[:: top.width]], [cell.column_share for cell in cells[: top.width]]
+            menus = [[*map(walk.rules.pick_label, menu)] for menu in walk.rules.menus(walk.state)]
+            strategy = tuple(shares(menu, rough_mix(own)) for menu, own in zip(menus, weights))
+    spread = math.sqrt(control.squares / max(control.samples, 1))
+    endless = f"{control.endless:,} sampled games ran past {MAX_PLAYOUT:,} moves and were counted as endless."
+    return Estimate(
+        mean=mean(rules, tree, chosen, 0) / program.scale,
+        uncertainty=1.96 * spread / math.sqrt(max(tree.nodes[chosen].visits, 1)) / program.scale,
+        samples=control.samples,
+        least=program.number(top.lower),
+        most=program.number(top.upper),
+        best_moves=tuple(best),
+        strategy=strategy,
+        notes=(endless,) if control.endless else (),
+        interrupted=interrupted,
+    )
+
+
+def _favourite(rules: Any, tree: Tree) -> int:
+    """The most visited move, unless another is proved to win, or to give more than that one seems to."""
+    top = tree.nodes[0]
+    children = [index for index in range(top.first, top.first + top.children) if not outclassed(top, tree.nodes[index])]
+
+    def assured(index: int) -> Any:
+        return -tree.nodes[index].upper if top.turn else tree.nodes[index].lower
+
+    def hopeless(index: int) -> bool:
+        return bool(tree.nodes[index].lower > 0 if top.turn else tree.nodes[index].upper < 0)
+
+    visited = max(children, key=lambda index: (not hopeless(index), tree.nodes[index].visits))
+    safest = max(children, key=assured)
+    proved = assured(safest) > assured(visited) and (assured(safest) > 0 or assured(safest) >= mean(rules, tree, visited, top.turn))
+    return safest if rules.scored and (proved or top.lower == top.upper) else visited
