@@ -13,14 +13,11 @@ from zermelo.model.game import CHANCE, TOGETHER, Game
 
 if TYPE_CHECKING:
     from zermelo import classics
-    from zermelo.analysis.balancing import balance
-    from zermelo.analysis.costing import cost
-    from zermelo.analysis.sweeping import sweep
+    from zermelo.api import balance, cost, solve, sweep
     from zermelo.formats.loading import load
     from zermelo.model.findings import Balance, Cost, Sweep
     from zermelo.model.results import Equilibrium, GameSolution, TableSolution
     from zermelo.model.table import Table
-    from zermelo.solving import solve
 
 __all__ = [
     "CHANCE",
@@ -48,11 +45,8 @@ __all__ = [
 
 # Imported on first use, so that `--help` and the closed forms never wait for NumPy or LLVM.
 _HOMES = {
-    "balance": "analysis.balancing",
-    "cost": "analysis.costing",
-    "sweep": "analysis.sweeping",
+    **dict.fromkeys(("balance", "cost", "solve", "sweep"), "api"),
     "load": "formats.loading",
-    "solve": "solving",
     "Table": "model.table",
     **dict.fromkeys(("Balance", "Cost", "Sweep"), "model.findings"),
     **dict.fromkeys(("Equilibrium", "GameSolution", "TableSolution"), "model.results"),

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from zermelo.graph.positions import Edges, Graph, listed_moves
+from zermelo.graph.positions import Edges, Graph
 from zermelo.model.limits import Exhausted, Limits
 from zermelo.model.rules import BOTH, DICE, MAX_MOVES, OVER, Walk
 from zermelo.native.hashing import mixed, slot
@@ -35,7 +35,7 @@ def list_positions(program: Program, walk: Walk, limits: Limits, tally: Callable
                 limits.check(f"listing positions: {len(states):,}", len(turns))
                 if len(states) * program.bytes_each(program.spot) + 16 * len(targets) > limits.memory:
                     raise Exhausted("memory")
-            moves = listed_moves(rules, state)
+            moves = rules.possible(state)
             turn = rules.turn(state) if moves else OVER
             for move in moves:
                 child = rules.play(state, move)
@@ -63,7 +63,7 @@ def _route(walk: Walk, first: Any, targets: Any, position: int) -> Walk:
         choices.append(edge - int(first[position]))
     with walk.copy() as route:
         for choice in reversed(choices):
-            route.push(listed_moves(route.rules, route.state)[choice])
+            route.push(route.rules.possible(route.state)[choice])
     return route
 
 

@@ -40,7 +40,7 @@ class Graph:
         return list(self.edges.weights[start:end].tolist() or [1] * (end - start))
 
     def moves(self, position: int) -> list[Any]:
-        return listed_moves(self.rules, self.states[position])
+        return self.rules.possible(self.states[position])
 
     @property
     def has_chance(self) -> bool:
@@ -58,11 +58,3 @@ class Graph:
         """The edges with weights that a kernel can read, which are floats if they are very large."""
         weights = self.edges.weights
         return self.edges._replace(weights=weights.astype(np.float64)) if weights.dtype == object else self.edges
-
-
-def listed_moves(rules: Rules, state: Any) -> list[Any]:
-    """The moves that have edges: all but the outcomes of weight 0."""
-    moves = rules.moves(state)
-    if moves and rules.weighted and rules.turn(state) == DICE:
-        return [move for move, weight in zip(moves, rules.weights(state, moves)) if weight]
-    return moves

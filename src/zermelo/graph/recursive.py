@@ -34,6 +34,9 @@ class Bounded(Valuation):
             return (fraction(self._exact[position]),) * 2
         return Fraction(self._floors[position, 0]), -Fraction(self._floors[position, 1])
 
+    def remarks(self, position: int) -> tuple[str, ...]:
+        return self.notes if len(set(self.bounds(position))) > 1 else ()
+
     def best(self, position: int) -> list[int]:
         moves, children = super().best(position), self.graph.children(position)
         if len(moves) == 1 or not self._order.loops:

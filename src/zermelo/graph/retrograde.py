@@ -77,8 +77,9 @@ class Retrograde(Valuation):
             limits.check("working back from the ends")
             open_moves[:] = np.diff(edges.first)
             native(_attract)(edges, work, ends[signs == sign][:: -1 if sign > 0 else 1].copy(), winner, int(sign == 0))
-        if self.distances[0] == ENDLESS:
-            self.notes = ("With best play the game never ends, which pays 0.",)
+
+    def remarks(self, position: int) -> tuple[str, ...]:
+        return ("With best play the game never ends, which pays 0.",) * bool(self.distances[position] == ENDLESS)
 
     def bounds(self, position: int) -> tuple[Fraction, Fraction]:
         score = self._scores[self._results[position]]

@@ -17,7 +17,7 @@ from zermelo.model.errors import Interrupted, LimitError
 from zermelo.model.limits import Exhausted, Limits
 from zermelo.model.numbers import approximate, brief
 from zermelo.model.policy import Choice, Policy
-from zermelo.model.results import GameSolution, shares, turn_name
+from zermelo.model.results import Detail, GameSolution, shares, turn_name
 from zermelo.model.rules import BOTH, DICE, OVER
 
 MAX_STEPS = 200
@@ -44,7 +44,7 @@ def valued(graph: Graph, limits: Limits) -> tuple[Valuation, Order]:
     except (Exploded, Exhausted, KeyboardInterrupt) as why:
         bounded = bounded or Bounded(graph, order, intervals(graph, order, limits.afresh()))
         if isinstance(why, KeyboardInterrupt):
-            raise Interrupted(described(bounded, order, False, False)) from None
+            raise Interrupted(described(bounded, 0, Detail.MOVES)) from None
         bounded.notes += (getattr(why, "advice", str(why)),)
         return bounded, order
 
@@ -80,9 +80,9 @@ class PositionPolicy(Policy):
         return zip(self, (choice(self._valuation, int(position)) for position in self._deciding.nonzero()[0]))
 
 
-def _line(valuation: Valuation) -> Iterator[str]:
+def _line(valuation: Valuation, position: int) -> Iterator[str]:
     """Best play up to the end, a repeat, or the first chance or simultaneous turn."""
-    graph, position, seen = valuation.graph, 0, set()
+    graph, seen = valuation.graph, set()
     while graph.edges.turns[position] >= 0 and position not in seen:
         seen.add(position)
         move = valuation.best(position)[0]
@@ -109,24 +109,24 @@ def _working(valuation: Valuation, order: Order) -> Iterator[str]:
         yield f"{' '.join(rules.show(state).split())}: {options}. {who}, so it is worth {worth(position)}."
 
 
-def described(valuation: Valuation, order: Order, value_only: bool, steps: bool) -> GameSolution:
+def described(valuation: Valuation, position: int, detail: Detail, order: Order | None = None) -> GameSolution:
+    """The solution of one position; with `order`, the working too."""
     graph = valuation.graph
-    (least, most), turn = valuation.bounds(0), int(graph.edges.turns[0])
-    best = valuation.best(0) if turn >= 0 and not value_only else ()
-    moves = graph.moves(0)
+    (least, most), turn = valuation.bounds(position), int(graph.edges.turns[position])
+    best = valuation.best(position) if turn >= 0 and detail is not Detail.VALUE else ()
+    moves = graph.moves(position)
     return GameSolution(
         status="exact" if least == most else "bounded",
         method=valuation.method + ", with a table at each simultaneous turn" * graph.has_tables,
-        notes=valuation.notes if least < most or not isinstance(valuation, Bounded) else (),
-        value=valuation.payoffs(0) if least == most else None,
+        notes=valuation.remarks(position),
+        value=valuation.payoffs(position) if least == most else None,
         bounds=None if least == most else (least, most),
         estimate=None if least == most else approximate((least + most) / 2),
-        best_moves=None if value_only else tuple(graph.rules.label(moves[move]) for move in best),
-        line=None if value_only else tuple(_line(valuation)),
-        strategy=choice(valuation, 0) if turn == BOTH and not value_only else None,
+        best_moves=None if detail is Detail.VALUE else tuple(graph.rules.label(moves[move]) for move in best),
+        line=None if detail is not Detail.LINE else tuple(_line(valuation, position)),
+        strategy=choice(valuation, position) if turn == BOTH and detail is not Detail.VALUE else None,
         turn=turn_name(turn),
         nodes=len(graph),
-        steps=tuple(_working(valuation, order)) if steps else (),
+        steps=tuple(_working(valuation, order)) if order else (),
         policy=PositionPolicy(valuation),
-        _valuation=valuation,
     )

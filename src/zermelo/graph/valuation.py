@@ -26,6 +26,9 @@ class Valuation(ABC):
     def bounds(self, position: int) -> tuple[Fraction, Fraction]:
         """Proved bounds on player 0's payoff; equal where it is exact."""
 
+    def remarks(self, position: int) -> tuple[str, ...]:
+        return self.notes
+
     def payoffs(self, position: int) -> Mix:
         middle = sum(self.bounds(position), Fraction(0)) / 2
         return (middle, -middle)[: self.graph.rules.players]

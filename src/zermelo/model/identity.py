@@ -50,13 +50,13 @@ def _visit(thing: Any, found: list[Any], seen: dict[int, Any]) -> None:
     if kind in _PLAIN:
         found += kind, thing
     elif id(thing) not in seen:
-        seen[id(thing)] = thing
+        seen[id(thing)] = len(seen), thing  # keeping the thing keeps its id from being reused
         found.append(thing if isinstance(thing, type | CodeType) else kind)
         for part in _parts(thing):
             _visit(part, found, seen)
         found.append(...)
     else:
-        found.append(list(seen).index(id(thing)))
+        found.append(seen[id(thing)][0])
 
 
 def _parts(thing: Any) -> Iterator[Any]:

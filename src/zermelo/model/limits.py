@@ -1,5 +1,6 @@
 """What one solve may spend."""
 
+import contextvars
 import os
 import re
 import time
@@ -14,6 +15,7 @@ DEFAULT_SECONDS = 60
 DEFAULT_MEMORY = 2 << 30
 LEAST_MEMORY = 16 << 20
 Progress = Callable[[str], None]
+listener: contextvars.ContextVar[Progress | None] = contextvars.ContextVar("listener", default=None)
 
 
 class Exhausted(Exception):
@@ -47,7 +49,6 @@ class Limits:
         seed: Number = 0,
         threads: Number | None = None,
         memory: Number | None = None,
-        progress: Progress | None = None,
     ) -> Self:
         """Limits from a caller's options. A node budget replaces the clock and the threads, so the answer repeats."""
         clock = DEFAULT_SECONDS if seconds is None else approximate(exact(seconds, "--seconds"))
@@ -61,7 +62,7 @@ class Limits:
             seed=whole(seed, "--seed"),
             threads=1 if nodes else workers,
             memory=DEFAULT_MEMORY if memory is None else _bytes(memory),
-            progress=progress,
+            progress=listener.get(),
         )
 
     def afresh(self) -> Self:

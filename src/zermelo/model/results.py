@@ -1,5 +1,6 @@
 """What `solve` returns. Attributes are named as the JSON keys are; those with a leading underscore are private."""
 
+import enum
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
@@ -14,6 +15,12 @@ from zermelo.model.rules import BOTH, DICE, OVER
 Status = Literal["exact", "bounded", "estimated"]
 Mix = tuple[Fraction, ...]
 Shares = Mapping[str, Fraction]
+
+
+class Detail(enum.Enum):
+    """How much of a position's solution is wanted."""
+
+    VALUE, MOVES, LINE = range(3)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -111,7 +118,6 @@ class GameSolution(Solution):
     budget: int | None = None
     steps: tuple[str, ...] = ()
     policy: Mapping[Any, tuple[Shares, ...]] | None = field(default=None, compare=False, metadata={"json": False})
-    _valuation: Any = field(default=None, compare=False)
     _headline = (*Solution._headline, "best_moves")
 
 

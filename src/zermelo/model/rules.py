@@ -82,6 +82,13 @@ class Rules:
         menus = [self.choices(state, player) for player in range(self.players)]
         return _collect(itertools.product(*(menu or [None] for menu in menus)), "choices") if any(menus) else []
 
+    def possible(self, state: Any) -> list[Any]:
+        """The moves, less any outcomes of weight 0."""
+        moves = self.moves(state)
+        if moves and self.weighted and self.turn(state) == DICE:
+            return [move for move, weight in zip(moves, self.weights(state, moves)) if weight]
+        return moves
+
     def width(self, state: Any) -> int:
         """The last player's number of picks at a simultaneous turn: the length of a row of its table."""
         return len(self.choices(state, self.players - 1)) or 1

@@ -13,7 +13,18 @@ from zermelo.native.flow import cases, choose
 from zermelo.native.library import distinct
 from zermelo.native.lists import collect
 from zermelo.native.scope import Scope
-from zermelo.native.sequences import contains, fresh, frozen, gathered, iterate, length, settled, sliced, subscript, unpacked
+from zermelo.native.sequences import (
+    contains,
+    fresh,
+    frozen,
+    gathered,
+    iterate,
+    length,
+    settled,
+    sliced,
+    subscript,
+    unpacked,
+)
 from zermelo.native.shapes import Unsupported, join_all
 from zermelo.native.storage import copied, item_shape, new_list
 from zermelo.native.values import (

@@ -19,10 +19,17 @@ MAX_ENTRIES = 2000
 _lock = threading.Lock()
 
 
-def cache_folder() -> Path:
+def cache_folder(writable: bool = False) -> Path:
+    """With `writable`, a fresh temporary folder stands in for a cache that cannot be written."""
     import platformdirs
 
-    return Path(os.environ.get("ZERMELO_CACHE") or platformdirs.user_cache_dir("zermelo"))
+    folder = Path(os.environ.get("ZERMELO_CACHE") or platformdirs.user_cache_dir("zermelo"))
+    if writable:
+        with contextlib.suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        if not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
+            return Path(tempfile.mkdtemp(prefix="zermelo-"))
+    return folder
 
 
 @functools.cache

@@ -21,6 +21,7 @@ from zermelo.native.shapes import INT, NEVER, Scalar, Shape, Struct, Unsupported
 
 Answer = TypeVar("Answer")
 MAX_REGROWTHS = 12
+_DATA = "a tree or table from a file, which has no rules to compile"
 _recent: OrderedDict[Any, "_Study"] = OrderedDict()
 _lock = threading.RLock()
 
@@ -105,6 +106,9 @@ class _Study:
         self.layout, self.refusal = Layout(), ""
         positions, self.turns = rehearse(Walk(rules))
         try:
+            if getattr(rules.game, "_data", False):
+                self.refusal = _DATA
+                return
             if rules.simultaneous and rules.players != 2:
                 raise Unsupported("simultaneous choices among other than two players")
             self.learn(iter(positions))
@@ -137,7 +141,7 @@ def _neighbourhood(walk: Walk) -> Iterator[tuple[Walk, list[Any]]]:
     """Ask the interpreter everything about a position and its children, so that a fault of the rules shows."""
     rules = walk.rules
     with walk:
-        moves = rules.moves(walk.state)
+        moves = rules.possible(walk.state)
     for move in (NEVER, *moves):
         if move is not NEVER:
             with walk:
@@ -184,7 +188,7 @@ class Engine:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (f"Interpreted, so slower, because of {self.refusal}.",) if self.refusal else ()
+        return (f"Interpreted, so slower, because of {self.refusal}.",) if self.refusal not in ("", _DATA) else ()
 
     def _current(self, walk: Walk) -> Program:
         study = self._study

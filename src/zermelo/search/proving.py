@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from zermelo.model.limits import Exhausted, Limits
+from zermelo.model.results import Detail
 from zermelo.model.rules import Walk
 from zermelo.native.pacing import slices
 from zermelo.native.program import Program
@@ -50,7 +51,7 @@ class Prover:
         self._stacks = [Stack.of(program, self._stack_memory)]
         self._control = self._stacks[0].control[0]
 
-    def prove(self, walk: Walk, limits: Limits, proof: Proof, value_only: bool) -> None:
+    def prove(self, walk: Walk, limits: Limits, proof: Proof, detail: Detail) -> None:
         self._limits, self._proof, infinity = limits, proof, self.program.rules.infinity
         proof.best_moves = []
         self._memo.begin()
@@ -59,11 +60,13 @@ class Prover:
         finally:
             if self._rooted:
                 proof.least, proof.most = map(self.program.number, (self._control.least, self._control.most))
-        if value_only:
+        if detail is Detail.VALUE:
             return
         value, walk, seen = self._control.least, walk.copy(), set()
         for move in self._keeping(walk, value):
             proof.best_moves.append(move)
+        if detail is Detail.MOVES:
+            return
         start = len(walk.steps)
         moves = iter(proof.best_moves)
         while (move := next(moves, seen)) is not seen:

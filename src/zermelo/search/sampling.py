@@ -46,6 +46,8 @@ def sampled(program: Program, walk: Walk, limits: Limits, samples: int | None) -
     control.seed, control.count = int.from_bytes(hashlib.sha256(str(limits.seed).encode()).digest()[:7]), 1
     tree.spots[2].state, top.lower, top.upper = walk.state, -rules.infinity, rules.infinity
     samples = min(samples or MAX_SAMPLES, MAX_SAMPLES)
+    program.run(sample, tree, 0, 0)  # compiles, which is not time spent sampling
+    limits = limits.afresh()
     try:
         for moves in slices(5000 if program.engine == "compiled" else 50):
             with program.watching(lambda: walk.retrace(tree.trail[ply].move for ply in range(control.plies))):

@@ -1,5 +1,6 @@
 """Solves positions of one game, by whichever method its rules call for."""
 
+import contextlib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -10,7 +11,7 @@ from zermelo.model.errors import Interrupted, LimitError
 from zermelo.model.game import Game
 from zermelo.model.limits import Exhausted, Limits
 from zermelo.model.policy import Choice, Policy
-from zermelo.model.results import GameSolution, turn_name
+from zermelo.model.results import Detail, GameSolution, turn_name
 from zermelo.model.rules import BOTH, OVER, Rules, Walk
 from zermelo.native.program import Engine, Program
 from zermelo.search.proving import NotATree, Proof, Prover
@@ -23,6 +24,7 @@ class Solver:
     def __init__(self, game: Game, limits: Limits) -> None:
         self.rules, self.limits = Rules(game), limits
         self._prover: Prover | None = None
+        self._valuation: Any = None  # of the last listing, which answers for every position in it
         self._whole: GameSolution | None = None
 
     @cached_property
@@ -32,20 +34,20 @@ class Solver:
     def walk(self, moves: str | Iterable[object] = ()) -> Walk:
         return Walk(self.rules).follow(moves)
 
-    def solve(self, walk: Walk, value_only: bool = False, every: bool = False, steps: bool = False) -> GameSolution:
+    def solve(self, walk: Walk, detail: Detail = Detail.LINE, every: bool = False, steps: bool = False) -> GameSolution:
         limits = self.limits.afresh()
         with walk:
             turn = self.rules.turn(walk.state) if self.rules.moves(walk.state) else OVER
         try:
-            solution = self._over_the_tree(limits, every, steps) if self.rules.hidden or every else self._open(walk, limits, value_only, steps)
+            solution = self._over_the_tree(limits, every, steps) if self.rules.hidden or every else self._open(walk, limits, detail, steps)
         except Interrupted as stop:
-            raise Interrupted(self._finished(stop.result, walk, turn, value_only, every)) from None
-        return self._finished(solution, walk, turn, value_only, every)
+            raise Interrupted(self._finished(stop.result, walk, turn, detail, every)) from None
+        return self._finished(solution, walk, turn, detail, every)
 
-    def _finished(self, solution: GameSolution, walk: Walk, turn: int, value_only: bool, every: bool) -> GameSolution:
+    def _finished(self, solution: GameSolution, walk: Walk, turn: int, detail: Detail, every: bool) -> GameSolution:
         common: dict[str, Any] = {"turn": turn_name(turn), "budget": self.limits.budget}
         if self.rules.hidden or every:
-            return replace(solution if value_only else _as_seen(solution, walk, turn), **common)
+            return replace(solution if detail is Detail.VALUE else _as_seen(solution, walk, turn), **common)
         engine: Any = "interpreted" if self.engine.refusal else "compiled"
         return replace(solution, engine=engine, notes=solution.notes + self.engine.notes, **common)
 
@@ -67,15 +69,10 @@ class Solver:
             self._whole = replace(solution, nodes=form.nodes)
         return self._whole
 
-    def _open(self, walk: Walk, limits: Limits, value_only: bool, steps: bool) -> GameSolution:
-        proof, exact = Proof(), limits.part(EXACT_SHARE)
+    def _open(self, walk: Walk, limits: Limits, detail: Detail, steps: bool) -> GameSolution:
+        proof = Proof()
         try:
-            if self.rules.scored and not self.engine.turns and not steps:
-                try:
-                    return self._searched(walk, exact, proof, value_only)
-                except NotATree:
-                    self._prover = None
-            return self.listed(walk, exact, proof, value_only, steps)
+            return self._exactly(walk, limits.part(EXACT_SHARE), proof, detail, steps)
         except Interrupted:
             raise
         except (Exhausted, KeyboardInterrupt) as why:
@@ -83,29 +80,48 @@ class Solver:
         if proof.exact and proof.best_moves:
             advice = getattr(stopped, "advice", "")
             note = f"The value is proved, but there may be more best moves, and no best line was found. {advice}"
-            solution = replace(self._proved(walk, proof, False), notes=(note.strip(),))
+            solution = replace(self._proved(walk, proof, Detail.MOVES), notes=(note.strip(),))
             if isinstance(stopped, KeyboardInterrupt):
                 raise Interrupted(solution)
             return solution
         self._prover = None
         return estimated(self.engine, walk, limits, proof, stopped)
 
-    def prove(self, walk: Walk, limits: Limits, proof: Proof, value_only: bool) -> None:
+    def attempt(self, walk: Walk, detail: Detail = Detail.VALUE) -> GameSolution:
+        """Solve without falling back to sampling: past a limit this raises `Exhausted`."""
+        if self.rules.hidden:
+            from zermelo.graph.hidden import unfolded
+
+            return GameSolution(status="exact", method="", nodes=unfolded(walk, self.limits.afresh()).nodes)
+        return self._exactly(walk, self.limits.afresh(), Proof(), detail, False)
+
+    def _exactly(self, walk: Walk, limits: Limits, proof: Proof, detail: Detail, steps: bool) -> GameSolution:
+        if self._valuation and not steps:
+            from zermelo.graph.solver import described
+
+            with contextlib.suppress(KeyError):
+                return described(self._valuation, self._valuation.graph.find(walk.state), detail)
+        self._valuation = None
+        if self.rules.scored and not self.engine.turns and not steps:
+            try:
+                self._prove(walk, limits, proof, detail)
+                return self._proved(walk, proof, detail)
+            except NotATree:
+                self._prover = None
+        return self._listed(walk, limits, proof, detail, steps)
+
+    def _prove(self, walk: Walk, limits: Limits, proof: Proof, detail: Detail) -> None:
         def work(program: Program) -> None:
             if self._prover is None or self._prover.program is not program:
                 self._prover = Prover(program, limits)
-            self._prover.prove(walk, limits, proof, value_only)
+            self._prover.prove(walk, limits, proof, detail)
 
         self.engine.run(walk, work)
 
-    def _searched(self, walk: Walk, limits: Limits, proof: Proof, value_only: bool) -> GameSolution:
-        self.prove(walk, limits, proof, value_only)
-        return self._proved(walk, proof, value_only)
-
-    def _proved(self, walk: Walk, proof: Proof, value_only: bool) -> GameSolution:
+    def _proved(self, walk: Walk, proof: Proof, detail: Detail) -> GameSolution:
         assert proof.least is not None
         with walk:
-            best = None if value_only else tuple(map(self.rules.label, proof.best_moves))
+            best = None if detail is Detail.VALUE else tuple(map(self.rules.label, proof.best_moves))
         return GameSolution(
             status="exact",
             method="alpha-beta search",
@@ -116,7 +132,7 @@ class Solver:
             policy=_SearchedPolicy(self.rules.game, self.limits, walk),
         )
 
-    def listed(self, walk: Walk, limits: Limits, proof: Proof, value_only: bool = True, steps: bool = False) -> GameSolution:
+    def _listed(self, walk: Walk, limits: Limits, proof: Proof, detail: Detail = Detail.VALUE, steps: bool = False) -> GameSolution:
         from zermelo.graph.listing import list_positions
         from zermelo.graph.solver import described, valued
 
@@ -124,13 +140,14 @@ class Solver:
         limits = replace(limits, budget=limits.budget and max(1, limits.budget - before))
         graph = self.engine.run(walk, lambda program: list_positions(program, walk, limits, lambda count: setattr(proof, "nodes", before + count)))
         valuation, order = valued(graph, replace(limits, budget=None))
+        self._valuation = valuation
         with walk:
-            return replace(described(valuation, order, value_only, steps), nodes=proof.nodes)
+            return replace(described(valuation, 0, detail, order if steps else None), nodes=proof.nodes)
 
     def whole(self, walk: Walk) -> GameSolution:
         """The solution of every position from here on, for those who need more than a search gives."""
         try:
-            return self.listed(walk, self.limits.afresh(), Proof())
+            return self._listed(walk, self.limits.afresh(), Proof())
         except Exhausted as limit:
             raise LimitError(f"{self.rules.name} has too many positions to list them all. {limit.advice}") from None
 
@@ -163,7 +180,7 @@ class _SearchedPolicy(Policy):
         if "_listed" not in vars(self):
             walk = self._walk.copy()
             walk.state, walk.steps = state, []
-            solution = Solver(self._game, self._limits).solve(walk)
+            solution = Solver(self._game, self._limits).solve(walk, Detail.MOVES)
             if solution.status != "exact":
                 raise LimitError(f"That position was not solved. {solution.notes[0]}")
             if not solution.best_moves:

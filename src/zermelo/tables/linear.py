@@ -83,21 +83,21 @@ def floats(matrix: Integers, by: Any) -> Any:
 
 
 class LinearProgram:
-    """`matrix @ x <= limits, x >= 0`, feasible and bounded. Each new objective starts from the last basis."""
+    """`matrix @ x <= limits / over, x >= 0`, feasible and bounded. Each new objective starts from the last basis."""
 
-    def __init__(self, matrix: Integers, limits: list[int], clock: Limits) -> None:
-        self.matrix, self.limits, self.clock = matrix, limits, clock
+    def __init__(self, matrix: Integers, limits: list[int], clock: Limits, over: int = 1) -> None:
+        self.matrix, self.limits, self.clock, self.over = matrix, limits, clock, over
         self._highs: Any = None
 
     def maximize(self, gains: list[int]) -> tuple[Vector, Vector]:
         """An optimal x, and the constraints' prices."""
         basis = self._propose(gains) if self.matrix.size > SMALL_PROGRAM else None
         if basis and (proved := prove(self.matrix, self.limits, gains, basis)):
-            return proved
+            return Vector(proved[0].tops, proved[0].bottom * self.over), proved[1]
         tableau = Tableau(self.matrix.tolist(), self.limits, gains)
         tableau.enter(*(basis or ((), ())), self.clock)
         tableau.optimize(self.clock)
-        return Vector(tableau.primal(), tableau.scale), Vector(tableau.dual(), tableau.scale)
+        return Vector(tableau.primal(), tableau.scale * self.over), Vector(tableau.dual(), tableau.scale)
 
     def _propose(self, gains: list[int]) -> Basis | None:
         import highspy
@@ -105,7 +105,7 @@ class LinearProgram:
         self.clock.check("solving a linear program")
         height, width = self.matrix.shape
         if self._highs is None:
-            sizes = [max(int(top), abs(limit), 1) for top, limit in zip(np.abs(self.matrix).max(axis=1), self.limits)]
+            sizes = [max(int(top), abs(limit) // self.over, 1) for top, limit in zip(np.abs(self.matrix).max(axis=1), self.limits)]
             dense = floats(self.matrix, np.array(sizes, dtype=self.matrix.dtype if max(sizes) < 1 << 62 else object)[:, None])
             rows, columns = np.nonzero(dense)
             self._highs = highs = highspy.Highs()
@@ -114,7 +114,7 @@ class LinearProgram:
             for option in ("primal_feasibility_tolerance", "dual_feasibility_tolerance"):
                 highs.setOptionValue(option, 1e-9)
             highs.addVars(width, np.zeros(width), np.full(width, np.inf))
-            uppers = np.array([limit / size for limit, size in zip(self.limits, sizes)])
+            uppers = np.array([limit / (size * self.over) for limit, size in zip(self.limits, sizes)])
             starts = np.searchsorted(rows, np.arange(height))
             highs.addRows(height, np.full(height, -np.inf), uppers, len(rows), starts, columns, dense[rows, columns])
         highs, largest = self._highs, max(map(abs, gains)) or 1

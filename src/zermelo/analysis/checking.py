@@ -1,0 +1,160 @@
+"""`check`: plays seeded random games, and reports where the rules break their side of the contract."""
+
+import copy
+import random
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from zermelo.model.errors import RulesError, listed
+from zermelo.model.findings import Check
+from zermelo.model.game import Game
+from zermelo.model.limits import Exhausted, Limits
+from zermelo.model.oneshot import as_rules
+from zermelo.model.results import Detail
+from zermelo.model.rules import BOTH, DICE, Rules, Walk
+from zermelo.model.table import Table
+from zermelo.model.tree import Observer, SameLooks, offers
+from zermelo.native.audit import differences
+from zermelo.native.program import Engine
+from zermelo.solving.positions import Solver
+
+GAMES, PLIES, POSITIONS = 200, 300, 6000
+HINTS = ("bounds", "key", "priority", "candidates")
+HINT_POSITIONS, HINT_BUDGET, HINT_TOTAL = 1500, 20_000, 600_000
+
+
+def checked(game: Game | Table, limits: Limits) -> Check:
+    game = as_rules(game) if isinstance(game, Table) else game
+    walks: list[Walk] = []
+    faults: list[str] = []
+    notes: list[str] = []
+
+    def attempt(test: Callable[[], None]) -> None:
+        try:
+            test()
+        except RulesError as fault:
+            faults.append(str(fault))
+
+    attempt(lambda: walks.extend(_wandered(Rules(game), limits)))
+    if not faults:
+        attempt(lambda: notes.extend(_hints(walks, limits)))
+        attempt(lambda: notes.extend(_compiled(walks)))
+    return Check(status="estimated", method="seeded random games", notes=tuple(notes), faults=tuple(faults), positions=len(walks), seed=limits.seed)
+
+
+def _wandered(rules: Rules, limits: Limits) -> Iterator[Walk]:
+    chooser, looks, count = random.Random(limits.seed), SameLooks(), 0
+    for _ in range(GAMES):
+        with Walk(rules) as walk:
+            _twice("start", rules.game.start)
+            observer = Observer(walk) if rules.hidden else None
+            while len(walk.steps) < PLIES:
+                moves = _examined(rules, walk.state, chooser)
+                yield walk.copy()
+                count += 1
+                if not moves:
+                    break
+                if observer:
+                    offers(observer, looks, moves)
+                (observer or walk).push(walk.draw(chooser, moves))
+        limits.tell(f"checking: {count:,} positions")
+        if count > POSITIONS or limits.part(0.5).left() <= 0:
+            return
+
+
+def _twice(method: str, ask: Callable[..., Any], *arguments: Any) -> Any:
+    """Ask, and see that the state is left as it was and that the answer comes again."""
+    before = copy.deepcopy(arguments)
+    first, second = ask(*arguments), ask(*arguments)
+    if _contents(before) != _contents(arguments):
+        raise RulesError(f"`{method}` changed its state in place; it must build a new one")
+    if _contents(first) != _contents(second):
+        raise RulesError(f"`{method}` is not repeatable: it gave {first!r}, then {second!r}. Randomness belongs in a CHANCE turn")
+    return first
+
+
+def _contents(thing: Any) -> Any:
+    """What an object holds, even where its class compares by identity."""
+    if isinstance(thing, tuple | list):
+        return [_contents(part) for part in thing]
+    plain = hasattr(thing, "__dict__") and not callable(thing) and not hasattr(type(thing), "__members__")
+    return (type(thing), {name: _contents(part) for name, part in vars(thing).items() if not hasattr(getattr(type(thing), name, None), "attrname")}) if plain else thing
+
+
+def _examined(rules: Rules, state: Any, chooser: random.Random) -> list[Any]:
+    moves: list[Any] = _twice("moves", rules.moves, state)
+    for player in range(rules.players * rules.hidden):
+        hash(_twice("sees", rules.game.sees, state, player))
+    if not moves:
+        _twice("score" if rules.scored else "payoffs", rules.payoffs, state)
+        return moves
+    turn = _twice("turn", rules.turn, state)
+    if turn == DICE:
+        _twice("weight", rules.weights, state, moves)
+    labels = [rules.label_at(state, move) for move in moves]
+    if len(set(labels)) < len(set(moves)):
+        raise RulesError(f"different moves share a label: {listed(labels)}")
+    possible = rules.possible(state)
+    for move in chooser.sample(possible, min(len(possible), 3)):
+        child = _twice("resolve" if turn == BOTH else "play", rules.play, state, move)
+        if type(child).__eq__ is object.__eq__ and not hasattr(type(child), "__members__") and child is not None:
+            raise RulesError(f"states of class {type(child).__name__} compare by identity, so no position is ever recognised; use a tuple or a frozen dataclass")
+    rules.show(state)
+    return moves
+
+
+def _hints(walks: list[Walk], limits: Limits) -> Iterator[str]:
+    """Hold the hints to values that are found without them, from the ends of the games back as far as is cheap."""
+    rules = walks[0].rules
+    if not rules.scored or rules.hidden or not any(map(rules.has, HINTS)):
+        return
+    plain = copy.copy(rules.game)
+    plain.__class__ = type(rules.name, (type(rules.game),), dict.fromkeys(set(HINTS) - {"priority"}))
+    solver, spent, tested = Solver(plain, replace(limits, budget=HINT_BUDGET, threads=1, progress=None)), 0, 0
+    keys: dict[Any, tuple[Fraction, Walk]] = {}
+    left: dict[Any, tuple[int, Walk]] = {}
+    distance = 0
+    for index in reversed(range(len(walks))):
+        ends = index + 1 == len(walks) or not walks[index + 1].steps
+        distance = 0 if ends else distance + 1
+        left.setdefault(walks[index].state, (distance, walks[index]))
+    for _, walk in sorted(left.values(), key=lambda pair: pair[0]):
+        if tested >= HINT_POSITIONS or spent > HINT_TOTAL or limits.left() <= 0:
+            break
+        bare = walk.copy()
+        bare.rules = solver.rules
+        try:
+            solution = solver.attempt(bare, Detail.MOVES)
+        except Exhausted:
+            spent += HINT_BUDGET
+            continue
+        spent += solution.nodes
+        if solution.value and solution.best_moves:
+            tested += 1
+            with walk:
+                _honest(walk, solution.value[0], solution.best_moves or (), keys)
+    yield f"The hints were tested on {tested:,} positions that could be solved without them."
+
+
+def _honest(walk: Walk, value: Fraction, best: tuple[str, ...], keys: dict[Any, tuple[Fraction, Walk]]) -> None:
+    rules, state = walk.rules, walk.state
+    if rules.bounded and not (bounds := rules.bounds(state))[0] <= value <= bounds[1]:
+        raise RulesError(f"the hint `bounds` says {bounds[0]} to {bounds[1]}, but the position is worth {value}")
+    if rules.keyed and (other := keys.setdefault(rules.key(state), (value, walk)))[0] != value:
+        twin = " ".join(other[1].labels()) or "no moves"
+        raise RulesError(f"the hint `key` is the same here, worth {value}, as after {twin}, worth {other[0]}")
+    if rules.narrowed and rules.turn(state) >= 0 and (some := rules.candidates(state)):
+        if strays := [move for move in some if move not in rules.moves(state)]:
+            raise RulesError(f"the hint `candidates` gives {listed(strays)}, which is not legal")
+        if not set(map(rules.label, some)) & set(best):
+            raise RulesError(f"the hint `candidates` gives {listed(map(rules.label, some))}, but the best moves are {listed(best)}")
+
+
+def _compiled(walks: list[Walk]) -> Iterator[str]:
+    rules = walks[0].rules
+    if not rules.hidden:
+        engine = Engine(rules)
+        engine.run(walks[0], lambda program: differences(program, walks[:: 1 + len(walks) // 1000]))
+        yield from engine.notes or ["The rules compile, and compiled and interpreted rules agree."] * (not engine.refusal)

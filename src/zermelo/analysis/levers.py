@@ -1,0 +1,79 @@
+"""What a designer can change in a zero-sum table. Each suggestion is checked by solving the changed table."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from zermelo.analysis.faces import Face, regrets
+from zermelo.model.findings import Ban, Buff
+from zermelo.model.table import Integers, Source, compact
+from zermelo.tables.linear import Vector, times
+from zermelo.tables.profiles import vector
+from zermelo.tables.zero_sum import solve_zero_sum
+
+RESAMPLES = 200
+
+
+def _shifted(matrix: Integers, scale: int, rows: list[int], columns: list[int]) -> Integers:
+    """`matrix * scale`, with an amount added to each row and one taken from each column."""
+    small = matrix.dtype != object and max(scale, *map(abs, rows), *map(abs, columns)) < 1 << 22
+    kind = np.int64 if small else object
+    return compact(matrix.astype(kind) * scale + np.array(rows, kind)[:, None] - np.array(columns, kind))
+
+
+def buff(face: Face, other: Face, row: int, symmetric: bool, unit: int) -> Buff:
+    """A dead row stays dead while some best mix of the opponent's holds it below the value, so find the last one."""
+    matrix, (height, width) = face.matrix, face.matrix.shape
+    reply = face.saddle.columns if other.single else vector(other.best([-int(cell) for cell in matrix[row]]))
+    least = face.saddle.value - Fraction(int(times(matrix[[row]], reply)[0]), int(reply.bottom))
+    grain = Fraction(10) ** math.floor(math.log10(int(matrix.max()) - int(matrix.min())) - math.log10(unit) - 3)
+    tried = (least / unit // grain + 1) * grain  # the next round number, at about a thousandth of the table's span
+    top, scale = (tried * unit).as_integer_ratio()
+    gains, losses = [top * (i == row) for i in range(height)], [top * (symmetric and j == row) for j in range(width)]
+    mix = solve_zero_sum(_shifted(matrix, scale, gains, losses), face.clock).rows
+    return Buff(least / unit, tried, Fraction(int(mix.tops[row]), int(mix.bottom)))
+
+
+def ban(face: Face, row: int, names: list[str], symmetric: bool, unit: int) -> Ban | None:
+    """The loss is that of a player who alone is banned. In a symmetric game, the change in play is when both are."""
+    kept, used = [other for other in range(len(names)) if other != row], set(face.used)
+    if not kept or row not in used:
+        return Ban(Fraction(0)) if kept else None
+    matrix = face.matrix[kept]
+    after = solve_zero_sum(matrix, face.clock)
+    loss = (face.saddle.value - after.value) / unit
+    if symmetric:
+        matrix = matrix[:, kept]
+        after = solve_zero_sum(matrix, face.clock)
+    earned = times(matrix, after.columns)
+    enters = tuple(names[kept[place]] for place in after.rows.support() if kept[place] not in used)
+    most = max(earned)
+    return Ban(loss, enters, tuple(names[one] for one, got in zip(kept, earned) if one in used and got < most))
+
+
+def handicaps(face: Face, unit: int) -> tuple[list[Fraction], list[Fraction]]:
+    """Amounts to add to each row's and each column's own payoffs so that even play is an equilibrium."""
+    matrix, (height, width) = face.matrix.astype(object), face.matrix.shape
+    total, cells = matrix.sum(), matrix.size
+    rows, columns = (total - height * matrix.sum(axis=1)).tolist(), (width * matrix.sum(axis=0) - total).tolist()
+    changed = _shifted(face.matrix, cells, rows, columns)
+    even = regrets(changed, Vector([1] * width, width)) + regrets(-changed.T, Vector([1] * height, height))
+    if any(even) or solve_zero_sum(changed, face.clock).value != total:
+        raise AssertionError("the handicaps failed their check")
+    return [Fraction(one, cells * unit) for one in rows], [Fraction(one, cells * unit) for one in columns]
+
+
+def viable_rates(face: Face, source: Source) -> list[float]:
+    """How often each option is in the equilibrium when the win rates are drawn again from their match counts."""
+    chooser, grain = np.random.default_rng(face.clock.seed), 10**6
+    (rows, columns), counts = zip(*source.matches), np.array(list(source.matches.values()), float)
+    viable = np.zeros(len(face.matrix))
+    for done in range(RESAMPLES):
+        face.clock.check(f"resampling: {done} of {RESAMPLES}")
+        # Half a win and half a loss are added (Jeffreys' prior), so that 3-0 is not taken for a certainty.
+        won, lost, drawn = chooser.gamma(counts + [0.5, 0.5, 0]).T
+        matrix = np.zeros(face.matrix.shape, np.int64)
+        matrix[rows, columns] = np.rint((won - lost) / (won + lost + drawn) * grain)
+        viable[solve_zero_sum(matrix - matrix.T, face.clock).rows.support()] += 1
+    return list((viable / RESAMPLES).tolist())

@@ -1,0 +1,133 @@
+"""The balance of rules: the first decision's options, the shape of best play, and what each move is worth having."""
+
+import random
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from zermelo.analysis.options import table_balance
+from zermelo.analysis.playouts import best_play
+from zermelo.analysis.variants import without
+from zermelo.graph.hidden import unfolded
+from zermelo.graph.reduced import reduced_table
+from zermelo.model.errors import InputError, LimitError
+from zermelo.model.findings import Balance, Figure, MoveBan
+from zermelo.model.game import Game
+from zermelo.model.limits import Exhausted, Limits
+from zermelo.model.numbers import Number, approximate
+from zermelo.model.results import Detail, GameSolution
+from zermelo.model.rules import BOTH, OVER, Walk
+from zermelo.model.table import Table
+from zermelo.solving.positions import Solver
+
+PLAY_WIDTH = 1000
+MAX_BANS = 200
+MAX_PLANS = 100
+
+
+def rules_balance(game: Game, slack: Number | None, field: Mapping[str, Number] | None, moves: str | Iterable[object], limits: Limits) -> Balance:
+    solver = Solver(game, limits)
+    walk = solver.walk(moves)
+    if walk.steps and solver.rules.hidden:
+        raise InputError("--moves cannot start a balance midway in a game with hidden information, since the players do not know where they are.")
+    solution = solver.solve(walk, Detail.MOVES)
+    report = Balance(status=solution.status, method=solution.method, notes=solution.notes)
+    if solution.status == "estimated":
+        report = replace(report, notes=(*report.notes, "Balance needs a solved game; smaller parameters (--set) also help."))
+    else:
+        report = with_opening(report, solver, walk, solution, slack, field)
+        met: dict[tuple[int, str], Any] = {}
+        try:
+            report = replace(report, play=best_play(solver, walk, replace(limits.afresh(), budget=None), PLAY_WIDTH, met))
+        except Exhausted as limit:
+            report = replace(report, notes=(*report.notes, f"Best play was not followed to its end. {limit.advice}"))
+        report = _with_bans(report, walk, solution, met, limits.afresh())
+    seed = limits.seed if report.play and report.play.status != "exact" else solution.seed
+    return replace(report, value=solution.value, bounds=solution.bounds, estimate=solution.estimate, edge=edge(solution), seed=seed)
+
+
+def edge(solution: Any) -> Figure | None:
+    """How much more player 0 gets than the players' mean; in a zero-sum game, the value."""
+    if solution.value is None:
+        return solution.estimate  # type: ignore[no-any-return]
+    first: Fraction = solution.value[0]
+    return first - sum(solution.value) / len(solution.value) if len(solution.value) > 1 else first
+
+
+def with_opening(
+    report: Balance, solver: Solver, walk: Walk, solution: GameSolution, slack: Number | None = None, field: Mapping[str, Number] | None = None, with_levers: bool = True
+) -> Balance:
+    try:
+        table, notes = _opening(solver, walk)
+    except (LimitError, Exhausted):
+        table, notes = None, ("The first decision has too many options, or they were not all solved, so they are not ranked.",)
+    if table is None:
+        if slack is not None or field is not None:
+            raise InputError(f"--slack and --field need a table of first options. {notes[0]}")
+        return replace(report, notes=report.notes + notes)
+    options = table_balance(table, slack, field, solver.limits.afresh(), with_levers and min(table.shape) > 1)
+    sides = tuple(replace(side, actions=()) if names == ("-",) else side for side, names in zip(options.players, table.actions))
+    return replace(options, status=report.status, method=report.method, notes=report.notes + notes + options.notes, players=sides)
+
+
+def _opening(solver: Solver, walk: Walk) -> tuple[Table | None, tuple[str, ...]]:
+    """The first decision as a table of what each option is worth."""
+    rules = solver.rules
+    if rules.players > 2:
+        return None, ("Options are ranked for games of one or two players.",)
+    if rules.hidden:
+        table = reduced_table(unfolded(walk, solver.limits.afresh()))[0]
+        if max(table.shape) > MAX_PLANS:
+            raise LimitError
+        return table, ("An option here is a whole plan: a move for each thing that the player may have seen.",)
+    with walk:
+        moves = rules.moves(walk.state)
+        turn = rules.turn(walk.state) if moves else OVER
+        menus = rules.menus(walk.state) if turn == BOTH else [moves if player == turn else [None] for player in (0, 1)]
+        names = [[*map(rules.pick_label, menu)] for menu in (*menus, [None])[:2]]
+    if turn < 0 and turn != BOTH:
+        return None, ("The game does not start with a decision. --moves picks a position whose options to rank.",)
+    results = [solver.solve(walk.retrace([move]), Detail.VALUE) for move in moves]
+    if any(result.status == "estimated" for result in results):
+        raise LimitError
+    worths = [result.value or (Fraction(result.estimate or 0).limit_denominator(10**9),) for result in results]
+    cells = np.array([(worth[0], worth[1] if len(worth) > 1 else -worth[0]) for worth in worths], object)
+    grids = [grid.reshape(*map(len, names)) for grid in cells.T]
+    if turn != BOTH:  # only the mover's payoffs bear on the choice
+        grids = [-grids[1] if turn else grids[0]]
+    rough = any(result.value is None for result in results)
+    return Table(*grids, actions=names), ("The options are ranked by the middles of their bounds, to nine digits.",) * rough
+
+
+def _with_bans(report: Balance, walk: Walk, solution: GameSolution, met: dict[tuple[int, str], Any], limits: Limits) -> Balance:
+    """Solve the game again without each move. A move that costs nothing to lose is one that best play never needs."""
+    rules, chooser = walk.rules, random.Random(limits.seed)
+    for _ in range(100):
+        with walk.copy() as wanderer:
+            for moves in wanderer.wander(chooser, 200):
+                turn = rules.turn(wanderer.state) if moves else OVER
+                for player, menu in enumerate(rules.menus(wanderer.state)) if turn == BOTH else [(turn, moves)] * (turn >= 0):
+                    met.update({(player, rules.label(move)): move for move in menu if move is not None})
+    keys = sorted(met, key=lambda key: (key[0], len(key[1]) * key[1].isdigit(), key[1]))
+    variant, bans, notes = without(walk, tuple(met[key] for key in keys)), [], report.notes
+    for which, (player, label) in enumerate(keys):
+        if which == MAX_BANS or limits.left() <= 0:
+            advice = f"The limit is {MAX_BANS}." if which == MAX_BANS else Exhausted("time").advice
+            notes += (f"Only {which} of {len(keys)} moves were tried for a ban. {advice}",)
+            break
+        limits.tell(f"trying bans: {which} of {len(keys)}")
+        own = replace(limits, seconds=limits.seconds and max(limits.left(), 1), varying=("player", "which"), progress=None)
+        solver = Solver(variant(player=player, which=which), own)
+        after = solver.solve(solver.walk(), Detail.VALUE)
+        if solution.value and after.value:
+            bans.append(MoveBan(player, label, "exact", solution.value[player] - after.value[player]))
+        elif player == 0 or rules.scored:
+            before, now = (approximate(one.value[0]) if one.value else one.estimate or 0.0 for one in (solution, after))
+            status = "estimated" if after.status == "estimated" else "bounded"
+            bans.append(MoveBan(player, label, status, round((before - now) * (-1 if player else 1), 9) + 0.0))  # type: ignore[arg-type]
+    needless = [(ban.player, ban.move) for ban in bans if ban.loss <= 0 and ban.status != "estimated"]
+    never = tuple(tuple(move for owner, move in needless if owner == player) for player in range(rules.players))
+    return replace(report, move_bans=tuple(bans), never_needed=never, notes=notes)

@@ -1,0 +1,150 @@
+"""The balance of a payoff table: each option's standing, and the levers on it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from zermelo.analysis import levers
+from zermelo.analysis.entropy import bits, most_varied
+from zermelo.analysis.faces import Face, faces, is_symmetric
+from zermelo.model.errors import InputError, LimitError, suggest
+from zermelo.model.findings import Balance, Option, Reply, Side
+from zermelo.model.limits import Exhausted, Limits
+from zermelo.model.numbers import Number, exact
+from zermelo.model.results import Mix, distinct, shares
+from zermelo.model.table import Table
+from zermelo.tables.dominance import dominator
+from zermelo.tables.profiles import assessed, earnings, own_first, vector
+from zermelo.tables.solver import solve_table
+from zermelo.tables.zero_sum import solve_zero_sum
+
+Ranges = list[tuple[Fraction, Fraction]]
+
+
+def standing(table: Table, clock: Limits) -> tuple[Balance, tuple[Face, Face] | None]:
+    """Each option's share in the most varied equilibrium, its range over all of them, and its regret."""
+    if len(table.shape) != 2:
+        raise InputError(f"Variety is measured for two players, but this table has {len(table.shape)}. `solve` can solve it.")
+    try:
+        if not table._constant_sum():
+            return _over_extremes(table, clock), None
+        matrix = table._numerators[0]
+        sides = faces(matrix, solve_zero_sum(matrix, clock), clock)
+        first = most_varied(*sides)
+        second = first if sides[0] is sides[1] else most_varied(*sides[::-1])
+        method = "linear programs over all equilibria"
+        return _described(table, (first[0], second[0]), [side.ranges for side in sides], method, first[1] or second[1]), sides
+    except Exhausted as limit:
+        raise LimitError(f"The table's equilibria were not all explored. {limit.advice}") from None
+
+
+def _over_extremes(table: Table, clock: Limits) -> Balance:
+    solution = solve_table(table, clock, every=True)
+    if not solution.complete:
+        raise LimitError(solution.notes[-1])
+    profiles = [one.strategies for one in solution.equilibria]
+    ranges = [[(min(option), max(option)) for option in zip(*side)] for side in zip(*profiles)]
+    note = "The table is not constant-sum: shares are those of the most varied extreme equilibrium, and there are no levers."
+    return _described(table, max(profiles, key=lambda pair: sum(map(bits, pair))), ranges, solution.method, (note,))
+
+
+def _described(table: Table, mixes: tuple[Mix, ...], ranges: list[Ranges], method: str, notes: tuple[str, ...]) -> Balance:
+    vectors, sides = [vector(mix) for mix in mixes], []
+    proof = assessed(table, vectors)
+    if proof.regret:
+        raise AssertionError("the most varied mixes failed their proof")
+    for player, names in enumerate(table.actions):
+        options = (
+            Option(name, "must" if least else "viable" if most else "dead", share, least, most, proof.payoffs[player] - earned)
+            for name, share, (least, most), earned in zip(names, mixes[player], ranges[player], earnings(table, player, vectors))
+        )
+        sides.append(Side(tuple(options), bits(mixes[player])))
+    return Balance(
+        status="exact",
+        method=method,
+        notes=table._source.notes + notes,
+        value=proof.payoffs,
+        players=tuple(sides),
+        symmetric=table._constant_sum() and is_symmetric(table._numerators[0]) and table.actions[0] == table.actions[1],
+        unique=all(least == most for side in ranges for least, most in side),
+        _table=table,
+    )
+
+
+def table_balance(table: Table, slack: Number | None, field: Mapping[str, Number] | None, clock: Limits, with_levers: bool = True) -> Balance:
+    margin = None if slack is None else Fraction(exact(slack, "--slack"))
+    if margin is not None and (margin < 0 or not table._constant_sum()):
+        raise InputError(f"--slack is {slack}; it must be 0 or more." if margin < 0 else "--slack needs a constant-sum table.")
+    usage = None if field is None or len(table.shape) != 2 else _usage(table, field)
+    report, sides = standing(table, clock)
+    extras: list[list[dict[str, Any]]] = [[{} for _ in names] for names in table.actions]
+    notes, resamples, players = report.notes, None, (0,) if report.symmetric else (0, 1)
+    try:
+        for player in players:
+            _dominance(table, report.players[player], player, extras[player], clock)
+        if sides and margin is not None:
+            wider = faces(sides[0].matrix, sides[0].saddle, clock, margin * table._denominator)
+            for player in players:
+                for extra, (least, most) in zip(extras[player], wider[player].ranges):
+                    extra |= {"slack_least": least, "slack_most": most}
+        if sides and with_levers:
+            _levers(table, report, sides, extras, players)
+        if sides and table._source.matches and report.symmetric:
+            for extra, rate in zip(extras[0], levers.viable_rates(sides[0], table._source)):
+                extra["viable_rate"] = rate
+            resamples = levers.RESAMPLES
+    except Exhausted as limit:
+        notes += (f"Some suggestions are missing. {limit.advice}",)
+    extras = [extras[0]] * 2 if report.symmetric else extras
+    full = (Side(tuple(replace(option, **extra) for option, extra in zip(side.actions, own)), side.entropy) for side, own in zip(report.players, extras))
+    reply = usage and _reply(table, usage, report)
+    return replace(report, players=tuple(full), notes=notes, slack=margin, field_reply=reply or None, resamples=resamples, seed=resamples and clock.seed)
+
+
+def _dominance(table: Table, side: Side, player: int, extras: list[dict[str, Any]], clock: Limits) -> None:
+    payoffs = own_first(table, player)
+    for action, option in enumerate(side.actions):
+        clock.check(f"looking for dominance: {action} of {len(extras)}")
+        if option.verdict == "dead":
+            weakly = [row for row, gaps in enumerate(payoffs - payoffs[action]) if gaps.min() >= 0 and gaps.max() > 0]
+            if mix := dominator(payoffs, action, clock):
+                extras[action]["dominated_by"] = shares(table.actions[player], mix.fractions())
+            elif weakly:
+                extras[action]["dominated_by"] = {distinct(table.actions[player])[weakly[0]]: Fraction(1)}
+
+
+def _levers(table: Table, report: Balance, sides: tuple[Face, Face], extras: list[list[dict[str, Any]]], players: tuple[int, ...]) -> None:
+    unit = table._denominator
+    amounts = levers.handicaps(sides[0], unit)
+    for player in players:
+        face, other, names = sides[player], sides[1 - player], distinct(table.actions[player])
+        for action, (option, extra) in enumerate(zip(report.players[player].actions, extras[player])):
+            face.clock.check(f"trying bans and buffs: {action} of {len(names)}")
+            extra |= {"handicap": amounts[player][action], "ban": levers.ban(face, action, names, report.symmetric, unit)}
+            if option.verdict == "dead":
+                extra["buff"] = levers.buff(face, other, action, report.symmetric, unit)
+
+
+def _usage(table: Table, field: Mapping[str, Number]) -> list[Fraction]:
+    names = distinct(table.actions[1])
+    known = {name.casefold(): place for place, name in enumerate(names)} | {name: place for place, name in enumerate(names)}
+    weights = [Fraction(0)] * len(names)
+    for name, given in field.items():
+        place = known.get(str(name), known.get(str(name).casefold()))
+        if place is None:
+            raise InputError(f'The field names "{name}", which the table does not have. {suggest(str(name), names)}')
+        if (share := exact(given, f"The field's share of {name}")) < 0:
+            raise InputError(f"The field's share of {name} is {given}; it cannot be negative.")
+        weights[place] += share
+    total = sum(weights)
+    if not total:
+        raise InputError("The field's shares are all 0.")
+    return [weight / total for weight in weights]
+
+
+def _reply(table: Table, usage: list[Fraction], report: Balance) -> Reply:
+    assert report.value
+    earned = dict(zip(distinct(table.actions[0]), earnings(table, 0, [vector(usage)] * 2)))
+    most = max(earned.values())
+    return Reply(tuple(name for name, got in earned.items() if got == most), most, most - report.value[0], earned)

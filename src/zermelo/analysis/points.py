@@ -1,0 +1,111 @@
+"""Solves one point of a sweep. This is what runs on a worker."""
+
+import functools
+import linecache
+import pickle
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from zermelo.analysis.options import standing
+from zermelo.model.errors import InputError, ZermeloError, suggest
+from zermelo.model.findings import Balance, Point
+from zermelo.model.game import Game, changed
+from zermelo.model.limits import Exhausted, Limits
+from zermelo.model.numbers import approximate, exact
+from zermelo.model.results import Detail, distinct
+from zermelo.model.rules import located
+from zermelo.model.table import Table
+
+PLAY_WIDTH = 16
+
+
+def cell_named(table: Table, name: str) -> tuple[int, int]:
+    """The cell that `row:column` means, by names or by numbers from 1."""
+    if len(table.shape) != 2 or ":" not in name:
+        raise InputError(f'--vary "{name}" must name a cell of a two-player table as row:column, such as {":".join(side[-1] for side in table.actions[:2])}.')
+    sides = [{str(at + 1): at for at in range(len(side))} | {one: at for at, one in enumerate(distinct(side))} for side in table.actions]
+    splits = [(name[:at].strip(), name[at + 1 :].strip()) for at, mark in enumerate(name) if mark == ":"]
+    for row, column in splits:
+        if row in sides[0] and column in sides[1]:
+            if table._source.out_of is not None and sides[0][row] == sides[1][column]:
+                raise InputError(f"--vary {name}: a mirror match is always even, so it cannot be varied.")
+            return sides[0][row], sides[1][column]
+    side = int(splits[0][0] in sides[0])
+    raise InputError(f'--vary {name}: there is no {("row", "column")[side]} "{splits[0][side]}". {suggest(splits[0][side], table.actions[side])}')
+
+
+def _edited(table: Table, values: Mapping[str, Any]) -> Table:
+    """The row player's payoffs change. So does the other's where the sum is constant, and the mirror cell of a chart."""
+    (mine, theirs), total = table.payoffs, table._source.out_of
+    for name, given in values.items():
+        row, column = cell_named(table, name)
+        edits = {(row, column): exact(given, name)} | ({} if total is None else {(column, row): total - exact(given, name)})
+        for (i, j), value in edits.items():
+            theirs[i][j] += (mine[i][j] - value) * table._constant_sum()
+            mine[i][j] = value
+    return Table(mine, theirs, actions=table.actions)
+
+
+def solve_point(game: Game | Table, values: Mapping[str, Any], limits: Limits) -> Point:
+    began = time.monotonic()
+    try:
+        point = _table_point(game, values, limits.afresh()) if isinstance(game, Table) else _rules_point(game, values, limits)
+    except (Exception, SystemExit) as error:
+        point = Point({}, "error", error=str(error) if isinstance(error, ZermeloError) else located(error, type(game).__name__))
+    return replace(point, seconds=round(time.monotonic() - began, 4) if point.seconds is None else point.seconds)
+
+
+def _variety(report: Balance) -> dict[str, Any]:
+    side = next((side for side in report.players if side.actions), None)
+    if side is None:
+        return {}
+    return {"options": len(side.actions), "viable": tuple(one.name for one in side.actions if one.most), "entropy": side.entropy}
+
+
+def _table_point(table: Table, values: Mapping[str, Any], limits: Limits) -> Point:
+    report = standing(_edited(table, values), limits)[0]
+    assert report.value
+    even = Fraction(sum(report.value), 2) if table._source.out_of is None else Fraction(table._source.out_of, 2)
+    return Point({}, "exact", report.value, unfairness=abs(approximate(report.value[0] - even)), **_variety(report))
+
+
+def _rules_point(game: Game, values: Mapping[str, Any], limits: Limits) -> Point:
+    from zermelo.analysis.openings import edge, with_opening
+    from zermelo.analysis.playouts import best_play
+    from zermelo.solving.positions import Solver
+
+    began, solver = time.monotonic(), Solver(changed(game, dict(values)), limits)
+    walk = solver.walk()
+    solution = solver.solve(walk, Detail.VALUE)
+    lead = edge(solution)
+    point = Point({}, solution.status, solution.value, solution.bounds, solution.estimate, lead and abs(approximate(lead)) + 0.0)  # type: ignore[arg-type]
+    point = replace(point, unfairness=float(point.unfairness or 0), nodes=solution.nodes, seconds=round(time.monotonic() - began, 4))
+    if solution.status == "estimated":
+        return point
+    point = replace(point, **_variety(with_opening(Balance(status="exact", method=""), solver, walk, solution, with_levers=False)))
+    try:
+        play = best_play(solver, walk, replace(limits.afresh(), budget=None), PLAY_WIDTH, {})
+    except Exhausted:
+        return point
+    narrow = None if play.one_right_move is None else float(play.one_right_move)
+    return replace(point, length=float(play.length), draw_rate=float(play.draw_rate), one_right_move=narrow)
+
+
+@functools.lru_cache(maxsize=4)
+def _unpacked(parcel: bytes) -> Game | Table:
+    sources, packed = pickle.loads(parcel)
+    for filename, lines in sources.items():  # the compiler reads the rules' source, and this machine may not have it
+        linecache.cache[filename] = 0, None, lines, filename
+    game: Game | Table = pickle.loads(packed)
+    return game
+
+
+def solve_sent(parcel: bytes, values: bytes, limits: Limits) -> Point:
+    from threadpoolctl import threadpool_limits
+
+    game = _unpacked(parcel)
+    with threadpool_limits(1):
+        return solve_point(game, pickle.loads(values), limits)

@@ -1,0 +1,133 @@
+"""A person's game against the solution. It knows nothing of terminals."""
+
+import random
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from zermelo.model.game import Game
+from zermelo.model.limits import Limits
+from zermelo.model.results import Detail, GameSolution, Shares, distinct
+from zermelo.model.rules import BOTH, DICE, OVER, Walk, weighted_index
+from zermelo.solving.positions import Solver
+from zermelo.tables.profiles import vector
+
+
+@dataclass(frozen=True)
+class Slip:
+    """A move of the person's that best play would not make."""
+
+    number: int
+    label: str
+    better: tuple[str, ...]
+    before: Fraction | None  # their value before and after, where it is known without peeking
+    after: Fraction | None
+
+
+class Sparring:
+    def __init__(self, game: Game, seat: int, limits: Limits) -> None:
+        self.solver, self.seat, self.chooser = Solver(game, limits), seat, random.Random(limits.seed)
+        self.rules, self.walk = self.solver.rules, self.solver.walk()
+        self._decisions: list[int] = []  # how many moves had been made when the person was to move
+        self._solved: dict[Any, GameSolution] = {}
+
+    def menus(self, walk: Walk | None = None) -> dict[int, dict[str, Any]]:
+        """Each deciding player's moves by label; empty at a chance turn or the end."""
+        walk, rules = walk or self.walk, self.rules
+        with walk:
+            moves = rules.moves(walk.state)
+            turn = rules.turn(walk.state) if moves else OVER
+            menus = enumerate(rules.menus(walk.state)) if turn == BOTH else [(turn, moves)] * (turn >= 0)
+            label = rules.pick_label if turn == BOTH else rules.label
+            return {player: dict(zip(distinct([*map(label, menu)]), menu)) for player, menu in menus}
+
+    @property
+    def payoffs(self) -> tuple[Any, ...] | None:
+        with self.walk:
+            return None if self.rules.moves(self.walk.state) else self.rules.payoffs(self.walk.state)
+
+    def view(self) -> str:
+        """The position, or in a game with hidden information only what the person sees."""
+        with self.walk:
+            return f"You see: {self.rules.game.sees(self.walk.state, self.seat) or 'nothing new'}" if self.rules.hidden else self.rules.show(self.walk.state)
+
+    def solution(self, walk: Walk) -> GameSolution:
+        key = tuple(walk.steps) if self.rules.hidden else walk.state
+        if key not in self._solved:
+            self._solved[key] = self.solver.solve(walk, Detail.MOVES)
+        return self._solved[key]
+
+    def advice(self, player: int, walk: Walk | None = None) -> Shares:
+        """The solution's mix for a player. Where something is hidden, it hangs only on what that player has seen."""
+        walk = walk or self.walk
+        solution, labels = self.solution(walk), list(self.menus(walk)[player])
+        if solution.strategy and solution.strategy[player]:
+            return solution.strategy[player]
+        best = [label for label in solution.best_moves or () if label in labels][:1] or labels
+        return dict.fromkeys(best, Fraction(1, len(best)))
+
+    def step(self, label: str | None) -> dict[int, str]:
+        """Make one move, with the person's part of it given by `label`. Returns who played what; DICE is chance."""
+        menus, rules = self.menus(), self.rules
+        picks = {}
+        for player, menu in menus.items():
+            if player == self.seat and label is not None:
+                picks[player] = label
+            elif len(menu) == 1:
+                picks[player] = next(iter(menu))
+            else:
+                mix = self.advice(player)
+                picks[player] = list(mix)[weighted_index(self.chooser.randrange, vector(list(mix.values())).tops)]
+        self._decisions += [len(self.walk.steps)] * (label is not None)
+        with self.walk as walk:
+            moves = [menus[player][pick] for player, pick in picks.items()]
+            if not menus:
+                moves = [walk.draw(self.chooser, rules.moves(walk.state))]
+                picks[DICE] = rules.label(moves[0])
+            walk.push(tuple(moves) if rules.together(walk.state) else moves[0])
+        return picks
+
+    def undo(self) -> bool:
+        if not self._decisions:
+            return False
+        length = self._decisions.pop()
+        while len(self.walk.steps) > length:
+            self.walk.pop()
+        return True
+
+    def review(self) -> tuple[Slip | None, bool]:
+        """The person's first slip, and whether every one of their decisions could be judged."""
+        judged = True
+        for made in self._decisions:
+            before = self.walk.copy()
+            while len(before.steps) > made:
+                before.pop()
+            solution, move = self.solution(before), self.walk.steps[made][1]
+            together = solution.turn == "together"
+            label = next(name for name, one in self.menus(before)[self.seat].items() if one == (move[self.seat] if together else move))
+            better = tuple(self.advice(self.seat, before)) if solution.strategy else solution.best_moves or ()
+            if solution.status == "estimated":
+                judged = False
+            elif label not in better and self.rules.hidden:
+                return Slip(made + 1, label, better, None, None), judged
+            elif label not in better:
+                had, got = self._worth(solution), self._after(before, move, together)
+                if had is None or got is None:
+                    judged = False
+                elif got < had - (0 if solution.value else Fraction(1, 10**9)):
+                    return Slip(made + 1, label, better, had, got), judged
+        return None, judged
+
+    def _worth(self, solution: GameSolution) -> Fraction | None:
+        if solution.value:
+            return solution.value[self.seat]
+        return Fraction(solution.estimate or 0) * (-1 if self.seat else 1) if solution.status == "bounded" else None
+
+    def _after(self, before: Walk, move: Any, together: bool) -> Fraction | None:
+        """What the person's move is worth; at a simultaneous turn, against the others' mixes and not their luck."""
+        outcomes: list[tuple[Any, Fraction]] = [((), Fraction(1))]
+        for player, menu in self.menus(before).items() if together else ():
+            mix = [(move[player], Fraction(1))] if player == self.seat else [(menu[name], share) for name, share in self.advice(player, before).items()]
+            outcomes = [((*picks, pick), chance * share) for picks, chance in outcomes for pick, share in mix]
+        worths = [(self._worth(self.solution(before.retrace([picks if together else move]))), chance) for picks, chance in outcomes]
+        return None if any(worth is None for worth, _ in worths) else sum(((worth or 0) * chance for worth, chance in worths), Fraction(0))

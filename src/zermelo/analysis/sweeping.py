@@ -1,0 +1,105 @@
+"""`sweep`: every combination of some parameters, each saved as it is solved."""
+
+import contextlib
+import hashlib
+import itertools
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, replace
+from fractions import Fraction
+from typing import Any, Protocol
+
+from zermelo.analysis.points import cell_named
+from zermelo.analysis.workers import locally, on_cluster
+from zermelo.model.errors import InputError, Interrupted, LimitError
+from zermelo.model.findings import Point, Sweep
+from zermelo.model.game import Game, changed
+from zermelo.model.identity import digest
+from zermelo.model.limits import LEAST_MEMORY, Limits
+from zermelo.model.numbers import exact, written
+from zermelo.model.results import Status
+from zermelo.model.rules import Rules
+from zermelo.model.table import Table
+
+MAX_POINTS = 100_000
+_WORKER_MEMORY = 256 << 20  # the least that is worth starting another worker for
+
+
+class Record(Protocol):
+    saved: list[dict[str, Any]]
+    notes: list[str]
+
+    def save(self, record: Mapping[str, Any]) -> None: ...
+
+
+class Plan:
+    def __init__(self, game: Game | Table, axes: Mapping[str, Iterable[Any]], limits: Limits, workers: int) -> None:
+        self.game, self.limits, self.workers = game, limits, workers
+        self.axes = {name: list(itertools.islice(values, MAX_POINTS + 1)) for name, values in axes.items()}
+        size = math.prod(map(len, self.axes.values()))
+        if not self.axes or not size:
+            raise InputError("A sweep needs --vary with one or more values, such as --vary health=10..30.")
+        if size > MAX_POINTS:
+            raise LimitError(f"The sweep has {size:,} points or more; the limit is {MAX_POINTS:,}.")
+        if isinstance(game, Table):
+            for name in self.axes:
+                cell_named(game, name)
+            parts = [grid.tolist() for grid in game._numerators], game._denominator, game.actions, game._source.out_of
+            rules = hashlib.sha256(repr(parts).encode()).hexdigest()
+        else:
+            Rules(changed(game, {name: values[0] for name, values in self.axes.items()}))
+            rules = digest(game)
+        grid = {name: list(map(repr, values)) for name, values in self.axes.items()}
+        options = {"seconds": limits.seconds, "budget": limits.budget, "seed": limits.seed, "memory": limits.memory}
+        self.identity = {"rules": rules, "grid": list(grid.items()), "options": options}
+
+    def run(self, journal: Record, scheduler: str | None) -> Sweep:
+        grid = [dict(zip(self.axes, values)) for values in itertools.product(*self.axes.values())]
+        points = dict(filter(None, (_restored(record, len(grid)) for record in journal.saved)))
+        notes = [*journal.notes, *[f"Resumed: {len(points):,} of {len(grid):,} points were saved already."] * bool(points)]
+        tasks = {index: values for index, values in enumerate(grid) if index not in points}
+        workers = max(1, min(self.workers, len(tasks), self.limits.memory // _WORKER_MEMORY))
+        memory = self.limits.memory if scheduler else max(LEAST_MEMORY, self.limits.memory // workers)
+        own = replace(self.limits, threads=1, memory=memory, progress=None, varying=tuple(self.axes))
+        solved = on_cluster(self.game, tasks, own, scheduler) if scheduler and tasks else locally(self.game, tasks, own, workers)
+        try:
+            with contextlib.closing(solved):  # type: ignore[type-var]
+                for index, point in solved:
+                    journal.save(_stored(index, point))
+                    points[index] = point
+                    self.limits.tell(f"sweeping: {len(points):,} of {len(grid):,} points")
+        except KeyboardInterrupt:
+            notes.append(f"Stopped after {len(points):,} of {len(grid):,} points. The same command resumes.")
+            raise Interrupted(self._ranked(grid, points, notes)) from None
+        return self._ranked(grid, points, notes)
+
+    def _ranked(self, grid: list[dict[str, Any]], found: dict[int, Point], notes: list[str]) -> Sweep:
+        places = sorted(found)
+        points = tuple(replace(found[index], parameters=grid[index]) for index in places)
+        solved = [at for at, point in enumerate(points) if point.status != "error"]
+        fairest = sorted(solved, key=lambda at: (points[at].status == "estimated", round(points[at].unfairness or 0, 9), -(points[at].entropy or 0)))
+        run = len(list(self.axes.values())[-1])
+        changes = (at for at in solved if places[at] % run and (before := found.get(places[at] - 1)) and before.status != "error" and before.viable != points[at].viable)
+        worst: list[Status] = [status for status in ("estimated", "bounded") if any(point.status == status for point in points)]  # type: ignore[misc]
+        failed = [f"{len(points) - len(solved):,} of {len(points):,} points failed."] * (len(solved) < len(points))
+        source = self.game._source.notes if isinstance(self.game, Table) else ()
+        return Sweep(status=(*worst, "exact")[0], method="a solve for each point", notes=(*source, *notes, *failed), points=points, fairest=tuple(fairest), changes=tuple(changes))
+
+
+def _stored(index: int, point: Point) -> dict[str, Any]:
+    record = {name: value for name, value in asdict(point).items() if name != "parameters"}
+    for name in ("value", "bounds"):
+        record[name] = record[name] and [None if part is None else written(part) for part in record[name]]
+    return {"index": index, **record}
+
+
+def _restored(record: dict[str, Any], count: int) -> tuple[int, Point] | None:
+    """A damaged record is passed over, and its point is solved again."""
+    fields = dict(record)
+    try:
+        index = range(count).index(fields.pop("index"))
+        for name in ("value", "bounds"):
+            fields[name] = fields[name] and tuple(None if part is None else Fraction(exact(part)) for part in fields[name])
+        return index, Point({}, **fields | {"viable": None if fields["viable"] is None else tuple(fields["viable"])})
+    except (KeyError, TypeError, ValueError):
+        return None

@@ -1,0 +1,103 @@
+"""Rules derived from other rules. They are games like any others, so they compile and solve the same way."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+from zermelo.model.game import CHANCE, Game
+from zermelo.model.rules import Walk
+from zermelo.native.intrinsics import each
+
+_OPTIONAL = ("moves", "play", "choices", "resolve", "score", "payoffs", "weight", "sees", "label", "priority")
+
+
+def _derived(walk: Walk, base: type[Game], **members: Any) -> type[Game]:
+    """A subclass of `base` around the walk's game, from its position, without the methods that the game itself lacks."""
+    rules = walk.rules
+    absent = {name: None for name in _OPTIONAL if not rules.has(name)}
+    if rules.has("_information_set"):
+        members["_data"] = True
+        members["_information_set"] = lambda self, state: rules.game._information_set(state[0])
+    return type(rules.name, (base,), {"inner": rules.game, "origin": walk.state, "players": rules.players, **absent, **members})
+
+
+class _Wrapper(Game):
+    """Its states are the inner game's, each paired with a count."""
+
+    inner: ClassVar[Any]
+    origin: ClassVar[Any]
+
+    def start(self) -> tuple[Any, int]:
+        return self.origin, 0
+
+    def turn(self, state: Any) -> Any:
+        return self.inner.turn(state[0])
+
+    def moves(self, state: Any) -> Iterator[Any]:
+        moves = list(each(self.inner.moves, state[0]))
+        if moves:
+            yield from self.offered(state, self.inner.turn(state[0]), moves)
+
+    def choices(self, state: Any, player: int) -> Iterator[Any]:
+        yield from self.offered(state, player, list(each(self.inner.choices, state[0], player)))
+
+    def play(self, state: Any, move: Any) -> tuple[Any, int]:
+        return self.inner.play(state[0], move), state[1] + self.tick
+
+    def resolve(self, state: Any, picks: Any) -> tuple[Any, int]:
+        return self.inner.resolve(state[0], picks), state[1] + self.tick
+
+    def weight(self, state: Any, move: Any) -> Any:
+        return self.inner.weight(state[0], move)
+
+    def sees(self, state: Any, player: int) -> Any:
+        return self.inner.sees(state[0], player)
+
+    def label(self, move: Any) -> Any:
+        return self.inner.label(move)
+
+    def priority(self, state: Any, move: Any) -> Any:
+        return self.inner.priority(state[0], move)
+
+    def score(self, state: Any) -> Any:
+        return 0 if self.cut(state) else self.inner.score(state[0])
+
+    def payoffs(self, state: Any) -> Any:
+        return (0,) * self.players if self.cut(state) else tuple(self.inner.payoffs(state[0]))
+
+    def cut(self, state: Any) -> bool:
+        return False
+
+
+class _Horizon(_Wrapper):
+    depth: int = 1
+    tick = 1
+
+    def offered(self, state: Any, player: Any, moves: list[Any]) -> Iterator[Any]:
+        if state[1] < self.depth:
+            yield from moves
+
+    def cut(self, state: Any) -> bool:
+        return bool(state[1] >= self.depth)
+
+
+class _Without(_Wrapper):
+    player: int = 0
+    which: int = 0
+    tick = 0
+    banned: ClassVar[tuple[Any, ...]]
+
+    def offered(self, state: Any, player: Any, moves: list[Any]) -> Iterator[Any]:
+        binding = player is not CHANCE and player == self.player and any(move != self.banned[self.which] for move in moves)
+        for move in moves:
+            if not binding or move != self.banned[self.which]:
+                yield move
+
+
+def cut_off(walk: Walk) -> type[Game]:
+    """The game, ended with a score of 0 after `depth` moves."""
+    return _derived(walk, _Horizon)
+
+
+def without(walk: Walk, moves: tuple[Any, ...]) -> type[Game]:
+    """The game in which `player` may make `moves[which]` only when there is no other."""
+    return _derived(walk, _Without, banned=moves)

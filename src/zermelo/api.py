@@ -1,0 +1,144 @@
+"""The library's four verbs: check the options, read any files that they name, and call one solver."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, overload
+
+from zermelo.model.errors import InputError
+from zermelo.model.findings import Balance, Cost, Sweep
+from zermelo.model.game import Game
+from zermelo.model.limits import Limits
+from zermelo.model.numbers import Number
+from zermelo.model.results import GameSolution, TableSolution
+from zermelo.model.table import Table
+
+File = str | os.PathLike[str]
+
+
+def _playable(game: object) -> Game | Table:
+    if isinstance(game, type) and issubclass(game, Game):
+        return game()
+    if not isinstance(game, Game | Table):
+        hint = "zermelo.load(...) reads a file or a built-in name" if isinstance(game, str | Path) else "wrap payoffs in zermelo.Table(...)"
+        raise InputError(f"Expected a Game or a Table, not a {type(game).__name__}; {hint}.")
+    return game
+
+
+@overload
+def solve(game: Game, **options: Any) -> GameSolution: ...
+@overload
+def solve(game: Table, **options: Any) -> TableSolution: ...
+def solve(  # type: ignore[misc]
+    game: Game | Table,
+    *,
+    moves: str | Iterable[object] = (),
+    value_only: bool = False,
+    all: bool = False,
+    steps: bool = False,
+    seconds: Number | None = None,
+    budget: Number | None = None,
+    seed: Number = 0,
+    threads: Number | None = None,
+    memory: Number | None = None,
+) -> Any:
+    """Find best play, by whichever method the game calls for.
+
+    `moves` are played first, by label. `value_only` skips the best moves and line. `all` lists every extreme
+    equilibrium, and `steps` adds the working. `seconds` defaults to 60, and 0 lifts the limit; `budget` counts nodes
+    in place of the clock, so that the answer repeats. Past a limit, `status` is "bounded" or "estimated".
+    """
+    from zermelo.solving import solve_within
+
+    return solve_within(_playable(game), Limits.of(seconds, budget, seed, threads, memory), moves, value_only, all, steps)
+
+
+def cost(
+    game: Game | Table | None = None,
+    *,
+    branching: Number | None = None,
+    depth: Number | None = None,
+    matrix: Table | File | None = None,
+    config: Mapping[str, Any] | File | None = None,
+    seconds: Number | None = None,
+    budget: Number | None = None,
+    seed: Number = 0,
+    threads: Number | None = None,
+    memory: Number | None = None,
+) -> Cost:
+    """What best play costs: in computation, from rules or `branching` and `depth`; in variety, from a table."""
+    from zermelo.analysis.costing import costed
+    from zermelo.formats.loading import load
+    from zermelo.formats.settings import read_config
+
+    game = None if game is None else _playable(game)
+    table = _playable(load(matrix) if isinstance(matrix, str | os.PathLike) else matrix) if matrix is not None else None
+    if isinstance(table, Game):
+        raise InputError("--matrix takes a payoff table, not rules.")
+    if isinstance(game, Table):
+        if table:
+            raise InputError("The game is a table already, so --matrix would be a second one. Give one of them.")
+        game, table = None, game
+    place = "The config" if config is None or isinstance(config, Mapping) else os.fspath(config)
+    settings = config if config is None or isinstance(config, Mapping) else read_config(Path(config))
+    return costed(game, table, branching, depth, settings, place, Limits.of(seconds, budget, seed, threads, memory))
+
+
+def balance(
+    game: Game | Table,
+    *,
+    slack: Number | None = None,
+    field: Mapping[str, Number] | File | None = None,
+    moves: str | Iterable[object] = (),
+    seconds: Number | None = None,
+    budget: Number | None = None,
+    seed: Number = 0,
+    threads: Number | None = None,
+    memory: Number | None = None,
+) -> Balance:
+    """Which options are a must, viable or dead, and what to change.
+
+    `slack` adds the ranges over strategies that guarantee within that much of the value. `field` gives the column
+    player's usage by name, to find what beats it.
+    """
+    from zermelo.analysis.balancing import balanced
+    from zermelo.formats.settings import read_field
+
+    usage = field if field is None or isinstance(field, Mapping) else read_field(Path(field))
+    return balanced(_playable(game), slack, usage, moves, Limits.of(seconds, budget, seed, threads, memory))
+
+
+def sweep(
+    game: Game | Table,
+    *,
+    vary: Mapping[str, str | Iterable[Any]],
+    scheduler: str | None = None,
+    out: File | None = None,
+    seconds: Number | None = None,
+    budget: Number | None = None,
+    seed: Number = 0,
+    threads: Number | None = None,
+    memory: Number | None = None,
+) -> Sweep:
+    """Solve every combination of parameters, or of a table's cells named "row:column".
+
+    A value of `vary` is an iterable, or text such as "1..9". Each finished point is saved, in the folder `out` or
+    else in the cache, so that the same call resumes. `seconds` and `budget` are for each point; `threads` counts the
+    workers, who share `memory`.
+    """
+    from zermelo.analysis.sweeping import Plan
+    from zermelo.formats.journal import Journal
+    from zermelo.formats.settings import swept
+    from zermelo.native.machine import cache_folder
+
+    game = _playable(game)
+    rules = type(game) if isinstance(game, Game) else None
+    axes = {name: swept(rules, name, values) if isinstance(values, str) else values for name, values in vary.items()}
+    plan = Plan(game, axes, Limits.of(seconds, budget, seed, threads, memory), Limits.of(threads=threads).threads)
+    if out is not None:
+        with Journal(Path(out) / "sweep.jsonl", plan.identity, scratch=False) as journal:
+            return plan.run(journal, scheduler)
+    name = hashlib.sha256(repr((os.getcwd(), type(game).__name__, plan.identity["grid"])).encode()).hexdigest()[:24]
+    with Journal(cache_folder(writable=True) / "sweeps" / f"{name}.jsonl", plan.identity, scratch=True) as journal:
+        return plan.run(journal, scheduler)

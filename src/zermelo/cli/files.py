@@ -1,0 +1,122 @@
+"""`games`, `new` and `convert`."""
+
+import re
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from zermelo.cli.output import say, show
+from zermelo.formats.files import write_whole
+from zermelo.formats.loading import built_in
+from zermelo.games import RULES, TABLES
+from zermelo.model.errors import InputError, LimitError
+from zermelo.model.game import parameters
+from zermelo.model.limits import Exhausted, Limits
+from zermelo.model.rules import Rules, Walk
+from zermelo.report.data import csv_text, json_text
+from zermelo.report.findings import setting
+
+STARTER = '''from typing import NamedTuple
+
+import zermelo
+
+
+class Heap(NamedTuple):
+    """A position. Any immutable, hashable value will do."""
+
+    left: int
+    mover: int
+
+
+class {name}(zermelo.Game):
+    """Take 1 to `most` stones. Whoever takes the last one wins."""
+
+    stones: int = 21  # annotated fields are what --set and --vary change
+    most: int = 3
+
+    def start(self):
+        return Heap(self.stones, 0)
+
+    def turn(self, heap):
+        return heap.mover
+
+    def moves(self, heap):
+        """No moves means that the game is over."""
+        return range(1, min(self.most, heap.left) + 1)
+
+    def play(self, heap, take):
+        return Heap(heap.left - take, 1 - heap.mover)
+
+    def score(self, heap):
+        """What player 0 wins from player 1, once the game is over."""
+        return -1 if heap.mover == 0 else 1
+'''
+
+
+def games(options: Namespace) -> None:
+    found = [{"name": name, "kind": "rules", "about": (rules := built_in(name)).__doc__, "parameters": parameters(rules())} for name in RULES]
+    found += [{"name": name, "kind": "table", "about": about, "parameters": {}} for name, (about, *_) in TABLES.items()]
+    if options.json:
+        show({"games": found}, options)
+        return
+    for game in found:
+        settings: Any = game["parameters"]
+        say(f"{game['name']}  {' '.join(f'{name}={setting(value)}' for name, value in settings.items())}".rstrip() + f"\n    {game['about']}")
+
+
+def _wrote(path: Path, options: Namespace, advice: str = "") -> None:
+    if options.json:
+        show({"path": str(path)}, options)
+    else:
+        say(f"Wrote {path}.{advice}")
+
+
+def new(options: Namespace) -> None:
+    path = Path(options.name if options.name.endswith(".py") else f"{options.name}.py")
+    if path.exists():
+        raise InputError(f"{path} exists already, and was left as it is. Give another name.")
+    name = "".join(word[0].upper() + word[1:] for word in re.findall(r"[^\W_]+", path.stem))
+    usable = name.isidentifier() and name not in ("Heap", "NamedTuple", "True", "False", "None")
+    write_whole({path: STARTER.format(name=name if usable else "MyGame")})
+    _wrote(path, options, f" Try: zermelo solve {path}")
+
+
+def convert(options: Namespace) -> None:
+    from zermelo.cli.solving import limits, loaded
+
+    target, game = Path(options.target), loaded(options)
+    if target.suffix.lower() not in (".efg", ".nfg", ".csv", ".json"):
+        raise InputError(f"{target} must end in .nfg, .efg, .csv or .json.")
+    if target.exists() and Path(options.game).exists() and target.samefile(options.game):
+        raise InputError(f"{target} is the file being read. Give another name.")
+    try:
+        text = _converted(game, target.suffix.lower(), Path(options.game).stem, Limits.of(**limits(options)))
+    except Exhausted as limit:
+        raise LimitError(f"The game's tree is too large to convert. {limit.advice}") from None
+    write_whole({target: text})
+    _wrote(target, options)
+
+
+def _converted(game: Any, suffix: str, title: str, limits: Limits) -> str:
+    from zermelo.formats.efg import efg_text
+    from zermelo.formats.nfg import nfg_text
+    from zermelo.graph.hidden import player_names, unfolded
+    from zermelo.graph.reduced import reduced_table
+    from zermelo.model.oneshot import as_rules
+    from zermelo.model.table import Table
+    from zermelo.model.tree import unfold
+
+    if suffix == ".efg":
+        walk = Walk(Rules(as_rules(game) if isinstance(game, Table) else game))
+        return efg_text((node for node in unfold(walk) if not limits.check("writing the tree")), player_names(walk), title)  # type: ignore[func-returns-value]
+    table = game if isinstance(game, Table) else reduced_table(unfolded(Walk(Rules(game)), limits))[0]
+    if suffix == ".nfg":
+        return nfg_text(table, title)
+    if len(table.shape) != 2:
+        raise InputError(f"A sheet holds two players, but this game has {len(table.shape)}. Convert it to .nfg.")
+    mine, theirs = table.payoffs
+    zero_sum = not (table._numerators[0] + table._numerators[1]).any()
+    if suffix == ".json":
+        return json_text({"actions": table.actions, "row": mine} | ({} if zero_sum else {"column": theirs})) + "\n"
+    cells = mine if zero_sum else [[f"({one}, {other})" for one, other in zip(*rows)] for rows in zip(mine, theirs)]
+    return csv_text([["", *table.actions[1]], *([name, *row] for name, row in zip(table.actions[0], cells))])

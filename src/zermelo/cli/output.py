@@ -1,0 +1,33 @@
+"""Printing."""
+
+import sys
+from argparse import Namespace
+from typing import Any
+
+from zermelo.report.blocks import harmless
+
+
+def say(text: str) -> None:
+    _clear_progress()
+    print(harmless(text), flush=True)
+
+
+def complain(text: str) -> None:
+    _clear_progress()
+    print(harmless(text), file=sys.stderr)
+
+
+def _clear_progress() -> None:
+    if sys.stderr.isatty():
+        print("\033[K", end="", file=sys.stderr, flush=True)
+
+
+def show(result: Any, options: Namespace) -> None:
+    if options.json:
+        from zermelo.report.data import json_text
+
+        say(json_text(result, ascii_only="utf" not in sys.stdout.encoding.lower()))
+    else:
+        from zermelo.report.text import text
+
+        say(text(result))

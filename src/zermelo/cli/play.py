@@ -1,0 +1,79 @@
+"""`play`: the conversation in the terminal."""
+
+import secrets
+import sys
+from argparse import Namespace
+
+from zermelo.analysis.sparring import Sparring
+from zermelo.cli.output import say
+from zermelo.cli.solving import limits, loaded
+from zermelo.model.errors import listed
+from zermelo.model.limits import Limits
+from zermelo.model.numbers import whole
+from zermelo.model.oneshot import as_rules
+from zermelo.model.rules import DICE
+from zermelo.model.table import Table
+from zermelo.report.blocks import figure, mixture
+
+THINKING_SECONDS = 5
+
+
+def play(options: Namespace) -> None:
+    game = loaded(options)
+    game = as_rules(game) if isinstance(game, Table) else game
+    seat = whole(options.seat, "--as", 0, game.players - 1)
+    options.seed = secrets.randbelow(1_000_000) if options.seed is None else options.seed
+    if options.seconds is None and options.budget is None:
+        options.seconds = THINKING_SECONDS
+    match = Sparring(game, seat, Limits.of(**limits(options)))
+    say(f"You are player {seat} (seed {options.seed}). Type a move, hint, undo or quit.")
+    while (payoffs := match.payoffs) is None:
+        menu, label = match.menus().get(seat), None
+        if menu and list(menu.values()) != [None]:
+            label = _ask(match, list(menu))
+            if label is None:
+                break
+            if not label:
+                continue
+        picks = match.step(label)
+        for player, pick in picks.items():
+            if player != seat and not match.rules.hidden and pick != "-":
+                say(f"{'Chance gives' if player == DICE else f'Player {player} plays'} {pick}.")
+    if payoffs is not None:
+        say(f"\n{match.view()}\nThe game is over. You get {figure(payoffs[seat])}.")
+    _review(match)
+
+
+def _ask(match: Sparring, labels: list[str]) -> str | None:
+    """A legal move; an empty string after an undo; None to stop."""
+    say(f"\n{match.view()}\nMoves: {listed(labels, 100)}")
+    while True:
+        print("> ", end="", flush=True)
+        line = sys.stdin.readline()
+        word = "".join(line.split())
+        alike = [word] if word in labels else [label for label in labels if label.casefold() == word.casefold()]
+        if len(alike) == 1:
+            return alike[0]
+        if not line or word.lower() in ("quit", "q", "exit"):
+            return None
+        if word.lower() == "undo":
+            if match.undo():
+                return ""
+            say("There is nothing to undo.")
+        elif word.lower() == "hint":
+            solution = match.solution(match.walk)
+            best = mixture(match.advice(match.seat)) if solution.strategy or not solution.best_moves else " or ".join(solution.best_moves)
+            say(f"Hint: {best} ({solution.status}).")
+        else:
+            say(f'"{word}" is not a legal move. The moves are: {listed(labels, 100)}; or hint, undo, quit.')
+
+
+def _review(match: Sparring) -> None:
+    slip, judged = match.review()
+    if slip and slip.before is not None:
+        first = "You lost the value" if judged else "Of the moves that could be judged, you first lost value"
+        say(f'{first} at move {slip.number}: "{slip.label}" took it from {figure(slip.before)} to {figure(slip.after)}. Best was {" or ".join(slip.better)}.')
+    elif slip:
+        say(f'You left the solution at move {slip.number}: with what you had seen, it plays {" or ".join(slip.better)}, and never "{slip.label}".')
+    else:
+        say("None of your moves lost value." if judged else "No loss of value was proved, but some positions were past the limits.")

@@ -1,0 +1,148 @@
+"""`solve`, `cost`, `balance`, `sweep` and `check`."""
+
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from zermelo import api
+from zermelo.cli.output import complain, say, show
+from zermelo.formats.contest import read_positions
+from zermelo.formats.files import ensure_folder, write_whole
+from zermelo.formats.loading import load
+from zermelo.formats.settings import assignments
+from zermelo.model.errors import InputError, Interrupted, LimitError
+from zermelo.model.game import Game
+from zermelo.model.limits import Limits
+from zermelo.model.results import Detail, GameSolution
+from zermelo.model.table import Table
+from zermelo.report import data
+from zermelo.report.solutions import one_line
+
+MAX_SAVED = 1_000_000  # positions in strategy.csv
+FAULTY, STOPPED = 1, 130
+Files = Callable[[Any], dict[str, str | None]]
+
+
+def loaded(options: Namespace, name: str | None = None) -> Game | Table:
+    settings = None if name else assignments(options.set, "--set")
+    return load(name or options.game, set=settings, cells=options.cells, out_of=options.out_of)
+
+
+def limits(options: Namespace) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in ("seconds", "budget", "seed", "threads", "memory")}
+
+
+def _deliver(options: Namespace, answer: Callable[[], Any], files: Files) -> int:
+    """Print the answer, or what was known at Ctrl-C, and write the files that --out asks for."""
+    if options.out:
+        ensure_folder(Path(options.out))
+    try:
+        result = answer()
+    except Interrupted as stop:
+        show(stop.result, options)
+        return STOPPED
+    if options.out:
+        write_whole({Path(options.out) / name: text for name, text in files(result).items() if text is not None})
+    show(result, options)
+    return 0
+
+
+def _json(result: Any) -> str:
+    return data.json_text(result) + "\n"
+
+
+def solve(options: Namespace) -> int:
+    game = loaded(options)
+    if options.positions:
+        return _positions(game, options)
+    wanted = {name: getattr(options, name) for name in ("moves", "value_only", "all", "steps")}
+    return _deliver(options, lambda: api.solve(game, **wanted, **limits(options)), lambda result: {"solution.json": _json(result), "strategy.csv": _strategy(result)})
+
+
+def _strategy(result: Any) -> str | None:
+    try:
+        if isinstance(result, GameSolution) and (result.policy is None or len(result.policy) > MAX_SAVED):
+            raise LimitError("The game was not solved in full." if result.policy is None else f"The limit is {MAX_SAVED:,} positions.")
+        return data.csv_text(data.strategy_rows(result))
+    except LimitError as limit:
+        complain(f"strategy.csv was not written. {limit}")
+        return None
+
+
+def _positions(game: Game | Table, options: Namespace) -> int:
+    if isinstance(game, Table):
+        raise InputError("--positions needs rules to play them by, but this game is a table.")
+    if options.all or options.steps:
+        raise InputError("--positions prints one line a position, so it cannot take --all or --steps.")
+    from zermelo.solving.batches import solve_each
+    from zermelo.solving.positions import Solver
+
+    solver, walks, lines = Solver(game, Limits.of(**limits(options))), [], []
+    for place, moves in read_positions(options.positions):
+        try:
+            walks.append(solver.walk(f"{options.moves} {moves}"))
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
+    if options.out:
+        ensure_folder(Path(options.out))
+    told: set[str] = set()
+    for solution in solve_each(solver, walks, Detail.VALUE if options.value_only else Detail.LINE if options.json or options.out else Detail.MOVES):
+        lines += [_json(solution)] * bool(options.out)
+        if options.json:
+            show(solution, options)
+            continue
+        say(one_line(solution))
+        for note in (note for note in solution.notes if note not in told):
+            told.add(note)
+            complain(note)
+    if options.out:
+        write_whole({Path(options.out) / "solutions.jsonl": "".join(lines)})
+    return 0
+
+
+def _charted(stem: str, rows: Callable[[Any], data.Rows]) -> Files:
+    def files(result: Any) -> dict[str, str | None]:
+        from zermelo.report.charts import svg
+
+        return {f"{stem}.json": _json(result), f"{stem}.csv": data.csv_text(rows(result)), f"{stem}.svg": svg(result)}
+
+    return files
+
+
+def cost(options: Namespace) -> int:
+    matrix = options.matrix and loaded(options, options.matrix)
+    if matrix:
+        options.cells = options.out_of = None
+    if options.set and not options.game:
+        raise InputError("--set changes the parameters of a game, but none is given.")
+    game = loaded(options) if options.game else None
+    given = {"branching": options.branching, "depth": options.depth, "matrix": matrix, "config": options.config}
+    return _deliver(options, lambda: api.cost(game, **given, **limits(options)), _charted("cost", data.cost_rows))
+
+
+def balance(options: Namespace) -> int:
+    def files(result: Any) -> dict[str, str | None]:
+        from zermelo.report.html import page
+
+        html = page(result, f"Balance of {Path(options.game).name}")
+        return {"balance.json": _json(result), "balance.csv": data.csv_text(data.balance_rows(result)), "balance.html": html}
+
+    game, given = loaded(options), {"slack": options.slack, "field": options.field, "moves": options.moves}
+    return _deliver(options, lambda: api.balance(game, **given, **limits(options)), files)
+
+
+def sweep(options: Namespace) -> int:
+    game, vary = loaded(options), assignments(options.vary, "--vary")
+    if twice := set(vary) & set(assignments(options.set, "--set")):
+        raise InputError(f"{min(twice)} is given to both --set and --vary.")
+    given: dict[str, Any] = {"vary": vary, "scheduler": options.scheduler, "out": options.out}
+    return _deliver(options, lambda: api.sweep(game, **given, **limits(options)), _charted("sweep", data.sweep_rows))
+
+
+def check(options: Namespace) -> int:
+    from zermelo.analysis.checking import checked
+
+    result = checked(loaded(options), Limits.of(**limits(options)))
+    show(result, options)
+    return FAULTY if result.faults else 0

@@ -1,0 +1,129 @@
+"""What the text of a sheet's cells means. The sheet as a whole settles what one cell cannot."""
+
+import functools
+import re
+import unicodedata
+from collections import Counter
+from fractions import Fraction
+from typing import NamedTuple
+
+from zermelo.model.errors import InputError, suggest
+from zermelo.model.numbers import Exact, parse
+
+READINGS = {
+    "number": "3,2 is 3.2 and 6/4 is a fraction",
+    "pair": "3,2 and 6/4 pay the row player, then the column player",
+    "score": "6/4 is six wins to four",
+    "thousands": "1,000 and 1.000 are a thousand",
+}
+BLANKS = {"", "-", "--", "---", "_", "__", "x", "\N{MULTIPLICATION SIGN}", "mirror", "n/a", "na", "nan", "null", "?", "*", "\\", "/"}
+_AMOUNT = r"\d+(?:[.,]\d+)?"
+_SCORE = re.compile(rf"({_AMOUNT}) ?[-:] ?({_AMOUNT})(?: ?- ?({_AMOUNT}))?(?: ?\({_AMOUNT} ?%\))?")
+_SLASH = re.compile(rf"({_AMOUNT}) ?/ ?({_AMOUNT})")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,.])\d{3}(?:\1\d{3})*((?!\1)[.,]\d+)?")
+
+
+class Score(NamedTuple):
+    won: Exact
+    lost: Exact
+    drawn: Exact
+
+
+Cell = Exact | Score | tuple[Exact, Exact] | None
+
+
+class Ambiguous(Exception):
+    def __init__(self, text: str, *readings: str) -> None:
+        self.text = text
+        self.advice = "; or ".join(f"--cells {reading} ({READINGS[reading]})" for reading in readings)
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def _normal(text: str) -> str:
+    """Without the differences that never matter: kinds of dash and digit, currency signs, spaces among digits."""
+    if not text.isascii():
+        text = re.sub("[\u2010-\u2015\u2212]", "-", re.sub("^([-+]?\\d*)½$", r"\1.5", text))
+        text = "".join(unicodedata.normalize("NFKC", char) if unicodedata.east_asian_width(char) == "F" else char for char in text)
+    text = re.sub(r"(?<=\d)[ '’](?=\d{3}(?!\d))", "", re.sub("[$€£¥]", "", text)).strip()
+    return re.sub(r"^\(([\d.]+)\)$|^([\d.,]+)-$", r"-\1\2", text)  # how accountants write a loss
+
+
+def is_blank(text: str) -> bool:
+    return _normal(text).lower() in BLANKS
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def is_value(text: str) -> bool:
+    """Whether any reading makes a value of this text."""
+    text = _normal(text)
+    return any(_read(text, reading) is not None for reading in ("plain", *READINGS))
+
+
+def _number(text: str, reading: str) -> Exact | None:
+    grouped = _GROUPED.fullmatch(text)
+    if grouped and (reading == "thousands" or grouped[2] or text.count(grouped[1]) > 1):
+        text = text.replace(grouped[1], "")
+    return parse(text if reading == "pair" else text.replace(",", "."))
+
+
+def _read(text: str, reading: str) -> Cell:
+    if score := _SCORE.fullmatch(text) or (reading == "score" and _SLASH.fullmatch(text)):
+        won, lost, drawn = (parse((part or "0").replace(",", ".")) or 0 for part in (*score.groups(), "0")[:3])
+        return Score(won, lost, drawn)
+    bracketed = re.fullmatch(r"[(\[](.*)[)\]]", text)
+    if bracketed or reading == "pair":
+        inner = bracketed[1] if bracketed else text
+        parts = next((found for mark in (";", ", ", ",", "/") if len(found := inner.split(mark)) == 2), ("", ""))
+        first, second = (_number(part.strip(), "number") for part in parts)
+        return None if first is None or second is None else (first, second)
+    return _number(text, reading)
+
+
+def meanings(rows: list[list[str]], reading: str | None) -> tuple[dict[str, Cell], str]:
+    """Each text's value, or None; and the reading that was used. Raises `Ambiguous`."""
+    if reading is not None and reading not in READINGS:
+        raise InputError(f'--cells is "{reading}". {suggest(reading, READINGS)}')
+    normal = {text: _normal(text) for text in {text for row in rows for text in row} if not is_blank(text)}
+    reading = reading or _inferred(rows, normal)
+    return {text: _read(plain, reading) for text, plain in normal.items()}, reading
+
+
+def _inferred(rows: list[list[str]], normal: dict[str, str]) -> str:
+    valid = {text: plain for text, plain in sorted(normal.items()) if ("," in plain or "/" in plain) and is_value(text)}
+    commas = {text: plain for text, plain in valid.items() if "," in plain and plain[0] not in "([" and not _SCORE.fullmatch(plain)}
+    slashes = {text: found for text, plain in valid.items() if (found := _SLASH.fullmatch(plain))}
+    off_diagonal = {text for i, row in enumerate(rows) for j, text in enumerate(row) if i != j and text in normal and is_value(text)}
+    if slashes and off_diagonal <= set(slashes):
+        scores = {text: _read(normal[text], "score") for text in slashes}
+        if any(re.search("[.,]|/ ?0$", normal[text]) for text in slashes):
+            return "score"
+        totals = {sum(score) for score in scores.values() if isinstance(score, Score)}
+        mirrored = all(
+            getattr(scores.get(rows[i][j]), "won", 0) == getattr(scores.get(rows[j][i]), "lost", 0)
+            for i in range(len(rows))
+            for j in range(i)
+        ) if len(rows) == len(rows[0]) > 1 else False
+        if (len(totals) == 1 and len(slashes) > 1) or mirrored:
+            raise Ambiguous(next(iter(slashes)), "score", "number", "pair")
+    if not commas:
+        return "number"
+    if any(_read(plain, "number") is None for plain in commas.values()):
+        return "pair"
+    if all(_GROUPED.fullmatch(plain) for plain in commas.values()):
+        if any("." in plain or plain.count(",") > 1 for plain in normal.values()):
+            return "thousands" if all(plain.rfind(",") < plain.rfind(".") or "." not in plain for plain in commas.values()) else "number"
+        if not _adds_up(rows, normal):
+            raise Ambiguous(next(iter(commas)), "thousands", "number")
+    elif len(commas) == len(normal) and not any(re.search(r",0\d|%|\.", plain) for plain in commas.values()) and not _adds_up(rows, normal):
+        raise Ambiguous(next(iter(commas)), "pair", "number")
+    return "number"
+
+
+def _adds_up(rows: list[list[str]], normal: dict[str, str]) -> bool:
+    """Whether decimal commas make the sheet a match-up chart, which pairs would do only by a miracle."""
+    if len(rows) != len(rows[0]) or len(rows) < 3:
+        return False
+    values = [[_number(normal.get(text, ""), "number") for text in row] for row in rows]
+    pairs = [(values[i][j], values[j][i]) for i in range(len(rows)) for j in range(i + 1)]
+    sums = Counter(Fraction(one + other) for one, other in pairs if one is not None and other is not None)
+    return any(total in (0, 1, 10, 100) and count > 0.8 * sums.total() for total, count in sums.items())

@@ -1,0 +1,111 @@
+"""Match-up charts: both sides choose from one list, and a cell and its mirror add up to a constant."""
+
+import re
+import statistics
+from collections import Counter
+from fractions import Fraction
+
+from zermelo.formats.blocks import Block
+from zermelo.model.errors import InputError, listed
+from zermelo.model.numbers import Exact, plain
+
+Values = list[list[Exact | None]]
+_ROUND = (1, 10, 100)
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\W_]", "", re.sub(r"^vs?\.? ", "", name.casefold())) or name
+
+
+def column_order(rows: list[str], columns: list[str]) -> list[int] | None:
+    """For each row, the column with its name or an abbreviation of it. None if the two sides are different things."""
+    full, short = [_key(name) for name in rows], [_key(name) for name in columns]
+
+    def abbreviates(one: str, other: str) -> bool:
+        one, other = sorted((one, other), key=len)
+        letters = iter(other)
+        return one[:1] == other[:1] and all(letter in letters for letter in one)
+
+    if len(full) != len(short):
+        return None
+    if full == short or (sorted(full) != sorted(short) and all(map(abbreviates, short, full)) and not set(short) & set(full)):
+        return list(range(len(full)))
+    found: dict[int, int] = {}
+    for fits in (str.__eq__, str.startswith, abbreviates, abbreviates):
+        for column in sorted(set(range(len(short))) - set(found.values())):
+            matches = [row for row, name in enumerate(full) if row not in found and fits(name, short[column])]
+            if len(matches) == 1:
+                found[matches[0]] = column
+    left = [row for row in range(len(full)) if row not in found]
+    spare = sorted(set(range(len(short))) - set(found.values()))
+    if left and (left != spare or 2 * len(left) >= len(full)) and (len(left) > 1 or len(full) < 3):
+        return None
+    found.update(zip(left, spare))
+    return [found[row] for row in range(len(full))]
+
+
+def chart_total(values: Values, named: bool) -> Exact | None:
+    """What a cell and its mirror add up to, if this square table is a chart."""
+    size = len(values)
+    diagonal = {values[i][i] for i in range(size)}
+    pairs = [(values[i][j], values[j][i]) for i in range(size) for j in range(i)]
+    sums = [one + other for one, other in pairs if one is not None and other is not None]
+    even = [2 * value for value in diagonal if value is not None]
+    if size < 2 or len(even) > 1 or not (even or sums):
+        return None
+    total = even[0] if even else Counter(sums).most_common(1)[0][0]
+    if not even and sums.count(total) * 2 <= len(sums):
+        total = min(_ROUND, key=lambda whole: abs(statistics.median(sums) - whole))
+    agreeing = sums.count(total)
+    if agreeing == len(sums):
+        return total
+    if total in _ROUND and named:
+        near = sum(abs(one - total) * 10 <= total for one in sums)
+        return total if 2 * near > len(sums) else None
+    return total if None in diagonal and 2 * agreeing > len(sums) else None
+
+
+def refuse_shifted(block: Block, values: Values, order: list[int], total: Exact) -> None:
+    """A row whose cells mostly fit their mirrors once they are moved along by one has gained or lost a cell."""
+    owners = sorted(range(len(order)), key=order.__getitem__)
+    for row, cells in enumerate(values):
+        mine = [cells[owner] for owner in owners]
+        mirrors = [values[owner][row] if owner != row else None for owner in owners]
+
+        def misfits(trial: list[Exact | None], mirrors: list[Exact | None] = mirrors) -> int:
+            return sum(one + other != total for one, other in zip(trial, mirrors) if one is not None and other is not None)
+
+        wrong = misfits(mine) + (mine[-1] is None and mirrors[-1] is not None)
+        for place in range(len(mine) - 1 if wrong >= 2 and misfits(mine) else 0):
+            trials = {"missing": [*mine[:place], None, *mine[place:-1]], "a stray": [*mine[:place], *mine[place + 1 :], None]}
+            for fault, trial in trials.items():
+                if 4 * misfits(trial) < wrong and (wrong > 2 or (fault == "missing" and mine[-1] is None)):
+                    raise InputError(
+                        f"{block.row(row)}: the row looks shifted, since its cells fit their mirrors only when moved "
+                        f"along by one. Is there a cell {'missing at' if fault == 'missing' else 'too many in'} {block.column(place)}?"
+                    )
+
+
+def completed(values: Values, names: list[str], total: Exact, notes: list[str]) -> Values:
+    """Fill the diagonal and the blanks that have a mirror, and settle pairs that do not add up."""
+    size, filled, clashes = len(values), [], []
+    chart = [list(row) for row in values]
+    for i in range(size):
+        chart[i][i] = Fraction(total, 2)
+        for j in range(i + 1, size):
+            one, other = values[i][j], values[j][i]
+            if one is None and other is not None:
+                chart[i][j] = total - other
+                filled.append(f"{names[i]} v {names[j]}")
+            elif other is None and one is not None:
+                chart[j][i] = total - one
+                filled.append(f"{names[j]} v {names[i]}")
+            elif one is not None and other is not None and one + other != total:
+                mean = Fraction(one + total - other, 2)
+                chart[i][j], chart[j][i] = mean, total - mean
+                clashes.append(f"{names[i]} v {names[j]} ({plain(one)} and {plain(other)}; used {plain(mean)})")
+    if filled:
+        notes.append(f"Blank, and taken from the mirror cell: {listed(filled, 12)}.")
+    if clashes:
+        notes.append(f"Pairs that do not add up to {plain(total)}, each replaced by the mean of its two claims: {listed(clashes, 50)}.")
+    return chart

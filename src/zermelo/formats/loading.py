@@ -1,0 +1,99 @@
+"""`load`: a built-in name or a file, as a `Game` or a `Table`."""
+
+import hashlib
+import importlib
+import linecache
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from zermelo import games
+from zermelo.formats.files import read_text
+from zermelo.formats.grids import SUFFIXES
+from zermelo.formats.settings import parameter
+from zermelo.model.errors import InputError, RulesError, listed, suggest
+from zermelo.model.game import Game
+from zermelo.model.numbers import Number
+from zermelo.model.rules import located
+
+if TYPE_CHECKING:
+    from zermelo.model.table import Table
+
+
+def load(
+    game: str | os.PathLike[str],
+    *,
+    set: Mapping[str, Any] | None = None,
+    cells: str | None = None,
+    out_of: Number | None = None,
+) -> "Game | Table":
+    """Read a built-in name, a `.py` rules file (which is a program, and is run), a sheet, a `.nfg` or a `.efg`.
+
+    `set` changes parameters. `cells` settles how to read `3,2` or `6/4`: "number", "pair", "score" or "thousands".
+    `out_of` is what a chart's cell and its mirror add up to, or "none" to read the sheet as a plain table.
+    """
+    name, path = os.fspath(game), Path(game)
+    suffix = path.suffix.lower()
+    if (cells is not None or out_of is not None) and suffix not in SUFFIXES:
+        raise InputError(f"--cells and --out-of say how to read a sheet, but {name} is not one.")
+    if name in games.RULES or suffix == ".py":
+        rules = built_in(name) if name in games.RULES else _rules_class(_executed(path), path)
+        return rules(**{key: parameter(rules, key, value) for key, value in (set or {}).items()})
+    if set and (name in games.TABLES or suffix in (*SUFFIXES, ".nfg", ".efg")):
+        raise InputError(f"--set changes the parameters of rules, but {name} has none.")
+    if name in games.TABLES:
+        from zermelo.model.table import Source, Table
+
+        _, row, column, actions = games.TABLES[name]
+        return Table(*filter(None, (row, column)), actions=[actions, actions])._from(Source(name))
+    if suffix in SUFFIXES:
+        from zermelo.formats.sheets import read_sheet
+
+        return read_sheet(path, cells, out_of)
+    if suffix == ".nfg":
+        from zermelo.formats.nfg import read_nfg
+
+        return read_nfg(path)
+    if suffix == ".efg":
+        from zermelo.formats.efg import read_efg
+
+        return read_efg(path)
+    if suffix or os.path.exists(path):
+        raise InputError(f"{name} is not a kind of file that holds a game. The kinds are: {listed(('.py', *SUFFIXES, '.nfg', '.efg'))}.")
+    raise InputError(f'There is no built-in game or file named "{name}". {suggest(name, [*games.RULES, *games.TABLES])}')
+
+
+def built_in(name: str) -> type[Game]:
+    return _rules_class(importlib.import_module(f"zermelo.games.{name.replace('-', '_')}"), Path(name))
+
+
+def _executed(path: Path) -> ModuleType:
+    """Run a rules file as a module that can import its neighbours. No bytecode is cached, so none can be stale."""
+    source, filename = read_text(path), str(path.resolve())
+    module = ModuleType(f"rules_{hashlib.sha256((filename + source).encode()).hexdigest()[:16]}")
+    module.__file__ = filename
+    linecache.cache[filename] = len(source), None, [line + "\n" for line in source.split("\n")], filename
+    sys.modules[module.__name__] = module
+    sys.path.insert(0, folder := os.path.dirname(filename))
+    try:
+        exec(compile(source, filename, "exec", dont_inherit=True), vars(module))
+    except SyntaxError as error:
+        raise RulesError(f"{error.filename}, line {error.lineno}: {type(error).__name__}: {error.msg}.") from None
+    except (Exception, SystemExit) as error:
+        raise RulesError(located(error, str(path))) from error
+    finally:
+        sys.path.remove(folder)
+    return module
+
+
+def _rules_class(module: ModuleType, path: Path) -> type[Game]:
+    classes = [one for one in dict.fromkeys(one for one in vars(module).values() if isinstance(one, type)) if issubclass(one, Game) and one is not Game]
+    own = [one for one in classes if one.__module__ == module.__name__] or classes
+    final = [one for one in own if not any(other is not one and issubclass(other, one) for other in own)]
+    if len(final) != 1:
+        found = f"it has {listed(one.__name__ for one in final)}" if final else "it has none. `zermelo new` writes an example"
+        raise RulesError(f"{path} must define one subclass of zermelo.Game, but {found}.")
+    return final[0]

@@ -1,0 +1,76 @@
+"""The pieces that every report is made of, and their form in a terminal."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from zermelo.model.numbers import approximate, brief, plain
+
+
+class Heading(NamedTuple):
+    text: str
+
+
+class Grid(NamedTuple):
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+class Lines(NamedTuple):
+    """Lines that are kept as they are, one below another."""
+
+    lines: Sequence[str]
+
+
+Block = str | Heading | Grid | Lines
+
+
+def percent(share: Fraction | float) -> str:
+    """Rounding never shows an option in use as 0%, or one that is not alone as 100%."""
+    return "<0.1%" if 0 < share < 0.0005 else ">99.9%" if 0.9995 < share < 1 else f"{float(share):.1%}"
+
+
+def figure(number: Fraction | float | int | None) -> str:
+    """A number for a table: exact where it is short, else marked with `~`."""
+    if number is None:
+        return ""
+    if isinstance(number, float):
+        return f"~{number:.4g}" if number else "0"
+    text = plain(number)
+    return text if len(text) <= 9 and text[0] != "~" else f"~{approximate(number):.4g}"
+
+
+def both(number: Fraction) -> str:
+    """An exact number, with its decimal where the fraction does not show it."""
+    text = plain(number)
+    return f"{text} ({approximate(number):.4g})" if "/" in text else text
+
+
+def mixture(mix: Any) -> str:
+    return " + ".join(name if share == 1 else f"{figure(share) if share.denominator > 99 else brief(share)} {name}" for name, share in mix.items())
+
+
+def harmless(text: str) -> str:
+    """Users' names cannot move the cursor or recolour the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\N{REPLACEMENT CHARACTER}", text)
+
+
+def _width(text: str) -> int:
+    return sum(0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+
+
+def as_text(blocks: Iterable[Block]) -> str:
+    parts = []
+    for block in blocks:
+        if isinstance(block, Grid):
+            rows = [[" ".join(cell.split()) for cell in row] for row in (block.header, *block.rows)]
+            widths = [max(map(_width, column)) for column in zip(*rows)]
+            padded = ("   ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths)) for row in rows)
+            parts.append("\n".join(f"  {line}".rstrip() for line in padded))
+        elif isinstance(block, Heading):
+            parts.append(f"{block.text}\n{'-' * _width(block.text)}")
+        else:
+            parts.append("\n".join(block.lines) if isinstance(block, Lines) else block)
+    return harmless("\n\n".join(filter(None, parts)))

@@ -1,0 +1,91 @@
+"""Results as JSON and CSV."""
+
+import csv
+import dataclasses
+import enum
+import io
+import json
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+from typing import Any
+
+from zermelo.model.findings import Balance, Cost, Sweep
+from zermelo.model.numbers import approximate, parse, written
+from zermelo.model.results import GameSolution, TableSolution, public_fields
+
+Rows = Iterable[Iterable[Any]]
+
+
+def plain_data(thing: Any) -> Any:
+    """Exact numbers become strings that `Fraction` reads; counts stay integers."""
+    if isinstance(thing, Fraction):
+        return written(thing)
+    if isinstance(thing, enum.Enum):
+        return thing.name
+    if isinstance(thing, float):
+        return thing if math.isfinite(thing) else None
+    if thing is None or isinstance(thing, str | int):
+        return thing
+    if dataclasses.is_dataclass(thing):
+        return {name: plain_data(value) for name, value in public_fields(thing)}
+    if isinstance(thing, Mapping):
+        return {str(key): plain_data(value) for key, value in thing.items()}
+    return [plain_data(part) for part in thing] if isinstance(thing, tuple | list) else str(thing)
+
+
+def json_text(thing: Any, ascii_only: bool = False) -> str:
+    return json.dumps(plain_data(thing), ensure_ascii=ascii_only)
+
+
+def _cell(value: Any) -> str:
+    """A spreadsheet would run text that starts like a formula, so an apostrophe marks it as text."""
+    if not isinstance(value, str):
+        return "" if value is None else written(value) if isinstance(value, Fraction) else str(int(value) if isinstance(value, bool) else value)
+    risky = value.lstrip()[:1] in ("=", "+", "-", "@") or value[:1] in ("\t", "\r")
+    return f"'{value}" if risky and (value[0] == "+" or parse(value) is None) else value
+
+
+def csv_text(rows: Rows) -> str:
+    """With a byte-order mark where it is needed for a spreadsheet to read names as UTF-8."""
+    with io.StringIO() as file:
+        csv.writer(file, lineterminator="\n").writerows(map(_cell, row) for row in rows)
+        return "\ufeff" * (not file.getvalue().isascii()) + file.getvalue()
+
+
+def strategy_rows(solution: TableSolution | GameSolution) -> Iterator[list[Any]]:
+    if isinstance(solution, TableSolution):
+        yield ["equilibrium", "player", "action", "share", "decimal"]
+        for number, equilibrium in enumerate(solution.equilibria):
+            for player, (names, mix) in enumerate(zip(solution.actions, equilibrium.strategies)):
+                yield from ([number, player, name, share, approximate(share)] for name, share in zip(names, mix))
+        return
+    yield ["position", "player", "move", "share", "decimal"]
+    for key, choice in (solution.policy or {}).items():
+        place = " | ".join(map(str, key[1])) if isinstance(solution.policy, dict) else repr(key)
+        for player, mix in enumerate(choice):
+            yield from ([place, player, label, share, approximate(share)] for label, share in mix.items())
+
+
+def cost_rows(cost: Cost) -> Rows:
+    measured = ["treeNodes", "searchNodes"] * bool(cost.measured)
+    names = ["depth", "leaves", "feasible", "abLeaves", "abFeasible", *measured]
+    return [names, *([getattr(row, name) for name in names] for row in cost.depths)]
+
+
+def balance_rows(balance: Balance) -> Iterator[list[Any]]:
+    names = ["name", "verdict", "share", "least", "most", "regret", "slack_least", "slack_most", "handicap", "viable_rate"]
+    yield ["player", *names, "dominated_by", "buff", "ban_loss"]
+    for player, side in enumerate(balance.players):
+        for option in side.actions:
+            by = " + ".join(f"{written(share)} {name}" for name, share in (option.dominated_by or {}).items())
+            yield [player, *(getattr(option, name) for name in names), by, option.buff and option.buff.least, option.ban and option.ban.loss]
+
+
+def sweep_rows(sweep: Sweep) -> Iterator[list[Any]]:
+    names = ["unfairness", "nodes", "seconds", "options", "entropy", "length", "draw_rate", "one_right_move", "error"]
+    yield [*(sweep.points[0].parameters if sweep.points else ()), "status", "value", "estimate", "viable", *names]
+    for point in sweep.points:
+        value = point.value[0] if point.value else None
+        head = [*point.parameters.values(), point.status, value, point.estimate if value is None else approximate(value)]
+        yield [*head, point.viable and "; ".join(point.viable), *(getattr(point, name) for name in names)]
