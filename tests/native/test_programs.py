@@ -1,0 +1,121 @@
+import os
+import subprocess
+import sys
+from fractions import Fraction
+
+import everyday
+import pytest
+from oracles import minimax
+
+import zermelo
+
+SMALLER = {"Mancala": {"seeds": 2}, "Grundy": {"heap": 20}, "DropFour": {"width": 4, "height": 3}}
+PRIZE = [1]
+
+
+@pytest.mark.parametrize("rules", everyday.GAMES, ids=lambda rules: rules.__name__)
+def test_everyday_games_have_the_same_solution_both_ways(rules, monkeypatch):
+    game = rules(**SMALLER.get(rules.__name__, {}))
+    compiled = zermelo.solve(game)
+    assert compiled.engine == ("interpreted" if rules.__name__ in ("Frogs", "Factors") else "compiled"), compiled.notes
+    monkeypatch.setenv("ZERMELO_INTERPRET", "1")
+    reference = zermelo.solve(game)
+    assert reference.engine == "interpreted"
+    assert (compiled.value, compiled.best_moves, compiled.line) == (reference.value, reference.best_moves, reference.line)
+
+
+class Climb(zermelo.Game):
+    """Only best play reaches the rare states, which random games therefore never show."""
+
+    factor: int = 1
+    length: int = 90
+
+    def start(self):
+        return 0, 1, ()
+
+    def turn(self, state):
+        return 0
+
+    def moves(self, state):
+        return range(8) if 0 <= state[0] < self.length else ()
+
+    def play(self, state, move):
+        steps, total, marks = state
+        if move != 3:
+            return -1, 0, ()
+        return steps + 1, total * self.factor + 1, marks + ("rare",) if steps % 20 == 19 else marks
+
+    def score(self, state):
+        return state[1] * PRIZE[0] + len(state[2])
+
+
+def test_a_state_that_outgrows_its_layout_is_compiled_again():
+    solution = zermelo.solve(Climb())
+    assert (solution.value[0], solution.engine) == (95, "compiled")
+
+
+def test_an_overflow_starts_again_in_the_interpreter():
+    solution = zermelo.solve(Climb(factor=2))
+    assert (solution.value[0], solution.engine) == (2**91 - 1 + 4, "interpreted")
+    assert len(solution.notes) == 1 and "test_programs.py, line" in solution.notes[0]
+
+
+def test_a_changed_constant_is_never_served_from_a_cache():
+    game = Climb(length=5)
+    assert zermelo.solve(game).value[0] == 6
+    PRIZE[0] = 3
+    try:
+        assert zermelo.solve(game).value[0] == 18
+    finally:
+        PRIZE[0] = 1
+    game.length = 7
+    assert zermelo.solve(game).value[0] == 8
+
+
+class Halves(everyday.Chomp):
+    def score(self, state):
+        return 0.1 if state[1] else Fraction(2, 3)
+
+
+class Thirds(everyday.Coins):
+    def score(self, row):
+        return Fraction(row.lead, 3 + row.player)
+
+
+@pytest.mark.parametrize("game, engine", [(Halves(rows=2, columns=3), "compiled"), (Thirds(count=9), "interpreted")])
+def test_fractional_scores_stay_exact(game, engine):
+    solution = zermelo.solve(game)
+    assert (solution.value[0], solution.engine) == (minimax(game)(game.start()), engine)
+
+
+def test_a_module_edited_after_import_is_not_compiled_from_its_new_text(write, monkeypatch):
+    from zermelo.cli.files import STARTER
+
+    path = write("edited_rules.py", STARTER.format(name="Race"))
+    monkeypatch.syspath_prepend(path.parent)
+    game = __import__("edited_rules").Race()
+    path.write_text(path.read_text().replace("-1 if heap.mover == 0 else 1", "77"))
+    assert zermelo.solve(game).value == (1, -1)
+
+
+def start(cache):
+    command = [sys.executable, "-m", "zermelo", "solve", "nim"]
+    return subprocess.Popen(command, env={**os.environ, "ZERMELO_CACHE": str(cache)}, stdout=subprocess.PIPE, text=True)
+
+
+def solves(process):
+    output = process.communicate()[0]
+    return process.returncode == 0 and "wins 1" in output and "compiled" in output
+
+
+def test_the_cache_survives_a_race_damage_and_being_unwritable(tmp_path):
+    assert all(map(solves, [start(tmp_path / "cache") for _ in range(3)]))
+    entries = {path: path.read_bytes() for path in (tmp_path / "cache").iterdir()}
+    stamps = [path.stat().st_mtime_ns for path in entries]
+    assert entries and solves(start(tmp_path / "cache"))
+    assert stamps == [path.stat().st_mtime_ns for path in entries]
+    for path, data in entries.items():
+        path.write_bytes(data[:200] + bytes(len(data) - 200))
+    assert solves(start(tmp_path / "cache"))
+    assert {path: path.read_bytes() for path in entries} == entries
+    assert solves(start(next(iter(entries)) / "below-a-file"))
