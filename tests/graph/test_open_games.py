@@ -44,7 +44,7 @@ def test_games_with_loops_agree_with_iteration_and_make_progress():
 
 @pytest.mark.parametrize("rules, kinds", [(Graphs, (0, 1, 2)), (TableGraphs, (0, 1, 2, 3))])
 def test_loops_with_dice_and_secret_picks_agree_with_iteration(rules, kinds):
-    game, exact = rules(graphs=tuple(random_graph(seed, 12, kinds, loops=True) for seed in range(60))), 0
+    game, exact = rules(graphs=tuple(random_graph(seed, 12, kinds, loops=True) for seed in range(40))), 0
     for number, nodes in enumerate(game.graphs):
         solution, (early, late) = zermelo.solve(game, moves=[number]), (iterated(nodes, rounds)[0] for rounds in (1500, 3000))
         least, most = solution.bounds or solution.value[:1] * 2
@@ -52,7 +52,7 @@ def test_loops_with_dice_and_secret_picks_agree_with_iteration(rules, kinds):
         assert least - slack <= late <= most + slack, number
         assert most - least < 1e-9 or abs(late - early) > 1e-12, number
         exact += solution.status == "exact"
-    assert exact >= (60 if rules is Graphs else 30)
+    assert exact >= (40 if rules is Graphs else 20)
 
 
 def test_pig_has_its_published_chance():

@@ -1,5 +1,6 @@
 """Finds the table among a sheet's titles, legends, totals and blank space."""
 
+import itertools
 import re
 from dataclasses import dataclass, field
 
@@ -9,7 +10,7 @@ from zermelo.model.errors import InputError, listed
 from zermelo.model.numbers import clipped
 
 _TOTALS = re.compile(r"((grand|row|column) )?(totals?|sum|summe|average|avg|overall|合计|总计|平均|合計)( (score|wins|win ?rate))?\W*", re.I)
-_EXTRAS = re.compile(r"(mean|score|tier|rank|notes?|comments?|win ?(rate|%)|wr|#|no\.?|id|index|unnamed: \d+)\W*", re.I)
+_EXTRAS = re.compile(r"(mean|score|tier|rank|notes?|comments?|remarks?|win ?(rate|%)|wr|#|no\.?|id|index|unnamed: \d+)\W*", re.I)
 
 
 @dataclass
@@ -104,12 +105,18 @@ def _header(rows: dict[int, list[str]], numbers: dict[int, int]) -> int | None:
     corner, names = rows[fullest][place], [row[place] for row in below]
     if all(place + at < len(row) and is_blank(row[place + at]) for at, row in enumerate([rows[fullest], *below])):
         return None  # a blank diagonal
-    return fullest if not corner or (_is_word(corner) and all(map(is_value, names))) else None
+    titles = [text for text in rows[fullest][place + 1 :] if text]
+    # Otherwise a table without names whose first cell is missing or misspelt would lose a row and a column.
+    counting = all(map(str.isdecimal, titles)) and all(int(b) - int(a) == 1 for a, b in itertools.pairwise(titles))
+    like_names = counting or set(titles) == set(names) or all(map(_is_word, names))
+    return fullest if like_names and (not corner or (_is_word(corner) and all(map(is_value, names)))) else None
 
 
 def _columns(path: str, header: list[str] | None, rows: list[list[str]], lines: list[int], skipped: list[str]) -> Block:
     used = [place for place in range(len(rows[0])) if (header and header[place]) or any(row[place] for row in rows)]
-    texts = [place for place in used[:2] if 2 * sum(_is_word(row[place]) for row in rows) > len(rows) and not all(is_blank(row[place]) for row in rows)]
+    wordy = [place for place in used if 2 * sum(_is_word(row[place]) for row in rows) > len(rows)]
+    wordy = [place for place in wordy if not all(is_blank(row[place]) for row in rows)]
+    texts = [place for place in wordy if place in used[:2]]
     names_at = texts[0] if texts else None
     if header and len(texts) == 2 and _EXTRAS.fullmatch(header[texts[0]]):
         names_at = texts[1]
@@ -119,6 +126,12 @@ def _columns(path: str, header: list[str] | None, rows: list[list[str]], lines: 
         corner = header[used[0]]
         numbered = not corner or bool(re.search(r"\\|^vs\.?$", corner, re.I)) or all(is_value(header[place]) for place in used[1:])
         names_at = used[0] if numbered else None
+    trailing = names_at is None and header and used[-1] in wordy and not any(is_value(row[used[-1]]) for row in rows)
+    if trailing and header and len(rows) > 1 and not _EXTRAS.fullmatch(header[used[-1]]):  # the names stand last
+        header, rows = [header[used[-1]], *header[: used[-1]]], [[row[used[-1]], *row[: used[-1]]] for row in rows]
+        block = _columns(path, header, rows, lines, skipped)
+        block.places = [place - 1 for place in block.places]
+        return block
     names = None if names_at is None else [row[names_at] for row in rows]
     if header and names and not header[used[-1]] and header[names_at or 0] in names:
         header = ["", *header[:-1]]  # a header with no cell for the corner
@@ -133,7 +146,7 @@ def _columns(path: str, header: list[str] | None, rows: list[list[str]], lines: 
     if header:
         width = max((at + 1 for at, place in enumerate(places) if header[place]), default=0)
     else:
-        width = max(lengths, key=lambda length: (lengths.count(length), length == len(rows), length == lengths[0]))
+        width = max(lengths, key=lambda length: (lengths.count(length), length == lengths[0]))
         width = len(rows) if max(lengths) == len(rows) and sorted(lengths) != [width] * (len(rows) - 1) + [len(rows)] else width
     if not width:
         raise InputError(f"{path} has names but no column of numbers.")

@@ -16,7 +16,9 @@ READINGS = {
     "score": "6/4 is six wins to four",
     "thousands": "1,000 and 1.000 are a thousand",
 }
+_COMMAS = "decimal commas"  # a sheet that has them can have a point only between thousands
 BLANKS = {"", "-", "--", "---", "_", "__", "x", "\N{MULTIPLICATION SIGN}", "mirror", "n/a", "na", "nan", "null", "?", "*", "\\", "/"}
+DATE = re.compile(r"(19|20)\d\d-\d\d-\d\d|\d+[-/.]\d+[-/.](19|20)\d\d$|\d+-[A-Z][a-z]{2}$|\d+:\d\d:\d\d")
 _AMOUNT = r"\d+(?:[.,]\d+)?"
 _SCORE = re.compile(rf"({_AMOUNT}) ?[-:] ?({_AMOUNT})(?: ?- ?({_AMOUNT}))?(?: ?\({_AMOUNT} ?%\))?")
 _SLASH = re.compile(rf"({_AMOUNT}) ?/ ?({_AMOUNT})")
@@ -48,6 +50,12 @@ def _normal(text: str) -> str:
     return re.sub(r"^\(([\d.]+)\)$|^([\d.,]+)-$", r"-\1\2", text)  # how accountants write a loss
 
 
+def as_count(text: str) -> Exact | str:
+    """A count of matches, in which a comma or point can only group thousands; or the text, if it is no number."""
+    found = _number(_normal(text), "thousands")
+    return text if found is None else found
+
+
 def is_blank(text: str) -> bool:
     return _normal(text).lower() in BLANKS
 
@@ -61,12 +69,14 @@ def is_value(text: str) -> bool:
 
 def _number(text: str, reading: str) -> Exact | None:
     grouped = _GROUPED.fullmatch(text)
-    if grouped and (reading == "thousands" or grouped[2] or text.count(grouped[1]) > 1):
+    if grouped and (reading == "thousands" or (reading == _COMMAS and grouped[1] == ".") or grouped[2] or text.count(grouped[1]) > 1):
         text = text.replace(grouped[1], "")
     return parse(text if reading == "pair" else text.replace(",", "."))
 
 
 def _read(text: str, reading: str) -> Cell:
+    if DATE.match(text):
+        return None
     if score := _SCORE.fullmatch(text) or (reading == "score" and _SLASH.fullmatch(text)):
         won, lost, drawn = (parse((part or "0").replace(",", ".")) or 0 for part in (*score.groups(), "0")[:3])
         return Score(won, lost, drawn)
@@ -116,7 +126,7 @@ def _inferred(rows: list[list[str]], normal: dict[str, str]) -> str:
             raise Ambiguous(next(iter(commas)), "thousands", "number")
     elif len(commas) == len(normal) and not any(re.search(r",0\d|%|\.", plain) for plain in commas.values()) and not _adds_up(rows, normal):
         raise Ambiguous(next(iter(commas)), "pair", "number")
-    return "number"
+    return "number" if any("." in plain and not _GROUPED.fullmatch(plain) for plain in normal.values()) else _COMMAS
 
 
 def _adds_up(rows: list[list[str]], normal: dict[str, str]) -> bool:

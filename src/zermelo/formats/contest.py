@@ -1,5 +1,6 @@
 """The contests' input formats, and files of positions."""
 
+import re
 from collections.abc import Iterator
 
 from zermelo.formats.files import read_text
@@ -59,10 +60,11 @@ def read_positions(path: str) -> list[tuple[str, str]]:
     """Each line's place and moves, without a trailing `,score`. A label such as `(0,1)` keeps its comma."""
     found = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
-        moves, comma, score = line.rpartition(",")
-        if line.strip(" \t,"):
-            scored = comma and (not score.strip() or parse(score.strip(' "')) is not None)
-            found.append((f"{_name(path)}, line {number}", (moves if scored else line).strip(' "')))
+        if line := line.rstrip(" \t,;"):
+            split = re.fullmatch(r"(.*)[,;](.*)|([^\t]* [^\t]*)\t(.*)", line)
+            scored = split and parse((split[2] or split[4] or "").strip(' "')) is not None
+            moves = (split[1] or split[3] or "") if split and scored else line
+            found.append((f"{_name(path)}, line {number}", moves.strip(' "')))
     if not found:
         raise InputError(f"{_name(path)} has no positions.")
     return found

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,7 @@ def read_grid(path: Path) -> tuple[Grid, list[str]]:
 
 
 def _tidy(cell: str) -> str:
-    cell = " ".join(re.sub("[\u200b\ufeff]", "", cell).split())
+    cell = " ".join(re.sub("[\u200b\ufeff]", "", unicodedata.normalize("NFC", cell)).split())
     return re.sub(r"^'(?=[-+=@\d])", "", cell)  # the apostrophe that makes a spreadsheet keep text as text
 
 
@@ -48,7 +49,7 @@ def _delimited(path: Path, text: str) -> Grid:
     def merit(separator: str) -> float:
         cells = [cell.strip() for row in split(text[:20_000], separator) for cell in row]
         numbers = sum(map(is_value, cells)) * (0.4 if separator == " " else 1)
-        return numbers - sum(bool(re.search("[;\t]", cell)) for cell in cells) + len(cells) / 1e6 * (separator != " ")
+        return numbers - 3 * sum(bool(re.search("[;\t]", cell)) for cell in cells) + len(cells) / 1e6 * (separator != " ")
 
     try:
         return split(text, declared[1] if declared else max(_SEPARATORS, key=merit))

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from zermelo.formats.blocks import Block
-from zermelo.formats.cells import is_value
+from zermelo.formats.cells import as_count, is_value
 from zermelo.formats.grids import Grid
 from zermelo.model.errors import InputError
 from zermelo.model.numbers import parse, whole
@@ -62,7 +62,7 @@ def _tallied(path: str, roles: dict[str, int], rows: list[tuple[int, list[str]]]
             raise InputError(f"{place}: a name is missing.")
         first, second = (spelled.setdefault(field[side].casefold(), field[side]) for side in ("first", "second"))
         if counted:
-            counts = {at: whole(field.get(role) or "0" * (at == 2), f"{place}: {role}") for at, role in enumerate(("won", "lost", "drawn"))}
+            counts = {at: whole(as_count(field.get(role) or "0" * (at == 2)), f"{place}: {role}") for at, role in enumerate(("won", "lost", "drawn"))}
             tallies.setdefault((first, second), Counter()).update(counts)
         elif outcome := field.get("winner", field.get("result")):
             known = {**_RESULTS, **dict.fromkeys(_DRAWS, 2), second.casefold(): 1, first.casefold(): 0}

@@ -107,24 +107,3 @@ def read_config(path: Path) -> dict[str, Any]:
     if not isinstance(data, dict):
         raise InputError(f"{path} must hold an object of settings, such as nodeBudget and turnLimit.")
     return data
-
-
-def read_field(path: Path) -> dict[str, Any]:
-    """Usage by option: a name and a share or count on each row, or names in one row above their shares."""
-    if path.suffix.lower() == ".json" and isinstance(data := read_json(path, numbers_as_text=True), dict):
-        return data
-    rows = [(line, cells) for line, row in enumerate(read_grid(path)[0], 1) if (cells := [cell for cell in row if cell])]
-    if len(rows) > 1 and all(map(is_value, rows[-1][1][1:] or ["?"])) and len(rows[-1][1]) == len(rows[-2][1]) and not any(map(is_value, rows[-2][1])) and is_value(rows[-1][1][0]):
-        rows = [(rows[-1][0], list(pair)) for pair in zip(rows[-2][1], rows[-1][1])]
-    while rows and not (len(rows[0][1]) > 1 and is_value(rows[0][1][1])):
-        rows.pop(0)
-    known, _ = meanings([cells[1:2] for _, cells in rows], "number")
-    field: dict[str, Any] = {}
-    for line, (name, *rest) in rows:
-        share = known.get(rest[0]) if rest else None
-        if not isinstance(share, int | Fraction) or name in field:
-            raise InputError(f"{path}, row {line} ({name}): " + ("it is listed twice." if name in field else "the share is not a number."))
-        field |= {} if name.lower() == "total" else {name: share}
-    if not field:
-        raise InputError(f"{path} has no shares; give a name and a number on each row.")
-    return field

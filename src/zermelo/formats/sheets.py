@@ -8,7 +8,7 @@ from typing import Any
 
 from zermelo.formats import charts
 from zermelo.formats.blocks import Block, find_block
-from zermelo.formats.cells import Ambiguous, Cell, Score, is_blank, meanings
+from zermelo.formats.cells import DATE, Ambiguous, Cell, Score, is_blank, meanings
 from zermelo.formats.grids import read_grid
 from zermelo.formats.matches import long_list
 from zermelo.model.errors import InputError
@@ -85,12 +85,12 @@ def _values(block: Block, reading: str | None) -> list[list[Any]]:
         row = next(row for row, texts in enumerate(block.cells) if doubt.text in texts)
         place = block.where(row, block.cells[row].index(doubt.text))
         raise InputError(f'{place}: "{doubt.text}" can be read in more than one way. Give {doubt.advice}.') from None
-    percents = any(text.endswith("%") for text in known)
+    percents = 2 * sum(text.endswith("%") for text in known) > len(known)
     for row, texts in enumerate(block.cells if percents or None in known.values() else ()):
         for column, text in enumerate(texts):
             value = known.get(text, 0)
             if value is None:
-                date = re.match(r"\d{4}-\d\d-\d\d|\d+-[A-Z][a-z]{2}$|\d+:\d\d:\d\d", text)
+                date = DATE.match(text)
                 hint = " A spreadsheet may have turned a score such as 6-4 into a date; format the cells as text." if date else ""
                 raise InputError(f'{block.where(row, column)}: "{clipped(text)}" is not a number.{hint}')
             if percents and "%" not in text and not isinstance(value, tuple) and abs(value) > 1:

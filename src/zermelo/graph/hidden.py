@@ -76,7 +76,8 @@ def _by_program(form: SequenceForm, limits: Limits) -> GameSolution:
 
 def by_regret(form: SequenceForm, limits: Limits, gap: Fraction | None = None) -> GameSolution:
     """Iterate until the bounds are within `gap`, or a limit. The bounds are checked each time the rounds grow by half."""
-    regret, pace, checked, interrupted = Regret(form), slices(4), 0, False
+    regret, checked, interrupted = Regret(form), 0, False
+    pace = slices(4, lambda: regret.rounds)
     most_rounds = max(100, 100 * limits.budget // form.nodes) if limits.budget else 1_000_000
     while True:
         try:

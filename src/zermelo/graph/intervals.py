@@ -150,7 +150,7 @@ def _settle(edges: Edges, order: Order, work: _Work, steps: int) -> None:
         moved = _sweep(edges, work, members, side, phase)
         tally[_SWEEPS] += 1
         if moved > (0.0 if phase == _CERTIFY else _SETTLED * work.size):
-            if tally[_SWEEPS] < 500 + 2_000_000 // len(members) // (1 if phase == _RISE else 4):
+            if tally[_SWEEPS] < 500 + 300_000 // len(members) // (1 if phase == _RISE else 4):
                 continue
         tally[_SWEEPS] = 0
         if phase == _GUESS:

@@ -146,7 +146,7 @@ def _compiled(program: Compiled, walk: Walk, limits: Limits, tally: Callable[[in
     index, counts = program.array(_INDEXED, 1 << 12), control[0]
     lists.staged[0].state = walk.state
     program.run(_seed, lists, index)
-    pace = slices(500)
+    pace = slices(500, lambda: counts.done)
     while counts.done < counts.count:
         limits.check(f"listing positions: {counts.count:,}", counts.done)
         if counts.count * each + int(edges.first[counts.done]) * per_edge >= limits.memory or counts.count >= 1 << 30:

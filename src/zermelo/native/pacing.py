@@ -1,16 +1,20 @@
 """Kernels return to Python often, which is where Ctrl-C, clocks and progress are seen."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 _SLICE = 0.04  # seconds
+_MOST = 1 << 40
 
 
-def slices(first: int) -> Iterator[int]:
-    """Amounts of work that each take about one slice of time, judged by how long the last one took."""
+def slices(first: int, done: Callable[[], int] | None = None) -> Iterator[int]:
+    """Amounts of work that each take about one slice of time, judged by how long the last one took.
+
+    For a kernel that can return early, `done` counts the work so far, so that a short slice is not taken for a fast one.
+    """
     amount = first
     while True:
-        began = time.monotonic()
+        began, before = time.monotonic(), done() if done else 0
         yield amount
-        took = time.monotonic() - began
-        amount = amount * 4 if took < _SLICE / 4 else max(1, int(amount * _SLICE / took))
+        took, worked = time.monotonic() - began, done() - before if done else amount
+        amount = min(max(amount, 4 * worked), _MOST) if took < _SLICE / 4 else max(1, amount // 8, int(worked * _SLICE / took))

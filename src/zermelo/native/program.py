@@ -211,13 +211,13 @@ class Engine:
                 if self._varying:
                     self._prepare(())
                 else:
-                    self.refusal = str(refusal)
+                    self.refusal = f"{refusal.what} ({refusal.place or _place(self.rules, 'play')})"
             except Stumble as stumble:
                 try:
                     with _lock:
                         self._study.learn(_neighbourhood(stumble.walk))
                     if self._study.layout == getattr(program, "layout", None) or regrowths == MAX_REGROWTHS:
                         self.refusal = stumble.fault
-                except Unsupported as refusal:
-                    self.refusal = str(refusal)
+                except Unsupported:
+                    self.refusal = stumble.fault
         return work(Program(self.rules))

@@ -111,7 +111,7 @@ class Prover:
         _begin(self._stacks[0], walk.state, start)
         self._rooted = True
         began, crew = self._proof.nodes, self._stacks[:1]
-        for amount in slices(2000 if self.program.engine == "compiled" else 20):
+        for amount in slices(10_000 if self.program.engine == "compiled" else 20, lambda: self._control.nodes):
             if self._round(walk, crew, amount):
                 return
             self._limits.check(f"searching: {self._proof.nodes:,} nodes", self._proof.nodes)
@@ -140,7 +140,7 @@ class Prover:
         statuses, nodes, stored = zip(*outcomes)
         self._proof.nodes += sum(nodes)
         self._memo.room -= sum(stored)
-        if self._memo.room <= 0:
+        if alphabeta.CROWDED in statuses:
             self._memo.grow()
         if alphabeta.DONE in statuses:
             winner = crew[statuses.index(alphabeta.DONE)].control[0]
