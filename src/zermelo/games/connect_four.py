@@ -103,11 +103,13 @@ class ConnectFour(zermelo.Game):
             least = most = -self.prize(theirs + 1)
         else:
             least, most = min(0, -self.prize(theirs + 2)), max(0, self.prize(mine + 2))
-            if not playable & self.upper:
-                # Every column has an even number of free cells, so the other player can answer each stone on top.
-                free = self.cells & ~(board.mine | board.theirs)
-                if not self.fours(board.mine | free & ~self.upper):
-                    most = -1 if self.fours(board.theirs | free & self.upper) else 0
+            free = self.cells & ~(board.mine | board.theirs)
+            if free.bit_count() % 2 == 0:
+                # The other player can answer each stone on top of it; in a column with an odd number of free cells,
+                # in another such column. That secures these cells (Allis's claimeven and baseinverse).
+                secured = free & self.upper & ~playable
+                if not self.fours(board.mine | free ^ secured):
+                    most = -1 if self.fours(board.theirs | secured) else 0
         return (-most, -least) if self.turn(board) else (least, most)
 
     def key(self, board: Board) -> int:
