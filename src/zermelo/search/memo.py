@@ -9,7 +9,7 @@ from zermelo.native.shapes import INT, WORD, Inline, Scalar, Struct, size_of
 
 _BYTE = Scalar("int", 1)
 _LINE = 64
-_TURNOVER = 4  # how many times over one position may fill the table before it grows
+_TURNOVER = 8  # how many times over one position may fill the table before it grows
 _FIRST_BUCKETS = 1 << 10
 _REHASH_CHUNK = 1 << 19
 

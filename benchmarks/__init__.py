@@ -1,0 +1,1 @@
+"""Races zermelo against its peers. Run `python run.py --group bench python -m benchmarks [NAME ...]`."""

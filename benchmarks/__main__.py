@@ -1,0 +1,17 @@
+import importlib
+import sys
+
+from threadpoolctl import threadpool_limits
+
+USUAL = ("startup", "tables", "equilibria", "search", "everyday", "sampling", "graphs", "sweeps")
+ON_REQUEST = ("growth", "records")
+
+names = sys.argv[1:] or USUAL
+if unknown := set(names) - {*USUAL, *ON_REQUEST}:
+    sys.exit(f"There is no benchmark named {min(unknown)}. The names are: {', '.join(USUAL + ON_REQUEST)}.")
+print("| work | ours | peer | theirs | theirs / ours | target | |")
+for name in names:
+    module = importlib.import_module(f"benchmarks.{name}")
+    print(f"\n## {name}", flush=True)
+    with threadpool_limits(1):
+        module.main()
