@@ -15,7 +15,13 @@ sys.path.append(str(ROOT / "tests"))
 import everyday
 
 # Sizes at which the interpreter needs about a second, so that the fixed cost of a solve does not decide the ratio.
-SIZES = {"Mancala": {"size": 3, "seeds": 4}, "Pawns": {"rows": 4, "columns": 6}, "Chomp": {"rows": 7, "columns": 8}, "Fences": {"edges": 14}, "Coins": {"count": 34}}
+SIZES = {
+    "Mancala": {"size": 3, "seeds": 4},
+    "Pawns": {"rows": 4, "columns": 6},
+    "Chomp": {"rows": 7, "columns": 8},
+    "Fences": {"edges": 14},
+    "Coins": {"count": 34},
+}
 
 
 class Adapted(TwoPlayerGame):

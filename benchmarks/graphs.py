@@ -40,7 +40,11 @@ def goofspiel():
     fact("Goofspiel, 6 cards", f"{solution.status} in {seconds:.1f} s", solution.status == "exact")
     seconds, solution = solved(7)
     gap = solution.bounds[1] - solution.bounds[0]
-    fact("Goofspiel, 7 cards", f"{solution.nodes:,} positions, bounds {float(gap):.1e} apart in {seconds:.1f} s", gap < 1e-9)
+    fact(
+        "Goofspiel, 7 cards",
+        f"{solution.nodes:,} positions, bounds {float(gap):.1e} apart in {seconds:.1f} s",
+        gap < 1e-9,
+    )
 
 
 def plain_pig(goal=100):
@@ -50,7 +54,9 @@ def plain_pig(goal=100):
     while moved > 1e-9:
         moved = 0
         for mine, theirs, pot in reversed(chance):
-            roll = (1 - chance[theirs, mine, 0] + sum(chance.get((mine, theirs, pot + face), 1) for face in range(2, 7))) / 6
+            roll = (
+                1 - chance[theirs, mine, 0] + sum(chance.get((mine, theirs, pot + face), 1) for face in range(2, 7))
+            ) / 6
             best = max(roll, 1 - chance[theirs, mine + pot, 0]) if pot else roll
             moved, chance[mine, theirs, pot] = max(moved, abs(best - chance[mine, theirs, pot])), best
     return 2 * chance[0, 0, 0] - 1

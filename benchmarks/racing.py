@@ -38,7 +38,11 @@ def process(*command, repeats=1):
 def report(work, ours, peer, theirs, at_least):
     """`at_least` is the target for their time over ours."""
     ratio = theirs / ours
-    print(f"| {work} | {ours:.3g} s | {peer} | {theirs:.3g} s | {ratio:.3g} | {at_least:.3g} | {verdict(ratio >= at_least)} |", flush=True)
+    print(
+        f"| {work} | {ours:.3g} s | {peer} | {theirs:.3g} s | {ratio:.3g} | {at_least:.3g} | "
+        f"{verdict(ratio >= at_least)} |",
+        flush=True,
+    )
 
 
 def fact(work, figure, met=None):

@@ -10,6 +10,12 @@ KNOWN = {"connect-four": "1", KALAH: "8", f"{KALAH} --set empty_capture=true": "
 
 def main():
     for game, known in KNOWN.items():
-        seconds, memory, output = process(ZERMELO, "solve", *game.split(), "--value-only", "--seconds", 0, "--memory", "8G", "--json")
+        seconds, memory, output = process(
+            ZERMELO, "solve", *game.split(), "--value-only", "--seconds", 0, "--memory", "8G", "--json"
+        )
         answer = json.loads(output)
-        fact(f"`{game}`", f"value {answer['value'][0]}, {answer['nodes']:,} nodes, {seconds:.0f} s, {memory} MiB", answer["value"][0] == known)
+        fact(
+            f"`{game}`",
+            f"value {answer['value'][0]}, {answer['nodes']:,} nodes, {seconds:.0f} s, {memory} MiB",
+            answer["value"][0] == known,
+        )

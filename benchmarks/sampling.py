@@ -20,13 +20,23 @@ def main():
     solver, theirs = Solver(zermelo.load("connect-four"), Limits(seconds=0)), pyspiel.load_game("connect_four")
 
     def sample(walk, samples=None, seconds=0, seed=0):
-        return solver.engine.run(walk, lambda program: sampled(program, walk, Limits(seconds=seconds, seed=seed), samples))
+        return solver.engine.run(
+            walk, lambda program: sampled(program, walk, Limits(seconds=seconds, seed=seed), samples)
+        )
 
     ours = timed(lambda: sample(solver.walk(), 200_000), 3)[0]
-    report("200,000 simulations", ours, "MCTSBot", timed(lambda: bot(theirs, 200_000, 0).step(theirs.new_initial_state()), 2)[0], 5)
+    report(
+        "200,000 simulations",
+        ours,
+        "MCTSBot",
+        timed(lambda: bot(theirs, 200_000, 0).step(theirs.new_initial_state()), 2)[0],
+        5,
+    )
 
     points, spent, made = 0, [0.0, 0.0], [0, 0]
-    samples = int(200_000 / ours * timed(lambda: bot(theirs, THEIR_SIMULATIONS, 0).step(theirs.new_initial_state()), 3)[0] / 2)
+    samples = int(
+        200_000 / ours * timed(lambda: bot(theirs, THEIR_SIMULATIONS, 0).step(theirs.new_initial_state()), 3)[0] / 2
+    )
     for number in range(GAMES):
         state, walk, rival = theirs.new_initial_state(), solver.walk(), bot(theirs, THEIR_SIMULATIONS, number)
         while not state.is_terminal():
@@ -38,7 +48,11 @@ def main():
             walk.push(move)
         points += (state.returns()[number % 2] + 1) / 2
     mine, other = (1000 * seconds / moves for seconds, moves in zip(spent, made))
-    fact(f"{GAMES} games, at {mine:.1f} ms a move against their {other:.1f} ms", f"a score of {points / GAMES:.0%}", points >= 0.7 * GAMES and mine <= other)
+    fact(
+        f"{GAMES} games, at {mine:.1f} ms a move against their {other:.1f} ms",
+        f"a score of {points / GAMES:.0%}",
+        points >= 0.7 * GAMES and mine <= other,
+    )
 
     for name in ("endgame-l1", "midgame-l1", "midgame-l2", "opening-l1"):
         positions, rates = connect_four(name, 200), []

@@ -19,12 +19,17 @@ def ours(positions, threads):
     solver = Solver(game, Limits.of(seconds=0, threads=threads))
     walks = [solver.walk(moves) for moves, _ in positions]
     seconds, solutions = timed(lambda: list(solve_each(solver, walks, Detail.VALUE)))
-    assert [one.value[len(moves) % 2] for one, (moves, _) in zip(solutions, positions)] == [score for _, score in positions]
+    assert [one.value[len(moves) % 2] for one, (moves, _) in zip(solutions, positions)] == [
+        score for _, score in positions
+    ]
     return seconds
 
 
 def by_bitbully(positions):
-    agent, boards = bitbully.BitBully(opening_book=None), [bitbully.Board([int(move) - 1 for move in moves]) for moves, _ in positions]
+    agent, boards = (
+        bitbully.BitBully(opening_book=None),
+        [bitbully.Board([int(move) - 1 for move in moves]) for moves, _ in positions],
+    )
     seconds, scores = timed(lambda: [agent.mtdf(board) for board in boards])
     assert scores == [score for _, score in positions]
     return seconds

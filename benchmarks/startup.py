@@ -18,7 +18,9 @@ def main():
         table.write_text("0,-1,2\n1,0,-1\n-2,1,0\n")
         for count in (10**5, 10**6):
             path = Path(folder, f"{count}.txt")
-            path.write_text(f"{count} 0\n{' '.join(str(chooser.randint(1, 10_000)) for _ in range(count))}\n")  # the slower case
+            path.write_text(
+                f"{count} 0\n{' '.join(str(chooser.randint(1, 10_000)) for _ in range(count))}\n"
+            )  # the slower case
             stones[count] = seconds("stones", path)
         report("`--help`", seconds("--help"), "`import numpy`", numpy, 1 / 3)
         report("a 3x3 table", seconds("solve", table), "`import numpy`", numpy, 1 / 5)

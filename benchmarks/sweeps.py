@@ -9,7 +9,17 @@ from benchmarks.racing import ZERMELO, process, report
 def main():
     def swept(threads, healths):
         with tempfile.TemporaryDirectory() as folder:
-            arguments = "sweep", "card-duel", "--set", "turn_limit=8", "--vary", f"health={healths}", "--json", "--out", folder
+            arguments = (
+                "sweep",
+                "card-duel",
+                "--set",
+                "turn_limit=8",
+                "--vary",
+                f"health={healths}",
+                "--json",
+                "--out",
+                folder,
+            )
             seconds, _, output = process(ZERMELO, *arguments, "--threads", threads)
         return seconds, [point["value"] for point in json.loads(output)["points"]]
 

@@ -30,7 +30,15 @@ def by_highs(cells):
     highs.setOptionValue("output_flag", False)
     highs.addVars(size, np.zeros(size), np.full(size, np.inf))
     highs.changeColsCost(size, np.arange(size), -np.ones(size))
-    highs.addRows(size, np.full(size, -np.inf), np.ones(size), size**2, np.arange(size) * size, np.tile(np.arange(size), size), (cells + shift).ravel())
+    highs.addRows(
+        size,
+        np.full(size, -np.inf),
+        np.ones(size),
+        size**2,
+        np.arange(size) * size,
+        np.tile(np.arange(size), size),
+        (cells + shift).ravel(),
+    )
     highs.run()
     return -1 / highs.getObjectiveValue() - shift
 
@@ -59,7 +67,9 @@ def main():
     for size in (10, 30, 100, 300, 500, 1000, 2000):
         for kind in ("random", "symmetric", "degenerate"):
             cells = table(kind, size)
-            ours, solution = timed(lambda cells=cells: zermelo.solve(zermelo.Table(cells), seconds=0), 5 if size < 500 else 1)
+            ours, solution = timed(
+                lambda cells=cells: zermelo.solve(zermelo.Table(cells), seconds=0), 5 if size < 500 else 1
+            )
             times = {}
             for name in PEERS:
                 patience = ours * (11 if (size, kind, name) == (1000, "random", "QuantEcon") else 1.25)
@@ -69,10 +79,23 @@ def main():
                 else:
                     times[name] = seconds, name + ", stopped unfinished" * (value is None)
             theirs, fastest = min(times.values())
-            report(f"{kind} {size}x{size}", ours, fastest, theirs, 1 if size >= 300 else min(1 / 3, theirs / (theirs + 0.002)))
-            for name, target in {100: [("Nashpy", 1)], 500: [("Nashpy", 1), ("QuantEcon", 1)], 1000: [("QuantEcon", 10)]}.get(size, ()):
+            report(
+                f"{kind} {size}x{size}",
+                ours,
+                fastest,
+                theirs,
+                1 if size >= 300 else min(1 / 3, theirs / (theirs + 0.002)),
+            )
+            for name, target in {
+                100: [("Nashpy", 1)],
+                500: [("Nashpy", 1), ("QuantEcon", 1)],
+                1000: [("QuantEcon", 10)],
+            }.get(size, ()):
                 if kind == "random" and name in times:
                     report(f"{kind} {size}x{size}", ours, times[name][1], times[name][0], target)
-    program = "import numpy, zermelo; zermelo.solve(zermelo.Table(numpy.random.default_rng(0).integers(-100, 101, (1000, 1000))))"
+    program = (
+        "import numpy, zermelo; zermelo.solve(zermelo.Table(numpy.random.default_rng(0).integers(-100, 101, (1000, "
+        "1000))))"
+    )
     memory = process(sys.executable, "-c", program)[1]
     fact("random 1000x1000", f"{memory} MiB at the peak", memory <= 1024)

@@ -10,7 +10,9 @@ from hypothesis import HealthCheck, settings
 from zermelo.cli.main import main
 
 ROOT = Path(__file__).parent.parent
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
 settings.load_profile("seeded")
 
 

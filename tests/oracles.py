@@ -38,7 +38,9 @@ def float_saddle(matrix):
     matrix = np.array(matrix, float)
     rows, columns = matrix.shape
     bounds = [(0, None)] * rows + [(None, None)]
-    found = linprog([0] * rows + [-1], np.c_[-matrix.T, np.ones(columns)], np.zeros(columns), [[1] * rows + [0]], [1], bounds)
+    found = linprog(
+        [0] * rows + [-1], np.c_[-matrix.T, np.ones(columns)], np.zeros(columns), [[1] * rows + [0]], [1], bounds
+    )
     return -found.fun, found.x[:-1]
 
 
@@ -71,13 +73,19 @@ def extreme_equilibria(row, column):
     def vertices(matrix):
         matrix = matrix - matrix.min() + 1
         size = matrix.shape[1]
-        constraints = [[*line, 1] for line in matrix.tolist()] + [[*line, 0] for line in np.eye(size, dtype=int).tolist()]
+        constraints = [[*line, 1] for line in matrix.tolist()] + [
+            [*line, 0] for line in np.eye(size, dtype=int).tolist()
+        ]
         points = (_solved(list(map(list, tight))) for tight in itertools.combinations(constraints, size))
         fine = (x for x in points if x and any(x) and min(x) >= 0 and max(matrix @ np.array(x)) <= 1)
         return {(tuple(share / sum(x) for share in x), tuple(matrix @ np.array(x) == 1)) for x in fine}
 
     pairs = itertools.product(vertices(np.array(column, object).T), vertices(np.array(row, object)))
-    return {(x, y) for (x, columns), (y, rows) in pairs if all(best or not share for share, best in zip(x + y, rows + columns))}
+    return {
+        (x, y)
+        for (x, columns), (y, rows) in pairs
+        if all(best or not share for share, best in zip(x + y, rows + columns))
+    }
 
 
 def random_graph(seed, size, kinds=(0, 1), loops=False):

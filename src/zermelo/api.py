@@ -21,7 +21,11 @@ def _playable(game: object) -> Game | Table:
     if isinstance(game, type) and issubclass(game, Game):
         return game()
     if not isinstance(game, Game | Table):
-        hint = "zermelo.load(...) reads a file or a built-in name" if isinstance(game, str | Path) else "wrap payoffs in zermelo.Table(...)"
+        hint = (
+            "zermelo.load(...) reads a file or a built-in name"
+            if isinstance(game, str | Path)
+            else "wrap payoffs in zermelo.Table(...)"
+        )
         raise InputError(f"Expected a Game or a Table, not a {type(game).__name__}; {hint}.")
     return game
 
@@ -51,7 +55,9 @@ def solve(  # type: ignore[misc]
     """
     from zermelo.solving import solve_within
 
-    return solve_within(_playable(game), Limits.of(seconds, budget, seed, threads, memory), moves, value_only, all, steps)
+    return solve_within(
+        _playable(game), Limits.of(seconds, budget, seed, threads, memory), moves, value_only, all, steps
+    )
 
 
 def cost(

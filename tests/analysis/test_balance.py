@@ -28,14 +28,18 @@ def test_ranges_are_the_extremes_over_all_equilibria(cells):
     extremes = extreme_equilibria(cells.tolist(), (-cells).tolist())
     for player in (0, 1):
         shares = zip(*(pair[player] for pair in extremes))
-        assert [(one.least, one.most) for one in options(cells, player)] == [(min(share), max(share)) for share in shares]
+        assert [(one.least, one.most) for one in options(cells, player)] == [
+            (min(share), max(share)) for share in shares
+        ]
 
 
 @given(tables(5))
 def test_no_equilibrium_has_more_entropy_than_the_shares(cells):
     report = zermelo.balance(zermelo.Table(cells))
     shares = np.array([float(one.share) for one in report.players[0].actions])
-    corners = np.array(sorted({one.strategies[0] for one in zermelo.solve(zermelo.Table(cells), all=True).equilibria}), float)
+    corners = np.array(
+        sorted({one.strategies[0] for one in zermelo.solve(zermelo.Table(cells), all=True).equilibria}), float
+    )
     # Entropy is concave, so its slope toward the corners bounds how far from the maximum the shares can be.
     slope = -np.log(np.where(shares > 0, shares, 1))
     assert (corners[:, shares == 0] == 0).all() and ((corners - shares) @ slope).max() < 2e-6 and not report.notes
@@ -43,7 +47,13 @@ def test_no_equilibrium_has_more_entropy_than_the_shares(cells):
 
 def test_an_irrational_mix_is_matched_to_a_millionth():
     rows = [[1, -1], [-2, 2], [3, -3]]
-    best = minimize(lambda x: x @ np.log(x), np.ones(3) / 3, bounds=[(1e-9, 1)] * 3, constraints={"type": "eq", "fun": lambda x: [x.sum() - 1, x @ [1, -2, 3]]}, tol=1e-15).x
+    best = minimize(
+        lambda x: x @ np.log(x),
+        np.ones(3) / 3,
+        bounds=[(1e-9, 1)] * 3,
+        constraints={"type": "eq", "fun": lambda x: [x.sum() - 1, x @ [1, -2, 3]]},
+        tol=1e-15,
+    ).x
     shares = [one.share for one in options(rows)]
     assert np.abs(np.array(shares, float) - best).max() < 1e-6 and sum(shares) == 1 and np.dot(shares, [1, -2, 3]) == 0
 
@@ -58,7 +68,10 @@ def test_copying_an_option_changes_nothing_for_the_others_ranges(cells):
 def test_slack_ranges_agree_with_scipy(cells):
     floor, rows = float_saddle(cells)[0] - 0.25, len(cells)
     for row, option in enumerate(options(cells, slack="1/4")):
-        ends = [sign * linprog(sign * np.eye(rows)[row], -cells.T, [-floor] * cells.shape[1], [[1] * rows], [1]).fun for sign in (1, -1)]
+        ends = [
+            sign * linprog(sign * np.eye(rows)[row], -cells.T, [-floor] * cells.shape[1], [[1] * rows], [1]).fun
+            for sign in (1, -1)
+        ]
         assert [float(option.slack_least), float(option.slack_most)] == pytest.approx(ends, abs=1e-7)
 
 
@@ -74,29 +87,50 @@ def test_a_buff_is_the_least_that_works_and_handicaps_level_the_game(cells):
             changed[:, row % cells.shape[1]] -= amount * report.symmetric
             assert (options(changed)[row].most > 0) == (amount == option.buff.least) and option.buff.share > 0
         if len(cells) > 1:
-            assert float(option.ban.loss) == pytest.approx(float_saddle(cells)[0] - float_saddle(np.delete(cells, row, 0))[0], abs=1e-9)
+            assert float(option.ban.loss) == pytest.approx(
+                float_saddle(cells)[0] - float_saddle(np.delete(cells, row, 0))[0], abs=1e-9
+            )
     levelled = cells + np.array([[one.handicap] for one in mine]) - np.array([one.handicap for one in theirs])
     assert {one.share for one in options(levelled)} == {Fraction(1, len(cells))}
 
 
 def test_a_dead_option_is_shown_with_what_dominates_it():
     *_, dead = options([[4, 0], [0, 4], [1, 1]])
-    assert (dead.verdict, dead.regret, dict(dead.dominated_by)) == ("dead", 1, {"1": Fraction(1, 2), "2": Fraction(1, 2)})
+    assert (dead.verdict, dead.regret, dict(dead.dominated_by)) == (
+        "dead",
+        1,
+        {"1": Fraction(1, 2), "2": Fraction(1, 2)},
+    )
 
 
 def test_the_best_reply_to_a_field(run, write):
-    reply = run("balance", "rock-paper-scissors", "--field", write("f.csv", "deck;usage\nRock;50%\npaper;25%\nscissors;25%\n"), "--json").json["field_reply"]
+    reply = run(
+        "balance",
+        "rock-paper-scissors",
+        "--field",
+        write("f.csv", "deck;usage\nRock;50%\npaper;25%\nscissors;25%\n"),
+        "--json",
+    ).json["field_reply"]
     assert (reply["best"], reply["gain"]) == (["paper"], "1/4")
     assert 'Did you mean "paper"' in run("balance", "rock-paper-scissors", "--field", write("f.csv", "papr,1")).refusal
     for share in ("n/a", "", "about 3"):
-        assert "row 2 (rock)" in run("balance", "rock-paper-scissors", "--field", write("f.csv", f"deck,share\nrock,{share}\npaper,1")).refusal
+        assert (
+            "row 2 (rock)"
+            in run(
+                "balance", "rock-paper-scissors", "--field", write("f.csv", f"deck,share\nrock,{share}\npaper,1")
+            ).refusal
+        )
 
 
 def test_few_matches_are_noise_and_many_are_not(write):
     def rates(scale, seed=0):
         pairs = {"A,B": (6, 4), "A,C": (7, 3), "B,C": (5, 5)}
-        text = "deck,versus,won,lost\n" + "".join(f"{pair},{won * scale},{lost * scale + 1}\n" for pair, (won, lost) in pairs.items())
-        return [one.viable_rate for one in zermelo.balance(zermelo.load(write("m.csv", text)), seed=seed).players[0].actions]
+        text = "deck,versus,won,lost\n" + "".join(
+            f"{pair},{won * scale},{lost * scale + 1}\n" for pair, (won, lost) in pairs.items()
+        )
+        return [
+            one.viable_rate for one in zermelo.balance(zermelo.load(write("m.csv", text)), seed=seed).players[0].actions
+        ]
 
     assert rates(1000) == [1, 0, 0] and rates(1) == rates(1) != rates(1, seed=1) and 0.1 < rates(1)[1] < 0.9
 
@@ -109,14 +143,28 @@ def test_a_table_that_is_not_zero_sum_gets_ranges_over_its_equilibria():
 def test_the_race_has_one_right_move_for_the_winner(run):
     run("new", "race")
     report = zermelo.balance(zermelo.load("race.py", set={"stones": 5}))
-    assert [(one.name, one.verdict, one.regret) for one in report.players[0].actions] == [("1", "must", 0), ("2", "dead", 2), ("3", "dead", 2)]
+    assert [(one.name, one.verdict, one.regret) for one in report.players[0].actions] == [
+        ("1", "must", 0),
+        ("2", "dead", 2),
+        ("3", "dead", 2),
+    ]
     assert (report.edge, report.play.status, report.play.length, report.play.draw_rate) == (1, "exact", 3, 0)
     assert report.play.one_right_move == Fraction(5, 8)  # 1 + 2/3 of the 2 + 2/3 decisions with a choice
     assert {ban.move: ban.loss for ban in report.move_bans if ban.player == 0} == {"1": 2, "2": 2, "3": 2}
     assert report.never_needed == ((), ("1", "2", "3"))
 
 
-@pytest.mark.parametrize("name, edge", [("kuhn-poker", Fraction(-1, 18)), ("tian-ji", -1), ("entry", 0), ("pursuit", 1), ("goofspiel", 0), ("mix-up", pytest.approx(0.0836, abs=1e-4))])
+@pytest.mark.parametrize(
+    "name, edge",
+    [
+        ("kuhn-poker", Fraction(-1, 18)),
+        ("tian-ji", -1),
+        ("entry", 0),
+        ("pursuit", 1),
+        ("goofspiel", 0),
+        ("mix-up", pytest.approx(0.0836, abs=1e-4)),
+    ],
+)
 def test_every_kind_of_rules_is_balanced(name, edge):
     report = zermelo.balance(zermelo.load(name))
     assert report.edge == edge and report.play.length > 1 and any(ban.loss > 0 for ban in report.move_bans)

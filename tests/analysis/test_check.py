@@ -62,5 +62,7 @@ def test_a_compiler_fault_is_found(run, write, monkeypatch):
     from zermelo.native import arithmetic
 
     monkeypatch.setitem(arithmetic._BITS, "BitXor", "or")
-    outcome = run("check", write("flip.py", BASE + "    def play(self, state, take): return state[0] - take, state[1] ^ 1\n"))
+    outcome = run(
+        "check", write("flip.py", BASE + "    def play(self, state, take): return state[0] - take, state[1] ^ 1\n")
+    )
     assert outcome.status == 1 and "compiled and interpreted rules differ in their next states" in outcome.out

@@ -13,12 +13,23 @@ KNOWN = {
     "livePermille": 500, "playerEntropy": 919, "enemyEntropy": 812, "uniformPlayer": 2000, "uniformEnemy": 2322,
     "retentionPermille": 459,
 }  # fmt: skip
-CONFIG = {"nodeBudget": 1e7, "playerActions": list("abcd"), "enemyStances": list("vwxyz"), "params": {"handSize": 5, "turnLimit": 20}}
+CONFIG = {
+    "nodeBudget": 1e7,
+    "playerActions": list("abcd"),
+    "enemyStances": list("vwxyz"),
+    "params": {"handSize": 5, "turnLimit": 20},
+}
 
 
 def test_the_textbooks_figures_and_files(run, tmp_path):
-    answer = run("cost", "--branching", 6, "--depth", 20, "--budget", "10_000_000", "--matrix", DUEL, "--json", "--out", "out").json
-    assert {key: answer[key] for key in KNOWN} == KNOWN == {key: json.loads((tmp_path / "out" / "cost.json").read_text())[key] for key in KNOWN}
+    answer = run(
+        "cost", "--branching", 6, "--depth", 20, "--budget", "10_000_000", "--matrix", DUEL, "--json", "--out", "out"
+    ).json
+    assert (
+        {key: answer[key] for key in KNOWN}
+        == KNOWN
+        == {key: json.loads((tmp_path / "out" / "cost.json").read_text())[key] for key in KNOWN}
+    )
     lines = (tmp_path / "out" / "cost.csv").read_text().splitlines()
     assert (lines[0], lines[9], len(lines)) == ("depth,leaves,feasible,abLeaves,abFeasible", "9,10077696,0,7776,1", 21)
     words = set(ElementTree.parse(tmp_path / "out" / "cost.svg").getroot().itertext())
@@ -31,7 +42,7 @@ def test_the_report_ends_with_the_three_rows(run):
 
 
 def test_settings_come_from_json_or_toml(run, write):
-    toml = 'nodeBudget = 10_000_000\nhandSize = 5\nturnLimit = 20\nplayerActions = [1, 2, 3, 4]\nenemyStances = [1, 2, 3, 4, 5]'
+    toml = "nodeBudget = 10_000_000\nhandSize = 5\nturnLimit = 20\nplayerActions = [1, 2, 3, 4]\nenemyStances = [1, 2, 3, 4, 5]"
     for path in (write("c.json", json.dumps(CONFIG)), write("c.toml", toml)):
         answer = run("cost", "--config", path, "--matrix", DUEL, "--json").json
         assert {key: answer[key] for key in KNOWN} == KNOWN
@@ -40,7 +51,12 @@ def test_settings_come_from_json_or_toml(run, write):
 
 def test_either_half_works_alone():
     computation, variety = zermelo.cost(branching=2, depth=10, budget=32), zermelo.cost(zermelo.Table([[3, 1, 2]]))
-    assert (computation.verdict, computation.plainMaxDepth, computation.playerSupport, computation.id) == ("exact", 5, None, "cost")
+    assert (computation.verdict, computation.plainMaxDepth, computation.playerSupport, computation.id) == (
+        "exact",
+        5,
+        None,
+        "cost",
+    )
     assert (variety.verdict, variety.retentionPermille, variety.playerEntropy, variety.saddle) == (None, None, 0, True)
 
 
@@ -64,7 +80,13 @@ def test_every_kind_of_rules_is_measured(name):
 
 @pytest.mark.parametrize(
     "arguments, words",
-    [("--branching 0 --depth 3", "--branching is 0"), ("--branching 2 --depth 3 --budget -5", "--budget is -5"), ("--branching 2 --depth 1000000", "the limit is 1,000"), ("--depth 3", "go together"), ("", "nothing to cost")],
+    [
+        ("--branching 0 --depth 3", "--branching is 0"),
+        ("--branching 2 --depth 3 --budget -5", "--budget is -5"),
+        ("--branching 2 --depth 1000000", "the limit is 1,000"),
+        ("--depth 3", "go together"),
+        ("", "nothing to cost"),
+    ],
 )
 def test_bad_arguments_are_named(run, arguments, words):
     assert words in run("cost", *arguments.split()).refusal
@@ -72,5 +94,8 @@ def test_bad_arguments_are_named(run, arguments, words):
 
 def test_a_misspelt_or_missing_setting_is_named(run, write):
     text = json.dumps(CONFIG)
-    assert '"turnLimt" a misspelling' in run("cost", "--config", write("c.json", text.replace("turnLimit", "turnLimt"))).refusal
+    assert (
+        '"turnLimt" a misspelling'
+        in run("cost", "--config", write("c.json", text.replace("turnLimit", "turnLimt"))).refusal
+    )
     assert 'no "nodeBudget"' in run("cost", "--config", write("c.json", text.replace("nodeBudget", "other"))).refusal

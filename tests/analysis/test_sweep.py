@@ -18,7 +18,9 @@ from zermelo.model.limits import listener
 from zermelo.native import machine
 
 RACE = STARTER.format(name="Race")
-SLOW = RACE.replace("import zermelo", "import time\nimport zermelo").replace("    def start(self):\n", "    def start(self):\n        time.sleep(0.05)\n")
+SLOW = RACE.replace("import zermelo", "import time\nimport zermelo").replace(
+    "    def start(self):\n", "    def start(self):\n        time.sleep(0.05)\n"
+)
 
 
 def values(sweep):
@@ -39,7 +41,9 @@ def saved(folder):
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_every_combination_is_solved(write, threads):
-    sweep = zermelo.sweep(zermelo.load(write("race.py", RACE)), vary={"most": [2, 3], "stones": "1..8"}, threads=threads)
+    sweep = zermelo.sweep(
+        zermelo.load(write("race.py", RACE)), vary={"most": [2, 3], "stones": "1..8"}, threads=threads
+    )
     assert values(sweep) == [1 if stones % (most + 1) else -1 for most in (2, 3) for stones in range(1, 9)]
     assert sweep.points[1].parameters == {"most": 2, "stones": 2} and sweep.points[1].viable == ("2",)
 
@@ -54,19 +58,27 @@ def test_one_build_serves_every_point_of_one_shape(write, monkeypatch):
 def test_parameters_read_at_run_time_give_the_same_values():
     game = zermelo.load("connect-four")
     sweep = zermelo.sweep(game, vary={"width": [4, 6], "height": [3, 4]}, threads=2)
-    assert values(sweep) == [zermelo.solve(type(game)(**point.parameters), value_only=True).value[0] for point in sweep.points]
+    assert values(sweep) == [
+        zermelo.solve(type(game)(**point.parameters), value_only=True).value[0] for point in sweep.points
+    ]
 
 
 def test_a_cell_of_a_sheet_shows_where_the_equilibrium_changes(run, tmp_path):
-    answer = run("sweep", ROOT / "examples" / "duel.csv", "--vary", "重击:固守=-6..0:2", "--json", "--threads", 1, "--out", "out").json
+    answer = run(
+        "sweep", ROOT / "examples" / "duel.csv", "--vary", "重击:固守=-6..0:2", "--json", "--threads", 1, "--out", "out"
+    ).json
     rest = [[-5, -7, 4, -1, 0], [-3, -8, -2, 5, 1], [-7, -3, 0, -4, 2]]
     known = [float_saddle([[2, cell, 1, 3, -2], *rest])[0] for cell in (-6, -4, -2, 0)]
     assert [float(Fraction(point["value"][0])) for point in answer["points"]] == pytest.approx(known)
     assert answer["points"][0]["viable"] != answer["points"][answer["changes"][0]]["viable"]
-    assert {"sweep.csv", "sweep.json", "sweep.svg", "sweep.jsonl"} <= {path.name for path in (tmp_path / "out").iterdir()}
+    assert {"sweep.csv", "sweep.json", "sweep.svg", "sweep.jsonl"} <= {
+        path.name for path in (tmp_path / "out").iterdir()
+    }
 
 
-@pytest.mark.parametrize("fault, words", [("1 // 0", "ZeroDivisionError"), ("__import__('os')._exit(1)", "worker died")])
+@pytest.mark.parametrize(
+    "fault, words", [("1 // 0", "ZeroDivisionError"), ("__import__('os')._exit(1)", "worker died")]
+)
 def test_a_point_that_fails_is_recorded_and_the_rest_go_on(write, fault, words):
     rules = RACE.replace("return Heap(self.stones, 0)", f"return {fault} if self.stones == 3 else Heap(self.stones, 0)")
     sweep = zermelo.sweep(zermelo.load(write("race.py", rules)), vary={"stones": "1..5"}, threads=2)
@@ -75,13 +87,27 @@ def test_a_point_that_fails_is_recorded_and_the_rest_go_on(write, fault, words):
 
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL", "a full disk"])
 def test_a_stopped_sweep_resumes_and_loses_no_point(run, write, tmp_path, stop):
-    arguments = ["sweep", str(write("race.py", SLOW)), "--vary", "stones=1..12", "--out", str(tmp_path / "out"), "--threads", "1", "--json"]
+    arguments = [
+        "sweep",
+        str(write("race.py", SLOW)),
+        "--vary",
+        "stones=1..12",
+        "--out",
+        str(tmp_path / "out"),
+        "--threads",
+        "1",
+        "--json",
+    ]
     full = (lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1200, 1200))) if stop == "a full disk" else None
-    process = subprocess.Popen([sys.executable, "-m", "zermelo", *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=full)
+    process = subprocess.Popen(
+        [sys.executable, "-m", "zermelo", *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=full
+    )
     if not full:
         wait_for(lambda: saved(tmp_path / "out") >= 2)
         process.send_signal(getattr(signal, stop))
-    assert b"Traceback" not in process.communicate()[1] and process.returncode == {"SIGINT": 130, "SIGKILL": -9}.get(stop, 2)
+    assert b"Traceback" not in process.communicate()[1] and process.returncode == {"SIGINT": 130, "SIGKILL": -9}.get(
+        stop, 2
+    )
     kept = saved(tmp_path / "out")
     answer = run(*arguments).json
     assert 0 < kept < 12 and f"Resumed: {kept} of 12" in answer["notes"][0] and saved(tmp_path / "out") == 12
@@ -104,13 +130,27 @@ def test_a_file_of_format_one_opens(run, tmp_path):
     shutil.copytree(ROOT / "tests" / "cases" / "sweep-format-1", tmp_path / "out")
     arguments = ["sweep", "rock-paper-scissors", "--vary", "rock:scissors=1..3", "--out", "out", "--json"]
     answer = run(*arguments).json
-    assert "Resumed: 3 of 3" in answer["notes"][0] and [point["value"][0] for point in answer["points"]] == ["0", "1/12", "2/15"]
+    assert "Resumed: 3 of 3" in answer["notes"][0] and [point["value"][0] for point in answer["points"]] == [
+        "0",
+        "1/12",
+        "2/15",
+    ]
     path = tmp_path / "out" / "sweep.jsonl"
     path.write_text(path.read_text().replace('"format": 1', '"format": 99'))
     assert "newer zermelo" in run(*arguments).refusal
 
 
-@pytest.mark.parametrize("vary, words", [("pits=1..1000 seeds=1..1000", "limit is 100,000"), ("pits=1..1e15", "limit"), ("pit=1..2", 'Did you mean "pits"'), ("pits=5..1", "empty"), ("pits", "name=value"), ("pits=a,b", "'a'")])
+@pytest.mark.parametrize(
+    "vary, words",
+    [
+        ("pits=1..1000 seeds=1..1000", "limit is 100,000"),
+        ("pits=1..1e15", "limit"),
+        ("pit=1..2", 'Did you mean "pits"'),
+        ("pits=5..1", "empty"),
+        ("pits", "name=value"),
+        ("pits=a,b", "'a'"),
+    ],
+)
 def test_a_bad_grid_is_refused(run, vary, words):
     assert words in run("sweep", "kalah", *(f"--vary={part}" for part in vary.split())).refusal
 
@@ -125,10 +165,30 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(write, tmp_path):
     card = tmp_path / "scheduler.json"
 
     def start(part, *flags):
-        command = [sys.executable, "-m", f"distributed.cli.dask_{part}", "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", str(card), *flags]
-        return subprocess.Popen(command, cwd=tmp_path / "away", stderr=subprocess.DEVNULL, env={**os.environ, "DASK_TEMPORARY_DIRECTORY": str(tmp_path)})
+        command = [
+            sys.executable,
+            "-m",
+            f"distributed.cli.dask_{part}",
+            "--host",
+            "127.0.0.1",
+            "--no-dashboard",
+            "--dashboard-address",
+            "127.0.0.1:0",
+            "--scheduler-file",
+            str(card),
+            *flags,
+        ]
+        return subprocess.Popen(
+            command,
+            cwd=tmp_path / "away",
+            stderr=subprocess.DEVNULL,
+            env={**os.environ, "DASK_TEMPORARY_DIRECTORY": str(tmp_path)},
+        )
 
-    processes = [start("scheduler", "--port", "0"), *(start("worker", "--no-nanny", "--nthreads", "1") for _ in range(2))]
+    processes = [
+        start("scheduler", "--port", "0"),
+        *(start("worker", "--no-nanny", "--nthreads", "1") for _ in range(2)),
+    ]
     try:
         import distributed
 
@@ -144,4 +204,6 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(write, tmp_path):
         for process in processes:
             process.kill()
             process.wait()
-    assert [replace(point, seconds=0) for point in remote.points] == [replace(point, seconds=0) for point in local.points]
+    assert [replace(point, seconds=0) for point in remote.points] == [
+        replace(point, seconds=0) for point in local.points
+    ]

@@ -9,7 +9,9 @@ from zermelo.classics import pirates
 from zermelo.classics.voting import least_under_half
 
 
-def outcomes(count, coins, quorum="half", no_proposer_vote=False, peaceful=False, savings=0, whole_pot=False, ties="known"):
+def outcomes(
+    count, coins, quorum="half", no_proposer_vote=False, peaceful=False, savings=0, whole_pot=False, ties="known"
+):
     """Every equilibrium outcome, by trying every proposal from the cheapest up."""
 
     def proposals(cost, voters):
@@ -22,8 +24,14 @@ def outcomes(count, coins, quorum="half", no_proposer_vote=False, peaceful=False
             passing = set()
             for offers in proposals(cost, crew - 1):
                 settle = [peaceful or (whole_pot and offer == pot + savings) for offer in offers]
-                yes = (not no_proposer_vote) + sum(p is None or o > p or (o == p and s) for o, p, s in zip(offers, prospects, settle))
-                if crew == 1 or (2 * yes > voters if quorum == "majority" else yes >= Fraction("1/2" if quorum == "half" else quorum) * voters):
+                yes = (not no_proposer_vote) + sum(
+                    p is None or o > p or (o == p and s) for o, p, s in zip(offers, prospects, settle)
+                )
+                if crew == 1 or (
+                    2 * yes > voters
+                    if quorum == "majority"
+                    else yes >= Fraction("1/2" if quorum == "half" else quorum) * voters
+                ):
                     passing.add((pot - cost, *offers))
             if passing:
                 return passing
@@ -65,7 +73,10 @@ def test_any_mix_of_rules_agrees_with_trying_every_proposal(count, coins, given_
 
 MAJORITY = {"quorum": "majority"}
 KNOWN = [
-    *((len(split.split()), 100, {}, split) for split in ("100 0", "99 0 1", "99 0 1 0", "98 0 1 0 1", "96 0 1 0 1 0 1 0 1 0")),
+    *(
+        (len(split.split()), 100, {}, split)
+        for split in ("100 0", "99 0 1", "99 0 1 0", "98 0 1 0 1", "96 0 1 0 1 0 1 0 1 0")
+    ),
     (5, 1, {}, "- 0 1 0 0, - 0 0 1 0"),
     *((len(split.split()), 100, MAJORITY, split) for split in ("- 100", "100 0 0", "98 0 1 1")),
     (5, 100, MAJORITY, "97 0 1 2 0, 97 0 1 0 2"),
@@ -74,7 +85,10 @@ KNOWN = [
     (6, 100, MAJORITY | {"ties": "cautious"}, "97 0 1 0 1 1"),
     (5, 100, {"quorum": "2/3"}, "95 0 1 2 2"),
     (5, 100, {"peaceful": True}, "100 0 0 0 0"),
-    *((count, 1000, MAJORITY | {"whole_pot": True}, split) for count, split in enumerate(("0 1000", "999 1 0", "997 0 2 1", "997 0 1 0 2"), 2)),
+    *(
+        (count, 1000, MAJORITY | {"whole_pot": True}, split)
+        for count, split in enumerate(("0 1000", "999 1 0", "997 0 2 1", "997 0 1 0 2"), 2)
+    ),
     (5, 100, {"savings": 1}, "98 0 1 0 1"),
     (5, 1, {"savings": 1}, "-1 0 1 0 1"),
     (7, 1, {"savings": 1}, "- 0 0 1 0 1 0"),
@@ -89,7 +103,16 @@ def test_the_known_splits(count, coins, given_, splits):
 
 @pytest.mark.parametrize(
     "count, coins, given_, kept",
-    [(5, 1000, {}, 998), (200, 1000, {}, 901), (500, 1000, {}, 751), (100, 100, {}, 51), (201, 100, {}, 0), (5, 10, MAJORITY, 7), (6, 100, MAJORITY | {"ties": "random"}, 95), (10, 100, MAJORITY | {"no_proposer_vote": True}, 93)],
+    [
+        (5, 1000, {}, 998),
+        (200, 1000, {}, 901),
+        (500, 1000, {}, 751),
+        (100, 100, {}, 51),
+        (201, 100, {}, 0),
+        (5, 10, MAJORITY, 7),
+        (6, 100, MAJORITY | {"ties": "random"}, 95),
+        (10, 100, MAJORITY | {"no_proposer_vote": True}, 93),
+    ],
 )
 def test_what_the_proposer_is_known_to_keep(count, coins, given_, kept):
     assert pirates(count, coins, **given_).shares[0] == kept
@@ -103,21 +126,45 @@ def test_ten_pirates_without_the_proposers_vote_have_fifteen_outcomes():
 def test_a_proposer_lives_at_two_hundred_plus_a_power_of_two():
     assert pirates(500, 100).thrown == tuple(range(1, 45))
     assert pirates(500, 100, number_from="last").thrown == tuple(range(500, 456, -1))
-    assert [count - 200 for count in range(199, 270) if not pirates(count, 100).thrown] == [-1, 0, 1, 2, 4, 8, 16, 32, 64]
+    assert [count - 200 for count in range(199, 270) if not pirates(count, 100).thrown] == [
+        -1,
+        0,
+        1,
+        2,
+        4,
+        8,
+        16,
+        32,
+        64,
+    ]
 
 
 def test_the_judges_formula_agrees_with_the_induction():
     for count, coins in itertools.product(range(1, 45), range(9)):
-        assert pirates(count, coins).least == tuple(least_under_half(count, coins, pirate) for pirate in range(count, 0, -1))
+        assert pirates(count, coins).least == tuple(
+            least_under_half(count, coins, pirate) for pirate in range(count, 0, -1)
+        )
 
 
 def test_the_command_speaks_the_contest_format_and_json(run, write):
-    assert run("pirates", "--judge", write("in.txt", "4\r\n3 100 2\r\n4 100 2\r\n5 100 5\r\n\r\n5 1 5")).out == "0\n1\n98\nThrown\n"
+    assert (
+        run("pirates", "--judge", write("in.txt", "4\r\n3 100 2\r\n4 100 2\r\n5 100 5\r\n\r\n5 1 5")).out
+        == "0\n1\n98\nThrown\n"
+    )
     answer = run("pirates", 2, 100, "--quorum", "majority", "--json").json
     assert answer["shares"] == answer["least"] == answer["most"] == [None, "100"]
     assert pirates(5, 100).voters == (1, 3, 5)
 
 
-@pytest.mark.parametrize("arguments, words", [("0 100", "pirates is 0"), ("5 -1", "coins is -1"), ("5 9 --quorum 3/2", '"3/2"'), ("10000000 1", "limit is 20,000"), ("5", "Give the number")])
+@pytest.mark.parametrize(
+    "arguments, words",
+    [
+        ("0 100", "pirates is 0"),
+        ("5 -1", "coins is -1"),
+        ("5 9 --quorum 3/2", '"3/2"'),
+        ("10000000 1", "limit is 20,000"),
+        ("5", "Give the number"),
+    ],
+)
 def test_bad_arguments_are_named(run, arguments, words):
     assert words in run("pirates", *arguments.split()).refusal

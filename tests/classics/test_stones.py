@@ -20,7 +20,11 @@ def after(row):
 
 @functools.cache
 def exhaustive(row, maximiser):
-    return row[0] if len(row) == 1 else (max if maximiser else min)(exhaustive(child, not maximiser) for child in after(row).values())
+    return (
+        row[0]
+        if len(row) == 1
+        else (max if maximiser else min)(exhaustive(child, not maximiser) for child in after(row).values())
+    )
 
 
 @settings(max_examples=400)
@@ -42,7 +46,9 @@ def test_the_general_engine_agrees_with_the_formula(row, maximiser):
 
 
 def test_the_contest_sample_is_read_from_standard_input():
-    done = subprocess.run([sys.executable, "-m", "zermelo", "stones"], input=b"\xef\xbb\xbf\r\n 2  0\r\n\r\n1 2 \r\n", capture_output=True)
+    done = subprocess.run(
+        [sys.executable, "-m", "zermelo", "stones"], input=b"\xef\xbb\xbf\r\n 2  0\r\n\r\n1 2 \r\n", capture_output=True
+    )
     assert (done.returncode, done.stdout.strip()) == (0, b"1")
 
 

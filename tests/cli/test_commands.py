@@ -20,7 +20,13 @@ def terminal(*arguments):
 def test_a_new_file_solves_and_is_never_overwritten(run):
     assert run("new", "my-game").status == 0
     answer = run("solve", "my-game.py", "--set", "stones=30", "--moves", "1", "--json").json
-    assert {key: answer[key] for key in ("status", "value", "bounds", "best_moves", "engine")} == {"status": "exact", "value": ["-1", "1"], "bounds": None, "best_moves": ["1"], "engine": "compiled"}
+    assert {key: answer[key] for key in ("status", "value", "bounds", "best_moves", "engine")} == {
+        "status": "exact",
+        "value": ["-1", "1"],
+        "bounds": None,
+        "best_moves": ["1"],
+        "engine": "compiled",
+    }
     assert "exists already" in run("new", "my-game").refusal
 
 
@@ -37,15 +43,25 @@ def test_every_built_in_game_gets_a_report_that_gives_its_status(run, name):
 
 def test_positions_are_answered_a_line_each(run, write):
     path = write("p.csv", "\ufeff1 2,1\r\n\r\n5,0\r\n1 4 2 5 3\r\n")
-    assert run("solve", "tic-tac-toe", "--positions", path).out.splitlines() == ["1\texact\t4 5 7", "0\texact\t1 3 7 9", "1\texact"]
-    assert [json.loads(line)["value"] for line in run("solve", "tic-tac-toe", "--positions", path, "--json").out.splitlines()] == [["1", "-1"], ["0", "0"], ["1", "-1"]]
+    assert run("solve", "tic-tac-toe", "--positions", path).out.splitlines() == [
+        "1\texact\t4 5 7",
+        "0\texact\t1 3 7 9",
+        "1\texact",
+    ]
+    assert [
+        json.loads(line)["value"]
+        for line in run("solve", "tic-tac-toe", "--positions", path, "--json").out.splitlines()
+    ] == [["1", "-1"], ["0", "0"], ["1", "-1"]]
     assert "line 2: Move 2" in run("solve", "tic-tac-toe", "--positions", write("p.csv", "1\n1 1\n")).refusal
 
 
 @pytest.mark.parametrize(
     "arguments, words",
     [
-        (["solve", "tic-tac-toe", "--moves", "5 5"], 'Move 2, "5", is not legal. The legal moves are: 1, 2, 3, 4, 6, 7, 8, 9.'),
+        (
+            ["solve", "tic-tac-toe", "--moves", "5 5"],
+            'Move 2, "5", is not legal. The legal moves are: 1, 2, 3, 4, 6, 7, 8, 9.',
+        ),
         (["solve", "tictactoe"], 'Did you mean "tic-tac-toe"'),
         (["solve", "missing.csv"], "missing.csv cannot be read"),
         (["solve", "nim", "--set", "heaps=3,x"], "'x'"),
@@ -72,7 +88,11 @@ def test_bad_input_gets_one_message(run, arguments, words):
         ("import zermelo", "import zermelo, nothing_such", "rules.py, line 3, in <module>: ModuleNotFoundError"),
         ("zermelo.Game", "object", "one subclass of zermelo.Game"),
         ("def score", "def scor", "no method named score"),
-        ("return Heap(heap.left - take, 1 - heap.mover)", "return Heap(heap.left - take + 0 // (heap.left - 19), 1 - heap.mover)", "rules.py, line 30, in play: ZeroDivisionError"),
+        (
+            "return Heap(heap.left - take, 1 - heap.mover)",
+            "return Heap(heap.left - take + 0 // (heap.left - 19), 1 - heap.mover)",
+            "rules.py, line 30, in play: ZeroDivisionError",
+        ),
     ],
 )
 def test_a_fault_in_the_rules_names_its_line(run, write, old, new, words):
@@ -83,7 +103,12 @@ def test_a_fault_in_the_rules_names_its_line(run, write, old, new, words):
 @pytest.mark.parametrize("turn", ["heap.mover", "zermelo.CHANCE"])
 def test_an_exception_deep_in_a_search_gives_moves_that_lead_to_it(run, write, monkeypatch, turn, interpret):
     monkeypatch.setenv("ZERMELO_INTERPRET", interpret)
-    rules = STARTER.format(name="Race").replace("= 21", "= 900").replace("return heap.mover", f"return {turn}").replace("return range(1,", "return range(1 + 0 // (heap.left - 100),")
+    rules = (
+        STARTER.format(name="Race")
+        .replace("= 21", "= 900")
+        .replace("return heap.mover", f"return {turn}")
+        .replace("return range(1,", "return range(1 + 0 // (heap.left - 100),")
+    )
     message = run("solve", write("rules.py", rules)).refusal
     assert "line 27, in moves: ZeroDivisionError" in message
     moves = message.split("After the moves: ")[1].split()
@@ -109,7 +134,9 @@ def test_a_long_run_shows_progress_and_ctrl_c_prints_what_is_known():
     process.kill(signal.SIGINT)
     process.expect(r"\{.*\}")
     answer = json.loads(process.after)
-    assert answer["status"] != "exact" and Fraction(answer["bounds"][0] or -99) <= 1 <= Fraction(answer["bounds"][1] or 99)
+    assert answer["status"] != "exact" and Fraction(answer["bounds"][0] or -99) <= 1 <= Fraction(
+        answer["bounds"][1] or 99
+    )
     assert process.wait() == 130
 
 
@@ -126,7 +153,13 @@ def converse(process, *lines):
 
 def test_play_offers_hint_and_undo_and_names_the_losing_move():
     said = converse(terminal("play", "nim", "--set", "heaps=1,2"), "hint", "9:9", "undo", "2:1", "undo", "2:2")
-    for words in ("Hint: 2:1 (exact)", '"9:9" is not a legal move', "nothing to undo", "You get -1", 'at move 1: "2:2" took it from 1 to -1. Best was 2:1'):
+    for words in (
+        "Hint: 2:1 (exact)",
+        '"9:9" is not a legal move',
+        "nothing to undo",
+        "You get -1",
+        'at move 1: "2:2" took it from 1 to -1. Best was 2:1',
+    ):
         assert words in said
 
 

@@ -22,13 +22,18 @@ t "" 2
 def test_the_first_players_strategy_changes_fastest(write):
     payoffs = 'NFG 1 R "" { "A" "B" } { 3 2 } 1 2 3 4 5 6 7 8 9 10 -1/3 .5'
     outcomes = 'NFG 1 D "" { "A" "B" } { { "x" "y" "z" } { "l" "r" } } "" { { "" 1, 2 } { "" 3 4 } } 1 2 0 0 0 1'
-    assert zermelo.load(write("a.nfg", payoffs)).payoffs == ([[1, 7], [3, 9], [5, Fraction(-1, 3)]], [[2, 8], [4, 10], [6, Fraction(1, 2)]])
+    assert zermelo.load(write("a.nfg", payoffs)).payoffs == (
+        [[1, 7], [3, 9], [5, Fraction(-1, 3)]],
+        [[2, 8], [4, 10], [6, Fraction(1, 2)]],
+    )
     assert zermelo.load(write("b.nfg", outcomes)).payoffs[0] == [[1, 0], [3, 0], [0, 1]]
 
 
 def test_inner_payoffs_add_up_and_a_shared_information_set_hides_the_coin(write):
     assert zermelo.solve(zermelo.load(write("t.efg", TREE))).value == (-1, 1)
-    assert zermelo.solve(zermelo.load(write("t.efg", TREE.replace('p "" 1 1 0', 'p "" 1 2 "" { "a" "b" } 0')))).value == (1, -1)
+    assert zermelo.solve(
+        zermelo.load(write("t.efg", TREE.replace('p "" 1 1 0', 'p "" 1 2 "" { "a" "b" } 0')))
+    ).value == (1, -1)
 
 
 @pytest.mark.parametrize(
@@ -41,7 +46,11 @@ def test_inner_payoffs_add_up_and_a_shared_information_set_hides_the_coin(write)
         ("t.efg", TREE.replace(".75", ".7"), "line 3: chance's probabilities"),
         ("t.efg", TREE.replace('t "" 2\n', 't "" 9\n'), "outcome 9 has not been described"),
         ("t.efg", TREE[:-8], "expected a node"),
-        ("t.efg", 'EFG 2 R "" { "Driver" } p "" 1 1 "" { "a" "b" } 0 t "" 0 p "" 1 1 0 t "" 0 t "" 0', "imperfect recall: Driver"),
+        (
+            "t.efg",
+            'EFG 2 R "" { "Driver" } p "" 1 1 "" { "a" "b" } 0 t "" 0 p "" 1 1 0 t "" 0 t "" 0',
+            "imperfect recall: Driver",
+        ),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(run, write, name, text, words):
@@ -50,10 +59,26 @@ def test_a_bad_file_is_refused_with_its_cause(run, write, name, text, words):
 
 def test_a_deep_tree_needs_no_recursion(write):
     nodes = "".join(f'p "" 1 {n} "" {{ "stop" "go" }} 0 t "" 0 ' for n in range(1, 5001))
-    assert zermelo.solve(zermelo.load(write("t.efg", f'EFG 2 R "" {{ "A" "B" }} {nodes} t "" 1 "" {{ 1 -1 }}'))).value[0] == 1
+    assert (
+        zermelo.solve(zermelo.load(write("t.efg", f'EFG 2 R "" {{ "A" "B" }} {nodes} t "" 1 "" {{ 1 -1 }}'))).value[0]
+        == 1
+    )
 
 
-@pytest.mark.parametrize("name, suffix", [("kuhn-poker", "efg"), ("kuhn-poker", "nfg"), ("tian-ji", "efg"), ("entry", "efg"), ("auction", "efg"), ("rock-paper-scissors", "efg"), ("chicken", "nfg"), ("chicken", "csv"), ("chicken", "json")])
+@pytest.mark.parametrize(
+    "name, suffix",
+    [
+        ("kuhn-poker", "efg"),
+        ("kuhn-poker", "nfg"),
+        ("tian-ji", "efg"),
+        ("entry", "efg"),
+        ("auction", "efg"),
+        ("rock-paper-scissors", "efg"),
+        ("chicken", "nfg"),
+        ("chicken", "csv"),
+        ("chicken", "json"),
+    ],
+)
 def test_a_converted_game_keeps_its_value(run, name, suffix):
     assert run("convert", name, f"out.{suffix}").status == 0
     assert run("solve", f"out.{suffix}", "--json").json["value"] == run("solve", name, "--json").json["value"]
@@ -64,7 +89,12 @@ def test_every_public_table_has_its_counts(public):
     for path in sorted((public / "gambit").glob("*.nfg")):
         table, known = zermelo.load(path), expected.get(path.name, {})
         solution = zermelo.solve(table, all=True)
-        found = {"shape": list(table.shape), "pure": len(solution.pure), "extreme": len(solution.equilibria), "value": list(map(str, solution.value or ()))}
+        found = {
+            "shape": list(table.shape),
+            "pure": len(solution.pure),
+            "extreme": len(solution.equilibria),
+            "value": list(map(str, solution.value or ())),
+        }
         assert all(found[key] == known[key] for key in found.keys() & known.keys()), path.name
         for equilibrium in solution.equilibria:
             assert_equilibrium(table, equilibrium)

@@ -12,13 +12,18 @@ RIGHT = [[Fraction(str(cell)) for cell in row] for row in CHART]
 
 
 def sheet(cell=lambda value: f"{value:g}", separator=",", diagonal=None, columns=NAMES, order=range(4), corner=""):
-    body = [[name, *(diagonal if i == j and diagonal is not None else cell(row[j]) for j in order)] for i, (name, row) in enumerate(zip(NAMES, CHART))]
+    body = [
+        [name, *(diagonal if i == j and diagonal is not None else cell(row[j]) for j in order)]
+        for i, (name, row) in enumerate(zip(NAMES, CHART))
+    ]
     return "\n".join(separator.join(row) for row in [[corner, *(columns[j] for j in order)], *body]) + "\n"
 
 
 def with_totals():
     lines = sheet().splitlines()
-    return "\n".join([lines[0] + ",Total", *(f"{line},{sum(row)}" for line, row in zip(lines[1:], CHART)), "Average,5,5,5,5,20"])
+    return "\n".join(
+        [lines[0] + ",Total", *(f"{line},{sum(row)}" for line, row in zip(lines[1:], CHART)), "Average,5,5,5,5,20"]
+    )
 
 
 SAVED = {
@@ -39,10 +44,18 @@ SAVED = {
     "slashes.csv": sheet(lambda value: f"{value:g}/{10 - value:g}", diagonal="_"),
     "no-corner.csv": sheet()[1:],
     "triangle.csv": ",Knight,Mage,Rogue,Cleric\nKnight,5,6,4,5.5\nMage,,5,7,5\nRogue,,,5,4.5\nCleric,,,,5\n",
-    "table.md": "# Chart\n\nSome prose.\n\n" + "\n".join(f"| {line} |" for line in sheet(separator=" | ").replace("\n", "\n--- | --- | --- | --- | ---\n", 1).replace("Mage", "**Mage**").splitlines()),
+    "table.md": "# Chart\n\nSome prose.\n\n"
+    + "\n".join(
+        f"| {line} |"
+        for line in sheet(separator=" | ")
+        .replace("\n", "\n--- | --- | --- | --- | ---\n", 1)
+        .replace("Mage", "**Mage**")
+        .splitlines()
+    ),
     "named.json": json.dumps({"actions": NAMES, "row": CHART}),
     "nested.json": json.dumps({name: dict(zip(NAMES, row)) for name, row in zip(NAMES, CHART)}),
-    "long.csv": "row,column,score\n" + "".join(f"{a},{b},{cell}\n" for a, row in zip(NAMES, CHART) for b, cell in zip(NAMES, row)),
+    "long.csv": "row,column,score\n"
+    + "".join(f"{a},{b},{cell}\n" for a, row in zip(NAMES, CHART) for b, cell in zip(NAMES, row)),
 }
 
 
@@ -61,7 +74,15 @@ def test_a_workbook_is_read_from_its_fullest_sheet(tmp_path, suffix):
     assert zermelo.load(tmp_path / f"book.{suffix}").payoffs[0] == [[cell / 10 for cell in row] for row in RIGHT]
 
 
-@pytest.mark.parametrize("encoding, names", [("cp1252", ("Épée", "Bâton")), ("gbk", ("重击", "格挡")), ("cp1251", ("Рыцарь", "Лучник")), ("cp932", ("たたかう", "まもる"))])
+@pytest.mark.parametrize(
+    "encoding, names",
+    [
+        ("cp1252", ("Épée", "Bâton")),
+        ("gbk", ("重击", "格挡")),
+        ("cp1251", ("Рыцарь", "Лучник")),
+        ("cp932", ("たたかう", "まもる")),
+    ],
+)
 def test_names_survive_a_legacy_encoding(write, encoding, names):
     text = f",{names[0]},{names[1]}\n{names[0]},0,1\n{names[1]},-1,0\n"
     assert zermelo.load(write("old.csv", text.encode(encoding))).actions == (names, names)
@@ -97,11 +118,16 @@ def test_pairs_pay_the_row_and_then_the_column(write, text):
     assert zermelo.load(write("t.csv", text)).payoffs == ([[3, 0]], [[2, -1]])
 
 
-@pytest.mark.parametrize("text, readings", [("3,2;0,1\n1,1;2,3", {"pair": 3, "number": "16/5"}), ("5/5,6/4\n4/6,5/5", {"score": 5, "number": 1, "pair": 5})])
+@pytest.mark.parametrize(
+    "text, readings",
+    [("3,2;0,1\n1,1;2,3", {"pair": 3, "number": "16/5"}), ("5/5,6/4\n4/6,5/5", {"score": 5, "number": 1, "pair": 5})],
+)
 def test_a_sheet_with_two_readings_is_refused_until_cells_settles_it(run, write, text, readings):
     path = write("t.csv", text)
     assert "--cells" in run("solve", path).refusal
-    assert {how: zermelo.load(path, cells=how).payoffs[0][0][0] for how in readings} == {how: Fraction(cell) for how, cell in readings.items()}
+    assert {how: zermelo.load(path, cells=how).payoffs[0][0][0] for how in readings} == {
+        how: Fraction(cell) for how, cell in readings.items()
+    }
 
 
 def test_counts_become_win_rates_whichever_way_they_are_listed(write):
@@ -109,7 +135,19 @@ def test_counts_become_win_rates_whichever_way_they_are_listed(write):
         "records.csv": ",A,B,C\nA,-,5-6-1 (42%),3-1\nB,6-5-1 (50%),-,2-2\nC,1-3,2-2,-",
         "pairs.csv": "deck,versus,won,lost,drawn\nA,B,5,6,1\nA,C,3,1,0\nC,B,2,2,0",
         "both-ways.csv": "deck,versus,won,lost,drawn\nA,B,5,6,1\nB,A,6,5,1\nA,C,3,1,\nC,B,2,2,",
-        "matches.csv": "date,player 1,player 2,winner\n" + "".join(f"2024-01-02,{row}\n" * n for row, n in {"A,B,A": 5, "B,A,B": 6, "A,B,draw": 1, "A,C,A": 3, "A,C,C": 1, "B,C,B": 2, "B,C,c": 2}.items()),
+        "matches.csv": "date,player 1,player 2,winner\n"
+        + "".join(
+            f"2024-01-02,{row}\n" * n
+            for row, n in {
+                "A,B,A": 5,
+                "B,A,B": 6,
+                "A,B,draw": 1,
+                "A,C,A": 3,
+                "A,C,C": 1,
+                "B,C,B": 2,
+                "B,C,c": 2,
+            }.items()
+        ),
     }
     for name, text in files.items():
         table = zermelo.load(write(name, text))
@@ -148,7 +186,18 @@ def test_a_bad_sheet_is_refused_with_its_place(run, write, text, words):
     assert words in run("solve", write("t.csv", text)).refusal
 
 
-@pytest.mark.parametrize("name, data", [("t.xlsx", b"not a workbook"), ("t.json", b"[[1,"), ("t.json", b"7"), ("t.json", b"[]"), ("t.json", b"{}"), ("t.csv", bytes(range(256))), ("t.pdf", b"")])
+@pytest.mark.parametrize(
+    "name, data",
+    [
+        ("t.xlsx", b"not a workbook"),
+        ("t.json", b"[[1,"),
+        ("t.json", b"7"),
+        ("t.json", b"[]"),
+        ("t.json", b"{}"),
+        ("t.csv", bytes(range(256))),
+        ("t.pdf", b""),
+    ],
+)
 def test_a_damaged_file_is_refused_by_name(run, write, name, data):
     assert name in run("solve", write(name, data)).refusal
 
@@ -156,9 +205,16 @@ def test_a_damaged_file_is_refused_by_name(run, write, name, data):
 def test_the_four_public_charts(run, public):
     folder = public / "matchups"
     answer = run("solve", folder / "ssf2t.csv", "--json").json
-    used = {name: share for name, share in zip(answer["actions"][0], answer["equilibria"][0]["strategies"][0]) if share != "0"}
+    used = {
+        name: share
+        for name, share in zip(answer["actions"][0], answer["equilibria"][0]["strategies"][0])
+        if share != "0"
+    }
     assert (answer["value"], used) == (["5", "-5"], {"Boxer": "1/2", "Claw": "1/4", "Chun-Li": "1/4"})
-    assert 'row 11 (Argagarg): 13 values for 12 columns. Is the ".5" in column B' in run("solve", folder / "fantasy_strike_sheet.csv").refusal
+    assert (
+        'row 11 (Argagarg): 13 values for 12 columns. Is the ".5" in column B'
+        in run("solve", folder / "fantasy_strike_sheet.csv").refusal
+    )
     report = run("solve", folder / "fantasy_strike_table.md").out
     assert "even match" in report and "Grave v Setsuki" in report and "Argagarg v Onimaru" in report
     types = zermelo.load(folder / "pokemon_types.csv")

@@ -13,7 +13,11 @@ def test_kuhn_poker_has_its_published_value_and_replies():
     solution = zermelo.solve(zermelo.load("kuhn-poker"))
     assert solution.value == (Fraction(-1, 18), Fraction(1, 18))
     replies = {seen[-1]: choice[1] for (player, seen), choice in solution.policy.items() if player == 1}
-    assert (replies["J check"]["bet"], replies["Q bet"]["call"], replies["K bet"]) == (Fraction(1, 3), Fraction(1, 3), {"call": 1})
+    assert (replies["J check"]["bet"], replies["Q bet"]["call"], replies["K bet"]) == (
+        Fraction(1, 3),
+        Fraction(1, 3),
+        {"call": 1},
+    )
 
 
 def test_leduc_is_solved_exactly_and_regret_bounds_agree():
@@ -42,7 +46,9 @@ def test_a_later_position_does_not_reveal_the_other_card():
 def test_bidding_ones_value_is_an_equilibrium_of_the_second_price_auction():
     solution = zermelo.solve(zermelo.load("auction", set={"second_price": True, "top": 2}), all=True)
     truthful = tuple(Fraction(name == "1,2") for name in solution.actions[0])
-    assert any(one.strategies == (truthful, truthful) and one.payoffs == (Fraction(1, 4),) * 2 for one in solution.equilibria)
+    assert any(
+        one.strategies == (truthful, truthful) and one.payoffs == (Fraction(1, 4),) * 2 for one in solution.equilibria
+    )
 
 
 class Leaky(KuhnPoker):

@@ -16,7 +16,14 @@ def solved(name, moves="", **parameters):
     return zermelo.solve(zermelo.load(name, set=parameters), moves=moves)
 
 
-@pytest.mark.parametrize("name, parameters, count", [("tic-tac-toe", {}, 5478), ("connect-four", {"width": 4, "height": 4}, 161_029), ("connect-four", {"width": 5, "height": 4}, 3_945_711)])
+@pytest.mark.parametrize(
+    "name, parameters, count",
+    [
+        ("tic-tac-toe", {}, 5478),
+        ("connect-four", {"width": 4, "height": 4}, 161_029),
+        ("connect-four", {"width": 5, "height": 4}, 3_945_711),
+    ],
+)
 def test_the_positions_number_as_published(name, parameters, count):
     solver = Solver(zermelo.load(name, set=parameters), Limits())
     solution = solver.whole(solver.walk())
@@ -28,7 +35,9 @@ def test_games_with_dice_agree_with_expectimax(monkeypatch, interpret):
     monkeypatch.setenv("ZERMELO_INTERPRET", interpret)
     game = Graphs(graphs=tuple(random_graph(seed, 25, (0, 1, 2)) for seed in range(30)))
     value = minimax(game)
-    assert [zermelo.solve(game, moves=[number]).value[0] for number in range(30)] == [value((number, 0)) for number in range(30)]
+    assert [zermelo.solve(game, moves=[number]).value[0] for number in range(30)] == [
+        value((number, 0)) for number in range(30)
+    ]
     duel = zermelo.load("dice-duel")
     assert zermelo.solve(duel).value[0] == minimax(duel)(duel.start())
 
@@ -46,7 +55,10 @@ def test_games_with_loops_agree_with_iteration_and_make_progress():
 def test_loops_with_dice_and_secret_picks_agree_with_iteration(rules, kinds):
     game, exact = rules(graphs=tuple(random_graph(seed, 12, kinds, loops=True) for seed in range(40))), 0
     for number, nodes in enumerate(game.graphs):
-        solution, (early, late) = zermelo.solve(game, moves=[number]), (iterated(nodes, rounds)[0] for rounds in (1500, 3000))
+        solution, (early, late) = (
+            zermelo.solve(game, moves=[number]),
+            (iterated(nodes, rounds)[0] for rounds in (1500, 3000)),
+        )
         least, most = solution.bounds or solution.value[:1] * 2
         slack = 1e-9 + 5 * abs(late - early)  # some of these converge only as 1 / rounds
         assert least - slack <= late <= most + slack, number
@@ -70,7 +82,9 @@ def test_the_hunter_wins_just_when_the_parity_is_right():
 
 def test_tian_ji_loses_one_race_net():
     solution = solved("tian-ji")
-    assert solution.value == (-1, 1) and solution.strategy[0] == dict.fromkeys(("slow", "middle", "fast"), Fraction(1, 3))
+    assert solution.value == (-1, 1) and solution.strategy[0] == dict.fromkeys(
+        ("slow", "middle", "fast"), Fraction(1, 3)
+    )
 
 
 @functools.cache
@@ -80,7 +94,10 @@ def goofspiel(mine, theirs, prizes, prize=None):
         return 0.0
     if prize is None:
         return sum(goofspiel(mine, theirs, prizes, one) for one in prizes) / len(prizes)
-    cells = [[prize * ((a > b) - (a < b)) + goofspiel(mine - {a}, theirs - {b}, prizes - {prize}) for b in theirs] for a in mine]
+    cells = [
+        [prize * ((a > b) - (a < b)) + goofspiel(mine - {a}, theirs - {b}, prizes - {prize}) for b in theirs]
+        for a in mine
+    ]
     floor, ceiling = max(map(min, cells)), min(map(max, zip(*cells)))
     return floor if ceiling - floor < 1e-12 else float_saddle(cells)[0]
 
@@ -88,21 +105,29 @@ def goofspiel(mine, theirs, prizes, prize=None):
 def test_goofspiel_agrees_with_a_second_method():
     suit = frozenset(range(1, 6))
     for prize, (mine, theirs) in zip((1, 5), ((1, 4), (3, 2))):
-        value = solved("goofspiel", f"{prize} {mine}+{theirs}", cards=5).value[0] - prize * ((mine > theirs) - (mine < theirs))
+        value = solved("goofspiel", f"{prize} {mine}+{theirs}", cards=5).value[0] - prize * (
+            (mine > theirs) - (mine < theirs)
+        )
         assert float(value) == pytest.approx(goofspiel(suit - {mine}, suit - {theirs}, suit - {prize}), abs=1e-7)
 
 
 def test_goofspiel_with_six_cards_has_the_published_opening():
     solution = solved("goofspiel", "1", cards=6)
     assert solution.status == "exact"
-    assert {bid: round(float(share), 4) for bid, share in solution.strategy[0].items()} == {"1": 0.165, "2": 0.5774, "3": 0.2576}
+    assert {bid: round(float(share), 4) for bid, share in solution.strategy[0].items()} == {
+        "1": 0.165,
+        "2": 0.5774,
+        "3": 0.2576,
+    }
 
 
 def test_fractions_that_explode_turn_into_bounds(monkeypatch):
     value = solved("goofspiel", "1 1+4", cards=5).value[0]
     monkeypatch.setattr(induction, "MAX_BITS", 8)
     solution = solved("goofspiel", "1 1+4", cards=5)
-    assert solution.status == "bounded" and solution.bounds[0] <= value <= solution.bounds[1] < solution.bounds[0] + 1e-9
+    assert (
+        solution.status == "bounded" and solution.bounds[0] <= value <= solution.bounds[1] < solution.bounds[0] + 1e-9
+    )
 
 
 def test_a_listing_past_the_memory_limit_falls_back_to_sampling():
@@ -140,7 +165,11 @@ class Vote(zermelo.Game):
 
 def test_three_players_agree_with_plain_induction():
     def value(game, votes):
-        return game.payoffs(votes) if len(votes) == 3 else max((value(game, (*votes, vote)) for vote in (0, 1)), key=lambda paid: paid[len(votes)])
+        return (
+            game.payoffs(votes)
+            if len(votes) == 3
+            else max((value(game, (*votes, vote)) for vote in (0, 1)), key=lambda paid: paid[len(votes)])
+        )
 
     for rows in itertools.islice(itertools.combinations(itertools.permutations(range(4)), 3), 0, None, 700):
         assert list(zermelo.solve(Vote(table=rows)).value) == value(Vote(table=rows), ())
@@ -162,4 +191,6 @@ def test_the_whole_strategy_is_read_by_position_and_saved(run, tmp_path):
     assert policy[game.resolve(game.resolve(game.start(), (0, 2)), (2, 1))] == ({"middle": 1}, {"slow": 1})
     assert "no such position" not in policy
     assert run("solve", "tian-ji", "--out", "saved").status == 0
-    assert (tmp_path / "saved" / "strategy.csv").read_text().count("\n") == 1 + sum(len(mix) for choice in policy.values() for mix in choice)
+    assert (tmp_path / "saved" / "strategy.csv").read_text().count("\n") == 1 + sum(
+        len(mix) for choice in policy.values() for mix in choice
+    )

@@ -12,7 +12,18 @@ from zermelo.model.limits import Limits
 from zermelo.model.numbers import exact, parse, simplest_between, written
 
 
-@pytest.mark.parametrize("given_, meant", [(0.1, "1/10"), ("90%", "9/10"), ("1e7", 10**7), ("10_000", 10**4), (np.float32(0.1), "1/10"), (Decimal("-.5"), "-1/2"), (1e30, 10**30)])
+@pytest.mark.parametrize(
+    "given_, meant",
+    [
+        (0.1, "1/10"),
+        ("90%", "9/10"),
+        ("1e7", 10**7),
+        ("10_000", 10**4),
+        (np.float32(0.1), "1/10"),
+        (Decimal("-.5"), "-1/2"),
+        (1e30, 10**30),
+    ],
+)
 def test_a_number_means_its_shortest_decimal(given_, meant):
     assert exact(given_) == Fraction(meant)
 
@@ -46,7 +57,10 @@ def test_large_machine_integers_do_not_wrap():
     assert table.payoffs[1] == [[1 - 2**64, 0]]
 
 
-@pytest.mark.parametrize("rows, words", [([[1, 2], [3]], "Row 2 has 1"), ([], "dimensions"), ([[1, "x"]], r"\(1, 2\)"), ([[float("nan")]], "finite")])
+@pytest.mark.parametrize(
+    "rows, words",
+    [([[1, 2], [3]], "Row 2 has 1"), ([], "dimensions"), ([[1, "x"]], r"\(1, 2\)"), ([[float("nan")]], "finite")],
+)
 def test_a_bad_table_is_refused_with_its_place(rows, words):
     with pytest.raises(zermelo.InputError, match=words):
         zermelo.Table(rows)
@@ -57,7 +71,9 @@ def test_a_misspelt_parameter_is_named():
         zermelo.load("kalah", set={"seed": 3})
 
 
-@pytest.mark.parametrize("text, size", [("512M", 512 << 20), ("1.5 GiB", 3 << 29), ("64", 64 << 20), (1 << 30, 1 << 30)])
+@pytest.mark.parametrize(
+    "text, size", [("512M", 512 << 20), ("1.5 GiB", 3 << 29), ("64", 64 << 20), (1 << 30, 1 << 30)]
+)
 def test_memory_is_read_with_or_without_a_unit(text, size):
     assert Limits.of(memory=text).memory == size
 

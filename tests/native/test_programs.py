@@ -21,7 +21,11 @@ def test_everyday_games_have_the_same_solution_both_ways(rules, monkeypatch):
     monkeypatch.setenv("ZERMELO_INTERPRET", "1")
     reference = zermelo.solve(game)
     assert reference.engine == "interpreted"
-    assert (compiled.value, compiled.best_moves, compiled.line) == (reference.value, reference.best_moves, reference.line)
+    assert (compiled.value, compiled.best_moves, compiled.line) == (
+        reference.value,
+        reference.best_moves,
+        reference.line,
+    )
 
 
 class Climb(zermelo.Game):

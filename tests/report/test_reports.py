@@ -38,7 +38,11 @@ def test_the_page_works_offline_in_a_real_browser(page, tmp_path):
       names: [...document.querySelectorAll("td:first-child")].map((cell) => cell.textContent)}) + "FACTS";</script>"""
     page.write_text(page.read_text().replace("</body>", probe + "</body>"))
     flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --dump-dom".split()
-    flags += ["--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={tmp_path / 'profile'}", *["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)]
+    flags += [
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+        f"--user-data-dir={tmp_path / 'profile'}",
+        *["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0),
+    ]
     dom = subprocess.run([browser, *flags, page.as_uri()], capture_output=True, text=True, timeout=120).stdout
     facts = json.loads(unescape(dom.split("FACTS")[1]))
     assert (facts["title"], facts["markup"], facts["fetched"]) == ("Balance of chart.csv", 0, 0)
@@ -46,12 +50,27 @@ def test_the_page_works_offline_in_a_real_browser(page, tmp_path):
 
 
 def test_wide_characters_line_up_and_escapes_do_nothing():
-    assert as_text([Grid(["a", "b"], [["重击", "1"], ["\x1b[2J", "2"]])]).splitlines() == ["  a      b", "  重击   1", "  \ufffd[2J   2"]
+    assert as_text([Grid(["a", "b"], [["重击", "1"], ["\x1b[2J", "2"]])]).splitlines() == [
+        "  a      b",
+        "  重击   1",
+        "  \ufffd[2J   2",
+    ]
 
 
 def test_every_result_has_a_short_repr_and_shows_in_a_notebook():
     table = zermelo.load("rock-paper-scissors")
-    charted = [zermelo.solve(table), zermelo.balance(table), zermelo.cost(table, branching=3, depth=4), zermelo.sweep(table, vary={"1:2": [0, 1]}, threads=1)]
-    for result in (*charted, zermelo.solve(zermelo.load("kuhn-poker")), zermelo.classics.pirates(500, 100), zermelo.classics.bargain(0.5), zermelo.classics.stones([1, 2])):
+    charted = [
+        zermelo.solve(table),
+        zermelo.balance(table),
+        zermelo.cost(table, branching=3, depth=4),
+        zermelo.sweep(table, vary={"1:2": [0, 1]}, threads=1),
+    ]
+    for result in (
+        *charted,
+        zermelo.solve(zermelo.load("kuhn-poker")),
+        zermelo.classics.pirates(500, 100),
+        zermelo.classics.bargain(0.5),
+        zermelo.classics.stones([1, 2]),
+    ):
         assert len(repr(result)) < 140 and "exact" in repr(result) and "<p" in result._repr_html_()
     assert all("<svg" in result._repr_html_() and "<table" in result._repr_html_() for result in charted)

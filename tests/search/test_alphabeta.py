@@ -28,9 +28,14 @@ def test_kalah_has_its_published_margins(pits, seeds, margin):
     assert zermelo.solve(zermelo.load("kalah", set={"pits": pits, "seeds": seeds})).value[0] == margin
 
 
-@pytest.mark.parametrize("width, height, sign", [(4, 4, 0), (5, 4, 0), (6, 4, -1), (7, 4, 0), (4, 5, 0), (5, 5, 0), (6, 5, 0), (4, 6, 0), (5, 6, 0)])
+@pytest.mark.parametrize(
+    "width, height, sign",
+    [(4, 4, 0), (5, 4, 0), (6, 4, -1), (7, 4, 0), (4, 5, 0), (5, 5, 0), (6, 5, 0), (4, 6, 0), (5, 6, 0)],
+)
 def test_connect_four_has_tromps_values(width, height, sign):
-    value = zermelo.solve(zermelo.load("connect-four", set={"width": width, "height": height}), value_only=True).value[0]
+    value = zermelo.solve(zermelo.load("connect-four", set={"width": width, "height": height}), value_only=True).value[
+        0
+    ]
     assert (value > 0) - (value < 0) == sign
 
 
@@ -47,7 +52,25 @@ def test_every_public_connect_four_score_is_reproduced(run, public, name, thread
     assert lines == [f"{int(score) * (-1) ** len(moves.split())}\texact" for moves, score in rows]
 
 
-NODES = {"tic-tac-toe": 0, "nim": 0, "kalah": 0, "stones": 0, "connect-four": 0, "card-duel": 0, "dice-duel": 447, "pig": 1370, "centipede": 9, "entry": 5, "goofspiel": 3432, "tian-ji": 28, "pursuit": 0, "mix-up": 24, "kuhn-poker": 58, "leduc-poker": 1939, "auction": 121}
+NODES = {
+    "tic-tac-toe": 0,
+    "nim": 0,
+    "kalah": 0,
+    "stones": 0,
+    "connect-four": 0,
+    "card-duel": 0,
+    "dice-duel": 447,
+    "pig": 1370,
+    "centipede": 9,
+    "entry": 5,
+    "goofspiel": 3432,
+    "tian-ji": 28,
+    "pursuit": 0,
+    "mix-up": 24,
+    "kuhn-poker": 58,
+    "leduc-poker": 1939,
+    "auction": 121,
+}
 
 
 @pytest.mark.parametrize("name", RULES)
@@ -57,7 +80,11 @@ def test_the_node_count_is_the_recorded_one(name):
     assert zermelo.solve(zermelo.load(name, set=smaller.get(name)), value_only=True, threads=1).nodes == NODES[name]
 
 
-@pytest.mark.parametrize("game", [everyday.Mancala(), everyday.Whist(), zermelo.load("connect-four", set={"width": 6, "height": 4})], ids=repr)
+@pytest.mark.parametrize(
+    "game",
+    [everyday.Mancala(), everyday.Whist(), zermelo.load("connect-four", set={"width": 6, "height": 4})],
+    ids=repr,
+)
 def test_threads_change_neither_the_value_nor_the_best_moves(game, monkeypatch):
     monkeypatch.setattr(proving, "SOLO_NODES", 0)
     alone, together = zermelo.solve(game, threads=1), zermelo.solve(game, threads=4, memory="16M")

@@ -20,7 +20,12 @@ def test_the_same_seed_and_budget_give_the_same_answer(monkeypatch):
     game = zermelo.load("card-duel")
     first, again, other = (zermelo.solve(game, budget=3000, seed=seed) for seed in (1, 1, 2))
     assert first == again and first.estimate != other.estimate
-    assert (first.status, first.engine, first.seed, first.samples) == ("estimated", "compiled", 1, 300) and first.uncertainty > 0
+    assert (first.status, first.engine, first.seed, first.samples) == (
+        "estimated",
+        "compiled",
+        1,
+        300,
+    ) and first.uncertainty > 0
 
 
 def test_compiled_and_interpreted_sampling_draw_the_same_games(monkeypatch):
@@ -66,5 +71,7 @@ def test_sampling_with_hidden_cards_hangs_on_what_is_seen_alone():
 
 
 def test_the_card_duel_switches_to_sampling_as_it_grows():
-    statuses = [zermelo.solve(zermelo.load("card-duel", set={"turn_limit": turns}), budget=50_000).status for turns in (3, 20)]
+    statuses = [
+        zermelo.solve(zermelo.load("card-duel", set={"turn_limit": turns}), budget=50_000).status for turns in (3, 20)
+    ]
     assert statuses == ["exact", "estimated"]

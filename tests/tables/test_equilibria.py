@@ -11,7 +11,9 @@ from zermelo.tables import vertices
 
 
 def pairs(low, high, most=4):
-    return st.tuples(st.integers(1, most), st.integers(1, most), st.integers(0, 10**6)).map(lambda drawn: np.random.default_rng(drawn[2]).integers(low, high, (2, *drawn[:2])))
+    return st.tuples(st.integers(1, most), st.integers(1, most), st.integers(0, 10**6)).map(
+        lambda drawn: np.random.default_rng(drawn[2]).integers(low, high, (2, *drawn[:2]))
+    )
 
 
 def listed(table, **options):
@@ -53,7 +55,9 @@ def test_one_equilibrium_of_any_table_is_proved(grids):
 
 
 def test_equilibria_are_grouped_into_connected_sets():
-    segment, apart = (zermelo.Table(HARD_TABLES[name]["row"], HARD_TABLES[name]["column"]) for name in ("segment", "unreachable"))
+    segment, apart = (
+        zermelo.Table(HARD_TABLES[name]["row"], HARD_TABLES[name]["column"]) for name in ("segment", "unreachable")
+    )
     assert zermelo.solve(segment, all=True).components == ((0, 1),)
     assert len(zermelo.solve(apart, all=True).components) == 3
 
@@ -67,12 +71,25 @@ def test_an_enumeration_that_is_cut_short_says_so():
 
 def test_a_mix_can_dominate_where_no_single_action_does():
     solution = zermelo.solve(zermelo.Table([[3, 0], [0, 3], [1, 1]], [[1, 0], [1, 0], [0, 1]]))
-    assert [(one.round, one.player, one.action) for one in solution.dominance] == [(1, 0, "3"), (2, 1, "2"), (3, 0, "2")]
+    assert [(one.round, one.player, one.action) for one in solution.dominance] == [
+        (1, 0, "3"),
+        (2, 1, "2"),
+        (3, 0, "2"),
+    ]
     assert set(solution.dominance[0].by) == {"1", "2"}
     assert (solution.maximin, solution.minimax, solution.pure) == ((1, 0), (3, 1), ((0, 0),))
 
 
-@pytest.mark.parametrize("name, count", [("rock-paper-scissors", 1), ("prisoners-dilemma", 1), ("chicken", 3), ("stag-hunt", 3), ("battle-of-the-sexes", 3)])
+@pytest.mark.parametrize(
+    "name, count",
+    [
+        ("rock-paper-scissors", 1),
+        ("prisoners-dilemma", 1),
+        ("chicken", 3),
+        ("stag-hunt", 3),
+        ("battle-of-the-sexes", 3),
+    ],
+)
 def test_the_built_in_tables_have_their_textbook_counts(name, count):
     assert len(listed(zermelo.load(name))) == count
 

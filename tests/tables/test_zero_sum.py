@@ -12,7 +12,9 @@ from zermelo.tables import linear, zero_sum
 
 
 def tables(cells, most=6):
-    return st.integers(1, most).flatmap(lambda width: st.lists(st.lists(cells, min_size=width, max_size=width), min_size=1, max_size=most))
+    return st.integers(1, most).flatmap(
+        lambda width: st.lists(st.lists(cells, min_size=width, max_size=width), min_size=1, max_size=most)
+    )
 
 
 def proved(rows):
@@ -26,7 +28,10 @@ def proved(rows):
 def test_the_duel_has_the_textbooks_equilibrium():
     solution = zermelo.solve(zermelo.load(ROOT / "examples" / "duel.csv"))
     assert solution.value == (-4, 4)
-    assert [list(map(str, mix)) for mix in solution.equilibria[0].strategies] == [["1/3", "0", "0", "2/3"], ["1/4", "3/4", "0", "0", "0"]]
+    assert [list(map(str, mix)) for mix in solution.equilibria[0].strategies] == [
+        ["1/3", "0", "0", "2/3"],
+        ["1/4", "3/4", "0", "0", "0"],
+    ]
 
 
 @given(tables(st.integers(-3, 3)))

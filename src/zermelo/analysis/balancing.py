@@ -12,7 +12,11 @@ from zermelo.model.table import Table
 
 
 def balanced(
-    game: Game | Table, slack: Number | None, field: Mapping[str, Number] | None, moves: str | Iterable[object], limits: Limits
+    game: Game | Table,
+    slack: Number | None,
+    field: Mapping[str, Number] | None,
+    moves: str | Iterable[object],
+    limits: Limits,
 ) -> Balance:
     if isinstance(game, Table):
         if moves:

@@ -41,7 +41,14 @@ def checked(game: Game | Table, limits: Limits) -> Check:
     if not faults:
         attempt(lambda: notes.extend(_hints(walks, limits)))
         attempt(lambda: notes.extend(_compiled(walks)))
-    return Check(status="estimated", method="seeded random games", notes=tuple(notes), faults=tuple(faults), positions=len(walks), seed=limits.seed)
+    return Check(
+        status="estimated",
+        method="seeded random games",
+        notes=tuple(notes),
+        faults=tuple(faults),
+        positions=len(walks),
+        seed=limits.seed,
+    )
 
 
 def _wandered(rules: Rules, limits: Limits) -> Iterator[Walk]:
@@ -71,7 +78,9 @@ def _twice(method: str, ask: Callable[..., Any], *arguments: Any) -> Any:
     if _contents(before) != _contents(arguments):
         raise RulesError(f"`{method}` changed its state in place; it must build a new one")
     if _contents(first) != _contents(second):
-        raise RulesError(f"`{method}` is not repeatable: it gave {first!r}, then {second!r}. Randomness belongs in a CHANCE turn")
+        raise RulesError(
+            f"`{method}` is not repeatable: it gave {first!r}, then {second!r}. Randomness belongs in a CHANCE turn"
+        )
     return first
 
 
@@ -80,7 +89,18 @@ def _contents(thing: Any) -> Any:
     if isinstance(thing, tuple | list):
         return [_contents(part) for part in thing]
     plain = hasattr(thing, "__dict__") and not callable(thing) and not hasattr(type(thing), "__members__")
-    return (type(thing), {name: _contents(part) for name, part in vars(thing).items() if not hasattr(getattr(type(thing), name, None), "attrname")}) if plain else thing
+    return (
+        (
+            type(thing),
+            {
+                name: _contents(part)
+                for name, part in vars(thing).items()
+                if not hasattr(getattr(type(thing), name, None), "attrname")
+            },
+        )
+        if plain
+        else thing
+    )
 
 
 def _examined(rules: Rules, state: Any, chooser: random.Random) -> list[Any]:
@@ -99,8 +119,11 @@ def _examined(rules: Rules, state: Any, chooser: random.Random) -> list[Any]:
     possible = rules.possible(state)
     for move in chooser.sample(possible, min(len(possible), 3)):
         child = _twice("resolve" if turn == BOTH else "play", rules.play, state, move)
-        if type(child).__eq__ is object.__eq__ and not hasattr(type(child), "__members__") and child is not None:
-            raise RulesError(f"states of class {type(child).__name__} compare by identity, so no position is ever recognised; use a tuple or a frozen dataclass")
+        if child != copy.copy(child):
+            raise RulesError(
+                f"states of class {type(child).__name__} compare by identity, so no position is ever recognised; "
+                "use a tuple or a frozen dataclass"
+            )
     rules.show(state)
     return moves
 
@@ -149,7 +172,9 @@ def _honest(walk: Walk, value: Fraction, best: tuple[str, ...], keys: dict[Any, 
         if strays := [move for move in some if move not in rules.moves(state)]:
             raise RulesError(f"the hint `candidates` gives {listed(strays)}, which is not legal")
         if not set(map(rules.label, some)) & set(best):
-            raise RulesError(f"the hint `candidates` gives {listed(map(rules.label, some))}, but the best moves are {listed(best)}")
+            raise RulesError(
+                f"the hint `candidates` gives {listed(map(rules.label, some))}, but the best moves are {listed(best)}"
+            )
 
 
 def _compiled(walks: list[Walk]) -> Iterator[str]:
@@ -157,4 +182,6 @@ def _compiled(walks: list[Walk]) -> Iterator[str]:
     if not rules.hidden:
         engine = Engine(rules)
         engine.run(walks[0], lambda program: differences(program, walks[:: 1 + len(walks) // 1000]))
-        yield from engine.notes or ["The rules compile, and compiled and interpreted rules agree."] * (not engine.refusal)
+        yield from engine.notes or ["The rules compile, and compiled and interpreted rules agree."] * (
+            not engine.refusal
+        )

@@ -33,16 +33,19 @@ def costed(
     place: str,
     limits: Limits,
 ) -> Cost:
-    began, budget, shape = time.monotonic(), limits.budget, table and table.shape
+    began, budget, shape = time.monotonic(), limits.budget, table.shape if table else ()
     if config is not None:
         given = (budget, branching or game, depth or game, table, table)
         settings = _settings(config, place, [key for key, flag in zip(_KEYS, given) if flag is None])
         budget = budget or settings["nodeBudget"]
         branching = settings["handSize"] + 1 if branching is None and "handSize" in settings else branching
         depth = settings.get("turnLimit") if depth is None else depth
-        listed = tuple(settings.get(key, shape and shape[side]) for side, key in enumerate(_KEYS[3:]))
+        listed = tuple(settings[key] if key in settings else shape[side] for side, key in enumerate(_KEYS[3:]))
         if shape and listed != shape:
-            raise InputError(f"{place} lists {listed[0]} playerActions and {listed[1]} enemyStances, but the table is {shape[0]} by {shape[1]}.")
+            raise InputError(
+                f"{place} lists {listed[0]} playerActions and {listed[1]} enemyStances, but the table is "
+                f"{shape[0]} by {shape[1]}."
+            )
         shape = listed
     if game is None and (branching is None) != (depth is None):
         raise InputError("--branching and --depth go together; give both.")
@@ -66,7 +69,9 @@ def _settings(config: Mapping[str, Any], place: str, needed: list[str]) -> dict[
     inner = config.get("params")
     flat = {**config, **(inner if isinstance(inner, Mapping) else {})}
     for key in _KEYS:
-        close = difflib.get_close_matches(key.lower(), {name.lower(): name for name in flat if name not in _KEYS}, 1, 0.8)
+        close = difflib.get_close_matches(
+            key.lower(), {name.lower(): name for name in flat if name not in _KEYS}, 1, 0.8
+        )
         if key not in flat and (close or key in needed):
             misspelt = "".join(f' Is "{name}" a misspelling of it?' for name in flat if name.lower() in close)
             raise InputError(f'{place} has no "{key}".{misspelt}')
@@ -81,7 +86,9 @@ def _settings(config: Mapping[str, Any], place: str, needed: list[str]) -> dict[
 
 def formulas(branching: int, depth: int, budget: int) -> Cost:
     if depth * math.log10(branching) > MAX_DIGITS:
-        raise LimitError(f"--branching {branching} to --depth {depth} has more than {MAX_DIGITS:,} digits, which is the limit.")
+        raise LimitError(
+            f"--branching {branching} to --depth {depth} has more than {MAX_DIGITS:,} digits, which is the limit."
+        )
     counts = [(ply, branching**ply, branching ** -(-ply // 2)) for ply in range(1, depth + 1)]
     depths = tuple(Depth(ply, plain, plain <= budget, pruned, pruned <= budget) for ply, plain, pruned in counts)
     plain, pruned = sum(row.feasible for row in depths), sum(row.abFeasible for row in depths)
@@ -127,7 +134,11 @@ def _variety(report: Cost, shape: tuple[int, ...], table: Table | None, limits: 
         return report
     mixes = tuple(tuple(option.share for option in side.actions) for side in balance.players)
     support, entropy = [sum(map(bool, mix)) for mix in mixes], [millibits(mix) for mix in mixes]
-    which = "The equilibrium is unique." if balance.unique else "There are many equilibria; the most varied one was measured."
+    which = (
+        "The equilibrium is unique."
+        if balance.unique
+        else "There are many equilibria; the most varied one was measured."
+    )
     return replace(
         report,
         id=table._source.name or "cost",

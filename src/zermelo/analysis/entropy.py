@@ -9,12 +9,15 @@ import numpy as np
 from flint import fmpz_mat
 
 from zermelo.analysis.faces import Face
+from zermelo.model.numbers import approximate
 from zermelo.model.results import Mix
 from zermelo.tables.linear import LinearProgram, times, to_flint
 from zermelo.tables.profiles import vector
 
 NEAR = 3e-7
-_ROUGH = "The table is too finely balanced for floats: the shares are a proved equilibrium, but perhaps not the most varied."
+_ROUGH = (
+    "The table is too finely balanced for floats: the shares are a proved equilibrium, but perhaps not the most varied."
+)
 
 
 def bits(mix: Iterable[Fraction]) -> float:
@@ -27,14 +30,21 @@ def most_varied(face: Face, other: Face) -> tuple[Mix, tuple[str, ...]]:
     rows, level = face.used, other.used
     loose = sorted(set(range(face.matrix.shape[1])) - set(level))
     centre = _inside(face, rows, loose)
-    free, directions, scale = _directions(np.vstack([face.matrix[np.ix_(rows, level)].T, np.ones((1, len(rows)), np.int64)]))
+    free, directions, scale = _directions(
+        np.vstack([face.matrix[np.ix_(rows, level)].T, np.ones((1, len(rows)), np.int64)])
+    )
     # Along each direction: how the shares change, and how each loose column's slack changes, as a part of itself.
     paid = face.matrix[np.ix_(rows, loose)].T
     start = vector(centre)
     slacks = [Fraction(int(top), start.bottom) - face.floor for top in times(paid, start)]
-    rates = [[int(rate) / (scale * slack) for rate in row] for row, slack in zip((to_flint(paid) * directions).tolist(), slacks)]
+    rates = [
+        [int(rate) / (scale * slack) for rate in row]
+        for row, slack in zip((to_flint(paid) * directions).tolist(), slacks)
+    ]
     moves = np.array([[int(entry) / scale for entry in row] for row in directions.tolist()])
-    best, steps = _climb(np.array(centre, float), moves, np.array([[_clipped(r) for r in row] for row in rates]).reshape(-1, len(free)))
+    best, steps = _climb(
+        np.array(centre, float), moves, np.array([[_clipped(r) for r in row] for row in rates]).reshape(-1, len(free))
+    )
     for trial in _roundings([centre[place] for place in free], steps):
         step = vector(trial)
         shifts = (directions * fmpz_mat(len(free), 1, step.tops)).entries()
@@ -47,7 +57,7 @@ def most_varied(face: Face, other: Face) -> tuple[Mix, tuple[str, ...]]:
 
 
 def _clipped(rate: Fraction) -> float:
-    return float(max(min(rate, 10**100), -(10**100)))
+    return max(min(approximate(rate), 1e100), -1e100)
 
 
 def _spread(mix: list[Fraction], rows: list[int], size: int) -> Mix:
@@ -86,12 +96,18 @@ def _climb(shares: Any, moves: Any, rates: Any) -> tuple[Any, Any]:
         for _ in range(100):
             curve, relative = np.sqrt(shares + barrier) / shares, rates / slacks[:, None]
             system = np.vstack([moves * curve[:, None], relative * math.sqrt(barrier)])
-            target = np.concatenate([(barrier / shares - np.log(shares * len(shares))) / curve, np.full(len(rates), math.sqrt(barrier))])
+            target = np.concatenate(
+                [(barrier / shares - np.log(shares * len(shares))) / curve, np.full(len(rates), math.sqrt(barrier))]
+            )
             sizes = np.abs(system).max(axis=0)
             step = np.linalg.lstsq(system / sizes, target, rcond=1e-15)[0] / sizes
             changes = np.concatenate([moves @ step / shares, relative @ step])
             length = min(1.0, 0.9 / max(-changes.min(), 1e-9))
-            steps, shares, slacks = steps + length * step, shares + length * (moves @ step), slacks * (1 + length * (relative @ step))
+            steps, shares, slacks = (
+                steps + length * step,
+                shares + length * (moves @ step),
+                slacks * (1 + length * (relative @ step)),
+            )
             if np.abs(changes).max() < 1e-3:
                 break
     return shares, steps
@@ -100,5 +116,8 @@ def _climb(shares: Any, moves: Any, rates: Any) -> tuple[Any, Any]:
 def _roundings(starts: list[Fraction], steps: Any) -> Iterator[list[Fraction]]:
     """Exact steps near the float ones: the simplest first, then ones drawn back from the boundary."""
     for back, largest in ((0, 100), (0, 10**4), (0, 10**7), (1e-7, 10**9), (1e-7, 10**13)):
-        yield [(start + Fraction(step * (1 - back))).limit_denominator(largest) - start for start, step in zip(starts, steps)]
+        yield [
+            (start + Fraction(step * (1 - back))).limit_denominator(largest) - start
+            for start, step in zip(starts, steps)
+        ]
     yield [Fraction(step * (1 - 1e-7)) for step in steps]

@@ -24,7 +24,7 @@ class Face:
         self.single = not slack and to_flint(level).rank() == len(self.rows)
 
     def constraints(self, rows: list[int]) -> tuple[Integers, list[int]]:
-        """Every column pays the floor or more, and the shares add up to 1; the limits are over the floor's denominator."""
+        """Each column pays the floor or more, and shares add up to 1. The limits are over the floor's denominator."""
         ones, top, bottom = np.ones((1, len(rows)), np.int64), self.floor.numerator, self.floor.denominator
         return np.vstack([-self.matrix[rows].T, ones, -ones]), [-top] * self.matrix.shape[1] + [bottom, -bottom]
 
@@ -46,7 +46,9 @@ class Face:
         least, most = (list(self.saddle.rows.fractions()) for _ in range(2))
         for sign in () if self.single else (1, -1):
             for done, row in enumerate(self.rows):
-                self.clock.tell(f"ranging over the equilibria: {done + len(self.rows) * (sign < 0)} of {2 * len(self.rows)}")
+                self.clock.tell(
+                    f"ranging over the equilibria: {done + len(self.rows) * (sign < 0)} of {2 * len(self.rows)}"
+                )
                 if sign > 0 or least[row]:
                     mix = self.best([sign * (other == row) for other in range(len(least))])
                     least, most = list(map(min, least, mix)), list(map(max, most, mix))

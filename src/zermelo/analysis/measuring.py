@@ -25,7 +25,12 @@ _LADDER = 5  # positions solved at each distance from the start
 
 
 def measure(
-    game: Game, branching: int | None, depth: int | None, budget: int, limits: Limits, formulas: Callable[[int, int, int], Cost]
+    game: Game,
+    branching: int | None,
+    depth: int | None,
+    budget: int,
+    limits: Limits,
+    formulas: Callable[[int, int, int], Cost],
 ) -> Cost:
     own = replace(limits, budget=budget, threads=1, seconds=limits.seconds / 3)
     solver = Solver(game, own)
@@ -38,7 +43,9 @@ def measure(
     levels = [_levels(probe) for probe, _ in probes]
     sizes = [min(sum(level), _HUGE) for level in levels]
     size, error = statistics.fmean(sizes), _Z99 * statistics.stdev(sizes) / math.sqrt(len(sizes))
-    notes = [f"Probes were cut off at {MAX_PLIES:,} moves, so the tree is larger than shown, or endless."] * (longest == MAX_PLIES)
+    notes = [f"Probes were cut off at {MAX_PLIES:,} moves, so the tree is larger than shown, or endless."] * (
+        longest == MAX_PLIES
+    )
     try:
         whole, seconds = _timed(solver, start)
         nodes = _by_depth(start, min(report.turnLimit or 1, MAX_MEASURED_DEPTH), own)
@@ -47,14 +54,28 @@ def measure(
             raise
         whole, seconds, nodes = None, 0.0, []
         notes.append(str(refusal))
-    needed, pace = (whole, seconds / max(whole, 1)) if whole is not None else (None, seconds / budget)
+    needed: float | None = whole
     if whole is None and seconds and not solver.rules.hidden:
         needed = _extrapolated(game, [walk for _, walk in probes], replace(own, budget=budget // 10 + 1))
         needed = needed and min(max(needed, budget), max(size, budget))
-    time_ = seconds if whole is not None else needed and needed * pace
-    measured = Measured(len(probes), mean_width, longest, size, (max(1.0, size - error), size + error), whole is not None, needed, time_, limits.seed)
+    time_ = seconds if whole is not None else needed and needed * seconds / budget
+    measured = Measured(
+        len(probes),
+        mean_width,
+        longest,
+        size,
+        (max(1.0, size - error), size + error),
+        whole is not None,
+        needed,
+        time_,
+        limits.seed,
+    )
     rows = (
-        replace(row, treeNodes=statistics.fmean(level[row.depth] if row.depth < len(level) else 0 for level in levels), searchNodes=nodes[row.depth - 1] if row.depth <= len(nodes) else None)
+        replace(
+            row,
+            treeNodes=statistics.fmean(level[row.depth] if row.depth < len(level) else 0 for level in levels),
+            searchNodes=nodes[row.depth - 1] if row.depth <= len(nodes) else None,
+        )
         for row in report.depths
     )
     return replace(
@@ -63,7 +84,10 @@ def measure(
         method="random probes and trial searches",
         notes=(*notes, *(() if solver.rules.hidden else solver.engine.notes)),
         verdict="sample" if whole is None else "exact",
-        rule=f"our own search {'did not finish' if whole is None else f'took {whole:,} nodes'} within the budget of {budget:,}",
+        rule=(
+            f"our own search {'did not finish' if whole is None else f'took {whole:,} nodes'} within the budget of "
+            f"{budget:,}"
+        ),
         depths=tuple(rows),
         measured=measured,
     )
@@ -112,7 +136,11 @@ def _by_depth(start: Walk, deepest: int, limits: Limits) -> list[int]:
     horizon, found, clock = cut_off(start), list[int](), limits.afresh()
     for depth in range(1, deepest + 1):
         solver = Solver(horizon(depth=depth), replace(limits, varying=("depth",)))
-        if sum(found) > 3 * (limits.budget or 0) or clock.left() <= 0 or (nodes := _nodes(solver, solver.walk())) is None:
+        if (
+            sum(found) > 3 * (limits.budget or 0)
+            or clock.left() <= 0
+            or (nodes := _nodes(solver, solver.walk())) is None
+        ):
             break
         found.append(nodes)
     return found

@@ -28,25 +28,36 @@ MAX_BANS = 200
 MAX_PLANS = 100
 
 
-def rules_balance(game: Game, slack: Number | None, field: Mapping[str, Number] | None, moves: str | Iterable[object], limits: Limits) -> Balance:
+def rules_balance(
+    game: Game, slack: Number | None, field: Mapping[str, Number] | None, moves: str | Iterable[object], limits: Limits
+) -> Balance:
     solver = Solver(game, limits)
     walk = solver.walk(moves)
     if walk.steps and solver.rules.hidden:
-        raise InputError("--moves cannot start a balance midway in a game with hidden information, since the players do not know where they are.")
+        raise InputError(
+            "--moves cannot start a balance midway in a game with hidden information, since the players do not "
+            "know where they are."
+        )
     solution = solver.solve(walk, Detail.MOVES)
     report = Balance(status=solution.status, method=solution.method, notes=solution.notes)
     if solution.status == "estimated":
-        report = replace(report, notes=(*report.notes, "Balance needs a solved game; smaller parameters (--set) also help."))
+        report = replace(
+            report, notes=(*report.notes, "Balance needs a solved game; smaller parameters (--set) also help.")
+        )
     else:
         report = with_opening(report, solver, walk, solution, slack, field)
         met: dict[tuple[int, str], Any] = {}
         try:
-            report = replace(report, play=best_play(solver, walk, replace(limits.afresh(), budget=None), PLAY_WIDTH, met))
+            report = replace(
+                report, play=best_play(solver, walk, replace(limits.afresh(), budget=None), PLAY_WIDTH, met)
+            )
         except Exhausted as limit:
             report = replace(report, notes=(*report.notes, f"Best play was not followed to its end. {limit.advice}"))
         report = _with_bans(report, walk, solution, met, limits.afresh())
     seed = limits.seed if report.play and report.play.status != "exact" else solution.seed
-    return replace(report, value=solution.value, bounds=solution.bounds, estimate=solution.estimate, edge=edge(solution), seed=seed)
+    return replace(
+        report, value=solution.value, bounds=solution.bounds, estimate=solution.estimate, edge=edge(solution), seed=seed
+    )
 
 
 def edge(solution: Any) -> Figure | None:
@@ -58,19 +69,32 @@ def edge(solution: Any) -> Figure | None:
 
 
 def with_opening(
-    report: Balance, solver: Solver, walk: Walk, solution: GameSolution, slack: Number | None = None, field: Mapping[str, Number] | None = None, with_levers: bool = True
+    report: Balance,
+    solver: Solver,
+    walk: Walk,
+    solution: GameSolution,
+    slack: Number | None = None,
+    field: Mapping[str, Number] | None = None,
+    with_levers: bool = True,
 ) -> Balance:
     try:
         table, notes = _opening(solver, walk)
     except (LimitError, Exhausted):
-        table, notes = None, ("The first decision has too many options, or they were not all solved, so they are not ranked.",)
+        table, notes = (
+            None,
+            ("The first decision has too many options, or they were not all solved, so they are not ranked.",),
+        )
     if table is None:
         if slack is not None or field is not None:
             raise InputError(f"--slack and --field need a table of first options. {notes[0]}")
         return replace(report, notes=report.notes + notes)
     options = table_balance(table, slack, field, solver.limits.afresh(), with_levers and min(table.shape) > 1)
-    sides = tuple(replace(side, actions=()) if names == ("-",) else side for side, names in zip(options.players, table.actions))
-    return replace(options, status=report.status, method=report.method, notes=report.notes + notes + options.notes, players=sides)
+    sides = tuple(
+        replace(side, actions=()) if names == ("-",) else side for side, names in zip(options.players, table.actions)
+    )
+    return replace(
+        options, status=report.status, method=report.method, notes=report.notes + notes + options.notes, players=sides
+    )
 
 
 def _opening(solver: Solver, walk: Walk) -> tuple[Table | None, tuple[str, ...]]:
@@ -99,17 +123,23 @@ def _opening(solver: Solver, walk: Walk) -> tuple[Table | None, tuple[str, ...]]
     if turn != BOTH:  # only the mover's payoffs bear on the choice
         grids = [-grids[1] if turn else grids[0]]
     rough = any(result.value is None for result in results)
-    return Table(*grids, actions=names), ("The options are ranked by the middles of their bounds, to nine digits.",) * rough
+    return Table(*grids, actions=names), (
+        "The options are ranked by the middles of their bounds, to nine digits.",
+    ) * rough
 
 
-def _with_bans(report: Balance, walk: Walk, solution: GameSolution, met: dict[tuple[int, str], Any], limits: Limits) -> Balance:
+def _with_bans(
+    report: Balance, walk: Walk, solution: GameSolution, met: dict[tuple[int, str], Any], limits: Limits
+) -> Balance:
     """Solve the game again without each move. A move that costs nothing to lose is one that best play never needs."""
     rules, chooser = walk.rules, random.Random(limits.seed)
     for _ in range(100):
         with walk.copy() as wanderer:
             for moves in wanderer.wander(chooser, 200):
                 turn = rules.turn(wanderer.state) if moves else OVER
-                for player, menu in enumerate(rules.menus(wanderer.state)) if turn == BOTH else [(turn, moves)] * (turn >= 0):
+                for player, menu in (
+                    enumerate(rules.menus(wanderer.state)) if turn == BOTH else [(turn, moves)] * (turn >= 0)
+                ):
                     met.update({(player, rules.label(move)): move for move in menu if move is not None})
     keys = sorted(met, key=lambda key: (key[0], len(key[1]) * key[1].isdigit(), key[1]))
     variant, bans, notes = without(walk, tuple(met[key] for key in keys)), [], report.notes
@@ -119,7 +149,9 @@ def _with_bans(report: Balance, walk: Walk, solution: GameSolution, met: dict[tu
             notes += (f"Only {which} of {len(keys)} moves were tried for a ban. {advice}",)
             break
         limits.tell(f"trying bans: {which} of {len(keys)}")
-        own = replace(limits, seconds=limits.seconds and max(limits.left(), 1), varying=("player", "which"), progress=None)
+        own = replace(
+            limits, seconds=limits.seconds and max(limits.left(), 1), varying=("player", "which"), progress=None
+        )
         solver = Solver(variant(player=player, which=which), own)
         after = solver.solve(solver.walk(), Detail.VALUE)
         if solution.value and after.value:

@@ -25,7 +25,9 @@ Ranges = list[tuple[Fraction, Fraction]]
 def standing(table: Table, clock: Limits) -> tuple[Balance, tuple[Face, Face] | None]:
     """Each option's share in the most varied equilibrium, its range over all of them, and its regret."""
     if len(table.shape) != 2:
-        raise InputError(f"Variety is measured for two players, but this table has {len(table.shape)}. `solve` can solve it.")
+        raise InputError(
+            f"Variety is measured for two players, but this table has {len(table.shape)}. `solve` can solve it."
+        )
     try:
         if not table._constant_sum():
             return _over_extremes(table, clock), None
@@ -34,7 +36,9 @@ def standing(table: Table, clock: Limits) -> tuple[Balance, tuple[Face, Face] | 
         first = most_varied(*sides)
         second = first if sides[0] is sides[1] else most_varied(*sides[::-1])
         method = "linear programs over all equilibria"
-        return _described(table, (first[0], second[0]), [side.ranges for side in sides], method, first[1] or second[1]), sides
+        return _described(
+            table, (first[0], second[0]), [side.ranges for side in sides], method, first[1] or second[1]
+        ), sides
     except Exhausted as limit:
         raise LimitError(f"The table's equilibria were not all explored. {limit.advice}") from None
 
@@ -45,19 +49,33 @@ def _over_extremes(table: Table, clock: Limits) -> Balance:
         raise LimitError(solution.notes[-1])
     profiles = [one.strategies for one in solution.equilibria]
     ranges = [[(min(option), max(option)) for option in zip(*side)] for side in zip(*profiles)]
-    note = "The table is not constant-sum: shares are those of the most varied extreme equilibrium, and there are no levers."
+    note = (
+        "The table is not constant-sum: shares are those of the most varied extreme equilibrium, and there are no "
+        "levers."
+    )
     return _described(table, max(profiles, key=lambda pair: sum(map(bits, pair))), ranges, solution.method, (note,))
 
 
-def _described(table: Table, mixes: tuple[Mix, ...], ranges: list[Ranges], method: str, notes: tuple[str, ...]) -> Balance:
+def _described(
+    table: Table, mixes: tuple[Mix, ...], ranges: list[Ranges], method: str, notes: tuple[str, ...]
+) -> Balance:
     vectors, sides = [vector(mix) for mix in mixes], []
     proof = assessed(table, vectors)
     if proof.regret:
         raise AssertionError("the most varied mixes failed their proof")
     for player, names in enumerate(table.actions):
         options = (
-            Option(name, "must" if least else "viable" if most else "dead", share, least, most, proof.payoffs[player] - earned)
-            for name, share, (least, most), earned in zip(names, mixes[player], ranges[player], earnings(table, player, vectors))
+            Option(
+                name,
+                "must" if least else "viable" if most else "dead",
+                share,
+                least,
+                most,
+                proof.payoffs[player] - earned,
+            )
+            for name, share, (least, most), earned in zip(
+                names, mixes[player], ranges[player], earnings(table, player, vectors)
+            )
         )
         sides.append(Side(tuple(options), bits(mixes[player])))
     return Balance(
@@ -72,10 +90,14 @@ def _described(table: Table, mixes: tuple[Mix, ...], ranges: list[Ranges], metho
     )
 
 
-def table_balance(table: Table, slack: Number | None, field: Mapping[str, Number] | None, clock: Limits, with_levers: bool = True) -> Balance:
+def table_balance(
+    table: Table, slack: Number | None, field: Mapping[str, Number] | None, clock: Limits, with_levers: bool = True
+) -> Balance:
     margin = None if slack is None else Fraction(exact(slack, "--slack"))
     if margin is not None and (margin < 0 or not table._constant_sum()):
-        raise InputError(f"--slack is {slack}; it must be 0 or more." if margin < 0 else "--slack needs a constant-sum table.")
+        raise InputError(
+            f"--slack is {slack}; it must be 0 or more." if margin < 0 else "--slack needs a constant-sum table."
+        )
     usage = None if field is None or len(table.shape) != 2 else _usage(table, field)
     report, sides = standing(table, clock)
     extras: list[list[dict[str, Any]]] = [[{} for _ in names] for names in table.actions]
@@ -97,9 +119,20 @@ def table_balance(table: Table, slack: Number | None, field: Mapping[str, Number
     except Exhausted as limit:
         notes += (f"Some suggestions are missing. {limit.advice}",)
     extras = [extras[0]] * 2 if report.symmetric else extras
-    full = (Side(tuple(replace(option, **extra) for option, extra in zip(side.actions, own)), side.entropy) for side, own in zip(report.players, extras))
+    full = (
+        Side(tuple(replace(option, **extra) for option, extra in zip(side.actions, own)), side.entropy)
+        for side, own in zip(report.players, extras)
+    )
     reply = usage and _reply(table, usage, report)
-    return replace(report, players=tuple(full), notes=notes, slack=margin, field_reply=reply or None, resamples=resamples, seed=resamples and clock.seed)
+    return replace(
+        report,
+        players=tuple(full),
+        notes=notes,
+        slack=margin,
+        field_reply=reply or None,
+        resamples=resamples,
+        seed=resamples and clock.seed,
+    )
 
 
 def _dominance(table: Table, side: Side, player: int, extras: list[dict[str, Any]], clock: Limits) -> None:
@@ -114,21 +147,32 @@ def _dominance(table: Table, side: Side, player: int, extras: list[dict[str, Any
                 extras[action]["dominated_by"] = {distinct(table.actions[player])[weakly[0]]: Fraction(1)}
 
 
-def _levers(table: Table, report: Balance, sides: tuple[Face, Face], extras: list[list[dict[str, Any]]], players: tuple[int, ...]) -> None:
+def _levers(
+    table: Table,
+    report: Balance,
+    sides: tuple[Face, Face],
+    extras: list[list[dict[str, Any]]],
+    players: tuple[int, ...],
+) -> None:
     unit = table._denominator
     amounts = levers.handicaps(sides[0], unit)
     for player in players:
         face, other, names = sides[player], sides[1 - player], distinct(table.actions[player])
         for action, (option, extra) in enumerate(zip(report.players[player].actions, extras[player])):
             face.clock.check(f"trying bans and buffs: {action} of {len(names)}")
-            extra |= {"handicap": amounts[player][action], "ban": levers.ban(face, action, names, report.symmetric, unit)}
+            extra |= {
+                "handicap": amounts[player][action],
+                "ban": levers.ban(face, action, names, report.symmetric, unit),
+            }
             if option.verdict == "dead":
                 extra["buff"] = levers.buff(face, other, action, report.symmetric, unit)
 
 
 def _usage(table: Table, field: Mapping[str, Number]) -> list[Fraction]:
     names = distinct(table.actions[1])
-    known = {name.casefold(): place for place, name in enumerate(names)} | {name: place for place, name in enumerate(names)}
+    known = {name.casefold(): place for place, name in enumerate(names)} | {
+        name: place for place, name in enumerate(names)
+    }
     weights = [Fraction(0)] * len(names)
     for name, given in field.items():
         place = known.get(str(name), known.get(str(name).casefold()))

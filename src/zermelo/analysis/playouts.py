@@ -65,10 +65,15 @@ def best_play(solver: Solver, start: Walk, limits: Limits, width: int, met: dict
             exact &= solution.status == "exact"
             length += chance * (turn != DICE)
             with walk:
-                for player, menu in enumerate(rules.menus(walk.state)) if turn == BOTH else [(turn, moves)] * (turn >= 0):
+                for player, menu in (
+                    enumerate(rules.menus(walk.state)) if turn == BOTH else [(turn, moves)] * (turn >= 0)
+                ):
                     met.update({(player, rules.label(move)): move for move in menu if move is not None})
                     right = len(solution.strategy[player] if solution.strategy else solution.best_moves or ())
-                    decisions, narrow = decisions + chance * (len(menu) > 1), narrow + chance * (len(menu) > 1 and right == 1)
+                    decisions, narrow = (
+                        decisions + chance * (len(menu) > 1),
+                        narrow + chance * (len(menu) > 1 and right == 1),
+                    )
                 for move, share in spread(walk, solution, moves):
                     child = walk.copy()
                     child.push(move)
@@ -83,4 +88,9 @@ def best_play(solver: Solver, start: Walk, limits: Limits, width: int, met: dict
             break
     exact &= not front
     figure = Fraction if exact else float
-    return Play("exact" if exact else "estimated", figure(length), figure(draws + mass), figure(narrow / decisions) if decisions else None)
+    return Play(
+        "exact" if exact else "estimated",
+        figure(length),
+        figure(draws + mass),
+        figure(narrow / decisions) if decisions else None,
+    )

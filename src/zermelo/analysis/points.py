@@ -25,8 +25,14 @@ PLAY_WIDTH = 16
 def cell_named(table: Table, name: str) -> tuple[int, int]:
     """The cell that `row:column` means, by names or by numbers from 1."""
     if len(table.shape) != 2 or ":" not in name:
-        raise InputError(f'--vary "{name}" must name a cell of a two-player table as row:column, such as {":".join(side[-1] for side in table.actions[:2])}.')
-    sides = [{str(at + 1): at for at in range(len(side))} | {one: at for at, one in enumerate(distinct(side))} for side in table.actions]
+        raise InputError(
+            f'--vary "{name}" must name a cell of a two-player table as row:column, such as '
+            f"{':'.join(side[-1] for side in table.actions[:2])}."
+        )
+    sides = [
+        {str(at + 1): at for at in range(len(side))} | {one: at for at, one in enumerate(distinct(side))}
+        for side in table.actions
+    ]
     splits = [(name[:at].strip(), name[at + 1 :].strip()) for at, mark in enumerate(name) if mark == ":"]
     for row, column in splits:
         if row in sides[0] and column in sides[1]:
@@ -34,15 +40,20 @@ def cell_named(table: Table, name: str) -> tuple[int, int]:
                 raise InputError(f"--vary {name}: a mirror match is always even, so it cannot be varied.")
             return sides[0][row], sides[1][column]
     side = int(splits[0][0] in sides[0])
-    raise InputError(f'--vary {name}: there is no {("row", "column")[side]} "{splits[0][side]}". {suggest(splits[0][side], table.actions[side])}')
+    raise InputError(
+        f'--vary {name}: there is no {("row", "column")[side]} "{splits[0][side]}". '
+        f"{suggest(splits[0][side], table.actions[side])}"
+    )
 
 
 def _edited(table: Table, values: Mapping[str, Any]) -> Table:
-    """The row player's payoffs change. So does the other's where the sum is constant, and the mirror cell of a chart."""
+    """The row player's payoff changes; so does the other's where the sum is constant, and a chart's mirror cell."""
     (mine, theirs), total = table.payoffs, table._source.out_of
     for name, given in values.items():
         row, column = cell_named(table, name)
-        edits = {(row, column): exact(given, name)} | ({} if total is None else {(column, row): total - exact(given, name)})
+        edits = {(row, column): exact(given, name)} | (
+            {} if total is None else {(column, row): total - exact(given, name)}
+        )
         for (i, j), value in edits.items():
             theirs[i][j] += (mine[i][j] - value) * table._constant_sum()
             mine[i][j] = value
@@ -52,9 +63,15 @@ def _edited(table: Table, values: Mapping[str, Any]) -> Table:
 def solve_point(game: Game | Table, values: Mapping[str, Any], limits: Limits) -> Point:
     began = time.monotonic()
     try:
-        point = _table_point(game, values, limits.afresh()) if isinstance(game, Table) else _rules_point(game, values, limits)
+        point = (
+            _table_point(game, values, limits.afresh())
+            if isinstance(game, Table)
+            else _rules_point(game, values, limits)
+        )
     except (Exception, SystemExit) as error:
-        point = Point({}, "error", error=str(error) if isinstance(error, ZermeloError) else located(error, type(game).__name__))
+        point = Point(
+            {}, "error", error=str(error) if isinstance(error, ZermeloError) else located(error, type(game).__name__)
+        )
     return replace(point, seconds=round(time.monotonic() - began, 4) if point.seconds is None else point.seconds)
 
 
@@ -62,7 +79,11 @@ def _variety(report: Balance) -> dict[str, Any]:
     side = next((side for side in report.players if side.actions), None)
     if side is None:
         return {}
-    return {"options": len(side.actions), "viable": tuple(one.name for one in side.actions if one.most), "entropy": side.entropy}
+    return {
+        "options": len(side.actions),
+        "viable": tuple(one.name for one in side.actions if one.most),
+        "entropy": side.entropy,
+    }
 
 
 def _table_point(table: Table, values: Mapping[str, Any], limits: Limits) -> Point:
@@ -80,12 +101,15 @@ def _rules_point(game: Game, values: Mapping[str, Any], limits: Limits) -> Point
     began, solver = time.monotonic(), Solver(changed(game, dict(values)), limits)
     walk = solver.walk()
     solution = solver.solve(walk, Detail.VALUE)
-    lead = edge(solution)
-    point = Point({}, solution.status, solution.value, solution.bounds, solution.estimate, lead and abs(approximate(lead)) + 0.0)  # type: ignore[arg-type]
-    point = replace(point, unfairness=float(point.unfairness or 0), nodes=solution.nodes, seconds=round(time.monotonic() - began, 4))
+    known = solution.value, solution.bounds, solution.estimate
+    point = Point(
+        {}, solution.status, *known, abs(float(edge(solution) or 0)), solution.nodes, round(time.monotonic() - began, 4)
+    )
     if solution.status == "estimated":
         return point
-    point = replace(point, **_variety(with_opening(Balance(status="exact", method=""), solver, walk, solution, with_levers=False)))
+    point = replace(
+        point, **_variety(with_opening(Balance(status="exact", method=""), solver, walk, solution, with_levers=False))
+    )
     try:
         play = best_play(solver, walk, replace(limits.afresh(), budget=None), PLAY_WIDTH, {})
     except Exhausted:

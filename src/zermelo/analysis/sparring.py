@@ -49,7 +49,11 @@ class Sparring:
     def view(self) -> str:
         """The position, or in a game with hidden information only what the person sees."""
         with self.walk:
-            return f"You see: {self.rules.game.sees(self.walk.state, self.seat) or 'nothing new'}" if self.rules.hidden else self.rules.show(self.walk.state)
+            return (
+                f"You see: {self.rules.game.sees(self.walk.state, self.seat) or 'nothing new'}"
+                if self.rules.hidden
+                else self.rules.show(self.walk.state)
+            )
 
     def solution(self, walk: Walk) -> GameSolution:
         key = tuple(walk.steps) if self.rules.hidden else walk.state
@@ -104,7 +108,11 @@ class Sparring:
                 before.pop()
             solution, move = self.solution(before), self.walk.steps[made][1]
             together = solution.turn == "together"
-            label = next(name for name, one in self.menus(before)[self.seat].items() if one == (move[self.seat] if together else move))
+            label = next(
+                name
+                for name, one in self.menus(before)[self.seat].items()
+                if one == (move[self.seat] if together else move)
+            )
             better = tuple(self.advice(self.seat, before)) if solution.strategy else solution.best_moves or ()
             if solution.status == "estimated":
                 judged = False
@@ -127,7 +135,18 @@ class Sparring:
         """What the person's move is worth; at a simultaneous turn, against the others' mixes and not their luck."""
         outcomes: list[tuple[Any, Fraction]] = [((), Fraction(1))]
         for player, menu in self.menus(before).items() if together else ():
-            mix = [(move[player], Fraction(1))] if player == self.seat else [(menu[name], share) for name, share in self.advice(player, before).items()]
+            mix = (
+                [(move[player], Fraction(1))]
+                if player == self.seat
+                else [(menu[name], share) for name, share in self.advice(player, before).items()]
+            )
             outcomes = [((*picks, pick), chance * share) for picks, chance in outcomes for pick, share in mix]
-        worths = [(self._worth(self.solution(before.retrace([picks if together else move]))), chance) for picks, chance in outcomes]
-        return None if any(worth is None for worth, _ in worths) else sum(((worth or 0) * chance for worth, chance in worths), Fraction(0))
+        worths = [
+            (self._worth(self.solution(before.retrace([picks if together else move]))), chance)
+            for picks, chance in outcomes
+        ]
+        return (
+            None
+            if any(worth is None for worth, _ in worths)
+            else sum(((worth or 0) * chance for worth, chance in worths), Fraction(0))
+        )

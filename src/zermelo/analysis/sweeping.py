@@ -56,12 +56,19 @@ class Plan:
     def run(self, journal: Record, scheduler: str | None) -> Sweep:
         grid = [dict(zip(self.axes, values)) for values in itertools.product(*self.axes.values())]
         points = dict(filter(None, (_restored(record, len(grid)) for record in journal.saved)))
-        notes = [*journal.notes, *[f"Resumed: {len(points):,} of {len(grid):,} points were saved already."] * bool(points)]
+        notes = [
+            *journal.notes,
+            *[f"Resumed: {len(points):,} of {len(grid):,} points were saved already."] * bool(points),
+        ]
         tasks = {index: values for index, values in enumerate(grid) if index not in points}
         workers = max(1, min(self.workers, len(tasks), self.limits.memory // _WORKER_MEMORY))
         memory = self.limits.memory if scheduler else max(LEAST_MEMORY, self.limits.memory // workers)
         own = replace(self.limits, threads=1, memory=memory, progress=None, varying=tuple(self.axes))
-        solved = on_cluster(self.game, tasks, own, scheduler) if scheduler and tasks else locally(self.game, tasks, own, workers)
+        solved = (
+            on_cluster(self.game, tasks, own, scheduler)
+            if scheduler and tasks
+            else locally(self.game, tasks, own, workers)
+        )
         try:
             with contextlib.closing(solved):  # type: ignore[type-var]
                 for index, point in solved:
@@ -77,13 +84,36 @@ class Plan:
         places = sorted(found)
         points = tuple(replace(found[index], parameters=grid[index]) for index in places)
         solved = [at for at, point in enumerate(points) if point.status != "error"]
-        fairest = sorted(solved, key=lambda at: (points[at].status == "estimated", round(points[at].unfairness or 0, 9), -(points[at].entropy or 0)))
+        fairest = sorted(
+            solved,
+            key=lambda at: (
+                points[at].status == "estimated",
+                round(points[at].unfairness or 0, 9),
+                -(points[at].entropy or 0),
+            ),
+        )
         run = len(list(self.axes.values())[-1])
-        changes = (at for at in solved if places[at] % run and (before := found.get(places[at] - 1)) and before.status != "error" and before.viable != points[at].viable)
-        worst: list[Status] = [status for status in ("estimated", "bounded") if any(point.status == status for point in points)]  # type: ignore[misc]
+        changes = (
+            at
+            for at in solved
+            if places[at] % run
+            and (before := found.get(places[at] - 1))
+            and before.status != "error"
+            and before.viable != points[at].viable
+        )
+        worst: list[Status] = [
+            status for status in ("estimated", "bounded") if any(point.status == status for point in points)
+        ]
         failed = [f"{len(points) - len(solved):,} of {len(points):,} points failed."] * (len(solved) < len(points))
         source = self.game._source.notes if isinstance(self.game, Table) else ()
-        return Sweep(status=(*worst, "exact")[0], method="a solve for each point", notes=(*source, *notes, *failed), points=points, fairest=tuple(fairest), changes=tuple(changes))
+        return Sweep(
+            status=(*worst, "exact")[0],
+            method="a solve for each point",
+            notes=(*source, *notes, *failed),
+            points=points,
+            fairest=tuple(fairest),
+            changes=tuple(changes),
+        )
 
 
 def _stored(index: int, point: Point) -> dict[str, Any]:
@@ -99,7 +129,10 @@ def _restored(record: dict[str, Any], count: int) -> tuple[int, Point] | None:
     try:
         index = range(count).index(fields.pop("index"))
         for name in ("value", "bounds"):
-            fields[name] = fields[name] and tuple(None if part is None else Fraction(exact(part)) for part in fields[name])
-        return index, Point({}, **fields | {"viable": None if fields["viable"] is None else tuple(fields["viable"])})
+            fields[name] = fields[name] and tuple(
+                None if part is None else Fraction(exact(part)) for part in fields[name]
+            )
+        fields["viable"] = None if fields["viable"] is None else tuple(fields["viable"])
+        return index, Point({}, **fields)
     except (KeyError, TypeError, ValueError):
         return None

@@ -11,13 +11,15 @@ _OPTIONAL = ("moves", "play", "choices", "resolve", "score", "payoffs", "weight"
 
 
 def _derived(walk: Walk, base: type[Game], **members: Any) -> type[Game]:
-    """A subclass of `base` around the walk's game, from its position, without the methods that the game itself lacks."""
+    """A subclass of `base` around the walk's game, from its position, without the methods that the game lacks."""
     rules = walk.rules
     absent = {name: None for name in _OPTIONAL if not rules.has(name)}
     if rules.has("_information_set"):
         members["_data"] = True
         members["_information_set"] = lambda self, state: rules.game._information_set(state[0])
-    return type(rules.name, (base,), {"inner": rules.game, "origin": walk.state, "players": rules.players, **absent, **members})
+    return type(
+        rules.name, (base,), {"inner": rules.game, "origin": walk.state, "players": rules.players, **absent, **members}
+    )
 
 
 class _Wrapper(Game):
@@ -87,7 +89,9 @@ class _Without(_Wrapper):
     banned: ClassVar[tuple[Any, ...]]
 
     def offered(self, state: Any, player: Any, moves: list[Any]) -> Iterator[Any]:
-        binding = player is not CHANCE and player == self.player and any(move != self.banned[self.which] for move in moves)
+        binding = (
+            player is not CHANCE and player == self.player and any(move != self.banned[self.which] for move in moves)
+        )
         for move in moves:
             if not binding or move != self.banned[self.which]:
                 yield move

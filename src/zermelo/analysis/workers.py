@@ -49,16 +49,22 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 def _packing(game: Game | Table) -> Iterator[tuple[bytes, Callable[[Any], bytes]]]:
     """The game with its own code and source, so that a worker needs neither our files nor our imports."""
     installed = [Path(__file__).parent.parent, *map(Path, (sysconfig.get_path(kind) for kind in ("stdlib", "purelib")))]
-    files = {part.co_filename for part in stamp(game) if isinstance(part, CodeType)} if isinstance(game, Game) else set()
+    files = (
+        {part.co_filename for part in stamp(game) if isinstance(part, CodeType)} if isinstance(game, Game) else set()
+    )
     files = {name for name in files if not any(Path(name).is_relative_to(folder) for folder in installed)}
-    modules = [one for one in list(sys.modules.values()) if vars(one).get("__file__") in files and one.__name__ in sys.modules]
+    modules = [
+        one for one in list(sys.modules.values()) if vars(one).get("__file__") in files and one.__name__ in sys.modules
+    ]
 
     def packed(thing: Any) -> bytes:
         with io.BytesIO() as buffer:
             try:
                 _Pickler(buffer).dump(thing)
             except (pickle.PicklingError, TypeError) as error:
-                raise InputError(f"The rules cannot be sent to workers: {error}. --threads 1 sweeps without them.") from None
+                raise InputError(
+                    f"The rules cannot be sent to workers: {error}. --threads 1 sweeps without them."
+                ) from None
             return buffer.getvalue()
 
     for module in modules:
@@ -122,12 +128,18 @@ def on_cluster(game: Game | Table, tasks: Tasks, limits: Limits, address: str) -
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answered at {address}: {error}") from None
     with client, _packing(game) as (parcel, packed):
-        futures = {client.submit(solve_sent, parcel, packed(values), limits, pure=False): index for index, values in tasks.items()}
+        futures = {
+            client.submit(solve_sent, parcel, packed(values), limits, pure=False): index
+            for index, values in tasks.items()
+        }
         for future in distributed.as_completed(list(futures), loop=client.loop):
             try:
                 point = future.result()
             except distributed.KilledWorker:
                 point = _DIED
             except Exception as error:
-                raise InputError(f"The cluster at {address} could not run a point: {error!r}. Its workers need this version of zermelo.") from None
+                raise InputError(
+                    f"The cluster at {address} could not run a point: {error!r}. Its workers need this version of "
+                    "zermelo."
+                ) from None
             yield futures.pop(future), point

@@ -47,7 +47,9 @@ def _evenest_cut(row: list[int]) -> int:
     needed = len(row) // 2 + 1
     least, most = min(row), sum(row) // needed
     while least < most:
-        trial = least << (most.bit_length() - least.bit_length()) // 2 if most >> 16 > least else (least + most + 1) // 2
+        trial = (
+            least << (most.bit_length() - least.bit_length()) // 2 if most >> 16 > least else (least + most + 1) // 2
+        )
         runs, total, lightest, nearest = 0, 0, most, 0
         for pile in row:
             if total + pile < trial:
@@ -93,7 +95,13 @@ def _label(gap: int, count: int) -> str:
 def _played(row: list[int], value: int, windows: bool) -> Iterator[tuple[str, list[int]]]:
     while len(row) > 1:
         gap, count = _move(row, value, windows), len(row)
-        row = row[1:] if gap == 0 else row[:-1] if gap == count else [*row[: gap - 1], row[gap - 1] + row[gap], *row[gap + 1 :]]
+        row = (
+            row[1:]
+            if gap == 0
+            else row[:-1]
+            if gap == count
+            else [*row[: gap - 1], row[gap - 1] + row[gap], *row[gap + 1 :]]
+        )
         yield _label(gap, count), row[: _SHOWN + 1]
 
 
@@ -108,15 +116,24 @@ def _working(
     if windows:
         start = _lightest_window(row)[1]
         yield f"The maximiser moves last, so the value is the lightest window of {size} neighbouring piles."
-        yield f"That is piles {start + 1} to {start + size}: {_shown(row[start : start + size])}, which add up to {written(value)}."
+        yield (
+            f"That is piles {start + 1} to {start + size}: {_shown(row[start : start + size])}, which add up to "
+            f"{written(value)}."
+        )
         yield "The minimiser trims toward that window. The maximiser merges in the middle, which every window covers."
     else:
         cuts = [*_cuts(row, value)[:size], len(row)]
         runs = (f"[{_shown(row[start:end])}]" for start, end in itertools.pairwise(cuts))
-        yield f"The minimiser moves last, so the value is the largest x such that the row cuts into {size} runs of x or more."
+        yield (
+            f"The minimiser moves last, so the value is the largest x such that the row cuts into {size} runs of x or "
+            "more."
+        )
         yield f"With x = {written(value)}: {listed(runs, _SHOWN)}. No such cut exists for {written(value + 1)}."
         yield "The maximiser merges inside a run. Each move of the minimiser's spoils one run at most, so one survives."
     if played is None:
-        yield f"A best first move is {_label(_move(row, value, windows), len(row))}. A whole line is shown for up to {MAX_LINE:,} piles."
+        yield (
+            f"A best first move is {_label(_move(row, value, windows), len(row))}. A whole line is shown for up to "
+            f"{MAX_LINE:,} piles."
+        )
     for ply, (label, after) in enumerate(played or ()):
         yield f"{ply + 1}. {'maximiser' if maximiser == (ply % 2 == 0) else 'minimiser'}: {label} -> {_shown(after)}"

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from typing import Any
 
 from zermelo.model.classics import Bargain
 from zermelo.model.errors import InputError, LimitError
@@ -78,7 +79,7 @@ def _before(later: Range, patience: Fraction, units: int) -> Range:
 
 def _endless_units(discounts: Discounts, units: int) -> list[Range]:
     loss = 1 - discounts[0] * discounts[1]
-    if loss and units * (1 - min(discounts)) > 1 and min(units, units.bit_length() / loss) > MAX_STEPS:
+    if loss and units * (1 - min(discounts)) > 1 and min(Fraction(units), units.bit_length() / loss) > MAX_STEPS:
         raise LimitError(f"With discounts this near 1, the limit on --units is {MAX_STEPS:,}.")
     first: Range = (0, units)
     while True:
@@ -114,15 +115,24 @@ def _finite_patient(discounts: Discounts, units: int, rounds: int) -> list[Range
         refused = {(mine * discounts[stage % 2], theirs * discounts[1 - stage % 2]) for theirs, mine in outcomes}
         low, high = math.ceil(min(theirs for _, theirs in refused)), math.floor(max(theirs for _, theirs in refused))
         offers = range(max(0, low - 1), min(units, high + 1) + 1)
-        assured = max(min([mine for mine, theirs in refused if theirs >= offer] + [units - offer] * (offer >= low)) for offer in offers)
-        outcomes = {pair for pair in (*refused, *((units - offer, offer) for offer in offers if offer >= low)) if pair[0] >= assured}
+        assured: Any = max(
+            min([mine for mine, theirs in refused if theirs >= offer] + [units - offer] * (offer >= low))
+            for offer in offers
+        )
+        agreed = {(Fraction(units - offer), Fraction(offer)) for offer in offers if offer >= low}
+        outcomes = {pair for pair in refused | agreed if pair[0] >= assured}
         stages.append((min(outcomes)[0], max(outcomes)[0]))
     return stages[::-1]
 
 
-def _working(discounts: Discounts, units: int | None, endless: bool, stages: list[Range], waiting: Exact) -> Iterator[str]:
+def _working(
+    discounts: Discounts, units: int | None, endless: bool, stages: list[Range], waiting: Exact
+) -> Iterator[str]:
     pie = units or 1
-    yield f"A round of delay multiplies the first player's payoff by {plain(discounts[0])} and the second's by {plain(discounts[1])}."
+    yield (
+        f"A round of delay multiplies the first player's payoff by {plain(discounts[0])} and the second's by "
+        f"{plain(discounts[1])}."
+    )
     if not endless and len(stages) > _SHOWN:
         yield f"Working back from the last round; these are the first {_SHOWN}."
     for stage in range(2) if endless else reversed(range(min(len(stages), _SHOWN))):
@@ -132,21 +142,37 @@ def _working(discounts: Discounts, units: int | None, endless: bool, stages: lis
         worth = " to ".join(dict.fromkeys(plain(patience * end) for end in later))
         when = f"When {proposer} proposes" if endless else f"Round {stage + 1}, {proposer} proposes"
         if units is None:
-            yield f"{when}: refusing is worth {worth} to {responder}, so the offer is {brief(pie - most)} and it is accepted; the proposer is sure of {brief(most)}."
+            yield (
+                f"{when}: refusing is worth {worth} to {responder}, so the offer is {brief(pie - most)} and it is "
+                f"accepted; the proposer is sure of {brief(most)}."
+            )
         else:
-            yield f"{when}: refusing is worth {worth} to {responder}, so the proposer is sure of {plain(least)} and can get at most {plain(most)}."
+            yield (
+                f"{when}: refusing is worth {worth} to {responder}, so the proposer is sure of {plain(least)} and can "
+                f"get at most {plain(most)}."
+            )
     if units and endless:
         for name, mine, theirs in (("least", stages[0][0], stages[1][1]), ("most", stages[0][1], stages[1][0])):
             yield (
-                f"The first player's {name}, {mine}: the first always offers {units - mine} and accepts {units - theirs} "
+                f"The first player's {name}, {mine}: the first always offers {units - mine} and accepts "
+                f"{units - theirs} "
                 f"or more; the second always offers {units - theirs} and accepts {units - mine} or more."
             )
     elif units:
         for name, mine in (("least", math.ceil(stages[0][0])), ("most", stages[0][1])):
             hope = "best" if name == "least" else "worst"
-            yield f"The first player's {name}, {mine}: the offer is {units - mine}, and the second, who expects the {hope} from refusing, accepts that and no less."
+            yield (
+                f"The first player's {name}, {mine}: the offer is {units - mine}, and the second, who expects the "
+                f"{hope} from refusing, accepts that and no less."
+            )
     sure, best = plain(stages[0][0]), plain(waiting)
     if waiting >= stages[0][0]:
-        yield f"Delay can be an equilibrium: after a refusal the first player can get {best}, and is sure of only {sure} now."
+        yield (
+            f"Delay can be an equilibrium: after a refusal the first player can get {best}, and is sure of only "
+            f"{sure} now."
+        )
     else:
-        yield f"Delay is never an equilibrium: after a refusal the first player gets at most {best}, but is sure of {sure} now."
+        yield (
+            f"Delay is never an equilibrium: after a refusal the first player gets at most {best}, but is sure of "
+            f"{sure} now."
+        )

@@ -80,7 +80,7 @@ def pirates(
     number_from: str = "first",
     steps: bool = False,
 ) -> Pirates:
-    """One equilibrium split, and each pirate's least and most over all equilibria. Lists start at the first proposer."""
+    """One equilibrium split, and each pirate's least and most over all equilibria. The first proposer is first."""
     count = whole(count, "The number of pirates", 1, MAX_PIRATES)
     for flag, given, known in (("--ties", ties, TIES), ("--number-from", number_from, ("first", "last"))):
         if given not in known:
@@ -92,13 +92,23 @@ def pirates(
     numbers = [0, *(range(1, count + 1) if number_from == "last" else range(count, 0, -1))]
     votes = list(_induction(code, count, None))
     alive = max(crew for crew, vote in enumerate(votes, 1) if vote.passes)
-    rows: dict[int, tuple[dict[int, Prospect], dict[int, int]]] = {crew: ({}, {}) for crew in (alive, *range(1, MAX_ROWS * steps + 1))}
+    rows: dict[int, tuple[dict[int, Prospect], dict[int, int]]] = {
+        crew: ({}, {}) for crew in (alive, *range(1, MAX_ROWS * steps + 1))
+    }
     for _ in _induction(code, count if steps else alive, rows):
         pass
     before, paid = rows[alive]
     number = functools.cache(Fraction)
-    split = [None] * (count - alive) + [number(votes[alive - 1].kept or 0)] + [number(paid.get(p, 0)) for p in range(alive - 1, 0, -1)]
-    least, most = ([None] * (count - alive) + [number(pair[end]) for pair in ranges] for ranges in [list(_ranges(code, votes[:alive]))] for end in (0, 1))
+    split = (
+        [None] * (count - alive)
+        + [number(votes[alive - 1].kept or 0)]
+        + [number(paid.get(p, 0)) for p in range(alive - 1, 0, -1)]
+    )
+    least, most = (
+        [None] * (count - alive) + [number(pair[end]) for pair in ranges]
+        for ranges in [list(_ranges(code, votes[:alive]))]
+        for end in (0, 1)
+    )
     willing = [pirate for pirate, prospect in before.items() if paid.get(pirate, 0) >= code.price(prospect, alive)]
     return Pirates(
         status="exact",
@@ -119,11 +129,15 @@ def _quorum(quorum: Number) -> Fraction | None:
         return Fraction(1, 2) if quorum == "half" else None
     share = parse(quorum) if isinstance(quorum, str) else exact(quorum, "--quorum")
     if share is None or not 0 < share <= 1:
-        raise InputError(f'--quorum is "{quorum}"; it must be half, majority, or a share above 0 and up to 1, such as 2/3.')
+        raise InputError(
+            f'--quorum is "{quorum}"; it must be half, majority, or a share above 0 and up to 1, such as 2/3.'
+        )
     return Fraction(share)
 
 
-def _induction(code: _Code, last: int, rows: dict[int, tuple[dict[int, Prospect], dict[int, int]]] | None) -> Iterator[_Vote]:
+def _induction(
+    code: _Code, last: int, rows: dict[int, tuple[dict[int, Prospect], dict[int, int]]] | None
+) -> Iterator[_Vote]:
     """Each crew's vote, from one pirate up. For the crews in `rows`, also each pirate's prospect and bribe."""
     groups: Groups = {}
     for crew in range(1, last + 1):
@@ -191,33 +205,63 @@ def least_under_half(count: int, coins: int, pirate: int) -> int | None:
 
 
 def _in_words(code: _Code, number_from: str) -> Iterator[str]:
-    share = "more than half" if code.quorum is None else "at least " + {"1/2": "half", "1": "all"}.get(str(code.quorum), str(code.quorum))
-    yield f"{code.count:,} pirates split {code.coins:,} coins. Pirate {1 if number_from == 'first' else code.count} proposes first."
-    yield f"A proposal needs {share} of the votes, and the proposer {'votes' if code.proposer_votes else 'has no vote'}. If it fails he is thrown overboard."
-    yield "Each wants to live, then gold" + (", and takes an offer that equals what he would get later." if code.peaceful else ", then to see others thrown, so a vote costs more than he would get later.")
+    share = (
+        "more than half"
+        if code.quorum is None
+        else "at least " + {"1/2": "half", "1": "all"}.get(str(code.quorum), str(code.quorum))
+    )
+    yield (
+        f"{code.count:,} pirates split {code.coins:,} coins. Pirate {1 if number_from == 'first' else code.count} "
+        "proposes first."
+    )
+    yield (
+        f"A proposal needs {share} of the votes, and the proposer "
+        f"{'votes' if code.proposer_votes else 'has no vote'}. If it fails he is thrown overboard."
+    )
+    yield "Each wants to live, then gold" + (
+        ", and takes an offer that equals what he would get later."
+        if code.peaceful
+        else ", then to see others thrown, so a vote costs more than he would get later."
+    )
     if code.whole_pot:
         yield "A voter who is offered everything accepts, though he could get as much later."
     if code.savings:
-        yield f"Each has savings of {code.savings:,}, which a proposer may spend, and which join the pot if he is thrown. Shares are net of them."
-    yield "Where a later proposer can choose between equal bribes, " + {
-        "known": "everyone knows his choice, and each choice is its own equilibrium.",
-        "cautious": "voters expect the worst.",
-        "random": "voters expect their mean under an even draw.",
-    }[code.ties]
+        yield (
+            f"Each has savings of {code.savings:,}, which a proposer may spend, and which join the pot if he is "
+            "thrown. Shares are net of them."
+        )
+    yield (
+        "Where a later proposer can choose between equal bribes, "
+        + {
+            "known": "everyone knows his choice, and each choice is its own equilibrium.",
+            "cautious": "voters expect the worst.",
+            "random": "voters expect their mean under an even draw.",
+        }[code.ties]
+    )
 
 
-def _working(code: _Code, votes: list[_Vote], rows: dict[int, tuple[dict[int, Prospect], dict[int, int]]], numbers: list[int]) -> Iterator[str]:
+def _working(
+    code: _Code, votes: list[_Vote], rows: dict[int, tuple[dict[int, Prospect], dict[int, int]]], numbers: list[int]
+) -> Iterator[str]:
     for crew in (crew for crew in sorted(rows) if crew <= code.count):
         vote, (before, paid) = votes[crew - 1], rows[crew]
         if crew > MAX_ROWS + 1:
             yield f"... (crews of {MAX_ROWS + 1} to {crew - 1} are left out)"
         head = f"{crew} left, pirate {numbers[crew]} proposes:"
         if not vote.passes:
-            yield f"{head} he is thrown, since he cannot pay for {code.bribes(crew)} more vote{'s' * (code.bribes(crew) > 1)}."
+            yield (
+                f"{head} he is thrown, since he cannot pay for {code.bribes(crew)} more "
+                f"vote{'s' * (code.bribes(crew) > 1)}."
+            )
             continue
         yield f"{head} {listed([vote.kept, *(paid.get(pirate, 0) for pirate in range(crew - 1, 0, -1))], MAX_ROWS)}"
         reasons = (
-            f"{numbers[pirate]} for {paid[pirate]} ({'doomed' if before[pirate] is None else f'expects {brief(before[pirate] or 0)}'} otherwise)"
+            f"{numbers[pirate]} for {paid[pirate]} "
+            f"({'doomed' if before[pirate] is None else f'expects {brief(before[pirate] or 0)}'} otherwise)"
             for pirate in sorted(paid, reverse=True)
         )
-        yield f"    buys {listed(reasons, MAX_ROWS)}{'; others cost the same' * vote.tied}" if paid else "    needs no other vote"
+        yield (
+            f"    buys {listed(reasons, MAX_ROWS)}{'; others cost the same' * vote.tied}"
+            if paid
+            else "    needs no other vote"
+        )

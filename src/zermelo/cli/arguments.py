@@ -15,33 +15,57 @@ class _Parser(argparse.ArgumentParser):
 
 def parser() -> argparse.ArgumentParser:
     style: dict[str, Any] = {"formatter_class": argparse.RawDescriptionHelpFormatter, "allow_abbrev": False}
-    top = _Parser("zermelo", description="Solve games exactly, and see what the solution does to the game.", epilog="example:\n  zermelo solve tic-tac-toe", **style)
+    top = _Parser(
+        "zermelo",
+        description="Solve games exactly, and see what the solution does to the game.",
+        epilog="example:\n  zermelo solve tic-tac-toe",
+        **style,
+    )
     top.add_argument("--version", action="store_true", help="show the version")
     commands = top.add_subparsers(dest="command", metavar="COMMAND")
 
-    def command(name: str, summary: str, example: str, game: str | None = None, limits: bool = True) -> argparse.ArgumentParser:
-        one = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".", epilog=f"example:\n  zermelo {name} {example}".rstrip(), **style)
+    def command(
+        name: str, summary: str, example: str, game: str | None = None, limits: bool = True
+    ) -> argparse.ArgumentParser:
+        one = commands.add_parser(
+            name,
+            help=summary,
+            description=summary[0].upper() + summary[1:] + ".",
+            epilog=f"example:\n  zermelo {name} {example}".rstrip(),
+            **style,
+        )
         if name != "play":
             one.add_argument("--json", action="store_true", help="print JSON in place of the report")
         if game:
             one.add_argument("game", metavar="GAME", nargs="?" if game == "optional" else None, help=GAME)
             reading = one.add_argument_group("reading the game")
-            reading.add_argument("--set", action="append", default=[], metavar="K=V", help="change a parameter of the rules")
+            reading.add_argument(
+                "--set", action="append", default=[], metavar="K=V", help="change a parameter of the rules"
+            )
             reading.add_argument("--cells", metavar="HOW", help="read 3,2 or 6/4 as a number, pair, score or thousands")
-            reading.add_argument("--out-of", metavar="N", help="a chart's cell and its mirror add up to N; `none` reads a plain table")
+            reading.add_argument(
+                "--out-of", metavar="N", help="a chart's cell and its mirror add up to N; `none` reads a plain table"
+            )
         if game and limits:
             group = one.add_argument_group("limits")
             group.add_argument("--seconds", metavar="S", help="time for one position (60; 0 lifts the limit)")
-            group.add_argument("--budget", metavar="NODES", help="count nodes in place of time, on one thread, so that the answer repeats")
+            group.add_argument(
+                "--budget",
+                metavar="NODES",
+                help="count nodes in place of time, on one thread, so that the answer repeats",
+            )
             group.add_argument("--seed", default="0", metavar="N", help="for sampling (0)")
             group.add_argument("--threads", metavar="N", help="how many cores to use (all)")
             group.add_argument("--memory", metavar="SIZE", help="such as 512M or 8G (2G)")
         return one
 
     def flag(one: argparse.ArgumentParser, name: str, summary: str, value: str | None = None, **more: Any) -> None:
-        one.add_argument(name, help=summary, **({"metavar": value} if value else {"action": "store_true"}), **more)
+        more |= {"metavar": value} if value else {"action": "store_true"}
+        one.add_argument(name, help=summary, **more)
 
-    one = command("solve", "find the value and best play", 'connect-four --set width=5 --set height=4 --moves "3 3"', "needed")
+    one = command(
+        "solve", "find the value and best play", 'connect-four --set width=5 --set height=4 --moves "3 3"', "needed"
+    )
     flag(one, "--moves", "play these moves first, by label", "MOVES", default="")
     flag(one, "--positions", "solve each line of moves in this file, and print a result a line", "FILE")
     flag(one, "--value-only", "skip the best moves and line")
@@ -49,7 +73,12 @@ def parser() -> argparse.ArgumentParser:
     flag(one, "--steps", "show the working of a small game")
     flag(one, "--out", "write solution.json and strategy.csv here", "DIR")
 
-    one = command("cost", "report what best play costs, in computation and in variety", "--branching 6 --depth 20 --matrix rock-paper-scissors", "optional")
+    one = command(
+        "cost",
+        "report what best play costs, in computation and in variety",
+        "--branching 6 --depth 20 --matrix rock-paper-scissors",
+        "optional",
+    )
     flag(one, "--branching", "moves in a position", "B")
     flag(one, "--depth", "moves in a game", "D")
     flag(one, "--matrix", "a table whose variety to measure", "SHEET")
@@ -63,7 +92,14 @@ def parser() -> argparse.ArgumentParser:
     flag(one, "--out", "write balance.json, balance.csv and balance.html here", "DIR")
 
     one = command("sweep", "solve every combination of some parameters", "dice-duel --vary health=2..4", "needed")
-    flag(one, "--vary", "a parameter, or a sheet's row:column, and its values: 1..9, 0..1:0.25 or a,b", "K=VALUES", action="append", required=True)
+    flag(
+        one,
+        "--vary",
+        "a parameter, or a sheet's row:column, and its values: 1..9, 0..1:0.25 or a,b",
+        "K=VALUES",
+        action="append",
+        required=True,
+    )
     flag(one, "--scheduler", "run on the Dask cluster at this address", "ADDRESS")
     flag(one, "--out", "save the points here as they finish, then sweep.json, sweep.csv and sweep.svg", "DIR")
 
@@ -72,7 +108,9 @@ def parser() -> argparse.ArgumentParser:
     one.set_defaults(seed=None)
 
     one = command("stones", "solve merging stones, from the contest format", "examples/stones.txt --steps")
-    one.add_argument("file", metavar="FILE", nargs="?", default="-", help="`n k`, then n piles; standard input by default")
+    one.add_argument(
+        "file", metavar="FILE", nargs="?", default="-", help="`n k`, then n piles; standard input by default"
+    )
     flag(one, "--steps", "show the reason and a best line")
 
     one = command("pirates", "split the pirates' gold", "5 100 --quorum majority")
@@ -95,7 +133,9 @@ def parser() -> argparse.ArgumentParser:
     flag(one, "--steps", "show the offers and thresholds")
 
     command("games", "list the built-in games and their parameters", "")
-    command("new", "write a starter rules file", "my_game").add_argument("name", metavar="NAME", help="the file to write, with or without .py")
+    command("new", "write a starter rules file", "my_game").add_argument(
+        "name", metavar="NAME", help="the file to write, with or without .py"
+    )
     command("check", "look for faults in a game's rules", "kalah", "needed")
     one = command("convert", "write a game as .nfg, .efg, .csv or .json", "kuhn-poker kuhn.efg", "needed")
     one.add_argument("target", metavar="OUT", help="the file to write; its ending picks the format")

@@ -9,7 +9,16 @@ from zermelo.cli.output import say, show
 from zermelo.formats.contest import read_pirate_cases, read_stones
 from zermelo.model.errors import InputError
 
-_PIRATE_RULES = {"quorum": "half", "no_proposer_vote": False, "peaceful": False, "savings": "0", "whole_pot": False, "ties": "known", "number_from": "first", "steps": False}
+_PIRATE_RULES = {
+    "quorum": "half",
+    "no_proposer_vote": False,
+    "peaceful": False,
+    "savings": "0",
+    "whole_pot": False,
+    "ties": "known",
+    "number_from": "first",
+    "steps": False,
+}
 
 
 def stones(options: Namespace) -> None:

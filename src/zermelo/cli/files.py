@@ -2,6 +2,7 @@
 
 import re
 from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -54,14 +55,20 @@ class {name}(zermelo.Game):
 
 
 def games(options: Namespace) -> None:
-    found = [{"name": name, "kind": "rules", "about": (rules := built_in(name)).__doc__, "parameters": parameters(rules())} for name in RULES]
+    found = [
+        {"name": name, "kind": "rules", "about": (rules := built_in(name)).__doc__, "parameters": parameters(rules())}
+        for name in RULES
+    ]
     found += [{"name": name, "kind": "table", "about": about, "parameters": {}} for name, (about, *_) in TABLES.items()]
     if options.json:
         show({"games": found}, options)
         return
     for game in found:
         settings: Any = game["parameters"]
-        say(f"{game['name']}  {' '.join(f'{name}={setting(value)}' for name, value in settings.items())}".rstrip() + f"\n    {game['about']}")
+        say(
+            f"{game['name']}  {' '.join(f'{name}={setting(value)}' for name, value in settings.items())}".rstrip()
+            + f"\n    {game['about']}"
+        )
 
 
 def _wrote(path: Path, options: Namespace, advice: str = "") -> None:
@@ -97,6 +104,12 @@ def convert(options: Namespace) -> None:
     _wrote(target, options)
 
 
+def _timely(nodes: Iterator[Any], limits: Limits) -> Iterator[Any]:
+    for count, node in enumerate(nodes):
+        limits.check(f"writing the tree: {count:,} nodes", count)
+        yield node
+
+
 def _converted(game: Any, suffix: str, title: str, limits: Limits) -> str:
     from zermelo.formats.efg import efg_text
     from zermelo.formats.nfg import nfg_text
@@ -108,7 +121,7 @@ def _converted(game: Any, suffix: str, title: str, limits: Limits) -> str:
 
     if suffix == ".efg":
         walk = Walk(Rules(as_rules(game) if isinstance(game, Table) else game))
-        return efg_text((node for node in unfold(walk) if not limits.check("writing the tree")), player_names(walk), title)  # type: ignore[func-returns-value]
+        return efg_text(_timely(unfold(walk), limits), player_names(walk), title)
     table = game if isinstance(game, Table) else reduced_table(unfolded(Walk(Rules(game)), limits))[0]
     if suffix == ".nfg":
         return nfg_text(table, title)

@@ -11,7 +11,15 @@ from zermelo.cli.arguments import parser
 from zermelo.model.errors import ZermeloError
 
 BAD_INPUT, STOPPED = 2, 130
-_HOMES = {"stones": "classics", "pirates": "classics", "bargain": "classics", "play": "play", "games": "files", "new": "files", "convert": "files"}
+_HOMES = {
+    "stones": "classics",
+    "pirates": "classics",
+    "bargain": "classics",
+    "play": "play",
+    "games": "files",
+    "new": "files",
+    "convert": "files",
+}
 
 
 class _Progress:

@@ -62,7 +62,11 @@ def _ask(match: Sparring, labels: list[str]) -> str | None:
             say("There is nothing to undo.")
         elif word.lower() == "hint":
             solution = match.solution(match.walk)
-            best = mixture(match.advice(match.seat)) if solution.strategy or not solution.best_moves else " or ".join(solution.best_moves)
+            best = (
+                mixture(match.advice(match.seat))
+                if solution.strategy or not solution.best_moves
+                else " or ".join(solution.best_moves)
+            )
             say(f"Hint: {best} ({solution.status}).")
         else:
             say(f'"{word}" is not a legal move. The moves are: {listed(labels, 100)}; or hint, undo, quit.')
@@ -72,8 +76,18 @@ def _review(match: Sparring) -> None:
     slip, judged = match.review()
     if slip and slip.before is not None:
         first = "You lost the value" if judged else "Of the moves that could be judged, you first lost value"
-        say(f'{first} at move {slip.number}: "{slip.label}" took it from {figure(slip.before)} to {figure(slip.after)}. Best was {" or ".join(slip.better)}.')
+        say(
+            f'{first} at move {slip.number}: "{slip.label}" took it from {figure(slip.before)} to '
+            f"{figure(slip.after)}. Best was {' or '.join(slip.better)}."
+        )
     elif slip:
-        say(f'You left the solution at move {slip.number}: with what you had seen, it plays {" or ".join(slip.better)}, and never "{slip.label}".')
+        say(
+            f"You left the solution at move {slip.number}: with what you had seen, it plays "
+            f'{" or ".join(slip.better)}, and never "{slip.label}".'
+        )
     else:
-        say("None of your moves lost value." if judged else "No loss of value was proved, but some positions were past the limits.")
+        say(
+            "None of your moves lost value."
+            if judged
+            else "No loss of value was proved, but some positions were past the limits."
+        )

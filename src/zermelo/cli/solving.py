@@ -57,13 +57,21 @@ def solve(options: Namespace) -> int:
     if options.positions:
         return _positions(game, options)
     wanted = {name: getattr(options, name) for name in ("moves", "value_only", "all", "steps")}
-    return _deliver(options, lambda: api.solve(game, **wanted, **limits(options)), lambda result: {"solution.json": _json(result), "strategy.csv": _strategy(result)})
+    return _deliver(
+        options,
+        lambda: api.solve(game, **wanted, **limits(options)),
+        lambda result: {"solution.json": _json(result), "strategy.csv": _strategy(result)},
+    )
 
 
 def _strategy(result: Any) -> str | None:
     try:
         if isinstance(result, GameSolution) and (result.policy is None or len(result.policy) > MAX_SAVED):
-            raise LimitError("The game was not solved in full." if result.policy is None else f"The limit is {MAX_SAVED:,} positions.")
+            raise LimitError(
+                "The game was not solved in full."
+                if result.policy is None
+                else f"The limit is {MAX_SAVED:,} positions."
+            )
         return data.csv_text(data.strategy_rows(result))
     except LimitError as limit:
         complain(f"strategy.csv was not written. {limit}")
@@ -87,7 +95,11 @@ def _positions(game: Game | Table, options: Namespace) -> int:
     if options.out:
         ensure_folder(Path(options.out))
     told: set[str] = set()
-    for solution in solve_each(solver, walks, Detail.VALUE if options.value_only else Detail.LINE if options.json or options.out else Detail.MOVES):
+    for solution in solve_each(
+        solver,
+        walks,
+        Detail.VALUE if options.value_only else Detail.LINE if options.json or options.out else Detail.MOVES,
+    ):
         lines += [_json(solution)] * bool(options.out)
         if options.json:
             show(solution, options)
@@ -126,7 +138,11 @@ def balance(options: Namespace) -> int:
         from zermelo.report.html import page
 
         html = page(result, f"Balance of {Path(options.game).name}")
-        return {"balance.json": _json(result), "balance.csv": data.csv_text(data.balance_rows(result)), "balance.html": html}
+        return {
+            "balance.json": _json(result),
+            "balance.csv": data.csv_text(data.balance_rows(result)),
+            "balance.html": html,
+        }
 
     game, given = loaded(options), {"slack": options.slack, "field": options.field, "moves": options.moves}
     return _deliver(options, lambda: api.balance(game, **given, **limits(options)), files)

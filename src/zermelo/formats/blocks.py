@@ -9,8 +9,13 @@ from zermelo.formats.grids import Grid
 from zermelo.model.errors import InputError, listed
 from zermelo.model.numbers import clipped
 
-_TOTALS = re.compile(r"((grand|row|column) )?(totals?|sum|summe|average|avg|overall|合计|总计|平均|合計)( (score|wins|win ?rate))?\W*", re.I)
-_EXTRAS = re.compile(r"(mean|score|tier|rank|notes?|comments?|remarks?|win ?(rate|%)|wr|#|no\.?|id|index|unnamed: \d+)\W*", re.I)
+_TOTALS = re.compile(
+    r"((grand|row|column) )?(totals?|sum|summe|average|avg|overall|合计|总计|平均|合計)( (score|wins|win ?rate))?\W*",
+    re.I,
+)
+_EXTRAS = re.compile(
+    r"(mean|score|tier|rank|notes?|comments?|remarks?|win ?(rate|%)|wr|#|no\.?|id|index|unnamed: \d+)\W*", re.I
+)
 
 
 @dataclass
@@ -63,13 +68,23 @@ def find_block(path: str, grid: Grid) -> Block:
     header = None if top is None else rows[top]
     named = {text.casefold() for text in header or () if text}
     widest = max(numbers.values())
-    first = top + 1 if top is not None else next(line for line in rows if _starts_table(rows[line], numbers[line], widest))
-    body, skipped = [], []
+    first = (
+        top + 1 if top is not None else next(line for line in rows if _starts_table(rows[line], numbers[line], widest))
+    )
+    body, skipped = list[int](), list[str]()
     for line in (line for line in rows if line >= first):
         row, lead = rows[line], next(text for text in rows[line] if text)
-        aside = numbers[line] == is_value(lead) and (_is_word(lead) or any(map(_is_word, row))) and _filled(row) <= max(1, widest // 2 + (widest > 2))
+        aside = (
+            numbers[line] == is_value(lead)
+            and (_is_word(lead) or any(map(_is_word, row)))
+            and _filled(row) <= max(1, widest // 2 + (widest > 2))
+        )
         apart = bool(body) and line - 1 not in rows and 2 * _filled(row) <= widest and any(map(_is_word, row))
-        if row == header or (_TOTALS.fullmatch(lead) and body) or (lead.casefold() not in named and (aside or apart or set(lead) == {"."})):
+        if (
+            row == header
+            or (_TOTALS.fullmatch(lead) and body)
+            or (lead.casefold() not in named and (aside or apart or set(lead) == {"."}))
+        ):
             skipped += [f'row {line + 1} ("{clipped(lead, 30)}")'] * (row != header and set(lead) != {"."})
         else:
             body.append(line)
@@ -92,8 +107,16 @@ def _starts_table(row: list[str], numbers: int, widest: int) -> bool:
 def _header(rows: dict[int, list[str]], numbers: dict[int, int]) -> int | None:
     lines, widest = list(rows), max(numbers.values())
     fullest = next(line for line in lines if 2 * numbers[line] > widest)
-    wordy = [line for line in lines if line <= fullest and line != lines[-1] and sum(map(_is_word, rows[line][1:])) > numbers[line]]
-    wordy += [line for line in lines if line < fullest and widest == 1 and _is_word(rows[line][0]) and is_value(rows[fullest][0])]
+    wordy = [
+        line
+        for line in lines
+        if line <= fullest and line != lines[-1] and sum(map(_is_word, rows[line][1:])) > numbers[line]
+    ]
+    wordy += [
+        line
+        for line in lines
+        if line < fullest and widest == 1 and _is_word(rows[line][0]) and is_value(rows[fullest][0])
+    ]
     top = max(wordy, key=lambda line: (_filled(rows[line]), line), default=None)
     if top is not None and 2 * _filled(rows[top]) > widest - (widest > 4):
         return top
@@ -120,11 +143,21 @@ def _columns(path: str, header: list[str] | None, rows: list[list[str]], lines: 
     names_at = texts[0] if texts else None
     if header and len(texts) == 2 and _EXTRAS.fullmatch(header[texts[0]]):
         names_at = texts[1]
-    if names_at is not None and names_at != used[0] and header and header[used[0]] and not _EXTRAS.fullmatch(header[used[0]]):
+    if (
+        names_at is not None
+        and names_at != used[0]
+        and header
+        and header[used[0]]
+        and not _EXTRAS.fullmatch(header[used[0]])
+    ):
         names_at = None
     if header and names_at is None and len(used) > 1:
         corner = header[used[0]]
-        numbered = not corner or bool(re.search(r"\\|^vs\.?$", corner, re.I)) or all(is_value(header[place]) for place in used[1:])
+        numbered = (
+            not corner
+            or bool(re.search(r"\\|^vs\.?$", corner, re.I))
+            or all(is_value(header[place]) for place in used[1:])
+        )
         names_at = used[0] if numbered else None
     trailing = names_at is None and header and used[-1] in wordy and not any(is_value(row[used[-1]]) for row in rows)
     if trailing and header and len(rows) > 1 and not _EXTRAS.fullmatch(header[used[-1]]):  # the names stand last
@@ -135,7 +168,7 @@ def _columns(path: str, header: list[str] | None, rows: list[list[str]], lines: 
     names = None if names_at is None else [row[names_at] for row in rows]
     if header and names and not header[used[-1]] and header[names_at or 0] in names:
         header = ["", *header[:-1]]  # a header with no cell for the corner
-    places = []
+    places: list[int] = []
     for place in (place for place in used if names_at is None or place > names_at):
         title = header[place] if header else ""
         if places and _TOTALS.fullmatch(title) or (_EXTRAS.fullmatch(title) and title not in (names or ())):
@@ -147,7 +180,11 @@ def _columns(path: str, header: list[str] | None, rows: list[list[str]], lines: 
         width = max((at + 1 for at, place in enumerate(places) if header[place]), default=0)
     else:
         width = max(lengths, key=lambda length: (lengths.count(length), length == lengths[0]))
-        width = len(rows) if max(lengths) == len(rows) and sorted(lengths) != [width] * (len(rows) - 1) + [len(rows)] else width
+        width = (
+            len(rows)
+            if max(lengths) == len(rows) and sorted(lengths) != [width] * (len(rows) - 1) + [len(rows)]
+            else width
+        )
     if not width:
         raise InputError(f"{path} has names but no column of numbers.")
     cells = [[row[place] for place in places[: max(width, length)]] for row, length in zip(rows, lengths)]

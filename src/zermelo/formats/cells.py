@@ -17,7 +17,25 @@ READINGS = {
     "thousands": "1,000 and 1.000 are a thousand",
 }
 _COMMAS = "decimal commas"  # a sheet that has them can have a point only between thousands
-BLANKS = {"", "-", "--", "---", "_", "__", "x", "\N{MULTIPLICATION SIGN}", "mirror", "n/a", "na", "nan", "null", "?", "*", "\\", "/"}
+BLANKS = {
+    "",
+    "-",
+    "--",
+    "---",
+    "_",
+    "__",
+    "x",
+    "\N{MULTIPLICATION SIGN}",
+    "mirror",
+    "n/a",
+    "na",
+    "nan",
+    "null",
+    "?",
+    "*",
+    "\\",
+    "/",
+}
 DATE = re.compile(r"(19|20)\d\d-\d\d-\d\d|\d+[-/.]\d+[-/.](19|20)\d\d$|\d+-[A-Z][a-z]{2}$|\d+:\d\d:\d\d")
 _AMOUNT = r"\d+(?:[.,]\d+)?"
 _SCORE = re.compile(rf"({_AMOUNT}) ?[-:] ?({_AMOUNT})(?: ?- ?({_AMOUNT}))?(?: ?\({_AMOUNT} ?%\))?")
@@ -29,6 +47,10 @@ class Score(NamedTuple):
     won: Exact
     lost: Exact
     drawn: Exact
+
+    @property
+    def games(self) -> Exact:
+        return self.won + self.lost + self.drawn
 
 
 Cell = Exact | Score | tuple[Exact, Exact] | None
@@ -45,7 +67,9 @@ def _normal(text: str) -> str:
     """Without the differences that never matter: kinds of dash and digit, currency signs, spaces among digits."""
     if not text.isascii():
         text = re.sub("[\u2010-\u2015\u2212]", "-", re.sub("^([-+]?\\d*)½$", r"\1.5", text))
-        text = "".join(unicodedata.normalize("NFKC", char) if unicodedata.east_asian_width(char) == "F" else char for char in text)
+        text = "".join(
+            unicodedata.normalize("NFKC", char) if unicodedata.east_asian_width(char) == "F" else char for char in text
+        )
     text = re.sub(r"(?<=\d)[ '’](?=\d{3}(?!\d))", "", re.sub("[$€£¥]", "", text)).strip()
     return re.sub(r"^\(([\d.]+)\)$|^([\d.,]+)-$", r"-\1\2", text)  # how accountants write a loss
 
@@ -69,7 +93,9 @@ def is_value(text: str) -> bool:
 
 def _number(text: str, reading: str) -> Exact | None:
     grouped = _GROUPED.fullmatch(text)
-    if grouped and (reading == "thousands" or (reading == _COMMAS and grouped[1] == ".") or grouped[2] or text.count(grouped[1]) > 1):
+    if grouped and (
+        reading == "thousands" or (reading == _COMMAS and grouped[1] == ".") or grouped[2] or text.count(grouped[1]) > 1
+    ):
         text = text.replace(grouped[1], "")
     return parse(text if reading == "pair" else text.replace(",", "."))
 
@@ -100,19 +126,29 @@ def meanings(rows: list[list[str]], reading: str | None) -> tuple[dict[str, Cell
 
 def _inferred(rows: list[list[str]], normal: dict[str, str]) -> str:
     valid = {text: plain for text, plain in sorted(normal.items()) if ("," in plain or "/" in plain) and is_value(text)}
-    commas = {text: plain for text, plain in valid.items() if "," in plain and plain[0] not in "([" and not _SCORE.fullmatch(plain)}
+    commas = {
+        text: plain
+        for text, plain in valid.items()
+        if "," in plain and plain[0] not in "([" and not _SCORE.fullmatch(plain)
+    }
     slashes = {text: found for text, plain in valid.items() if (found := _SLASH.fullmatch(plain))}
-    off_diagonal = {text for i, row in enumerate(rows) for j, text in enumerate(row) if i != j and text in normal and is_value(text)}
+    off_diagonal = {
+        text for i, row in enumerate(rows) for j, text in enumerate(row) if i != j and text in normal and is_value(text)
+    }
     if slashes and off_diagonal <= set(slashes):
         scores = {text: _read(normal[text], "score") for text in slashes}
         if any(re.search("[.,]|/ ?0$", normal[text]) for text in slashes):
             return "score"
-        totals = {sum(score) for score in scores.values() if isinstance(score, Score)}
-        mirrored = all(
-            getattr(scores.get(rows[i][j]), "won", 0) == getattr(scores.get(rows[j][i]), "lost", 0)
-            for i in range(len(rows))
-            for j in range(i)
-        ) if len(rows) == len(rows[0]) > 1 else False
+        totals = {score.games for score in scores.values() if isinstance(score, Score)}
+        mirrored = (
+            all(
+                getattr(scores.get(rows[i][j]), "won", 0) == getattr(scores.get(rows[j][i]), "lost", 0)
+                for i in range(len(rows))
+                for j in range(i)
+            )
+            if len(rows) == len(rows[0]) > 1
+            else False
+        )
         if (len(totals) == 1 and len(slashes) > 1) or mirrored:
             raise Ambiguous(next(iter(slashes)), "score", "number", "pair")
     if not commas:
@@ -121,10 +157,18 @@ def _inferred(rows: list[list[str]], normal: dict[str, str]) -> str:
         return "pair"
     if all(_GROUPED.fullmatch(plain) for plain in commas.values()):
         if any("." in plain or plain.count(",") > 1 for plain in normal.values()):
-            return "thousands" if all(plain.rfind(",") < plain.rfind(".") or "." not in plain for plain in commas.values()) else "number"
+            return (
+                "thousands"
+                if all(plain.rfind(",") < plain.rfind(".") or "." not in plain for plain in commas.values())
+                else "number"
+            )
         if not _adds_up(rows, normal):
             raise Ambiguous(next(iter(commas)), "thousands", "number")
-    elif len(commas) == len(normal) and not any(re.search(r",0\d|%|\.", plain) for plain in commas.values()) and not _adds_up(rows, normal):
+    elif (
+        len(commas) == len(normal)
+        and not any(re.search(r",0\d|%|\.", plain) for plain in commas.values())
+        and not _adds_up(rows, normal)
+    ):
         raise Ambiguous(next(iter(commas)), "pair", "number")
     return "number" if any("." in plain and not _GROUPED.fullmatch(plain) for plain in normal.values()) else _COMMAS
 

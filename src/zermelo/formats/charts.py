@@ -1,7 +1,6 @@
 """Match-up charts: both sides choose from one list, and a cell and its mirror add up to a constant."""
 
 import re
-import statistics
 from collections import Counter
 from fractions import Fraction
 
@@ -28,7 +27,9 @@ def column_order(rows: list[str], columns: list[str]) -> list[int] | None:
 
     if len(full) != len(short):
         return None
-    if full == short or (sorted(full) != sorted(short) and all(map(abbreviates, short, full)) and not set(short) & set(full)):
+    if full == short or (
+        sorted(full) != sorted(short) and all(map(abbreviates, short, full)) and not set(short) & set(full)
+    ):
         return list(range(len(full)))
     found: dict[int, int] = {}
     for fits in (str.__eq__, str.startswith, abbreviates, abbreviates):
@@ -55,12 +56,13 @@ def chart_total(values: Values, named: bool) -> Exact | None:
         return None
     total = even[0] if even else Counter(sums).most_common(1)[0][0]
     if not even and sums.count(total) * 2 <= len(sums):
-        total = min(_ROUND, key=lambda whole: abs(statistics.median(sums) - whole))
+        middle = Fraction(sorted(sums)[len(sums) // 2])
+        total = min(_ROUND, key=lambda whole: abs(middle - whole))
     agreeing = sums.count(total)
     if agreeing == len(sums):
         return total
     if total in _ROUND and named:
-        near = sum(abs(one - total) * 10 <= total for one in sums)
+        near = sum(abs(Fraction(one - total)) * 10 <= total for one in sums)
         return total if 2 * near > len(sums) else None
     return total if None in diagonal and 2 * agreeing > len(sums) else None
 
@@ -73,16 +75,22 @@ def refuse_shifted(block: Block, values: Values, order: list[int], total: Exact)
         mirrors = [values[owner][row] if owner != row else None for owner in owners]
 
         def misfits(trial: list[Exact | None], mirrors: list[Exact | None] = mirrors) -> int:
-            return sum(one + other != total for one, other in zip(trial, mirrors) if one is not None and other is not None)
+            return sum(
+                one + other != total for one, other in zip(trial, mirrors) if one is not None and other is not None
+            )
 
         wrong = misfits(mine) + (mine[-1] is None and mirrors[-1] is not None)
         for place in range(len(mine) - 1 if wrong >= 2 and misfits(mine) else 0):
-            trials = {"missing": [*mine[:place], None, *mine[place:-1]], "a stray": [*mine[:place], *mine[place + 1 :], None]}
+            trials = {
+                "missing": [*mine[:place], None, *mine[place:-1]],
+                "a stray": [*mine[:place], *mine[place + 1 :], None],
+            }
             for fault, trial in trials.items():
                 if 4 * misfits(trial) < wrong and (wrong > 2 or (fault == "missing" and mine[-1] is None)):
                     raise InputError(
                         f"{block.row(row)}: the row looks shifted, since its cells fit their mirrors only when moved "
-                        f"along by one. Is there a cell {'missing at' if fault == 'missing' else 'too many in'} {block.column(place)}?"
+                        f"along by one. Is there a cell {'missing at' if fault == 'missing' else 'too many in'} "
+                        f"{block.column(place)}?"
                     )
 
 
@@ -107,5 +115,8 @@ def completed(values: Values, names: list[str], total: Exact, notes: list[str]) 
     if filled:
         notes.append(f"Blank, and taken from the mirror cell: {listed(filled, 12)}.")
     if clashes:
-        notes.append(f"Pairs that do not add up to {plain(total)}, each replaced by the mean of its two claims: {listed(clashes, 50)}.")
+        notes.append(
+            f"Pairs that do not add up to {plain(total)}, each replaced by the mean of its two claims: "
+            f"{listed(clashes, 50)}."
+        )
     return chart

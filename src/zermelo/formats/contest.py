@@ -28,7 +28,10 @@ def read_stones(path: str, most: int) -> tuple[list[int], bool]:
     """`n k`, then n piles; k is 1 if the maximiser starts."""
     text = read_text(path)
     tokens = _tokens(text, path)
-    count, starter = _take(tokens, "the number of piles", path, 1, most), _take(tokens, "k (who starts, 0 or 1)", path, 0, 1)
+    count, starter = (
+        _take(tokens, "the number of piles", path, 1, most),
+        _take(tokens, "k (who starts, 0 or 1)", path, 0, 1),
+    )
     words = text.split()[2:]
     if len(words) != count:
         extra = [token for token, _ in zip(tokens, range(count + 1))][-1:]

@@ -97,7 +97,9 @@ def _decision(tokens: Tokens, kind: str, sets: dict[tuple[int, int], Node]) -> N
         if not actions:
             tokens.fail("a node needs one or more actions")
         if odds and (min(odds) < 0 or sum(odds) != 1):
-            tokens.fail(f"chance's probabilities must be 0 or more and add up to 1, but they add up to {written(sum(odds))}")
+            tokens.fail(
+                f"chance's probabilities must be 0 or more and add up to 1, but they add up to {written(sum(odds))}"
+            )
         known = sets.setdefault((turn, number), Node(turn, number, labels, odds))
         if len(known.labels) != len(labels) or known.odds != odds:
             tokens.fail(f"information set {number} was described differently before")
@@ -126,10 +128,14 @@ def efg_text(nodes: Iterable[Node], players: list[str], title: str) -> str:
     for node in nodes:
         labels = [quoted(label) for label in distinct(node.labels)]
         if node.turn == OVER:
-            lines.append(f't "" {outcomes.setdefault(node.payoffs, len(outcomes) + 1)} "" {braced(map(written, node.payoffs))}')
+            lines.append(
+                f't "" {outcomes.setdefault(node.payoffs, len(outcomes) + 1)} "" {braced(map(written, node.payoffs))}'
+            )
         elif node.turn == DICE:
             chances += 1
-            lines.append(f'c "" {chances} "" {braced(f"{label} {written(share)}" for label, share in zip(labels, node.odds))} 0')
+            lines.append(
+                f'c "" {chances} "" {braced(f"{label} {written(share)}" for label, share in zip(labels, node.odds))} 0'
+            )
         else:
             number = sets[node.turn].setdefault(node.seen, len(sets[node.turn]) + 1)
             lines.append(f'p "" {node.turn + 1} {number} "" {braced(labels)} 0')

@@ -43,7 +43,9 @@ def ensure_folder(path: Path) -> None:
     """Find out before the work, not after it, that its files would have nowhere to go."""
     existing = next((folder for folder in (path, *path.parents) if os.path.exists(folder)), Path())
     if not existing.is_dir() or not os.access(existing, os.W_OK):
-        raise InputError(f"{path} cannot be written: {existing} is {'read-only' if existing.is_dir() else 'a file, not a folder'}.")
+        raise InputError(
+            f"{path} cannot be written: {existing} is {'read-only' if existing.is_dir() else 'a file, not a folder'}."
+        )
 
 
 def write_whole(files: dict[Path, str]) -> None:

@@ -49,7 +49,9 @@ def _delimited(path: Path, text: str) -> Grid:
     def merit(separator: str) -> float:
         cells = [cell.strip() for row in split(text[:20_000], separator) for cell in row]
         numbers = sum(map(is_value, cells)) * (0.4 if separator == " " else 1)
-        return numbers - 3 * sum(bool(re.search("[;\t]", cell)) for cell in cells) + len(cells) / 1e6 * (separator != " ")
+        return (
+            numbers - 3 * sum(bool(re.search("[;\t]", cell)) for cell in cells) + len(cells) / 1e6 * (separator != " ")
+        )
 
     try:
         return split(text, declared[1] if declared else max(_SEPARATORS, key=merit))
@@ -123,18 +125,26 @@ def _from_json(path: Path, data: Any) -> Grid:
     if isinstance(records, list) and all(isinstance(record, dict) for record in records):
         keys = list(dict.fromkeys(key for record in records for key in record))
         names = [[name] for name in ("", *data)] if isinstance(data, dict) else [[]] * (len(records) + 1)
-        return [name + row for name, row in zip(names, [keys, *([text(one.get(key)) for key in keys] for one in records)])]
+        return [
+            name + row for name, row in zip(names, [keys, *([text(one.get(key)) for key in keys] for one in records)])
+        ]
     if isinstance(data, dict) and lists(rows := find("row", "payoffs", "matrix", "data", "values")):
         if lists(second := find("column")):
             if [*map(len, rows)] != [*map(len, second)]:
                 raise InputError(f'{path}: "row" and "column" have different shapes.')
             rows = [[list(pair) for pair in zip(*both)] for both in zip(rows, second)]
         shared = find("actions", "names")
-        down, across = shared if lists(shared) and len(shared) == 2 else (find("rows", "index") or shared, find("columns") or shared)
+        down, across = (
+            shared
+            if lists(shared) and len(shared) == 2
+            else (find("rows", "index") or shared, find("columns") or shared)
+        )
         grid = [list(map(text, row)) for row in rows]
         for given, count in ((down, len(grid)), (across, len(grid[0]) if grid else 0)):
             if given is not None and (not isinstance(given, list) or len(given) != count):
                 raise InputError(f"{path}: the names {given} do not match the table's {count} rows or columns.")
         down, across = down or range(1, len(grid) + 1), across or range(1, max(map(len, grid), default=0) + 1)
         return [["", *map(text, across)], *([text(name), *row] for name, row in zip(down, grid))]
-    raise InputError(f'{path} is not a table. Give a list of rows, or an object with "row" (and "column" and "actions").')
+    raise InputError(
+        f'{path} is not a table. Give a list of rows, or an object with "row" (and "column" and "actions").'
+    )

@@ -53,7 +53,9 @@ class Journal:
         header, *records = [_record(line) for line in lines] or [None]
         if lines and (problem := self._mismatch(header)):
             if not self._scratch:
-                raise InputError(f"{self.path} {problem}, so its points cannot be used. Give another --out, or delete it.")
+                raise InputError(
+                    f"{self.path} {problem}, so its points cannot be used. Give another --out, or delete it."
+                )
             self.notes.append(f"An unfinished sweep {problem}, so this one started afresh.")
             lines = []
         self._file.truncate(self._file.tell() - len(torn) if lines else 0)
@@ -77,7 +79,10 @@ class Journal:
                 data = data[self._file.write(data) :]
             os.fsync(self._file.fileno())
         except OSError as error:
-            raise InputError(f"{self.path} cannot be written: {error.strerror}. The points saved so far are kept; the same command resumes.") from None
+            raise InputError(
+                f"{self.path} cannot be written: {error.strerror}. The points saved so far are kept; the same "
+                "command resumes."
+            ) from None
 
 
 def _record(line: bytes) -> dict[str, Any] | None:

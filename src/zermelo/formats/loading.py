@@ -62,8 +62,13 @@ def load(
 
         return read_efg(path)
     if suffix or os.path.exists(path):
-        raise InputError(f"{name} is not a kind of file that holds a game. The kinds are: {listed(('.py', *SUFFIXES, '.nfg', '.efg'))}.")
-    raise InputError(f'There is no built-in game or file named "{name}". {suggest(name, [*games.RULES, *games.TABLES])}')
+        raise InputError(
+            f"{name} is not a kind of file that holds a game. The kinds are: "
+            f"{listed(('.py', *SUFFIXES, '.nfg', '.efg'))}."
+        )
+    raise InputError(
+        f'There is no built-in game or file named "{name}". {suggest(name, [*games.RULES, *games.TABLES])}'
+    )
 
 
 def built_in(name: str) -> type[Game]:
@@ -90,10 +95,18 @@ def _executed(path: Path) -> ModuleType:
 
 
 def _rules_class(module: ModuleType, path: Path) -> type[Game]:
-    classes = [one for one in dict.fromkeys(one for one in vars(module).values() if isinstance(one, type)) if issubclass(one, Game) and one is not Game]
+    classes = [
+        one
+        for one in dict.fromkeys(one for one in vars(module).values() if isinstance(one, type))
+        if issubclass(one, Game) and one is not Game
+    ]
     own = [one for one in classes if one.__module__ == module.__name__] or classes
     final = [one for one in own if not any(other is not one and issubclass(other, one) for other in own)]
     if len(final) != 1:
-        found = f"it has {listed(one.__name__ for one in final)}" if final else "it has none. `zermelo new` writes an example"
+        found = (
+            f"it has {listed(one.__name__ for one in final)}"
+            if final
+            else "it has none. `zermelo new` writes an example"
+        )
         raise RulesError(f"{path} must define one subclass of zermelo.Game, but {found}.")
     return final[0]

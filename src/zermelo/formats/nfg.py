@@ -54,4 +54,6 @@ def nfg_text(table: Table, title: str) -> str:
     columns = [grid.ravel(order="F").tolist() for grid in table._numerators]
     cells = (" ".join(written(Fraction(top, table._denominator)) for top in cell) for cell in zip(*columns))
     strategies = braced(braced(map(quoted, distinct(side))) for side in table.actions)
-    return "\n".join([f"NFG 1 R {quoted(title)} {braced(map(quoted, distinct(players)))}", strategies, '""', "", *cells, ""])
+    return "\n".join(
+        [f"NFG 1 R {quoted(title)} {braced(map(quoted, distinct(players)))}", strategies, '""', "", *cells, ""]
+    )

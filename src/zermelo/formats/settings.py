@@ -10,9 +10,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from zermelo.formats.cells import is_value, meanings
 from zermelo.formats.files import read_text
-from zermelo.formats.grids import read_grid, read_json
+from zermelo.formats.grids import read_json
 from zermelo.model.errors import InputError, LimitError, suggest
 from zermelo.model.game import Game, parameter_names
 from zermelo.model.numbers import exact, parse
@@ -60,7 +59,9 @@ def _typed(kind: str, text: str, name: str) -> Any:
     kind = re.sub(r" \| none$|^optional\[(.*)\]$", r"\1", kind)
     if sequence := re.fullmatch(r"(tuple|list|sequence)(?:\[(\w+)(?:, \.\.\.)?\])?", kind):
         if not re.search(r".[(\[]", text):
-            items = [_typed(sequence[2] or "", part.strip(), name) for part in text.strip("()[]").split(",") if part.strip()]
+            items = [
+                _typed(sequence[2] or "", part.strip(), name) for part in text.strip("()[]").split(",") if part.strip()
+            ]
             return items if sequence[1] == "list" else tuple(items)
     if kind == "str":
         return text

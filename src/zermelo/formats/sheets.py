@@ -28,7 +28,11 @@ def read_sheet(path: Path, cells: str | None = None, out_of: Number | None = Non
     if tuple in kinds:
         _require(block, values, lambda value: type(value) is tuple, "is not a pair, as the other cells are")
         table = Table(*([[pair[player] for pair in row] for row in values] for player in (0, 1)), actions=_named(block))
-        return table._from(Source(path.stem, (f"Read as {_size(block)}; each cell pays the row player, then the column player.", *notes)))
+        return table._from(
+            Source(
+                path.stem, (f"Read as {_size(block)}; each cell pays the row player, then the column player.", *notes)
+            )
+        )
     order = None if len(values) != block.width or out_of == "none" else list(range(block.width))
     matched = order and names[0] and names[1] and charts.column_order(names[0], names[1])
     order = matched or order
@@ -41,23 +45,33 @@ def read_sheet(path: Path, cells: str | None = None, out_of: Number | None = Non
     elif order:
         total = charts.chart_total(ordered, bool(matched or not names[1] and names[0])) if total is None else total
     # Without one list of names on both sides, only blanks on the diagonal say that the sides are the same options.
-    if order and total is not None and (matched or not (block.row_names and block.column_names) or out_of is not None or ordered[0][0] is None):
+    if (
+        order
+        and total is not None
+        and (matched or not (block.row_names and block.column_names) or out_of is not None or ordered[0][0] is None)
+    ):
         if not matches:
             charts.refuse_shifted(block, ordered, order, total)
         options = names[0] or [str(number) for number in range(1, block.width + 1)]
         chart = charts.completed(ordered, options, total, notes)
         _require(block, [[row[order.index(column)] for column in range(block.width)] for row in chart], _is_number, "")
-        unit = {0: "net payoffs", 1: "win rates"}.get(total, f"wins out of {plain(total)}")  # type: ignore[call-overload]
+        unit = {"0": "net payoffs", "1": "win rates"}.get(str(total), f"wins out of {plain(total)}")
         counted = f" from {sum(map(sum, matches.values())):,} matches, a draw counting half" if matches else ""
         notes += ["The columns were put in the order of the rows."] * (order != sorted(order))
         reading = f"Read as a match-up chart: {block.width} options, {unit}{counted}. (--out-of overrules this.)"
         return Table(chart, actions=[options, options])._from(Source(path.stem, (reading, *notes), total, matches))
-    values = [[row[order.index(column)] for column in range(block.width)] for row in ordered] if matched and order else ordered
+    values = (
+        [[row[order.index(column)] for column in range(block.width)] for row in ordered]
+        if matched and order
+        else ordered
+    )
     _require(block, values, _is_number, "")
     if matched and len(values) > 2 and all(row[i] == 0 for i, row in enumerate(ordered)):
         hollow = [[None if i == j else value for j, value in enumerate(row)] for i, row in enumerate(ordered)]
         if total := charts.chart_total(hollow, True):
-            notes.append(f"The diagonal's zeros were kept. If they stand for even mirror matches, give --out-of {plain(total)}.")
+            notes.append(
+                f"The diagonal's zeros were kept. If they stand for even mirror matches, give --out-of {plain(total)}."
+            )
     reading = f"Read as {_size(block)}; each cell is what the row player wins from the column player."
     return Table(values, actions=_named(block))._from(Source(path.stem, (reading, *notes)))
 
@@ -91,9 +105,13 @@ def _values(block: Block, reading: str | None) -> list[list[Any]]:
             value = known.get(text, 0)
             if value is None:
                 date = DATE.match(text)
-                hint = " A spreadsheet may have turned a score such as 6-4 into a date; format the cells as text." if date else ""
+                hint = (
+                    " A spreadsheet may have turned a score such as 6-4 into a date; format the cells as text."
+                    if date
+                    else ""
+                )
                 raise InputError(f'{block.where(row, column)}: "{clipped(text)}" is not a number.{hint}')
-            if percents and "%" not in text and not isinstance(value, tuple) and abs(value) > 1:
+            if percents and "%" not in text and not isinstance(value, tuple) and not -1 <= value <= 1:
                 raise InputError(f'{block.where(row, column)}: "{text}" has no % sign, though other cells do.')
     return [[known.get(text) for text in texts] for texts in block.cells]
 
@@ -112,7 +130,11 @@ def _stray(block: Block, row: int) -> str:
         return max(sums.values(), default=0)
 
     place = max(range(len(texts)), key=fit)
-    return f' Is the "{texts[place]}" in {block.column(place)} a stray cell?' if fit(place) > max(2, block.width // 2) else ""
+    return (
+        f' Is the "{texts[place]}" in {block.column(place)} a stray cell?'
+        if fit(place) > max(2, block.width // 2)
+        else ""
+    )
 
 
 def _require(block: Block, values: list[list[Any]], fine: Any, fault: str) -> None:
@@ -120,15 +142,19 @@ def _require(block: Block, values: list[list[Any]], fine: Any, fault: str) -> No
         for column in (column for column, value in enumerate(cells) if not fine(value)):
             text = block.cells[row][column]
             blank = "the cell has no value, and no mirror cell gives one. A blank is never read as 0"
-            triangle = " If this is half of a match-up chart, give --out-of." * (len(values) == block.width and text == "")
-            raise InputError(f"{block.where(row, column)}: " + (f"{blank}.{triangle}" if is_blank(text) else f'"{text}" {fault}.'))
+            triangle = " If this is half of a match-up chart, give --out-of." * (
+                len(values) == block.width and text == ""
+            )
+            raise InputError(
+                f"{block.where(row, column)}: " + (f"{blank}.{triangle}" if is_blank(text) else f'"{text}" {fault}.')
+            )
 
 
 def _scored(block: Block, values: list[list[Any]], notes: list[str]) -> tuple[list[list[Any]], Exact | None, Matches]:
     """Scores with one total, such as 6-4, are a chart out of that total. Any others count matches."""
     scores = {(i, j): one for i, row in enumerate(values) for j, one in enumerate(row) if isinstance(one, Score)}
-    totals = Counter(sum(score) for (i, j), score in scores.items() if i != j or len(values) != block.width)
-    (total, count), = totals.most_common(1) or [(0, 0)]
+    totals = Counter[Exact](score.games for (i, j), score in scores.items() if i != j or len(values) != block.width)
+    ((total, count),) = totals.most_common(1) or [(0, 0)]
     records = any(re.search(r"\d ?- ?\d+ ?- ?\d|\(", text) for row in block.cells for text in row)
     whole = all(part.denominator == 1 for score in scores.values() for part in score)
     counting = whole and (records or count < 0.75 * totals.total())
@@ -139,12 +165,15 @@ def _scored(block: Block, values: list[list[Any]], notes: list[str]) -> tuple[li
     found = [[None if counting else one for one in row] for row in values]
     unit = 1 if counting else total
     for (i, j), score in scores.items():
-        found[i][j] = (score.won + Fraction(score.drawn, 2)) * unit / sum(score) if sum(score) else None
-        if not counting and sum(score) != total and i != j:
-            notes.append(f"{block.row(i)}: {plain(score.won)}-{plain(score.lost)} does not add up to {plain(total)}, so it was scaled.")
+        found[i][j] = (score.won + Fraction(score.drawn, 2)) * unit / score.games if score.games else None
+        if not counting and score.games != total and i != j:
+            notes.append(
+                f"{block.row(i)}: {plain(score.won)}-{plain(score.lost)} does not add up to {plain(total)}, so it "
+                "was scaled."
+            )
     matches: Matches = {}
     for (i, j), score in scores.items() if counting and len(values) == block.width else ():
         won, lost, drawn = map(int, score)
-        if i != j and sum(score):
+        if i != j and score.games:
             matches.setdefault((min(i, j), max(i, j)), (won, lost, drawn) if i < j else (lost, won, drawn))
     return found, unit, matches

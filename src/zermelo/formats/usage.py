@@ -14,7 +14,9 @@ def read_field(path: Path) -> dict[str, Any]:
     """A name and a share or count on each row; or names in one row above their shares; or a JSON object."""
     if path.suffix.lower() == ".json" and isinstance(data := read_json(path, numbers_as_text=True), dict):
         return data
-    rows = [(line, cells) for line, row in enumerate(read_grid(path)[0], 1) if (cells := [cell for cell in row if cell])]
+    rows = [
+        (line, cells) for line, row in enumerate(read_grid(path)[0], 1) if (cells := [cell for cell in row if cell])
+    ]
     if len(rows) > 1:
         (_, names), (line, shares) = rows[-2:]
         if len(names) == len(shares) > 1 and all(map(is_value, shares)) and not any(map(is_value, names)):

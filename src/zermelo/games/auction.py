@@ -36,7 +36,10 @@ class Auction(zermelo.Game):
     def payoffs(self, sale: Sale) -> list[Fraction]:
         high = max(sale.bids)
         price = min(sale.bids) if self.second_price else high
-        return [Fraction((value - price) * (bid == high), sale.bids.count(high)) for value, bid in zip(sale.values, sale.bids)]
+        return [
+            Fraction((value - price) * (bid == high), sale.bids.count(high))
+            for value, bid in zip(sale.values, sale.bids)
+        ]
 
     def sees(self, sale: Sale, player: int) -> str:
         return f"value {sale.values[player]}" if player < len(sale.values) else ""

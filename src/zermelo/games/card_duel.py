@@ -56,7 +56,9 @@ class CardDuel(zermelo.Game):
     def start(self) -> Duel:
         if self.hand_size < 1 or self.turn_limit < 0:
             raise zermelo.InputError("hand_size must be 1 or more, and turn_limit 0 or more")
-        return Duel(self.refilled(Fighter(self.health, 0, (), 0)), self.refilled(Fighter(self.health, 0, (), 3)), self.energy, 0)
+        return Duel(
+            self.refilled(Fighter(self.health, 0, (), 0)), self.refilled(Fighter(self.health, 0, (), 3)), self.energy, 0
+        )
 
     def turn(self, duel: Duel) -> int:
         return duel.turns % 2
@@ -91,5 +93,8 @@ class CardDuel(zermelo.Game):
 
     def show(self, duel: Duel) -> str:
         sides = (("to move", duel.me), ("waiting", duel.foe))
-        lines = [f"{who}: health {one.health}, block {one.block}, hand {' '.join(map(self.label, one.hand))}" for who, one in sides]
+        lines = [
+            f"{who}: health {one.health}, block {one.block}, hand {' '.join(map(self.label, one.hand))}"
+            for who, one in sides
+        ]
         return "\n".join([f"turn {duel.turns + 1} of {self.turn_limit}, energy {duel.energy}", *lines])

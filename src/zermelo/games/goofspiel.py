@@ -44,4 +44,7 @@ class Goofspiel(zermelo.Game):
 
     def show(self, now: Round) -> str:
         hands = " against ".join(str(self.held(hand)) for hand in now.hands)
-        return f"prize {now.prize or 'to be drawn'}, then {self.held(now.prizes)}; hands {hands}; player 0 leads by {now.lead}"
+        return (
+            f"prize {now.prize or 'to be drawn'}, then {self.held(now.prizes)}; hands {hands}; player 0 leads by "
+            f"{now.lead}"
+        )

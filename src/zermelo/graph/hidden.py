@@ -75,13 +75,15 @@ def _by_program(form: SequenceForm, limits: Limits) -> GameSolution:
 
 
 def by_regret(form: SequenceForm, limits: Limits, gap: Fraction | None = None) -> GameSolution:
-    """Iterate until the bounds are within `gap`, or a limit. The bounds are checked each time the rounds grow by half."""
+    """Iterate until the bounds are within `gap`, or a limit. They are checked each time the rounds grow by half."""
     regret, checked, interrupted = Regret(form), 0, False
     pace = slices(4, lambda: regret.rounds)
     most_rounds = max(100, 100 * limits.budget // form.nodes) if limits.budget else 1_000_000
     while True:
         try:
-            regret.iterate(min(max(8, checked // 2), most_rounds - regret.rounds, *([] if limits.budget else [next(pace)])))
+            regret.iterate(
+                min(max(8, checked // 2), most_rounds - regret.rounds, *([] if limits.budget else [next(pace)]))
+            )
             limits.tell(f"minimizing regret: {regret.rounds:,} rounds")
         except KeyboardInterrupt:
             interrupted = True
@@ -112,7 +114,10 @@ def by_table(form: SequenceForm, limits: Limits, every: bool, steps: bool) -> Ga
     return GameSolution(
         status=solved.status,
         method=f"the reduced table, by {solved.method}",
-        notes=(*solved.notes, "These are Nash equilibria of the whole game; they may rest on threats that nobody would carry out."),
+        notes=(
+            *solved.notes,
+            "These are Nash equilibria of the whole game; they may rest on threats that nobody would carry out.",
+        ),
         value=solved.value and solved.value[: len(uses)],
         bounds=solved.bounds,
         estimate=solved.estimate,

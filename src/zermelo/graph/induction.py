@@ -40,7 +40,11 @@ class _Classes(NamedTuple):
 
 def _alike(edges: Edges, work: _Classes, one: int, other: int) -> bool:
     start, begin, count = edges.first[one], edges.first[other], edges.first[one + 1] - edges.first[one]
-    if (edges.turns[one], edges.details[one], count) != (edges.turns[other], edges.details[other], edges.first[other + 1] - begin):
+    if (edges.turns[one], edges.details[one], count) != (
+        edges.turns[other],
+        edges.details[other],
+        edges.first[other + 1] - begin,
+    ):
         return False
     for step in range(count):
         mine, theirs = edges.targets[start + step], edges.targets[begin + step]
@@ -48,7 +52,11 @@ def _alike(edges: Edges, work: _Classes, one: int, other: int) -> bool:
             return False
         if work.offsets[mine] - work.offsets[one] != work.offsets[theirs] - work.offsets[other]:
             return False
-        if edges.turns[one] == DICE and len(edges.weights) and edges.weights[start + step] != edges.weights[begin + step]:
+        if (
+            edges.turns[one] == DICE
+            and len(edges.weights)
+            and edges.weights[start + step] != edges.weights[begin + step]
+        ):
             return False
     return True
 
@@ -121,7 +129,10 @@ class Induction(Valuation):
             moves = np.repeat(edges.first[chunk] - ends + counts, counts) + np.arange(ends[-1])
             children = edges.targets[moves]
             offsets = (self._offsets[children] - np.repeat(self._offsets[chunk], counts)).tolist()
-            classes, weights = self._classes[children].tolist(), edges.weights[moves].tolist() if len(edges.weights) else []
+            classes, weights = (
+                self._classes[children].tolist(),
+                edges.weights[moves].tolist() if len(edges.weights) else [],
+            )
             spans = map(slice, (ends - counts).tolist(), ends.tolist())
             for turn, detail, span in zip(edges.turns[chunk].tolist(), edges.details[chunk].tolist(), spans):
                 yield turn, detail, classes[span], offsets[span], weights[span]

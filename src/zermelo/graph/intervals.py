@@ -86,7 +86,12 @@ def _table(edges: Edges, work: _Work, start: int, rows: int, columns: int, side:
         for i in range(own):
             if work.mix[i] > 0.0:
                 cell = work.floors[2 * edges.targets[start + i * down + j * across] + side]
-                least, most, total, mass = min(least, cell), max(most, cell), total + work.mix[i] * cell, mass + work.mix[i]
+                least, most, total, mass = (
+                    min(least, cell),
+                    max(most, cell),
+                    total + work.mix[i] * cell,
+                    mass + work.mix[i],
+                )
         assured = min(assured, _mean(total, mass, least, most, own) if mass > 0.0 else pure)
     return max(pure, assured)
 

@@ -105,7 +105,9 @@ def _expand(rules: Any, lists: _Lists, edges: Edges, index: Any, stop: int) -> N
         edges.turns[position], edges.first[position + 1] = turn, start + count
         edges.details[position] = rules.width(state) if turn == BOTH else 0
         control.done += 1
-        if control.count + len(lists.staged) > len(lists.spots) or start + count + len(lists.staged) > len(edges.targets):
+        if control.count + len(lists.staged) > len(lists.spots) or start + count + len(lists.staged) > len(
+            edges.targets
+        ):
             return
 
 
@@ -142,7 +144,9 @@ def _compiled(program: Compiled, walk: Walk, limits: Limits, tally: Callable[[in
     staging = program.array(program.spot, MAX_MOVES), program.array(INT, MAX_MOVES)
     lists = _Lists(control, program.array(program.spot, most), *staging, program.array(INT, most * paid))
     sizes = (1, most), (4, most), (8, most + 1), (4, most_edges), (4, most_edges * rules.weighted)
-    edges = Edges(*(np.frombuffer(program.array(Scalar("int", size), count + 1).data, f"i{size}") for size, count in sizes))
+    edges = Edges(
+        *(np.frombuffer(program.array(Scalar("int", size), count + 1).data, f"i{size}") for size, count in sizes)
+    )
     index, counts = program.array(_INDEXED, 1 << 12), control[0]
     lists.staged[0].state = walk.state
     program.run(_seed, lists, index)
@@ -156,13 +160,17 @@ def _compiled(program: Compiled, walk: Walk, limits: Limits, tally: Callable[[in
             program.run(_reindex, old, index)
             del old
         stop = min(counts.done + min(next(pace), 1 + limits.memory // 4096), limits.budget or most)
-        with program.watching(lambda: _route(walk, edges.first[: counts.done + 1], edges.targets[: edges.first[counts.done]], counts.done)):
+        with program.watching(
+            lambda: _route(walk, edges.first[: counts.done + 1], edges.targets[: edges.first[counts.done]], counts.done)
+        ):
             program.run(_expand, lists, edges, index, stop)
         tally(counts.done)
     count, total = counts.count, int(edges.first[counts.count])
     edges = Edges(*(part[:size] for part, size in zip(edges, (count, count, count + 1, total, total * rules.weighted))))
     table = np.frombuffer(lists.payoffs.data, np.int64, counts.ends * paid).reshape(-1, paid)
-    different, which = np.unique(table[:, 0] if paid == 1 else table, axis=None if paid == 1 else 0, return_inverse=True)
+    different, which = np.unique(
+        table[:, 0] if paid == 1 else table, axis=None if paid == 1 else 0, return_inverse=True
+    )
     edges.details[edges.turns == OVER] = which.ravel()
     outcomes = [tuple(Fraction(one, program.scale) for one in row) for row in different.reshape(-1, paid).tolist()]
     if rules.scored:

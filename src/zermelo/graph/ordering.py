@@ -24,7 +24,9 @@ class Order(NamedTuple):
 _DEPTH, _VISITED, _WAITING, _PLACED, _COUNT, _LOOPS = range(6)
 
 
-def _tarjan(edges: Edges, order: Order, numbers: Any, lowest: Any, path: Any, cursors: Any, tally: Any, steps: int) -> None:
+def _tarjan(
+    edges: Edges, order: Order, numbers: Any, lowest: Any, path: Any, cursors: Any, tally: Any, steps: int
+) -> None:
     """Tarjan's method. Finished positions wait at the far end of the output, so each component comes in post-order."""
     end = len(order.positions)
     while tally[_DEPTH] >= 0 and steps > 0:
@@ -66,7 +68,9 @@ def _tarjan(edges: Edges, order: Order, numbers: Any, lowest: Any, path: Any, cu
 
 def ordered(graph: Graph, limits: Limits) -> Order:
     count, tally = len(graph), np.zeros(6, np.int64)
-    positions, starts, numbers, lowest, path, cursors = (np.zeros(count + extra, np.int32) for extra in (0, 1, 0, 0, 0, 0))
+    positions, starts, numbers, lowest, path, cursors = (
+        np.zeros(count + extra, np.int32) for extra in (0, 1, 0, 0, 0, 0)
+    )
     order, pace = Order(positions, starts, np.zeros(0, np.int32), 0), slices(100_000)
     while tally[_DEPTH] >= 0:
         limits.check("ordering positions")

@@ -89,7 +89,9 @@ class Bounded(Valuation):
     def make_exact(self, limits: Limits) -> None:
         graph, order, values = self.graph, self._order, self._exact
         if len(graph) > MAX_POSITIONS or int((order.starts[1:] - order.starts[:-1]).max()) > MAX_COMPONENT:
-            raise Exploded(f"Exact values are sought in up to {MAX_POSITIONS:,} positions, {MAX_COMPONENT:,} to a loop.")
+            raise Exploded(
+                f"Exact values are sought in up to {MAX_POSITIONS:,} positions, {MAX_COMPONENT:,} to a loop."
+            )
         for component in range(len(order.starts) - 1):
             limits.check(f"solving exactly: {len(values):,} of {len(graph):,}")
             members = order.members(component)
@@ -99,7 +101,9 @@ class Bounded(Valuation):
                 guesses = (guess(members) for guess in (self._simplest, self._evaluated))
                 proved = next((guess for guess in guesses if guess and self._proves(guess)), None)
                 if proved is None:
-                    raise Exploded("No exact value could be proved; where simultaneous turns repeat it can be irrational.")
+                    raise Exploded(
+                        "No exact value could be proved; where simultaneous turns repeat it can be irrational."
+                    )
                 values.update(proved)
             weighed(values[members[0]], limits)
         self._progress.clear()

@@ -36,7 +36,10 @@ def reduced_table(form: SequenceForm) -> tuple[Table, list[Any]]:
     for player, decisions in enumerate(form.decisions):
         plans: dict[int, list[tuple[int, ...]]] = {}
         for sequence in reversed(range(form.counts[player])):
-            options = [[plan for one in later.sequences for plan in plans[one]] for later in following[player].get(sequence, ())]
+            options = [
+                [plan for one in later.sequences for plan in plans[one]]
+                for later in following[player].get(sequence, ())
+            ]
             plans[sequence] = [(sequence, *itertools.chain(*parts)) for parts in itertools.product(*options)]
         labels = ["", *(label for decision in decisions.values() for label in decision.labels)]
         names.append([",".join(labels[sequence] for sequence in plan[1:]) or "-" for plan in plans[0]])

@@ -67,7 +67,14 @@ class Retrograde(Valuation):
         self._scores = [*(paid[0] for paid in graph.outcomes), Fraction(0)]
         self._results, self.distances = np.full(count, -1, np.int32), np.full(count, ENDLESS, np.int32)
         open_moves, queue = np.empty(count, np.int32), np.empty(count, np.int32)
-        work = _Work(np.zeros(count + 2, np.int64), np.empty_like(edges.targets), self._results, self.distances, open_moves, queue)
+        work = _Work(
+            np.zeros(count + 2, np.int64),
+            np.empty_like(edges.targets),
+            self._results,
+            self.distances,
+            open_moves,
+            queue,
+        )
         native(_reverse)(edges, work)
         ends = np.flatnonzero(edges.turns == OVER)
         ranks = np.argsort(np.argsort(np.array(self._scores, object)))[edges.details[ends]]

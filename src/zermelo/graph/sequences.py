@@ -58,7 +58,9 @@ class SequenceForm:
         players = range(len(self.counts))
         return {
             (player, seen): tuple(
-                shares(decision.labels, behaviours[player][decision.first : decision.sequences.stop]) if one == player else {}
+                shares(decision.labels, behaviours[player][decision.first : decision.sequences.stop])
+                if one == player
+                else {}
                 for one in players
             )
             for player in players
@@ -66,7 +68,9 @@ class SequenceForm:
         }
 
 
-def sequence_form(nodes: Iterable[Node], names: Sequence[str], limits: Limits, tally: Callable[[int], None]) -> SequenceForm:
+def sequence_form(
+    nodes: Iterable[Node], names: Sequence[str], limits: Limits, tally: Callable[[int], None]
+) -> SequenceForm:
     form = SequenceForm([{} for _ in names], [1] * len(names))
     pending: list[tuple[tuple[int, ...], Any]] = [((0,) * len(names), 1)]
     for node in nodes:
@@ -94,6 +98,8 @@ def sequence_form(nodes: Iterable[Node], names: Sequence[str], limits: Limits, t
                     f"The game has imperfect recall: {names[player]} reaches one information set, {node.seen}, after "
                     "different moves of their own. No method here solves such a game."
                 )
-            pending += [((*sequences[:player], own, *sequences[player + 1 :]), chance) for own in decision.sequences[::-1]]
+            pending += [
+                ((*sequences[:player], own, *sequences[player + 1 :]), chance) for own in decision.sequences[::-1]
+            ]
     tally(form.nodes)
     return form

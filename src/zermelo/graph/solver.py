@@ -35,7 +35,9 @@ def valued(graph: Graph, limits: Limits) -> tuple[Valuation, Order]:
         valuation: Valuation = Retrograde(graph, limits)
         valuation.method = valuation.method if order.loops else Induction.method
         return valuation, order
-    bounded = None if len(graph) < _SMALL and not order.loops else Bounded(graph, order, intervals(graph, order, limits))
+    bounded = (
+        None if len(graph) < _SMALL and not order.loops else Bounded(graph, order, intervals(graph, order, limits))
+    )
     try:
         if bounded and order.loops:
             bounded.make_exact(limits)
@@ -103,9 +105,19 @@ def _working(valuation: Valuation, order: Order) -> Iterator[str]:
     for position in inner[-MAX_STEPS:].tolist():
         state, turn = graph.states[position], graph.edges.turns[position]
         pairs = zip(graph.moves(position), graph.children(position))
-        options = ", ".join(f"{rules.label_at(state, move)} gives {worth(child)}" for move, child in itertools.islice(pairs, 25))
-        plays = (" / ".join(f"{n} {brief(s)}" if s < 1 else n for n, s in own.items()) for own in choice(valuation, position) if own)
-        who = "Chance averages these" if turn == DICE else f"{'They pick' if turn == BOTH else f'Player {turn} picks'} {' against '.join(plays)}"
+        options = ", ".join(
+            f"{rules.label_at(state, move)} gives {worth(child)}" for move, child in itertools.islice(pairs, 25)
+        )
+        plays = (
+            " / ".join(f"{n} {brief(s)}" if s < 1 else n for n, s in own.items())
+            for own in choice(valuation, position)
+            if own
+        )
+        who = (
+            "Chance averages these"
+            if turn == DICE
+            else f"{'They pick' if turn == BOTH else f'Player {turn} picks'} {' against '.join(plays)}"
+        )
         yield f"{' '.join(rules.show(state).split())}: {options}. {who}, so it is worth {worth(position)}."
 
 

@@ -56,7 +56,9 @@ class Subgame(Valuation):
                 "the others differently. The first such move is taken; other choices give other equilibria.",
             )
         if graph.has_tables:
-            self.notes += ("A simultaneous turn may have several equilibria. The first pure one is taken, or else a mixed one.",)
+            self.notes += (
+                "A simultaneous turn may have several equilibria. The first pure one is taken, or else a mixed one.",
+            )
 
     def _stage(self, position: int) -> TableSolution:
         graph = self.graph

@@ -43,7 +43,9 @@ class Valuation(ABC):
     def mixes(self, position: int) -> Sequence[Mix]:
         """Each player's mix at a simultaneous position."""
         cells = [rational(self.payoffs(child)[0]) for child in self.graph.children(position)]
-        return [mix.fractions() for mix in saddle(cells, int(self.graph.edges.details[position]))[1:]][: self.graph.rules.players]
+        return [mix.fractions() for mix in saddle(cells, int(self.graph.edges.details[position]))[1:]][
+            : self.graph.rules.players
+        ]
 
 
 def rational(number: Fraction) -> Any:

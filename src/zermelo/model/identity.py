@@ -12,14 +12,24 @@ from zermelo.model.game import Game, parameters
 
 _PLAIN = (int, str, float, bool, bytes, type(None), range)
 _LIBRARIES = {*sys.stdlib_module_names, "numpy", "scipy", "pandas"}
-_BOOKKEEPING = ("__dict__", "__weakref__", "__module__", "__doc__", "__firstlineno__", "__annotations__", "__slotnames__")
+_BOOKKEEPING = (
+    "__dict__",
+    "__weakref__",
+    "__module__",
+    "__doc__",
+    "__firstlineno__",
+    "__annotations__",
+    "__slotnames__",
+)
 
 
 def stamp(game: Game, ignoring: tuple[str, ...] = ()) -> tuple[Any, ...]:
     """The game's code, parameters, helpers and constants, flattened. Equal stamps mean equal rules."""
     values = {name: type(value) if name in ignoring else value for name, value in parameters(game).items()}
     cached = functools.cached_property
-    extra = {k: v for k, v in vars(game).items() if k not in values and not isinstance(getattr(type(game), k, 0), cached)}
+    extra = {
+        k: v for k, v in vars(game).items() if k not in values and not isinstance(getattr(type(game), k, 0), cached)
+    }
     found: list[Any] = []
     _visit((type(game), values, extra), found, {})
     return tuple(found)
@@ -74,7 +84,9 @@ def _parts(thing: Any) -> Iterator[Any]:
         if not _foreign(thing.__module__):
             yield from thing.__bases__
             own = vars(thing).items()
-            yield {k: v for k, v in own if k not in _BOOKKEEPING and not k.startswith(("__dataclass", "__orig", "_abc"))}
+            yield {
+                k: v for k, v in own if k not in _BOOKKEEPING and not k.startswith(("__dataclass", "__orig", "_abc"))
+            }
     elif isinstance(thing, enum.Enum):
         yield from (type(thing), thing.name, thing.value)
     elif isinstance(thing, MethodType):

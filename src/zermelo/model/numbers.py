@@ -77,14 +77,14 @@ def approximate(value: Exact) -> float:
 
 def brief(value: Exact) -> str:
     """For reading: the exact number where it is short, else a decimal marked with `~`."""
-    if max(abs(value.numerator), value.denominator) < 10**9 or (value.denominator == 1 and abs(value) < 10**40):
+    if max(abs(value.numerator), value.denominator) < 10**9 or (value.denominator == 1 and -(10**40) < value < 10**40):
         return str(value)
     return f"~{Decimal(value.numerator) / Decimal(value.denominator):.9g}"
 
 
 def plain(value: Exact) -> str:
     """As `brief`, but a short terminating decimal stays a decimal, as it would stand in a sheet."""
-    if value.denominator > 1 and 10**4 % value.denominator == 0 and abs(value) < 10**9:
+    if value.denominator > 1 and 10**4 % value.denominator == 0 and -(10**9) < value < 10**9:
         return str(Decimal(value.numerator) / value.denominator)
     return brief(value)
 

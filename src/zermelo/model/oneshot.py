@@ -33,5 +33,7 @@ class _OneShot(Game):
 
 def as_rules(table: Table) -> Game:
     labels = [distinct(["".join(name.split()) for name in side]) for side in table.actions]
-    game: Game = type("Table", (_OneShot,), {"_table": table, "_labels": labels, "players": len(labels), "_data": True})()
+    game: Game = type(
+        "Table", (_OneShot,), {"_table": table, "_labels": labels, "players": len(labels), "_data": True}
+    )()
     return game

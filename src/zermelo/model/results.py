@@ -60,7 +60,7 @@ class Solution(Result):
     value: Mix | None = None
     bounds: tuple[Fraction | None, Fraction | None] | None = None  # None on a side where nothing is proved
     estimate: float | None = None
-    _headline = ("value", "bounds", "estimate")
+    _headline: ClassVar[tuple[str, ...]] = ("value", "bounds", "estimate")
 
 
 @dataclass(frozen=True)

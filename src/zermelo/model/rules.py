@@ -238,7 +238,9 @@ class Walk:
                 legal = [(self.rules.label_at(self.state, move), move) for move in self.rules.moves(self.state)]
             found = [move for name, move in legal if name == label]
             if not found:
-                options = f"The legal moves are: {listed((n for n, _ in legal), 100)}." if legal else "The game is over."
+                options = (
+                    f"The legal moves are: {listed((n for n, _ in legal), 100)}." if legal else "The game is over."
+                )
                 raise InputError(f'Move {len(self.steps) + 1}, "{clipped(label)}", is not legal. {options}')
             with self:
                 self.push(found[0])

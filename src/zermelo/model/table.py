@@ -47,7 +47,9 @@ class Table:
             if grid.shape != shape:
                 raise InputError(f"Player {player}'s payoffs have shape {grid.shape}, but player 0's have {shape}.")
         self._denominator: int = math.lcm(*(denominator for _, denominator in grids))
-        scaled = [g if d == self._denominator else compact(g.astype(object) * (self._denominator // d)) for g, d in grids]
+        scaled = [
+            g if d == self._denominator else compact(g.astype(object) * (self._denominator // d)) for g, d in grids
+        ]
         self._numerators: tuple[Integers, ...] = tuple(scaled) if len(scaled) > 1 else (scaled[0], -scaled[0])
         self._constant: bool | None = True if len(scaled) == 1 else None
         self._source = Source()

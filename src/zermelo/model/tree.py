@@ -38,7 +38,9 @@ class Observer:
         for player in range(rules.players):
             own: Seen = ()
             if step and (turn in (player, BOTH) or not rules.hidden):
-                own = (rules.pick_label(step[1][player]),) if turn == BOTH and rules.hidden else (rules.label_at(*step),)
+                own = (
+                    (rules.pick_label(step[1][player]),) if turn == BOTH and rules.hidden else (rules.label_at(*step),)
+                )
             sight = (rules.game.sees(state, player),) if rules.hidden else ()
             views.append((self._trail[-1][player] if step else ()) + own + sight)
         self._trail.append(tuple(views))
@@ -64,7 +66,9 @@ class SameLooks:
     def __init__(self) -> None:
         self._offers: dict[tuple[int, Seen], tuple[str, ...]] = {}
 
-    def aligned(self, player: int, seen: Seen, labels: list[str], moves: list[Any]) -> tuple[tuple[str, ...], list[Any]]:
+    def aligned(
+        self, player: int, seen: Seen, labels: list[str], moves: list[Any]
+    ) -> tuple[tuple[str, ...], list[Any]]:
         """The labels and the moves, in the order that this information set first had them."""
         known = self._offers.setdefault((player, seen), tuple(labels))
         if known == tuple(labels):
@@ -95,7 +99,7 @@ def offers(observer: Observer, looks: SameLooks, moves: list[Any]) -> list[tuple
 
 
 def unfold(start: Walk) -> Iterator[Node]:
-    looks, on_path = SameLooks(), set()
+    looks, on_path = SameLooks(), set[Any]()
 
     def visit() -> Iterator[Node | None]:
         """A position's nodes. It yields None once it has played a move, to have the position after it visited."""

@@ -34,7 +34,11 @@ def differences(program: Program, walks: list[Walk]) -> None:
         return
     reference = Program(walks[0].rules)
     arrays = [
-        (one.array(one.spot, MAX_MOVES + 1), one.array(Struct.of(move=one.move, weight=INT), MAX_MOVES), one.array(INT, 104))
+        (
+            one.array(one.spot, MAX_MOVES + 1),
+            one.array(Struct.of(move=one.move, weight=INT), MAX_MOVES),
+            one.array(INT, 104),
+        )
         for one in (program, reference)
     ]
     for walk in walks:
@@ -58,7 +62,10 @@ def differences(program: Program, walks: list[Walk]) -> None:
         for what, compiled in views[0].items():
             if compiled != views[1][what]:
                 with walk:
-                    raise RulesError(f"compiled and interpreted rules differ in their {what}: {compiled!r} against {views[1][what]!r}")
+                    raise RulesError(
+                        f"compiled and interpreted rules differ in their {what}: {compiled!r} against "
+                        f"{views[1][what]!r}"
+                    )
 
 
 def _within(program: Program, number: Any) -> Any:

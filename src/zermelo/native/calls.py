@@ -82,7 +82,9 @@ def call(code: Code, callee: Value, arguments: list[Value], named: dict[str, Val
     if isinstance(function, functools._lru_cache_wrapper):
         return call(code, Const(function.__wrapped__), arguments, named)
     if function is each:
-        return Lazy(lambda body: _delivered(code, arguments, lambda items: iterate(code, items, body), site), code.loops)
+        return Lazy(
+            lambda body: _delivered(code, arguments, lambda items: iterate(code, items, body), site), code.loops
+        )
     if function is isinstance and len(arguments) == 2:
         return cases(code, arguments[0], lambda one: _is_instance(one, arguments[1]))
     if all(_is_fixed(code, one) for one in given) and (folded := _folded(code, function, arguments, named)):
@@ -95,17 +97,28 @@ def call(code: Code, callee: Value, arguments: list[Value], named: dict[str, Val
         return _constructed(code, function, arguments, named)
     if function in FUNCTIONS and not (function is int and is_open(given[0])):
         return _rewritten(code, FUNCTIONS[function], name, arguments, named)
-    if _is_pure(function) and not named and (spot := next((i for i, one in enumerate(given) if is_open(one)), None)) is not None:
+    if (
+        _is_pure(function)
+        and not named
+        and (spot := next((i for i, one in enumerate(given) if is_open(one)), None)) is not None
+    ):
         return cases(code, given[spot], lambda one: call(code, callee, [*given[:spot], one, *given[spot + 1 :]], {}))
     if isinstance(function, enum.EnumMeta) and len(given) == 1:
         return looked_up(code, {member.value: member for member in function}, given[0], None)  # type: ignore[var-annotated]
     raise Unsupported(f"a call to {name}()")
 
 
-def _inlined(code: Code, function: FunctionType, arguments: list[Value], named: dict[str, Value], deliver: Any = None) -> Value:
+def _inlined(
+    code: Code, function: FunctionType, arguments: list[Value], named: dict[str, Value], deliver: Any = None
+) -> Value:
     from zermelo.native.statements import inline  # calls and statements are defined in terms of each other
 
-    if not is_kernel(function) and str(function.__module__).partition(".")[0] in ("random", "numpy", "copy", "collections"):
+    if not is_kernel(function) and str(function.__module__).partition(".")[0] in (
+        "random",
+        "numpy",
+        "copy",
+        "collections",
+    ):
         raise Unsupported(f"a call to {function.__module__}.{function.__name__}()")
     return inline(code, function, arguments, named, deliver)
 
@@ -162,7 +175,11 @@ def _folded(code: Code, function: Any, arguments: list[Any], named: dict[str, An
     if _is_pure(function) or isinstance(function, enum.EnumMeta):
         result = fold(code, function, *things, **keywords)
         if not isinstance(result, Const) or not isinstance(result.thing, Iterator):
-            return None if isinstance(getattr(function, "__self__", None), Mapping) and function.__name__ == "get" else result
+            return (
+                None
+                if isinstance(getattr(function, "__self__", None), Mapping) and function.__name__ == "get"
+                else result
+            )
         items = tuple(itertools.islice(result.thing, _MAX_FOLDED))
         if len(items) == _MAX_FOLDED:
             raise Unsupported(f"{function.__name__}() of endless or very many items")
@@ -181,7 +198,11 @@ def _folded(code: Code, function: Any, arguments: list[Any], named: dict[str, An
 def _is_instance(value: Value, classes: Value) -> Value:
     cls = class_of(value)
     # A variable that holds integers and booleans by turns holds them all as integers.
-    if not isinstance(classes, Const) or cls is object or (cls is int and issubclass(bool, classes.thing) != issubclass(int, classes.thing)):
+    if (
+        not isinstance(classes, Const)
+        or cls is object
+        or (cls is int and issubclass(bool, classes.thing) != issubclass(int, classes.thing))
+    ):
         raise Unsupported("this form of isinstance()")
     return Const(issubclass(cls, classes.thing))
 

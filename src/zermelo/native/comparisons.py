@@ -113,7 +113,9 @@ def equal(code: Code, left: Value, right: Value) -> str:
 def _equal_scalars(code: Code, left: Num, right: Num) -> str:
     if pair := common(code, left, right):
         shape, first, second = pair
-        return code.op(f"{'fcmp oeq double' if shape.kind == 'float' else f'icmp eq i{8 * shape.size}'} {first}, {second}")
+        return code.op(
+            f"{'fcmp oeq double' if shape.kind == 'float' else f'icmp eq i{8 * shape.size}'} {first}, {second}"
+        )
     kinds = {left.kind, right.kind}
     if kinds <= {"bool", "int"}:
         return code.test("eq", exact(code, left), exact(code, right))

@@ -2,7 +2,8 @@
 
 import ast
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from zermelo.native.arithmetic import OPERATORS, arithmetic
@@ -106,16 +107,18 @@ class Expressions(Scope):
         """The truth of an expression, whose operands then need no common type."""
         code = self.code
         if isinstance(node, ast.BoolOp):
-            tests = [lambda part=part: self.condition(part) for part in node.values]  # type: ignore[misc]
+            tests = [partial(self.condition, part) for part in node.values]
             return self._chain(tests, isinstance(node.op, ast.And))
         return truth(code, self.value(node))
 
-    def _chain(self, tests: list[Callable[[], str]], conjunction: bool) -> str:
+    def _chain(self, tests: Sequence[Callable[[], str]], conjunction: bool) -> str:
         first = tests[0]()
         if len(tests) == 1:
             return first
         go_on = first if conjunction else self.code.negate(first)
-        rest = choose(self.code, go_on, lambda: boolean(self._chain(tests[1:], conjunction)), lambda: Const(not conjunction))
+        rest = choose(
+            self.code, go_on, lambda: boolean(self._chain(tests[1:], conjunction)), lambda: Const(not conjunction)
+        )
         return truth(self.code, rest)
 
     def assign(self, target: ast.expr, value: Value) -> None:
@@ -151,7 +154,9 @@ class Expressions(Scope):
     def _Subscript(self, node: ast.Subscript) -> Value:
         container, key = self.value(node.value), node.slice
         if isinstance(key, ast.Slice):
-            lower, upper, step = (NONE if part is None else self.value(part) for part in (key.lower, key.upper, key.step))
+            lower, upper, step = (
+                NONE if part is None else self.value(part) for part in (key.lower, key.upper, key.step)
+            )
             self.here(node)
             return sliced(self.code, container, lower, upper, step)
         index = self.value(key)
@@ -191,7 +196,9 @@ class Expressions(Scope):
         return choose(self.code, go_on, lambda: self._BoolOp(node, start + 1), lambda: first)
 
     def _IfExp(self, node: ast.IfExp) -> Value:
-        return choose(self.code, self.condition(node.test), lambda: self.value(node.body), lambda: self.value(node.orelse))
+        return choose(
+            self.code, self.condition(node.test), lambda: self.value(node.body), lambda: self.value(node.orelse)
+        )
 
     def _Compare(self, node: ast.Compare) -> Value:
         code, operands = self.code, [self.value(node.left)]
@@ -209,7 +216,7 @@ class Expressions(Scope):
             return code.negate(holds) if "Not" in name else holds
 
         links = zip((type(op).__name__ for op in node.ops), node.comparators)
-        return boolean(self._chain([lambda pair=pair: link(*pair) for pair in links], True))  # type: ignore[misc]
+        return boolean(self._chain([partial(link, *pair) for pair in links], True))
 
     def _Call(self, node: ast.Call) -> Value:
         callee, arguments = self.value(node.func), list[Value]()
@@ -270,7 +277,7 @@ class Expressions(Scope):
             def clause(depth: int, items: Value) -> None:
                 def visit(item: Value) -> None:
                     inner.assign(node.generators[depth].target, item)
-                    tests = [lambda test=test: inner.condition(test) for test in node.generators[depth].ifs]  # type: ignore[misc]
+                    tests = [partial(inner.condition, test) for test in node.generators[depth].ifs]
                     code.when(inner._chain(tests, True) if tests else "true", proceed)
 
                 def proceed() -> None:

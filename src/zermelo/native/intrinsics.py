@@ -9,7 +9,7 @@ from zermelo.native.arithmetic import arithmetic
 from zermelo.native.code import Code
 from zermelo.native.comparisons import fold
 from zermelo.native.flow import cases
-from zermelo.native.library import FUNCTIONS, rewrites
+from zermelo.native.library import rewrites
 from zermelo.native.shapes import FLOAT, INT, WORD
 from zermelo.native.storage import OUTGROWN, converted
 from zermelo.native.values import NONE, Const, Num, Ref, Seq, Value, as_num, exact
@@ -56,7 +56,11 @@ def scaled(number: Any, scale: int) -> Any:
 @rewrites(scaled)
 def _scaled(code: Code, number: Value, scale: Const) -> Value:
     def convert(one: Value) -> Value:
-        return fold(code, scaled, one.thing, scale.thing) if isinstance(one, Const) else arithmetic(code, "Mult", one, scale)
+        return (
+            fold(code, scaled, one.thing, scale.thing)
+            if isinstance(one, Const)
+            else arithmetic(code, "Mult", one, scale)
+        )
 
     return cases(code, number, convert)
 
@@ -120,5 +124,11 @@ def root(number: float) -> float:
     return math.sqrt(number)
 
 
-FUNCTIONS[real] = lambda code, number: Num("float", converted(code, as_num(code, number), FLOAT))
-FUNCTIONS[root] = lambda code, x: Num("float", code.llvm("sqrt.f64", "double", f"double {FUNCTIONS[real](code, x).operand}"))  # type: ignore[union-attr]
+@rewrites(real)
+def _real(code: Code, number: Value) -> Num:
+    return Num("float", converted(code, as_num(code, number), FLOAT))
+
+
+@rewrites(root)
+def _root(code: Code, number: Value) -> Value:
+    return Num("float", code.llvm("sqrt.f64", "double", f"double {converted(code, as_num(code, number), FLOAT)}"))

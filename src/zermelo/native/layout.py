@@ -3,6 +3,7 @@
 import math
 import random
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any
 
 from zermelo.model.numbers import Exact
@@ -61,7 +62,7 @@ class Layout:
         return layout
 
     def with_number(self, number: Exact) -> "Layout":
-        reach = 1 << 8 * -(-math.ceil(abs(number)).bit_length() // 8)
+        reach = 1 << 8 * -(-math.ceil(abs(Fraction(number))).bit_length() // 8)
         return replace(self, scale=math.lcm(self.scale, number.denominator), reach=max(self.reach, reach, 256))
 
 

@@ -165,7 +165,10 @@ def _best(relation: str) -> Rewrite:
         def visit(item: Value) -> None:
             ranked = rank(item)
             better = choose(
-                code, best.is_set(), lambda: boolean(ordered(code, relation, ranked, best_rank.get())), lambda: Const(True)
+                code,
+                best.is_set(),
+                lambda: boolean(ordered(code, relation, ranked, best_rank.get())),
+                lambda: Const(True),
             )
             code.when(truth(code, better), lambda: (best.set(item), best_rank.set(ranked)))  # type: ignore[func-returns-value]
 
@@ -201,7 +204,9 @@ def _reversed(code: Code, items: Value) -> Value:
     items = indexable(code, items, code.site)
     size = length(code, items)
     last = code.add(size, -1)
-    return Lazy(lambda body: code.repeat(size, lambda i: body(nth(code, items, code.op(f"sub i64 {last}, {i}")))), code.loops)
+    return Lazy(
+        lambda body: code.repeat(size, lambda i: body(nth(code, items, code.op(f"sub i64 {last}, {i}")))), code.loops
+    )
 
 
 @rewrites(enumerate)
@@ -228,7 +233,9 @@ def _zip(code: Code, first: Value, *rest: Value, strict: Value = FALSE) -> Value
     for other in others:
         code.require(code.test("eq", size, other) if _flag(strict) else "true", "ValueError")
         size = code.pick(code.test("slt", other, size), other, size)
-    return Lazy(lambda body: code.repeat(size, lambda i: body(Rec(tuple, tuple(nth(code, c, i) for c in columns)))), code.loops)
+    return Lazy(
+        lambda body: code.repeat(size, lambda i: body(Rec(tuple, tuple(nth(code, c, i) for c in columns)))), code.loops
+    )
 
 
 @rewrites(map)
@@ -245,7 +252,9 @@ def _map(code: Code, function: Value, first: Value, *rest: Value) -> Value:
 @rewrites(filter)
 def _filter(code: Code, function: Value, items: Value) -> Value:
     test = _caller(code, function)
-    return Lazy(lambda body: iterate(code, items, lambda x: code.when(truth(code, test(x)), lambda: body(x))), code.loops)
+    return Lazy(
+        lambda body: iterate(code, items, lambda x: code.when(truth(code, test(x)), lambda: body(x))), code.loops
+    )
 
 
 @rewrites(itertools.product)

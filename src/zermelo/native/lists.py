@@ -78,7 +78,9 @@ def _swap(code: Code, items: Seq, first: str, second: str) -> None:
 def reverse(code: Code, target: Lst) -> None:
     items = view(code, target)
     last = code.add(items.length, -1)
-    code.repeat(code.op(f"lshr i64 {items.length}, 1"), lambda i: _swap(code, items, i, code.op(f"sub i64 {last}, {i}")))
+    code.repeat(
+        code.op(f"lshr i64 {items.length}, 1"), lambda i: _swap(code, items, i, code.op(f"sub i64 {last}, {i}"))
+    )
 
 
 def sort(code: Code, target: Lst, key: Callable[[Value], Value], descending: bool) -> None:

@@ -47,7 +47,9 @@ def encode(thing: Any, shape: Shape, alphabet: Alphabet) -> bytes:
             return b"".join(encode(part, field, alphabet) for part, field in zip(parts_of(thing) or (), shape.fields))
         case Inline():
             length = b"" if shape.fixed else encode(len(thing), length_of(shape), alphabet)
-            return (length + b"".join(encode(part, shape.item, alphabet) for part in thing)).ljust(size_of(shape), b"\0")
+            return (length + b"".join(encode(part, shape.item, alphabet) for part in thing)).ljust(
+                size_of(shape), b"\0"
+            )
     raise Unsupported(f"a constant such as {thing!r}")
 
 

@@ -10,11 +10,15 @@ _MOST = 1 << 40
 def slices(first: int, done: Callable[[], int] | None = None) -> Iterator[int]:
     """Amounts of work that each take about one slice of time, judged by how long the last one took.
 
-    For a kernel that can return early, `done` counts the work so far, so that a short slice is not taken for a fast one.
+    For a kernel that can return early, `done` counts the work so far, so a short slice is not taken for a fast one.
     """
     amount = first
     while True:
         began, before = time.monotonic(), done() if done else 0
         yield amount
         took, worked = time.monotonic() - began, done() - before if done else amount
-        amount = min(max(amount, 4 * worked), _MOST) if took < _SLICE / 4 else max(1, amount // 8, int(worked * _SLICE / took))
+        amount = (
+            min(max(amount, 4 * worked), _MOST)
+            if took < _SLICE / 4
+            else max(1, amount // 8, int(worked * _SLICE / took))
+        )

@@ -30,7 +30,9 @@ class Program:
     """The interpreted way to run kernels. Their arrays hold Python objects, and scores are exact numbers."""
 
     engine: Literal["compiled", "interpreted"] = "interpreted"
-    spot, move, value = Struct.of(state=INT), INT, INT
+    spot = Struct.of(state=INT)
+    move: Shape = INT
+    value = INT
     scale = 1
 
     def __init__(self, rules: Rules) -> None:
@@ -176,7 +178,8 @@ class Engine:
         key = varying, stamp(self.rules.game, varying)
         with _lock:
             # The study keeps its own game, which nobody can change under it.
-            self._study = _recent[key] = _recent.pop(key, None) or _Study(Rules(copy.copy(self.rules.game)), varying)
+            self._study = _recent[key] = _recent.get(key) or _Study(Rules(copy.copy(self.rules.game)), varying)
+            _recent.move_to_end(key)
             while len(_recent) > 32:
                 _recent.popitem(last=False)
         self.turns = self._study.turns

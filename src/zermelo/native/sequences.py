@@ -2,8 +2,8 @@
 
 import enum
 import operator
-from collections.abc import Hashable, Iterable, Mapping
-from typing import Any
+from collections.abc import Hashable, Iterable, Mapping, MappingView
+from typing import Any, cast
 
 from zermelo.native.code import Code, Dead
 from zermelo.native.comparisons import equal, fold, range_length, truth
@@ -35,8 +35,7 @@ from zermelo.native.values import (
 )
 
 MAX_UNROLLED = 64
-_VIEWS = (type({}.keys()), type({}.values()), type({}.items()))
-COLLECTIONS = (tuple, list, str, range, Mapping, set, frozenset, enum.EnumMeta, *_VIEWS)
+COLLECTIONS = (tuple, list, str, range, Mapping, set, frozenset, enum.EnumMeta, MappingView)
 
 
 def settled(code: Code, value: Value) -> Value:
@@ -44,7 +43,7 @@ def settled(code: Code, value: Value) -> Value:
     if is_open(value):
         return cases(code, value, lambda one: settled(code, one))
     if isinstance(value, Const) and isinstance(value.thing, COLLECTIONS):
-        return value if isinstance(value.thing, tuple | list | range) else Const(tuple(value.thing))
+        return value if isinstance(value.thing, tuple | list | range) else Const(tuple(cast(Any, value.thing)))
     if isinstance(value, Const) and isinstance(value.thing, Iterable):
         raise Unsupported(f"looping over {described(value)}")
     if is_scalar(value):
@@ -89,8 +88,8 @@ def iterate(code: Code, value: Value, body: Body, any_order: bool = False) -> No
             code.run(body, field)
         code.copies = copies
     else:
-        items = value if cls is range else view(code, value)
-        code.repeat(length(code, items), lambda index: body(nth(code, items, index)))
+        source = value if cls is range else view(code, value)
+        code.repeat(length(code, source), lambda index: body(nth(code, source, index)))
     if not code.live:
         raise Dead
 
@@ -182,7 +181,9 @@ def sliced(code: Code, value: Value, lower: Value, upper: Value, step: Value) ->
     if stride == 1:
         part = Seq(items.cls, items.item, code.at(items.pointer, start, size_of(items.item)), length(code, indices))
         return new_list(code, code.cell(site), part) if items.cls is list else part
-    picked = collect(code, site, lambda body: iterate(code, indices, lambda i: body(item_at(code, items, exact(code, i)))))
+    picked = collect(
+        code, site, lambda body: iterate(code, indices, lambda i: body(item_at(code, items, exact(code, i))))
+    )
     return picked if items.cls is list else frozen(code, picked)
 
 
@@ -209,9 +210,13 @@ def contains(code: Code, container: Value, item: Value) -> str:
     fields = fields_of(container)
     if fields and class_of(container) is range and fields[2] == Const(1) and class_of(item) is int:
         number = exact(code, item)
-        return code.both(code.test("sge", number, exact(code, fields[0])), code.test("slt", number, exact(code, fields[1])))
+        return code.both(
+            code.test("sge", number, exact(code, fields[0])), code.test("slt", number, exact(code, fields[1]))
+        )
     merge = Merge(code)
-    code.run(iterate, code, container, lambda one: code.when(equal(code, one, item), lambda: merge.add(Const(True))), True)
+    code.run(
+        iterate, code, container, lambda one: code.when(equal(code, one, item), lambda: merge.add(Const(True))), True
+    )
     merge.add(Const(False))
     return truth(code, merge.finish())
 

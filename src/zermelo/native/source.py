@@ -31,7 +31,11 @@ def _find(source: str, code: CodeType) -> Definition | None:
     # A notebook compiles a cell one statement at a time, which can give other bytecode than the whole would.
     if code not in codes and not any(code in _compiled(ast.Module([part], [])) for part in tree.body):
         return None
-    found = [node for node in definitions if (getattr(node, "name", "<lambda>"), _first_line(node)) == (code.co_name, code.co_firstlineno)]
+    found = [
+        node
+        for node in definitions
+        if (getattr(node, "name", "<lambda>"), _first_line(node)) == (code.co_name, code.co_firstlineno)
+    ]
     return found[0] if len(found) == 1 else None
 
 

@@ -40,7 +40,9 @@ from zermelo.native.values import (
 MAX_SPINS = 1 << 28  # a longer loop in the rules goes to the interpreter, where Ctrl-C can stop it
 
 
-def inline(code: Code, function: FunctionType, given: list[Value], named: dict[str, Value], deliver: Body | None) -> Value:
+def inline(
+    code: Code, function: FunctionType, given: list[Value], named: dict[str, Value], deliver: Body | None
+) -> Value:
     """Emit a call. With `deliver`, each value that the function returns goes there, and the call gives None."""
     try:
         bound = inspect.signature(function, follow_wrapped=False).bind(*given, **named)
@@ -74,7 +76,12 @@ def closure(scope: Expressions, node: Definition) -> Fn:
 
 
 def _invoke(
-    code: Code, function: FunctionType, node: Definition, parent: Scope | None, arguments: dict[str, Value], deliver: Body | None
+    code: Code,
+    function: FunctionType,
+    node: Definition,
+    parent: Scope | None,
+    arguments: dict[str, Value],
+    deliver: Body | None,
 ) -> Value:
     site = (code.site, id(node))
     if code.inlining.count(node) > 2:
@@ -142,7 +149,9 @@ class Statements(Expressions):
 
     def _return(self, node: ast.expr) -> None:
         if self.on_return and isinstance(node, ast.IfExp):
-            self._branches(node, self.condition(node.test), lambda: self._return(node.body), lambda: self._return(node.orelse))
+            self._branches(
+                node, self.condition(node.test), lambda: self._return(node.body), lambda: self._return(node.orelse)
+            )
         elif self.on_return:
             self.give(self.lazily(node) if isinstance(node, ast.ListComp) else self.items(node))
         else:
@@ -268,7 +277,9 @@ class Statements(Expressions):
             if not isinstance(owner, Ref):
                 raise Unsupported(f"assigning to the attribute `{target.attr}`")
             offset, shape = owner.struct.places[target.attr]
-            return lambda: attribute(code, owner, target.attr), lambda v: store(code, code.at(owner.pointer, offset), shape, v)
+            return lambda: attribute(code, owner, target.attr), lambda v: store(
+                code, code.at(owner.pointer, offset), shape, v
+            )
         key = self.value(target.slice)
 
         def write(value: Value) -> None:

@@ -53,7 +53,9 @@ def load(code: Code, pointer: str, shape: Shape) -> Value:
             raw = code.get(pointer, f"i{8 * size}")
             if kind == "bool":
                 return Num(kind, code.op(f"icmp ne i{8 * size} {raw}, 0"))
-            return Num(kind, code.op(f"sext i{8 * size} {raw} to i64") if size < WORD else raw, atoms, size=max(size, WORD))
+            return Num(
+                kind, code.op(f"sext i{8 * size} {raw} to i64") if size < WORD else raw, atoms, size=max(size, WORD)
+            )
         case Record(cls, fields):
             return Rec(cls, tuple(load(code, at, field) for at, field in zip(_places(code, pointer, fields), fields)))
         case Inline(cls, item, capacity, fixed):
@@ -82,7 +84,9 @@ def store(code: Code, pointer: str, shape: Shape, value: Value) -> None:
         code.when(value.present, lambda: store(code, pointer, shape, value.payload))
         code.when(code.negate(value.present), lambda: store(code, pointer, shape, value.tag))
     elif isinstance(shape, Struct) and isinstance(value, Ref):
-        code.llvm("memmove.p0.p0.i64", "void", f"ptr {pointer}", f"ptr {value.pointer}", f"i64 {shape.size}", "i1 false")
+        code.llvm(
+            "memmove.p0.p0.i64", "void", f"ptr {pointer}", f"ptr {value.pointer}", f"i64 {shape.size}", "i1 false"
+        )
     elif isinstance(shape, Maybe):
         _clear(code, pointer, size_of(shape))
         code.put(pointer, "0" if is_scalar(value) else "1", "i8")

@@ -49,7 +49,10 @@ def both(number: Fraction) -> str:
 
 
 def mixture(mix: Any) -> str:
-    return " + ".join(name if share == 1 else f"{figure(share) if share.denominator > 99 else brief(share)} {name}" for name, share in mix.items())
+    return " + ".join(
+        name if share == 1 else f"{figure(share) if share.denominator > 99 else brief(share)} {name}"
+        for name, share in mix.items()
+    )
 
 
 def harmless(text: str) -> str:
@@ -67,7 +70,9 @@ def as_text(blocks: Iterable[Block]) -> str:
         if isinstance(block, Grid):
             rows = [[" ".join(cell.split()) for cell in row] for row in (block.header, *block.rows)]
             widths = [max(map(_width, column)) for column in zip(*rows)]
-            padded = ("   ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths)) for row in rows)
+            padded = (
+                "   ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths)) for row in rows
+            )
             parts.append("\n".join(f"  {line}".rstrip() for line in padded))
         elif isinstance(block, Heading):
             parts.append(f"{block.text}\n{'-' * _width(block.text)}")

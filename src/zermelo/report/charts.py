@@ -35,50 +35,107 @@ def _depths(cost: Cost) -> Spec:
     across = _field("depth", "ordinal", "depth", axis={"labelAngle": 0, "labelOverlap": True})
     up = _field("log", "quantitative", "nodes (log scale)", axis={"labelExpr": "'1e' + datum.value", "tickMinStep": 1})
     fits = ["within the budget (solid)", "past the budget (dashed)"]
-    bars = ({"depth": row.depth, "log": max(math.log10(row.leaves), 0.03), "fit": fits[not row.feasible]} for row in rows)
-    series = {"alpha-beta at best": "abLeaves"} | ({"real tree (estimated)": "treeNodes", "our search": "searchNodes"} if cost.measured else {})
-    points = ({"depth": row.depth, "log": math.log10(found), "what": what} for what, name in series.items() for row in rows if (found := getattr(row, name)))
+    bars = (
+        {"depth": row.depth, "log": max(math.log10(row.leaves), 0.03), "fit": fits[not row.feasible]} for row in rows
+    )
+    series = {"alpha-beta at best": "abLeaves"} | (
+        {"real tree (estimated)": "treeNodes", "our search": "searchNodes"} if cost.measured else {}
+    )
+    points = (
+        {"depth": row.depth, "log": math.log10(found), "what": what}
+        for what, name in series.items()
+        for row in rows
+        if (found := getattr(row, name))
+    )
     paint = _field("fit", "nominal", "minimax leaves", scale={"domain": fits, "range": [GREEN, RED]})
     outline = _field("fit", "nominal", "minimax leaves", scale={"domain": fits, "range": [[1, 0], [3, 2]]})
-    shape = _field("what", "nominal", None, scale={"domain": list(series), "range": ["circle", "triangle-up", "square"]})
+    shape = _field(
+        "what", "nominal", None, scale={"domain": list(series), "range": ["circle", "triangle-up", "square"]}
+    )
     line = {"data": _data([{"log": budget, "text": f"budget {cost.budget:,}"}]), "encoding": {"y": up}}
     return {
-        "title": f"Computation: {'search exactly' if cost.verdict == 'exact' else 'sample'} (branching {cost.branching}, depth {cost.turnLimit})",
+        "title": (
+            f"Computation: {'search exactly' if cost.verdict == 'exact' else 'sample'} (branching {cost.branching}, "
+            f"depth {cost.turnLimit})"
+        ),
         "width": width,
         "height": 300,
         "layer": [
-            {"data": _data(bars), "mark": {"type": "bar", "stroke": "#222", "strokeWidth": 0.8, "fillOpacity": 0.75}, "encoding": {"x": across, "y": up, "fill": paint, "strokeDash": outline}},
+            {
+                "data": _data(bars),
+                "mark": {"type": "bar", "stroke": "#222", "strokeWidth": 0.8, "fillOpacity": 0.75},
+                "encoding": {"x": across, "y": up, "fill": paint, "strokeDash": outline},
+            },
             {
                 "data": _data(points),
                 "encoding": {"x": across, "y": up, "detail": {"field": "what"}},
-                "layer": [{"mark": {"type": "line", "color": "#111", "strokeWidth": 1}}, {"mark": {"type": "point", "fill": "white", "stroke": "#111", "opacity": 1, "size": 45}, "encoding": {"shape": shape}}],
+                "layer": [
+                    {"mark": {"type": "line", "color": "#111", "strokeWidth": 1}},
+                    {
+                        "mark": {"type": "point", "fill": "white", "stroke": "#111", "opacity": 1, "size": 45},
+                        "encoding": {"shape": shape},
+                    },
+                ],
             },
             {**line, "mark": {"type": "rule", "strokeWidth": 2}},
-            {**line, "mark": {"type": "text", "align": "left", "x": 4, "dy": -8, "fontWeight": "bold"}, "encoding": {"y": up, "text": {"field": "text"}}},
+            {
+                **line,
+                "mark": {"type": "text", "align": "left", "x": 4, "dy": -8, "fontWeight": "bold"},
+                "encoding": {"y": up, "text": {"field": "text"}},
+            },
         ],
     }
 
 
 def _shares(title: str, names: Any, shares: Any, ranges: Any = None) -> Spec:
     spans = ranges or [(share, share) for share in shares]
-    rows = [{"name": name, "share": float(share), "least": float(low), "most": float(high)} for name, share, (low, high) in zip(_names(names), shares, spans)]
+    rows = [
+        {"name": name, "share": float(share), "least": float(low), "most": float(high)}
+        for name, share, (low, high) in zip(_names(names), shares, spans)
+    ]
     rows = sorted(rows, key=lambda row: -row["share"])[:MAX_BARS]  # type: ignore[operator]
     scale = {"axis": {"format": "%", "tickCount": 5}, "scale": {"domain": [0, 1]}}
     layers = [
-        {"mark": {"type": "bar", "color": BLUE, "opacity": 0.75}, "encoding": {"x": _field("share", "quantitative", "share", **scale)}},
-        {"mark": {"type": "rule", "strokeWidth": 2}, "encoding": {"x": _field("least", "quantitative", "share"), "x2": {"field": "most"}}},
-        {"mark": {"type": "text", "align": "left", "dx": 4}, "encoding": {"x": _field("most", "quantitative", "share"), "text": {"field": "share", "format": ".1%"}}},
+        {
+            "mark": {"type": "bar", "color": BLUE, "opacity": 0.75},
+            "encoding": {"x": _field("share", "quantitative", "share", **scale)},
+        },
+        {
+            "mark": {"type": "rule", "strokeWidth": 2},
+            "encoding": {"x": _field("least", "quantitative", "share"), "x2": {"field": "most"}},
+        },
+        {
+            "mark": {"type": "text", "align": "left", "dx": 4},
+            "encoding": {"x": _field("most", "quantitative", "share"), "text": {"field": "share", "format": ".1%"}},
+        },
     ]
-    return {"title": harmless(title), "width": 260, "height": {"step": 20}, "data": _data(rows), "encoding": {"y": _field("name", "nominal", sort=None)}, "layer": layers}
+    return {
+        "title": harmless(title),
+        "width": 260,
+        "height": {"step": 20},
+        "data": _data(rows),
+        "encoding": {"y": _field("name", "nominal", sort=None)},
+        "layer": layers,
+    }
 
 
 def _heat(title: str, cells: list[Spec], across: str | None, down: str | None, middle: float) -> Spec:
     """Each cell has `x`, `y`, `value` and `text`."""
     columns, rows = (len({cell[axis] for cell in cells}) for axis in "xy")
     reach = max((abs(cell["value"] - middle) for cell in cells if cell["value"] is not None), default=0) or 1
-    colour = _field("value", "quantitative", scale={"domain": [middle - reach, middle, middle + reach], "range": ["#e98a7d", "#f7f7f7", "#74a9dc"], "interpolate": "rgb"})
+    colour = _field(
+        "value",
+        "quantitative",
+        scale={
+            "domain": [middle - reach, middle, middle + reach],
+            "range": ["#e98a7d", "#f7f7f7", "#74a9dc"],
+            "interpolate": "rgb",
+        },
+    )
     layers: list[Spec] = [{"mark": "rect", "encoding": {"color": colour}}]
-    layers += [{"mark": {"type": "text", "fontSize": 10}, "encoding": {"text": {"field": "text"}}}] * (max(columns, rows) <= 30)
+    layers += [{"mark": {"type": "text", "fontSize": 10}, "encoding": {"text": {"field": "text"}}}] * (
+        max(columns, rows) <= 30
+    )
     step = 42 if columns <= 30 else max(2, 900 // columns)
     axis = {"labelOverlap": max(columns, rows) > 30}
     return {
@@ -86,7 +143,10 @@ def _heat(title: str, cells: list[Spec], across: str | None, down: str | None, m
         "width": {"step": step},
         "height": {"step": min(step, 24)},
         "data": _data(cells),
-        "encoding": {"x": _field("x", "ordinal", across, sort=None, axis={**axis, "orient": "top", "labelAngle": -45}), "y": _field("y", "ordinal", down, sort=None, axis=axis)},
+        "encoding": {
+            "x": _field("x", "ordinal", across, sort=None, axis={**axis, "orient": "top", "labelAngle": -45}),
+            "y": _field("y", "ordinal", down, sort=None, axis=axis),
+        },
         "layer": layers,
     }
 
@@ -102,13 +162,31 @@ def _balance(balance: Balance) -> list[Spec]:
     names = ["Player 0", "Player 1"] if balance.edge is not None else side_names(table)
     for name, side in list(zip(names, balance.players))[: 1 if balance.symmetric else 2]:
         if options := side.actions:
-            title = f"{'Shares' if balance.symmetric else name}" + ": the line spans all equilibria" * (not balance.unique)
-            charts.append(_shares(title, [one.name for one in options], [one.share for one in options], [(one.least, one.most) for one in options]))
+            title = f"{'Shares' if balance.symmetric else name}" + ": the line spans all equilibria" * (
+                not balance.unique
+            )
+            charts.append(
+                _shares(
+                    title,
+                    [one.name for one in options],
+                    [one.share for one in options],
+                    [(one.least, one.most) for one in options],
+                )
+            )
     if max(table.shape) <= MAX_BARS:
         rows, columns = map(_names, table.actions)
-        cells = [{"y": row, "x": column, "value": _bounded(cell), "text": figure(cell) if len(figure(cell)) < 7 else f"{_bounded(cell):.3g}"} for row, line in zip(rows, table.payoffs[0]) for column, cell in zip(columns, line)]
+        cells = [
+            {
+                "y": row,
+                "x": column,
+                "value": _bounded(cell),
+                "text": figure(cell) if len(figure(cell)) < 7 else f"{_bounded(cell):.3g}",
+            }
+            for row, line in zip(rows, table.payoffs[0])
+            for column, cell in zip(columns, line)
+        ]
         charts.append(_heat("What the row gets", cells, None, None, _bounded(balance.value[0] if balance.value else 0)))
-    return charts
+    return [{"hconcat": charts, "spacing": 50}] if balance.symmetric and max(table.shape) <= 12 else charts
 
 
 def _sweep(sweep: Sweep) -> list[Spec]:
@@ -132,10 +210,23 @@ def _sweep(sweep: Sweep) -> list[Spec]:
         even = _bounded(fairest.value[0]) if fairest.value and not fairest.unfairness else 0
         return [_heat("Value to player 0", cells, last, ", ".join(others), even)]
     across = _field("x", "ordinal", last, sort=None, axis={"labelAngle": 0, "labelOverlap": True})
-    layers = [{"mark": {"type": "line", "color": BLUE}}, {"mark": {"type": "point", "filled": True, "size": 60, "color": BLUE, "opacity": 1}, "encoding": {"shape": _field("status", "nominal")}}]
+    layers = [
+        {"mark": {"type": "line", "color": BLUE}},
+        {
+            "mark": {"type": "point", "filled": True, "size": 60, "color": BLUE, "opacity": 1},
+            "encoding": {"shape": _field("status", "nominal")},
+        },
+    ]
     titles = {"value": "Value to player 0", "entropy": "Entropy of the first decision, in bits"}
     return [
-        {"title": title, "width": 520, "height": 180, "data": _data(cells), "encoding": {"x": across, "y": _field(name, "quantitative")}, "layer": layers}
+        {
+            "title": title,
+            "width": 520,
+            "height": 180,
+            "data": _data(cells),
+            "encoding": {"x": across, "y": _field(name, "quantitative")},
+            "layer": layers,
+        }
         for name, title in titles.items()
         if any(cell[name] is not None for cell in cells)
     ]
@@ -147,7 +238,14 @@ def _specs(result: Result) -> list[Spec]:
         sides = [_shares(*side) for side in mixes]
         return ([_depths(result)] if result.depths else []) + ([{"hconcat": sides}] if sides else [])
     if isinstance(result, TableSolution):
-        return [{"hconcat": [_shares(*side) for side in zip(side_names(result._table), result.actions, result.equilibria[0].strategies)]}]
+        return [
+            {
+                "hconcat": [
+                    _shares(*side)
+                    for side in zip(side_names(result._table), result.actions, result.equilibria[0].strategies)
+                ]
+            }
+        ]
     return _balance(result) if isinstance(result, Balance) else _sweep(result) if isinstance(result, Sweep) else []
 
 
@@ -157,6 +255,14 @@ def svg(result: Result) -> str | None:
         return None
     import vl_convert
 
-    config = {"font": _FONT, "view": {"stroke": None}, "axis": {"labelLimit": 200}, "legend": {"labelLimit": 220}, "title": {"anchor": "start"}}
+    config = {
+        "font": _FONT,
+        "view": {"stroke": None},
+        "axis": {"labelLimit": 200},
+        "legend": {"labelLimit": 220},
+        "title": {"anchor": "start"},
+    }
     independent = dict.fromkeys(("color", "fill", "shape", "strokeDash"), "independent")
-    return vl_convert.vegalite_to_svg({"vconcat": specs, "spacing": 30, "resolve": {"scale": independent}, "config": config, "background": "white"})
+    return vl_convert.vegalite_to_svg(
+        {"vconcat": specs, "spacing": 30, "resolve": {"scale": independent}, "config": config, "background": "white"}
+    )

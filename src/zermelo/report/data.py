@@ -41,7 +41,13 @@ def json_text(thing: Any, ascii_only: bool = False) -> str:
 def _cell(value: Any) -> str:
     """A spreadsheet would run text that starts like a formula, so an apostrophe marks it as text."""
     if not isinstance(value, str):
-        return "" if value is None else written(value) if isinstance(value, Fraction) else str(int(value) if isinstance(value, bool) else value)
+        return (
+            ""
+            if value is None
+            else written(value)
+            if isinstance(value, Fraction)
+            else str(int(value) if isinstance(value, bool) else value)
+        )
     risky = value.lstrip()[:1] in ("=", "+", "-", "@") or value[:1] in ("\t", "\r")
     return f"'{value}" if risky and (value[0] == "+" or parse(value) is None) else value
 
@@ -63,8 +69,8 @@ def strategy_rows(solution: TableSolution | GameSolution) -> Iterator[list[Any]]
     yield ["position", "player", "move", "share", "decimal"]
     for key, choice in (solution.policy or {}).items():
         place = " | ".join(map(str, key[1])) if isinstance(solution.policy, dict) else repr(key)
-        for player, mix in enumerate(choice):
-            yield from ([place, player, label, share, approximate(share)] for label, share in mix.items())
+        for player, own in enumerate(choice):
+            yield from ([place, player, label, share, approximate(share)] for label, share in own.items())
 
 
 def cost_rows(cost: Cost) -> Rows:
@@ -74,12 +80,29 @@ def cost_rows(cost: Cost) -> Rows:
 
 
 def balance_rows(balance: Balance) -> Iterator[list[Any]]:
-    names = ["name", "verdict", "share", "least", "most", "regret", "slack_least", "slack_most", "handicap", "viable_rate"]
+    names = [
+        "name",
+        "verdict",
+        "share",
+        "least",
+        "most",
+        "regret",
+        "slack_least",
+        "slack_most",
+        "handicap",
+        "viable_rate",
+    ]
     yield ["player", *names, "dominated_by", "buff", "ban_loss"]
     for player, side in enumerate(balance.players):
         for option in side.actions:
             by = " + ".join(f"{written(share)} {name}" for name, share in (option.dominated_by or {}).items())
-            yield [player, *(getattr(option, name) for name in names), by, option.buff and option.buff.least, option.ban and option.ban.loss]
+            yield [
+                player,
+                *(getattr(option, name) for name in names),
+                by,
+                option.buff and option.buff.least,
+                option.ban and option.ban.loss,
+            ]
 
 
 def sweep_rows(sweep: Sweep) -> Iterator[list[Any]]:
@@ -87,5 +110,10 @@ def sweep_rows(sweep: Sweep) -> Iterator[list[Any]]:
     yield [*(sweep.points[0].parameters if sweep.points else ()), "status", "value", "estimate", "viable", *names]
     for point in sweep.points:
         value = point.value[0] if point.value else None
-        head = [*point.parameters.values(), point.status, value, point.estimate if value is None else approximate(value)]
+        head = [
+            *point.parameters.values(),
+            point.status,
+            value,
+            point.estimate if value is None else approximate(value),
+        ]
         yield [*head, point.viable and "; ".join(point.viable), *(getattr(point, name) for name in names)]

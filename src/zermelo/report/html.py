@@ -9,7 +9,8 @@ from zermelo.report.charts import svg
 from zermelo.report.text import blocks
 
 _STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem; color: #1c1c1c; background: white }
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem }
+body { color: #1c1c1c; background: white }
 table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular-nums }
 th, td { text-align: left; padding: .2rem .8rem; border-bottom: 1px solid #ddd }
 h1 + p { font-size: 1.2rem; font-weight: 600 }
@@ -23,7 +24,10 @@ def _cells(tag: str, cells: Iterable[str]) -> str:
 def _html(block: Block) -> str:
     if isinstance(block, Grid):
         body = "".join(_cells("td", row) for row in block.rows)
-        return f'<div style="overflow-x: auto"><table><thead>{_cells("th", block.header)}</thead><tbody>{body}</tbody></table></div>'
+        return (
+            '<div style="overflow-x: '
+            f'auto"><table><thead>{_cells("th", block.header)}</thead><tbody>{body}</tbody></table></div>'
+        )
     if isinstance(block, Heading):
         return f"<h2>{escape(block.text)}</h2>"
     text = "\n".join(block.lines) if isinstance(block, Lines) else block
@@ -39,4 +43,7 @@ def fragment(result: Result) -> str:
 
 def page(result: Result, title: str) -> str:
     head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{escape(title)}</title>'
-    return f'<!doctype html>\n<html lang="en"><head>{head}<style>{_STYLE}</style></head>\n<body><h1>{escape(title)}</h1>\n{fragment(result)}\n</body></html>\n'
+    return (
+        "<!doctype html>\n<html "
+        f'lang="en"><head>{head}<style>{_STYLE}</style></head>\n<body><h1>{escape(title)}</h1>\n{fragment(result)}\n</body></html>\n'
+    )

@@ -26,7 +26,11 @@ def _outward(end: Fraction | None, rounding: str) -> str:
     """A bound in print is rounded outward, so that it is still a proof."""
     if end is None:
         return "unknown"
-    return brief(end) if end.denominator < 1000 else str(Context(12, rounding).divide(Decimal(end.numerator), end.denominator))
+    return (
+        brief(end)
+        if end.denominator < 1000
+        else str(Context(12, rounding).divide(Decimal(end.numerator), end.denominator))
+    )
 
 
 def verdict(solution: Solution, names: list[str], table: Any = None) -> str:
@@ -38,25 +42,44 @@ def verdict(solution: Solution, names: list[str], table: Any = None) -> str:
         if solution.estimate is None:
             return f"{first}'s value is not known yet (bounded). {proved}"
         error = getattr(solution, "uncertainty", None)
-        about = f"{solution.estimate:.9g}" if solution.status == "bounded" else f"{solution.estimate:.3g}" + f" +/- {error:.2g}" * bool(error) if error else f"{solution.estimate:.6g}"
+        about = (
+            f"{solution.estimate:.9g}"
+            if solution.status == "bounded"
+            else f"{solution.estimate:.3g}" + f" +/- {error:.2g}" * bool(error)
+            if error
+            else f"{solution.estimate:.6g}"
+        )
         return f"{first} gets about {about} ({solution.status}). {proved}"
     if table is not None and table._source.out_of and value[0] * 2 == table._source.out_of:
         total = table._source.out_of
-        return f"An even match with best play: {'50% each' if total == 1 else f'{plain(value[0])} out of {plain(total)} each'} (exact)."
+        return (
+            "An even match with best play: "
+            f"{'50% each' if total == 1 else f'{plain(value[0])} out of {plain(total)} each'} (exact)."
+        )
     if len(value) == 2 and sum(value) == 0 and (table is None or table._constant_sum()):
         if value[0] == 0:
             return "An even game with best play: the value is 0 (exact)."
-        return f"{first} {'wins' if value[0] > 0 else 'loses'} {both(abs(value[0]))}{' a round' * (table is not None)} with best play (exact)."
+        return (
+            f"{first} {'wins' if value[0] > 0 else 'loses'} {both(abs(value[0]))}{' a round' * (table is not None)} "
+            "with best play (exact)."
+        )
     paid = ", ".join(f"{name} gets {both(payoff)}" for name, payoff in zip(names, value))
     return f"{'With best play' if table is None or table._constant_sum() else 'In this equilibrium'}, {paid} (exact)."
 
 
 def _mixes(names: list[str], actions: Any, strategies: Any) -> Grid:
     columns = [
-        [(name, figure(share) if share.denominator > 9999 else brief(share), percent(share)) for name, share in zip(side, mix) if share]
+        [
+            (name, figure(share) if share.denominator > 9999 else brief(share), percent(share))
+            for name, share in zip(side, mix)
+            if share
+        ]
         for side, mix in zip(actions, strategies)
     ]
-    columns = [column if len(column) <= MAX_ROWS else [*column[:MAX_ROWS], (f"and {len(column) - MAX_ROWS} more", "", "")] for column in columns]
+    columns = [
+        column if len(column) <= MAX_ROWS else [*column[:MAX_ROWS], (f"and {len(column) - MAX_ROWS} more", "", "")]
+        for column in columns
+    ]
     rows = [[cell for part in row for cell in part] for row in itertools.zip_longest(*columns, fillvalue=("", "", ""))]
     return Grid([title for name in names for title in (name, "share", "")], rows)
 
@@ -66,7 +89,10 @@ def _equilibria(names: list[str], actions: Any, equilibria: tuple[Equilibrium, .
     rows = [
         [
             *([str(sets[index])] if sets else []),
-            *(mixture({name: share for name, share in zip(side, mix) if share}) for side, mix in zip(actions, one.strategies)),
+            *(
+                mixture({name: share for name, share in zip(side, mix) if share})
+                for side, mix in zip(actions, one.strategies)
+            ),
             ", ".join(map(figure, one.payoffs)),
             one.status + f", regret {float(one.regret):.1e}" * bool(one.regret),
         ]
@@ -86,14 +112,28 @@ def table_blocks(solution: TableSolution) -> Iterator[Block]:
             facts.append(f"Not played by {name}: {listed(unused)}.")
     cells = (f"({', '.join(side[action] for side, action in zip(solution.actions, cell))})" for cell in solution.pure)
     facts.append(f"Pure equilibria: {listed(cells, 12) or 'none'}.")
-    facts.append("With one action alone: " + "; ".join(f"{n} maximin {figure(a)}, minimax {figure(b)}" for n, a, b in zip(names, solution.maximin, solution.minimax)) + ".")
+    facts.append(
+        "With one action alone: "
+        + "; ".join(
+            f"{n} maximin {figure(a)}, minimax {figure(b)}"
+            for n, a, b in zip(names, solution.maximin, solution.minimax)
+        )
+        + "."
+    )
     if solution.dominance:
-        gone = (f"{names[one.player]}'s {one.action} (by {mixture(one.by) if len(one.by) < 3 else 'a mix'})" for one in solution.dominance)
+        gone = (
+            f"{names[one.player]}'s {one.action} (by {mixture(one.by) if len(one.by) < 3 else 'a mix'})"
+            for one in solution.dominance
+        )
         facts.append(f"Dominated, in order of removal: {listed(gone, 8)}.")
     yield Lines(facts)
     if solution.components is not None or len(solution.equilibria) > 1:
         count, sets = len(solution.equilibria), len(solution.components or ())
-        kind = f"extreme equilibri{'a' if count > 1 else 'um'} in {sets} connected set{'s' * (sets > 1)}" if sets else "equilibria"
+        kind = (
+            f"extreme equilibri{'a' if count > 1 else 'um'} in {sets} connected set{'s' * (sets > 1)}"
+            if sets
+            else "equilibria"
+        )
         yield Heading(f"{count:,} {kind}{' (incomplete)' * (bool(sets) and not solution.complete)}")
         yield _equilibria(names, solution.actions, solution.equilibria, solution.components)
         yield f"The first {5 * MAX_ROWS} are shown; --json has them all." * (count > 5 * MAX_ROWS)
@@ -117,26 +157,46 @@ def game_blocks(solution: GameSolution) -> Iterator[Block]:
         kind = "Sampled move" if solution.status == "estimated" else "Best move" + "s" * (len(solution.best_moves) > 1)
         facts.append(f"{kind} for player {solution.turn}: {listed(solution.best_moves, 60)}")
     if solution.line and solution.status != "estimated":
-        facts.append(f"Best line: {' '.join(solution.line[:100])}" + f" ... ({len(solution.line):,} moves)" * (len(solution.line) > 100))
+        facts.append(
+            f"Best line: {' '.join(solution.line[:100])}"
+            + f" ... ({len(solution.line):,} moves)" * (len(solution.line) > 100)
+        )
     if solution.turn == "chance":
         facts.append("Chance moves first. --moves picks a later position, and --out saves the whole strategy.")
     yield Lines(facts)
     if solution.strategy:
         movers = [player for player, mix in enumerate(solution.strategy) if mix]
-        yield _mixes([names[p] for p in movers], [solution.strategy[p] for p in movers], [solution.strategy[p].values() for p in movers])
+        yield _mixes(
+            [names[p] for p in movers],
+            [solution.strategy[p] for p in movers],
+            [solution.strategy[p].values() for p in movers],
+        )
     if isinstance(solution.policy, dict) and len(solution.policy) <= MAX_ROWS and solution.status != "estimated":
-        rows = [[str(player), str(seen[-1]) if seen else "", mixture(choice[player])] for (player, seen), choice in solution.policy.items()]
+        rows = [
+            [str(player), str(seen[-1]) if seen else "", mixture(choice[player])]
+            for (player, seen), choice in solution.policy.items()
+        ]
         yield Grid(["player", "last sees", "plays"], rows)
     if solution.equilibria and len(solution.equilibria) > 1:
         yield Heading(f"{len(solution.equilibria):,} equilibria of the reduced table")
         yield _equilibria(names, solution.actions, solution.equilibria)
-    sampled = f", {solution.samples:,} {'rounds' if solution.seed is None else f'samples with seed {solution.seed}'}" if solution.samples else ""
+    sampled = (
+        f", {solution.samples:,} {'rounds' if solution.seed is None else f'samples with seed {solution.seed}'}"
+        if solution.samples
+        else ""
+    )
     yield from _closing(solution, f"Method: {solution.method}; {solution.nodes:,} nodes{sampled}; {solution.engine}.")
 
 
 def one_line(solution: GameSolution) -> str:
     """For a file of positions: player 0's value, the status, and any best moves."""
-    value = written(solution.value[0]) if solution.value else f"~{solution.estimate:.6g}" if solution.estimate is not None else "?"
+    value = (
+        written(solution.value[0])
+        if solution.value
+        else f"~{solution.estimate:.6g}"
+        if solution.estimate is not None
+        else "?"
+    )
     return "\t".join([value, solution.status, " ".join(solution.best_moves or ())]).rstrip()
 
 
@@ -149,14 +209,33 @@ def pirates_blocks(result: Pirates) -> Iterator[Block]:
     yield Lines(result.rules)
     alive, voters = len(result.thrown), set(result.voters)
     thrown = f"Thrown overboard: {listed(result.thrown, 12)}." if alive else "Nobody is thrown overboard."
-    split = " ".join("-" if share is None else written(share) for share in result.shares[:60]) + " ..." * (len(result.shares) > 60)
-    yield Lines([thrown, f"Pirate {result.numbers[alive]} keeps {result.shares[alive]} (exact). One equilibrium split: {split}", f"Voting for it: {listed(result.voters)}."])
+    split = " ".join("-" if share is None else written(share) for share in result.shares[:60]) + " ..." * (
+        len(result.shares) > 60
+    )
+    yield Lines(
+        [
+            thrown,
+            f"Pirate {result.numbers[alive]} keeps {result.shares[alive]} (exact). One equilibrium split: {split}",
+            f"Voting for it: {listed(result.voters)}.",
+        ]
+    )
     rows = [
-        [str(number), *(("thrown", "", "", "") if share is None else (written(share), "yes" * (number in voters), str(least), str(most)))]
-        for number, share, least, most in itertools.islice(zip(result.numbers, result.shares, result.least, result.most), max(0, alive - 3), alive + MAX_ROWS)
+        [
+            str(number),
+            *(
+                ("thrown", "", "", "")
+                if share is None
+                else (written(share), "yes" * (number in voters), str(least), str(most))
+            ),
+        ]
+        for number, share, least, most in itertools.islice(
+            zip(result.numbers, result.shares, result.least, result.most), max(0, alive - 3), alive + MAX_ROWS
+        )
     ]
     yield Grid(["pirate", "share", "vote", "least", "most"], rows)
-    yield f"{len(rows)} of {len(result.numbers):,} pirates are shown; --json has them all." * (len(rows) < len(result.numbers))
+    yield f"{len(rows)} of {len(result.numbers):,} pirates are shown; --json has them all." * (
+        len(rows) < len(result.numbers)
+    )
     if result.steps:
         yield from (Heading("Working"), Lines(result.steps))
 
@@ -164,10 +243,16 @@ def pirates_blocks(result: Pirates) -> Iterator[Block]:
 def bargain_blocks(result: Bargain) -> Iterator[Block]:
     first, second = result.shares
     if result.units is None:
-        yield f"The first proposer gets {brief(first)} ({percent(first)}) and the other {brief(second)} ({percent(second)}), agreed at once (exact)."
+        yield (
+            f"The first proposer gets {brief(first)} ({percent(first)}) and the other {brief(second)} "
+            f"({percent(second)}), agreed at once (exact)."
+        )
     else:
         span = f"from {result.least} to {result.most}" if result.least < result.most else str(result.most)
-        yield f"In an immediate agreement the first proposer gets {span} of {result.units:,} units (exact). The split best for them is {first} and {second}."
+        yield (
+            f"In an immediate agreement the first proposer gets {span} of {result.units:,} units (exact). The split "
+            f"best for them is {first} and {second}."
+        )
     yield "Delay can also be an equilibrium." * (result.delay and not result.steps)
     if result.steps:
         yield from (Heading("Working"), Lines(result.steps))

@@ -133,7 +133,12 @@ def _open(rules: Any, table: Any, stack: Stack, depth: int, gamma: Any) -> tuple
     lower, upper, favourite = table.probe(key, code, rules.infinity)
     if lower >= gamma or upper < gamma:
         return _SETTLED, lower if lower >= gamma else upper
-    if table.shared and frame.effort >= 8 * SHARE_EFFORT and stack.busy[code % BUSY] == code and _may_wait(stack, depth):
+    if (
+        table.shared
+        and frame.effort >= 8 * SHARE_EFFORT
+        and stack.busy[code % BUSY] == code
+        and _may_wait(stack, depth)
+    ):
         return _BUSY, 0
 
     first = stack.frames[depth - 1].end if depth else 0

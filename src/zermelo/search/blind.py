@@ -62,7 +62,9 @@ def sampled_blindly(start: Walk, limits: Limits, samples: int | None) -> Estimat
     learner, players, done, interrupted = _Learner(start, limits), start.rules.players, 0, False
     learning = limits.part(0.9)
     try:
-        while done < (samples or MAX_SAMPLES) and learning.left() > 0 and len(learner.known) * _BYTES_EACH < limits.memory:
+        while (
+            done < (samples or MAX_SAMPLES) and learning.left() > 0 and len(learner.known) * _BYTES_EACH < limits.memory
+        ):
             learner.play(done % players)
             done += 1
             limits.tell(f"sampling: {done:,} games")

@@ -62,7 +62,7 @@ class Prover:
                 proof.least, proof.most = map(self.program.number, (self._control.least, self._control.most))
         if detail is Detail.VALUE:
             return
-        value, walk, seen = self._control.least, walk.copy(), set()
+        value, walk, seen = self._control.least, walk.copy(), set[Any]()
         for move in self._keeping(walk, value):
             proof.best_moves.append(move)
         if detail is Detail.MOVES:

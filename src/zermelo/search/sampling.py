@@ -64,7 +64,10 @@ def sampled(program: Program, walk: Walk, limits: Limits, samples: int | None) -
             best = walk.retrace([tree.nodes[chosen].move]).labels()[-1:]
         elif top.children and top.turn == BOTH:
             cells = [tree.nodes[top.first + cell] for cell in range(top.children)]
-            weights = [cell.row_share for cell in cells[:: top.width]], [cell.column_share for cell in cells[: top.width]]
+            weights = (
+                [cell.row_share for cell in cells[:: top.width]],
+                [cell.column_share for cell in cells[: top.width]],
+            )
             menus = [[*map(walk.rules.pick_label, menu)] for menu in walk.rules.menus(walk.state)]
             strategy = tuple(shares(menu, rough_mix(own)) for menu, own in zip(menus, weights))
     spread = math.sqrt(control.squares / max(control.samples, 1))
@@ -95,5 +98,7 @@ def _favourite(rules: Any, tree: Tree) -> int:
 
     visited = max(children, key=lambda index: (not hopeless(index), tree.nodes[index].visits))
     safest = max(children, key=assured)
-    proved = assured(safest) > assured(visited) and (assured(safest) > 0 or assured(safest) >= mean(rules, tree, visited, top.turn))
+    proved = assured(safest) > assured(visited) and (
+        assured(safest) > 0 or assured(safest) >= mean(rules, tree, visited, top.turn)
+    )
     return safest if rules.scored and (proved or top.lower == top.upper) else visited

@@ -25,7 +25,9 @@ def estimated(engine: Engine | None, walk: Walk, limits: Limits, proof: Proof, w
 
     if isinstance(why, KeyboardInterrupt):
         ends = [approximate(end) for end in (proof.least, proof.most) if end is not None]
-        known = GameSolution(status="bounded", method="stopped by Ctrl-C", bounds=(proof.least, proof.most), nodes=proof.nodes)
+        known = GameSolution(
+            status="bounded", method="stopped by Ctrl-C", bounds=(proof.least, proof.most), nodes=proof.nodes
+        )
         if proof.exact and proof.least is not None:
             raise Interrupted(replace(known, status="exact", value=(proof.least, -proof.least), bounds=None))
         raise Interrupted(replace(known, estimate=sum(ends) / 2 if len(ends) == 2 else None))
@@ -34,7 +36,10 @@ def estimated(engine: Engine | None, walk: Walk, limits: Limits, proof: Proof, w
         most = SAMPLING_SECONDS if engine or not limits.seconds else limits.seconds
         limits = replace(limits.afresh(), seconds=min(max(limits.left(), limits.seconds / 20), most))
     if engine and not (walk.rules.simultaneous and walk.rules.players != 2):
-        method, found = "Monte Carlo tree search", engine.run(walk, lambda program: sampled(program, walk, limits, samples))
+        method, found = (
+            "Monte Carlo tree search",
+            engine.run(walk, lambda program: sampled(program, walk, limits, samples)),
+        )
     else:
         method, found = "outcome-sampling CFR", sampled_blindly(walk, limits, samples)
     least = max((end for end in (proof.least, found.least) if end is not None), default=None)
@@ -56,8 +61,13 @@ def estimated(engine: Engine | None, walk: Walk, limits: Limits, proof: Proof, w
         policy=found.policy,
     )
     if least is not None and least == most_:
-        value, notes = (least, -least)[: walk.rules.players], (f"The value is proved, but the move is sampled. {solution.notes[0]}",)
-        solution = replace(solution, status="exact", value=value, bounds=None, estimate=None, uncertainty=None, notes=notes)
+        value, notes = (
+            (least, -least)[: walk.rules.players],
+            (f"The value is proved, but the move is sampled. {solution.notes[0]}",),
+        )
+        solution = replace(
+            solution, status="exact", value=value, bounds=None, estimate=None, uncertainty=None, notes=notes
+        )
     if found.interrupted:
         raise Interrupted(solution)
     return solution

@@ -1,7 +1,7 @@
 """Solves positions of one game, by whichever method its rules call for."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -39,7 +39,11 @@ class Solver:
         with walk:
             turn = self.rules.turn(walk.state) if self.rules.moves(walk.state) else OVER
         try:
-            solution = self._over_the_tree(limits, every, steps) if self.rules.hidden or every else self._open(walk, limits, detail, steps)
+            solution = (
+                self._over_the_tree(limits, every, steps)
+                if self.rules.hidden or every
+                else self._open(walk, limits, detail, steps)
+            )
         except Interrupted as stop:
             raise Interrupted(self._finished(stop.result, walk, turn, detail, every)) from None
         return self._finished(solution, walk, turn, detail, every)
@@ -52,7 +56,7 @@ class Solver:
         return replace(solution, engine=engine, notes=solution.notes + self.engine.notes, **common)
 
     def _over_the_tree(self, limits: Limits, every: bool, steps: bool) -> GameSolution:
-        """Always from the start: a later position is not a game of its own, since players do not know they are in it."""
+        """Always from the start: a later position is not a game of its own, as players do not know they are in it."""
         from zermelo.graph.hidden import by_table, solve_hidden, unfolded
 
         if self._whole:
@@ -132,13 +136,20 @@ class Solver:
             policy=_SearchedPolicy(self.rules.game, self.limits, walk),
         )
 
-    def _listed(self, walk: Walk, limits: Limits, proof: Proof, detail: Detail = Detail.VALUE, steps: bool = False) -> GameSolution:
+    def _listed(
+        self, walk: Walk, limits: Limits, proof: Proof, detail: Detail = Detail.VALUE, steps: bool = False
+    ) -> GameSolution:
         from zermelo.graph.listing import list_positions
         from zermelo.graph.solver import described, valued
 
         before = proof.nodes
         limits = replace(limits, budget=limits.budget and max(1, limits.budget - before))
-        graph = self.engine.run(walk, lambda program: list_positions(program, walk, limits, lambda count: setattr(proof, "nodes", before + count)))
+        graph = self.engine.run(
+            walk,
+            lambda program: list_positions(
+                program, walk, limits, lambda count: setattr(proof, "nodes", before + count)
+            ),
+        )
         valuation, order = valued(graph, replace(limits, budget=None))
         self._valuation = valuation
         with walk:
@@ -161,9 +172,13 @@ def _as_seen(solution: GameSolution, walk: Walk, turn: int) -> GameSolution:
         observer, policy = Observer(walk), solution.policy or {}
         known = [policy.get((player, observer.seen(player))) if turn in (player, BOTH) else None for player in players]
     strategy = tuple(choice[player] if choice else {} for player, choice in enumerate(known))
-    notes = ("The value is that of the whole game; the strategy is for what the player has seen by now.",) * bool(walk.steps)
+    notes = ("The value is that of the whole game; the strategy is for what the player has seen by now.",) * bool(
+        walk.steps
+    )
     best = tuple(sorted(strategy[turn], key=lambda label: -strategy[turn][label])) if turn >= 0 else ()
-    return replace(solution, best_moves=best, line=(), strategy=strategy if any(strategy) else None, notes=solution.notes + notes)
+    return replace(
+        solution, best_moves=best, line=(), strategy=strategy if any(strategy) else None, notes=solution.notes + notes
+    )
 
 
 class _SearchedPolicy(Policy):
@@ -173,8 +188,10 @@ class _SearchedPolicy(Policy):
         self._game, self._limits, self._walk = game, limits, walk
 
     @cached_property
-    def _listed(self) -> Any:
-        return Solver(self._game, self._limits).whole(self._walk).policy
+    def _listed(self) -> Mapping[Any, Choice]:
+        policy = Solver(self._game, self._limits).whole(self._walk).policy
+        assert policy is not None
+        return policy
 
     def __getitem__(self, state: Any) -> Choice:
         if "_listed" not in vars(self):
@@ -187,8 +204,7 @@ class _SearchedPolicy(Policy):
                 raise KeyError(state)
             picked = {solution.best_moves[0]: Fraction(1)}
             return tuple(picked if player == solution.turn else {} for player in range(walk.rules.players))
-        choice: Choice = self._listed[state]
-        return choice
+        return self._listed[state]
 
     def __len__(self) -> int:
         return len(self._listed)

@@ -74,7 +74,9 @@ def extreme_equilibria(
     except Exhausted as limit:
         stopped = limit.advice
     matches = list(itertools.islice(_complementary(found, *row_payoffs.shape), MAX_EQUILIBRIA + 2))
-    mixes = [{key: _mix(matrices[side], found[side][key]) for key in {pair[side] for pair in matches}} for side in (0, 1)]
+    mixes = [
+        {key: _mix(matrices[side], found[side][key]) for key in {pair[side] for pair in matches}} for side in (0, 1)
+    ]
     pairs = [(mixes[0][first], mixes[1][second]) for first, second in matches if mixes[0][first].bottom]
     if len(pairs) > MAX_EQUILIBRIA:
         stopped = f"The limit is {MAX_EQUILIBRIA:,} equilibria."

@@ -95,7 +95,8 @@ class LinearProgram:
         if basis and (proved := prove(self.matrix, self.limits, gains, basis)):
             return Vector(proved[0].tops, proved[0].bottom * self.over), proved[1]
         tableau = Tableau(self.matrix.tolist(), self.limits, gains)
-        tableau.enter(*(basis or ((), ())), self.clock)
+        if basis:
+            tableau.enter(*basis, self.clock)
         tableau.optimize(self.clock)
         return Vector(tableau.primal(), tableau.scale * self.over), Vector(tableau.dual(), tableau.scale)
 
@@ -105,8 +106,13 @@ class LinearProgram:
         self.clock.check("solving a linear program")
         height, width = self.matrix.shape
         if self._highs is None:
-            sizes = [max(int(top), abs(limit) // self.over, 1) for top, limit in zip(np.abs(self.matrix).max(axis=1), self.limits)]
-            dense = floats(self.matrix, np.array(sizes, dtype=self.matrix.dtype if max(sizes) < 1 << 62 else object)[:, None])
+            sizes = [
+                max(int(top), abs(limit) // self.over, 1)
+                for top, limit in zip(np.abs(self.matrix).max(axis=1), self.limits)
+            ]
+            dense = floats(
+                self.matrix, np.array(sizes, dtype=self.matrix.dtype if max(sizes) < 1 << 62 else object)[:, None]
+            )
             rows, columns = np.nonzero(dense)
             self._highs = highs = highspy.Highs()
             for option, value in {"output_flag": False, "presolve": "off", "threads": 1, "solver": "simplex"}.items():

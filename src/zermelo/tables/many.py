@@ -35,7 +35,9 @@ def mixed_equilibrium(table: Table, attempts: int, clock: Limits) -> Equilibrium
 
     best: tuple[tuple[bool, bool, float], list[Any]] | None = None
     for _ in range(attempts):
-        start = np.concatenate([*(chooser.dirichlet(np.ones(count)) for count in table.shape), np.full(len(grids), 0.5)])
+        start = np.concatenate(
+            [*(chooser.dirichlet(np.ones(count)) for count in table.shape), np.full(len(grids), 0.5)]
+        )
         fit = least_squares(residuals, start, xtol=1e-15, ftol=1e-15, gtol=1e-15, max_nfev=60)
         *mixes, _ = np.split(fit.x, cuts)
         error = float(np.abs(fit.fun).max())

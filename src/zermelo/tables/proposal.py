@@ -18,7 +18,9 @@ def prepare(cells: Any, norms: Any, names: Any, height: int, width: int, jitter:
         names[width + row] = width + row
 
 
-def improve(cells: Any, norms: Any, spare: Any, names: Any, height: int, width: int, pivots: int, tolerance: float) -> int:
+def improve(
+    cells: Any, norms: Any, spare: Any, names: Any, height: int, width: int, pivots: int, tolerance: float
+) -> int:
     span = width + 1
     for _ in range(pivots):
         column, steepest = -1, 0.0

@@ -20,7 +20,9 @@ from zermelo.tables.zero_sum import guarantees, propose, solve_zero_sum, unit
 MAX_PURE = 10_000
 
 
-def solve_table(table: Table, clock: Limits, every: bool = False, steps: bool = False, pure_suffices: bool = False) -> TableSolution:
+def solve_table(
+    table: Table, clock: Limits, every: bool = False, steps: bool = False, pure_suffices: bool = False
+) -> TableSolution:
     cells = pure_equilibria(table)
     pure = tuple(map(tuple, cells[:MAX_PURE].tolist()))
     notes = table._source.notes
@@ -102,7 +104,9 @@ def _every(table: Table, known: Equilibrium, pure: tuple[tuple[int, ...], ...], 
     }
 
 
-def _many_players(table: Table, pure: tuple[tuple[int, ...], ...], clock: Limits, pure_suffices: bool) -> dict[str, Any]:
+def _many_players(
+    table: Table, pure: tuple[tuple[int, ...], ...], clock: Limits, pure_suffices: bool
+) -> dict[str, Any]:
     listed = [_at(table, cell) for cell in pure]
     if listed and pure_suffices:
         return {"method": "best replies", "equilibria": tuple(listed)}

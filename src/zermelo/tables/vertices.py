@@ -88,7 +88,12 @@ def _leaving(search: _Search, level: int, column: int) -> int:
                     break
                 # A tie: compare by the first basis's variables in order. Those are numbered from 0.
                 source = -1
-                while source < 0 and search.names[names + search.width + row] != variable != search.names[names + search.width + best]:
+                while (
+                    source < 0
+                    and search.names[names + search.width + row]
+                    != variable
+                    != search.names[names + search.width + best]
+                ):
                     for place in range(search.width):
                         source = place if search.names[names + place] == variable else source
                     variable += 1
@@ -122,7 +127,9 @@ def _descend(search: _Search, level: int, row: int, column: int) -> None:
         for j in range(span):
             cell = cells[old + i * span + j]
             if i != row:
-                cell = -factor if j == column else _quotient(cell * pivot - factor * cells[old + row * span + j], divider)
+                cell = (
+                    -factor if j == column else _quotient(cell * pivot - factor * cells[old + row * span + j], divider)
+                )
             cells[new + i * span + j] = cell
     cells[new + row * span + column], search.scales[level + 1] = search.scales[level], pivot
     names, at = search.names, (level + 1) * count

@@ -37,11 +37,19 @@ def working(table: Table, solution: TableSolution) -> Iterator[str]:
         )
         yield f"{side}'s best replies: {'; '.join(replies)}."
     cells = "; ".join(f"({names[0][row]}, {names[1][column]})" for row, column in solution.pure)
-    yield f"Both are best replies at {cells}." if cells else "No cell is a best reply for both, so the players must mix."
+    yield (
+        f"Both are best replies at {cells}." if cells else "No cell is a best reply for both, so the players must mix."
+    )
     first = solution.equilibria[0]
     for player, side in enumerate(SIDES):
         other = first.strategies[1 - player]
-        yield f"Against {SIDES[1 - player]}'s play, every action that {side} uses earns the same, and no other earns more:"
+        yield (
+            f"Against {SIDES[1 - player]}'s play, every action that {side} uses earns the same, and no other earns "
+            "more:"
+        )
         for action, earned in enumerate(earnings(table, player, [vector(mix) for mix in first.strategies])):
             terms = " + ".join(f"{brief(share)} x {paid(player, action, j)}" for j, share in enumerate(other) if share)
-            yield f"  {names[player][action]}: {terms} = {brief(earned)}{' (used)' * bool(first.strategies[player][action])}"
+            yield (
+                f"  {names[player][action]}: {terms} = "
+                f"{brief(earned)}{' (used)' * bool(first.strategies[player][action])}"
+            )

@@ -36,7 +36,9 @@ def solve_zero_sum(matrix: Integers, clock: Limits) -> Saddle:
     positive, limits, gains = matrix + shift, [1] * height, [1] * width
     proved = prove(positive, limits, gains, propose(positive, clock)[0]) if matrix.size > SMALL_PROGRAM else None
     columns, rows = proved or LinearProgram(positive, limits, clock).maximize(gains)
-    return Saddle(Fraction(int(columns.bottom), int(sum(columns.tops))) - shift, rows.normalized(), columns.normalized())
+    return Saddle(
+        Fraction(int(columns.bottom), int(sum(columns.tops))) - shift, rows.normalized(), columns.normalized()
+    )
 
 
 def optimal_tableau(positive: list[list[Any]], clock: Limits | None = None) -> Tableau:
