@@ -1,5 +1,7 @@
 """Timing, and the line that each race prints."""
 
+import functools
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -19,6 +21,15 @@ def timed(work, repeats=1):
         answer = work()
         times.append(time.perf_counter() - began)
     return min(times), answer
+
+
+def timed_within(patience, work, *arguments):
+    """The time and answer of work done in a child, or `patience` and None if it is still running by then."""
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        try:
+            return pool.apply_async(timed, (functools.partial(work, *arguments),)).get(patience)
+        except multiprocessing.TimeoutError:
+            return patience, None
 
 
 def process(*command, repeats=1):

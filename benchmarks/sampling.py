@@ -35,7 +35,7 @@ def main():
 
     points, spent, made = 0, [0.0, 0.0], [0, 0]
     samples = int(
-        200_000 / ours * timed(lambda: bot(theirs, THEIR_SIMULATIONS, 0).step(theirs.new_initial_state()), 3)[0] / 2
+        200_000 / ours * timed(lambda: bot(theirs, THEIR_SIMULATIONS, 0).step(theirs.new_initial_state()), 3)[0] * 0.8
     )
     for number in range(GAMES):
         state, walk, rival = theirs.new_initial_state(), solver.walk(), bot(theirs, THEIR_SIMULATIONS, number)

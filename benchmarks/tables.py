@@ -1,6 +1,5 @@
 """Zero-sum tables, exact, beside three solvers in floats."""
 
-import multiprocessing
 import sys
 
 import highspy
@@ -9,7 +8,7 @@ import numpy as np
 from quantecon.optimize import minmax
 
 import zermelo
-from benchmarks.racing import fact, process, report, timed
+from benchmarks.racing import fact, process, report, timed, timed_within
 
 
 def table(kind, size):
@@ -43,22 +42,17 @@ def by_highs(cells):
     return -1 / highs.getObjectiveValue() - shift
 
 
-PEERS = {"QuantEcon": lambda cells: minmax(cells)[0], "Nashpy": by_nashpy, "HiGHS": by_highs}
+def by_quantecon(cells):
+    return minmax(cells)[0]
 
 
-def _timed_peer(name, cells, repeats):
-    return timed(lambda: PEERS[name](cells), repeats)
+PEERS = {"QuantEcon": by_quantecon, "Nashpy": by_nashpy, "HiGHS": by_highs}
 
 
 def race(name, cells, patience):
-    """The peer's time and value. A peer that is still running after `patience` seconds is stopped."""
-    if len(cells) < 1000:
-        return _timed_peer(name, cells, 5 if len(cells) < 300 else 1)
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        try:
-            return pool.apply_async(_timed_peer, (name, cells, 1)).get(patience)
-        except multiprocessing.TimeoutError:
-            return patience, None
+    if len(cells) >= 1000:
+        return timed_within(patience, PEERS[name], cells)
+    return timed(lambda: PEERS[name](cells), 5 if len(cells) < 300 else 1)
 
 
 def main():

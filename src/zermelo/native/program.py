@@ -75,7 +75,7 @@ class Compiled(Program):
     engine = "compiled"
 
     def __init__(self, study: "_Study", values: Buffer) -> None:
-        self.layout, self.compiler, self.values = study.layout, study.compiler, values
+        self.layout, self.compiler, self.values, self._study = study.layout, study.compiler, values, study
         self.rules, self.scale = study.adapter, study.layout.scale
         self.spot, self.move, self.value = study.shapes
 
@@ -86,7 +86,7 @@ class Compiled(Program):
         return shape.size
 
     def admit(self, walk: Walk) -> None:
-        if self.layout.with_state(walk.state, self.compiler.alphabet) is not self.layout:
+        if self._study.holding(walk.state) is not self.layout:
             raise Stumble(walk.copy(), "a state of a new shape")
 
     def run(self, kernel: Callable[..., Any], *arguments: Any) -> int:
@@ -105,7 +105,7 @@ class _Study:
 
     def __init__(self, rules: Rules, varying: tuple[str, ...]) -> None:
         self.rules, self.compiler = rules, Compiler(rules.game, varying)
-        self.layout, self.refusal = Layout(), ""
+        self.layout, self.refusal, self._held = Layout(), "", object()
         positions, self.turns = rehearse(Walk(rules))
         try:
             if getattr(rules.game, "_data", False):
@@ -117,21 +117,28 @@ class _Study:
         except Unsupported as refusal:
             self.refusal = f"{refusal} ({_place(rules, 'start')})"
 
-    def learn(self, positions: Iterator[tuple[Walk, list[Any]]]) -> bool:
+    def learn(self, positions: Iterator[tuple[Walk, list[Any]]]) -> None:
         layout = self.layout
         for walk, moves in positions:
             with walk:
                 payoffs = () if moves else walk.rules.payoffs(walk.state)
             layout = layout.with_position(walk.state, moves, payoffs, self.compiler.alphabet)
-        return self.adopt(layout)
+        self._adopt(layout)
 
-    def adopt(self, layout: Layout) -> bool:
-        if layout == self.layout:
-            return False
+    def holding(self, state: Any) -> Layout:
+        """The layout, widened if need be to hold this state."""
+        with _lock:
+            if state is not self._held:
+                self._adopt(self.layout.with_state(state, self.compiler.alphabet))
+                self._held = state
+            return self.layout
+
+    def _adopt(self, layout: Layout) -> None:
+        if layout is self.layout or layout == self.layout:
+            return
         move = INT if layout.move == NEVER else roomy(layout.move, wide=True)
         self.shapes = Struct.of(state=roomy(layout.state)), move, Scalar("int", layout.value_size)
         self.layout, self.adapter = layout, Adapter(self.rules, layout.scale, layout.infinity)
-        return True
 
 
 def _place(rules: Rules, method: str) -> str:
@@ -197,7 +204,7 @@ class Engine:
         study = self._study
         with _lock:
             if not self.refusal:
-                study.adopt(study.layout.with_state(walk.state, study.compiler.alphabet))
+                study.holding(walk.state)
             layout = None if self.refusal else study.layout
             if getattr(self._program, "layout", None) is not layout:
                 self._program = Program(self.rules) if self.refusal else Compiled(study, self._values)
@@ -219,7 +226,7 @@ class Engine:
                 try:
                     with _lock:
                         self._study.learn(_neighbourhood(stumble.walk))
-                    if self._study.layout == getattr(program, "layout", None) or regrowths == MAX_REGROWTHS:
+                    if self._study.layout is getattr(program, "layout", None) or regrowths == MAX_REGROWTHS:
                         self.refusal = stumble.fault
                 except Unsupported:
                     self.refusal = stumble.fault
