@@ -13,7 +13,7 @@ def main():
                 "sweep",
                 "card-duel",
                 "--set",
-                "turn_limit=8",
+                "turn_limit=9",
                 "--vary",
                 f"health={healths}",
                 "--json",
@@ -24,6 +24,6 @@ def main():
         return seconds, [point["value"] for point in json.loads(output)["points"]]
 
     swept(1, "64")
-    (one, alone), (two, together) = swept(1, "64..87"), swept(2, "64..87")
+    (one, alone), (two, together) = swept(1, "64..83"), swept(2, "64..83")
     assert alone == together
     report(f"{len(alone)} points on two workers", two, "one worker", one, 1.7)

@@ -11,8 +11,10 @@ from zermelo.search import memo, proving
 GRAPHS = Graphs(graphs=tuple(random_graph(seed, 30) for seed in range(40)))
 
 
+@pytest.mark.parametrize("long_line", [1, 1000])
 @pytest.mark.parametrize("interpret", ["", "1"])
-def test_random_games_with_extra_turns_agree_with_minimax(monkeypatch, interpret):
+def test_random_games_with_extra_turns_agree_with_minimax(monkeypatch, interpret, long_line):
+    monkeypatch.setattr(proving, "LONG_LINE", long_line)
     monkeypatch.setenv("ZERMELO_INTERPRET", interpret)
     value = minimax(GRAPHS)
     for number in range(len(GRAPHS.graphs)):
@@ -53,19 +55,19 @@ def test_every_public_connect_four_score_is_reproduced(run, public, name, thread
 
 
 NODES = {
-    "tic-tac-toe": 0,
-    "nim": 0,
-    "kalah": 0,
-    "stones": 0,
-    "connect-four": 0,
-    "card-duel": 0,
+    "tic-tac-toe": 2814,
+    "nim": 350,
+    "kalah": 35065,
+    "connect-four": 234268,
+    "stones": 873,
+    "card-duel": 49687,
     "dice-duel": 447,
     "pig": 1370,
     "centipede": 9,
     "entry": 5,
     "goofspiel": 3432,
     "tian-ji": 28,
-    "pursuit": 0,
+    "pursuit": 442,
     "mix-up": 24,
     "kuhn-poker": 58,
     "leduc-poker": 1939,
@@ -96,6 +98,22 @@ def test_a_table_in_which_every_key_collides_gives_the_same_answer(monkeypatch):
     monkeypatch.setattr(memo, "_FIRST_BUCKETS", 1)
     monkeypatch.setattr(memo, "_TURNOVER", 10**9)
     assert zermelo.solve(game).value[0] == minimax(game)(game.start())
+
+
+class Twice(Graphs):
+    def moves(self, state):
+        return [*super().moves(state), *super().moves(state)[:1]]
+
+
+def test_a_move_that_is_listed_twice_does_not_spoil_the_line():
+    game = Twice(graphs=(((0, (1,), 0), (0, (2, 3), 0), (0, (), -1), (0, (), 1)),))
+    assert zermelo.solve(game, moves="0").line == ("0", "1")
+
+
+def test_a_line_too_long_for_the_stack_is_listed_instead(write):
+    game = zermelo.load(write("race.py", STARTER.format(name="Race")), set={"stones": 100_001, "most": 1})
+    solution = zermelo.solve(game, value_only=True, memory="16M")
+    assert (solution.value[0], solution.method) == (1, "backward induction")
 
 
 def test_a_game_a_million_moves_deep_is_solved(write):

@@ -134,7 +134,8 @@ def _hints(walks: list[Walk], limits: Limits) -> Iterator[str]:
     if not rules.scored or rules.hidden or not any(map(rules.has, HINTS)):
         return
     plain = copy.copy(rules.game)
-    plain.__class__ = type(rules.name, (type(rules.game),), dict.fromkeys(set(HINTS) - {"priority"}))
+    unhinted = type(rules.name, (type(rules.game),), dict.fromkeys(set(HINTS) - {"priority"}))
+    object.__setattr__(plain, "__class__", unhinted)  # the game may be a frozen dataclass
     solver, spent, tested = Solver(plain, replace(limits, budget=HINT_BUDGET, threads=1, progress=None)), 0, 0
     keys: dict[Any, tuple[Fraction, Walk]] = {}
     left: dict[Any, tuple[int, Walk]] = {}

@@ -79,7 +79,7 @@ def with_opening(
 ) -> Balance:
     try:
         table, notes = _opening(solver, walk)
-    except (LimitError, Exhausted):
+    except LimitError:
         table, notes = (
             None,
             ("The first decision has too many options, or they were not all solved, so they are not ranked.",),

@@ -208,7 +208,7 @@ def _in_words(code: _Code, number_from: str) -> Iterator[str]:
     share = (
         "more than half"
         if code.quorum is None
-        else "at least " + {"1/2": "half", "1": "all"}.get(str(code.quorum), str(code.quorum))
+        else {"1/2": "at least half", "1": "all"}.get(str(code.quorum), f"at least {code.quorum}")
     )
     yield (
         f"{code.count:,} pirates split {code.coins:,} coins. Pirate {1 if number_from == 'first' else code.count} "

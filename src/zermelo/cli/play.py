@@ -36,6 +36,8 @@ def play(options: Namespace) -> None:
             if not label:
                 continue
         picks = match.step(label)
+        if match.rules.hidden and seat not in match.menus() and match.payoffs is None:
+            say(match.view())  # a sight between the person's turns may not be shown again
         for player, pick in picks.items():
             if player != seat and not match.rules.hidden and pick != "-":
                 say(f"{'Chance gives' if player == DICE else f'Player {player} plays'} {pick}.")

@@ -41,7 +41,13 @@ def load(
         raise InputError(f"--cells and --out-of say how to read a sheet, but {name} is not one.")
     if name in games.RULES or suffix == ".py":
         rules = built_in(name) if name in games.RULES else _rules_class(_executed(path), path)
-        return rules(**{key: parameter(rules, key, value) for key, value in (set or {}).items()})
+        values = {key: parameter(rules, key, value) for key, value in (set or {}).items()}
+        try:
+            return rules(**values)
+        except InputError:
+            raise
+        except Exception as error:
+            raise RulesError(located(error, name)) from error
     if set and (name in games.TABLES or suffix in (*SUFFIXES, ".nfg", ".efg")):
         raise InputError(f"--set changes the parameters of rules, but {name} has none.")
     if name in games.TABLES:

@@ -21,7 +21,7 @@ from zermelo.native.kernel import native
 from zermelo.native.pacing import slices
 
 MAX_BITS = 400_000  # about 120,000 digits
-MAX_TABLES = 150_000
+MAX_TABLES = 50_000
 _CHUNK = 256
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from zermelo.model.errors import InputError
+from zermelo.model.errors import InputError, LimitError
 from zermelo.model.numbers import Number, approximate, exact, parse, whole
 
 DEFAULT_SECONDS = 60
@@ -18,16 +18,16 @@ Progress = Callable[[str], None]
 listener: contextvars.ContextVar[Progress | None] = contextvars.ContextVar("listener", default=None)
 
 
-class Exhausted(Exception):
+class Exhausted(LimitError):
     """A method ran out of time, nodes or memory. Solvers catch this and fall back."""
 
     def __init__(self, what: str) -> None:
-        super().__init__(what)
         self.advice = {
             "time": "Time ran out. Raise it with --seconds; 0 lifts the limit.",
             "nodes": "The node budget ran out. Raise it with --budget.",
             "memory": "The memory limit was reached. Raise it with --memory.",
         }[what]
+        super().__init__(self.advice)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ from zermelo.native.shapes import NEVER, Scalar, Unsupported, join_all, size_of
 from zermelo.native.storage import load, store
 from zermelo.native.values import Const, Num, Opt, Value, shape_of
 
+MAX_CASES = 300
+
 
 class Variable:
     """A slot whose shape is whatever its cell has grown to. It knows whether it has been assigned."""
@@ -101,6 +103,8 @@ def cases(code: Code, value: Value, emit: Callable[[Value], Value]) -> Value:
         return choose(code, value.present, lambda: emit(value.payload), lambda: cases(code, value.tag, emit))
     if not isinstance(value, Num) or value.kind not in ("atom", "mixed"):
         return emit(value)
+    if len(value.atoms) > MAX_CASES:
+        raise Unsupported(f"a value that may be any of more than {MAX_CASES} strings or constants")
     merge, other = Merge(code), code.label()
     labels = {atom: code.label() for atom in sorted(value.atoms)}
     arms = " ".join(f"i64 {a if value.kind == 'atom' else 2 * a + 1}, label %{to.name}" for a, to in labels.items())

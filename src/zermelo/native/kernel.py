@@ -42,13 +42,22 @@ class Compiler:
         built = self._built.get((kernel, kinds))
         if built is None:
             with self._lock:
-                built = self._built[kernel, kinds] = self._built.get((kernel, kinds)) or self._build(kernel, kinds)
+                built = self._built[kernel, kinds] = self._built.get((kernel, kinds)) or self._attempt(kernel, kinds)
         if not hasattr(_local, "arena"):
             _local.arena = Buffer(Scalar("int", 1), ARENA)
         status: int = built[0](_local.arena.address, varying, *flat)
         if status < 0:
             raise Fault(built[1][-status - 1])
         return status
+
+    def _attempt(self, kernel: Callable[..., Any], kinds: tuple[Any, ...]) -> tuple[Any, list[str], Any]:
+        """Whatever stops the compiler, even a fault of its own, a game's rules can still be interpreted."""
+        try:
+            return self._build(kernel, kinds)
+        except Exception as error:
+            if isinstance(error, Unsupported) or self.owner is None:
+                raise
+            raise Unsupported(f"code that the compiler could not handle: {type(error).__name__}") from error
 
     def _build(self, kernel: Callable[..., Any], kinds: tuple[Any, ...]) -> tuple[Any, list[str], Any]:
         """Translate until no variable's shape grows any more, then compile that last translation."""

@@ -2,6 +2,7 @@
 
 import math
 import random
+import time
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -24,6 +25,7 @@ from zermelo.native.shapes import (
 )
 
 GAMES, PLIES = 12, 60
+MOVES, SECONDS = 20_000, 1  # wide or slow rules rehearse less
 MAX_ATOMS = 120
 MAX_STATE = 4096  # bytes
 
@@ -107,9 +109,13 @@ def roomy(shape: Shape, wide: bool = False) -> Shape:
 def rehearse(start: Walk) -> tuple[list[tuple[Walk, list[Any]]], set[int]]:
     """Positions from a few random games, with their moves, and the kinds of turn that they have."""
     chooser, positions, turns = random.Random(0), [], set()
+    moves_left, deadline = MOVES, time.monotonic() + SECONDS
     for _ in range(GAMES):
         with start.copy() as walk:
             for moves in walk.wander(chooser, PLIES):
                 positions.append((walk.copy(), moves))
                 turns.add(walk.rules.turn(walk.state) if moves else 0)
+                moves_left -= len(moves)
+                if moves_left < 0 or time.monotonic() > deadline:
+                    return positions, turns & {DICE, BOTH}
     return positions, turns & {DICE, BOTH}

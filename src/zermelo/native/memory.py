@@ -70,7 +70,9 @@ def decode(data: bytes, shape: Shape, alphabet: Alphabet) -> Any:
             for field in shape.fields:
                 parts.append(decode(data, field, alphabet))
                 data = data[size_of(field) :]
-            return tuple(parts) if shape.cls is tuple else shape.cls(**dict(zip(field_names(shape.cls) or (), parts)))
+            if shape.cls in (tuple, range):
+                return tuple(parts) if shape.cls is tuple else range(*parts)
+            return shape.cls(**dict(zip(field_names(shape.cls) or (), parts)))
         case Inline():
             length = shape.capacity if shape.fixed else decode(data, length_of(shape), alphabet)
             start, step = size_of(length_of(shape)), size_of(shape.item)

@@ -178,7 +178,11 @@ class Engine:
         values = parameters(rules.game)
         # An attribute that `__init__` derives from a parameter would be frozen into the code with its first value.
         derived = "__init__" in {name for base in type(rules.game).__mro__[:-2] for name in vars(base)}
-        numbers = [name for name in varying if type(values[name]) in (int, bool) and abs(values[name]) < 1 << 62]
+        numbers = [
+            name
+            for name in varying
+            if name != "players" and type(values[name]) in (int, bool) and abs(values[name]) < 1 << 62
+        ]
         self._prepare(() if derived else tuple(numbers))
 
     def _prepare(self, varying: tuple[str, ...]) -> None:

@@ -1,28 +1,27 @@
 """Drives the alpha-beta kernel: limits, threads, and from values to best moves and a best line."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from zermelo.model.limits import Exhausted, Limits
+from zermelo.model.limits import Limits
 from zermelo.model.results import Detail
 from zermelo.model.rules import Walk
 from zermelo.native.pacing import slices
 from zermelo.native.program import Program
 from zermelo.search import alphabeta
 from zermelo.search.alphabeta import Stack, narrow
+from zermelo.search.lines import Line, follow
 from zermelo.search.memo import Memo
 
+LONG_LINE = 1000  # moves
 SOLO_NODES = 30_000  # smaller searches are over before a second thread could help
 
 
 class NotATree(Exception):
-    """The search met chance, a simultaneous turn, or a position that repeats."""
-
-    def __init__(self, repeats: bool) -> None:
-        self.repeats = repeats
+    """The search met chance, a simultaneous turn, a position that repeats, or a line too long for its stack."""
 
 
 @dataclass
@@ -46,10 +45,12 @@ class Prover:
     def __init__(self, program: Program, limits: Limits) -> None:
         self.program = program
         self._threads = limits.threads if program.engine == "compiled" else 1
-        self._stack_memory = limits.memory // 4 // self._threads
-        self._memo = Memo(program, limits.memory * 7 // 8)
-        self._stacks = [Stack.of(program, self._stack_memory)]
+        self._helper_memory = limits.memory // 8 // self._threads
+        self._memo = Memo(program, limits.memory * 3 // 4)
+        self._stacks = [Stack.of(program, limits.memory // 4)]
         self._control = self._stacks[0].control[0]
+        self._kernel: tuple[Any, ...]  # the kernel that rounds run, and its last arguments
+        self._root: Callable[[], Walk]  # the position at the bottom of the stack, to explain a fault
 
     def prove(self, walk: Walk, limits: Limits, proof: Proof, detail: Detail) -> None:
         self._limits, self._proof, infinity = limits, proof, self.program.rules.infinity
@@ -74,9 +75,35 @@ class Prover:
             with walk:
                 walk.push(move)
             if walk.state in seen:
-                raise NotATree(True)
+                raise NotATree
+            if len(seen) == LONG_LINE:
+                walk = self._followed(walk, value)
+                break
             moves = self._keeping(walk, value, any_one=True)
         proof.line = walk.labels()[start:]
+
+    def _followed(self, walk: Walk, value: Any) -> Walk:
+        stack, line = self._stacks[0], Line.of(self.program, len(self._stacks[0].frames))
+        tally = line.tally[0]
+
+        def reached() -> Walk:
+            with walk.copy() as ahead:
+                for ply in range(tally.length + tally.asking):
+                    ahead.push(walk.rules.moves(ahead.state)[line.choices[ply]])
+            return ahead
+
+        self.program.admit(walk)
+        line.spots[0].state = walk.state
+        _begin(stack, walk.state, {"floor": value, "ceiling": value})
+        self._kernel, self._root = (follow, line), reached
+        for amount in self._slices():
+            if self._round([stack], amount):
+                break
+            self._limits.check(f"following the best line: {tally.length:,} moves", self._proof.nodes)
+        return reached()
+
+    def _slices(self) -> Iterator[int]:
+        return slices(10_000 if self.program.engine == "compiled" else 20, lambda: self._control.nodes)
 
     def _keeping(self, walk: Walk, value: Any, any_one: bool = False) -> Iterator[Any]:
         """The moves after which the position is still worth `value`."""
@@ -89,11 +116,9 @@ class Prover:
             if any_one and rules.ordered and mover >= 0:
                 moves = sorted(moves, key=lambda move: -rules.priority(walk.state, move))
         if mover < 0:
-            raise NotATree(False)
-        if any_one and len(walk.steps) % 1024 == 0:
-            self._limits.check("following the best line", self._proof.nodes)
-        for move in moves:
-            if not (any_one and move is moves[-1]):  # some move keeps the value, so the last needs no proof
+            raise NotATree
+        for tried, move in enumerate(moves, 1):
+            if not (any_one and tried == len(moves)):  # some move keeps the value, so the last needs no proof
                 with walk:
                     walk.push(move)
                 self._narrow(walk, *((value, infinity) if mover else (-infinity, value)), value)
@@ -109,34 +134,34 @@ class Prover:
         floor, ceiling = (least, most) if target is None else (target, target)
         start = {"least": least, "most": most, "floor": floor, "ceiling": ceiling, "gamma": target or 0}
         _begin(self._stacks[0], walk.state, start)
-        self._rooted = True
-        began, crew = self._proof.nodes, self._stacks[:1]
-        for amount in slices(10_000 if self.program.engine == "compiled" else 20, lambda: self._control.nodes):
-            if self._round(walk, crew, amount):
+        self._rooted, self._kernel, self._root = True, (narrow,), lambda: walk
+        began, crew, recruited = self._proof.nodes, self._stacks[:1], self._threads == 1
+        for amount in self._slices():
+            if self._round(crew, amount):
                 return
             self._limits.check(f"searching: {self._proof.nodes:,} nodes", self._proof.nodes)
-            if len(crew) < self._threads and self._proof.nodes - began > SOLO_NODES:
+            if not recruited and (recruited := self._proof.nodes - began > SOLO_NODES):
                 crew = self._recruit(walk, {name: getattr(self._control, name) for name in start})
 
     def _recruit(self, walk: Walk, start: dict[str, Any]) -> list[Stack]:
         while len(self._stacks) < self._threads:
-            self._stacks.append(Stack.of(self.program, self._stack_memory, self._stacks[0]))
+            self._stacks.append(Stack.of(self.program, self._helper_memory, self._stacks[0]))
         for stack in self._stacks[1:]:
             _begin(stack, walk.state, {**start, "passes": self._control.passes})
-        return self._stacks
+        return list(self._stacks)
 
-    def _round(self, walk: Walk, crew: list[Stack], amount: int) -> bool:
+    def _round(self, crew: list[Stack], amount: int) -> bool:
         """One slice of search on every thread. True when the question is answered."""
         if self._limits.budget is not None:
             amount = min(amount, self._limits.budget - self._proof.nodes)
         if len(crew) == 1:
-            outcomes = [self._work(walk, crew[0], self._memo.table, amount, self._memo.room)]
+            outcomes = [self._work(crew[0], self._memo.table, amount, self._memo.room)]
         else:
             table, room = self._memo.table._replace(shared=1), self._memo.room // len(crew) + 1
             crew[0].halt[0].version = 0
             with ThreadPoolExecutor(len(crew) - 1) as pool:
-                helpers = [pool.submit(self._work, walk, stack, table, 4 * amount, room) for stack in crew[1:]]
-                outcomes = [self._work(walk, crew[0], table, amount, room), *(one.result() for one in helpers)]
+                helpers = [pool.submit(self._work, stack, table, 4 * amount, room) for stack in crew[1:]]
+                outcomes = [self._work(crew[0], table, amount, room), *(one.result() for one in helpers)]
         statuses, nodes, stored = zip(*outcomes)
         self._proof.nodes += sum(nodes)
         self._memo.room -= sum(stored)
@@ -148,21 +173,25 @@ class Prover:
                 self._control.least, self._control.most = winner.least, winner.most
             return True
         if alphabeta.REPEATED in statuses or alphabeta.NOT_ALTERNATING in statuses:
-            raise NotATree(alphabeta.REPEATED in statuses)
-        if alphabeta.TOO_DEEP in statuses:
-            raise Exhausted("memory")
+            raise NotATree
+        if statuses[0] == alphabeta.TOO_DEEP:
+            raise NotATree
+        crew[:] = [stack for stack, status in zip(crew, statuses) if status != alphabeta.TOO_DEEP]
         return False
 
-    def _work(self, walk: Walk, stack: Stack, table: Any, amount: int, room: int) -> tuple[int, int, int]:
+    def _work(self, stack: Stack, table: Any, amount: int, room: int) -> tuple[int, int, int]:
         control = stack.control[0]
         nodes, stored = control.nodes, control.stored
 
         def where() -> Walk:
-            return walk.retrace(stack.options[stack.frames[ply].next - 1].move.move for ply in range(control.depth))
+            moves = (stack.options[stack.frames[ply].next - 1].move.move for ply in range(control.depth))
+            return self._root().retrace(moves)
 
         try:
             with self.program.watching(where):
-                status = self.program.run(narrow, table, stack, nodes + amount, stored + room)
+                status = self.program.run(
+                    self._kernel[0], table, stack, nodes + amount, stored + room, *self._kernel[1:]
+                )
         finally:
             if table.shared:
                 stack.halt[0].version = 1

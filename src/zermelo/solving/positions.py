@@ -45,6 +45,8 @@ class Solver:
                 else self._open(walk, limits, detail, steps)
             )
         except Interrupted as stop:
+            if not isinstance(stop.result, GameSolution):  # the equilibria of the reduced table, as far as they got
+                raise
             raise Interrupted(self._finished(stop.result, walk, turn, detail, every)) from None
         return self._finished(solution, walk, turn, detail, every)
 

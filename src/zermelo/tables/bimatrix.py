@@ -14,6 +14,7 @@ from zermelo.tables.zero_sum import optimal_tableau
 
 Pair = tuple[Vector, Vector]
 MAX_EQUILIBRIA = 100_000
+CTRL_C = "It was stopped by Ctrl-C."
 
 
 def _polytopes(row_payoffs: Integers, column_payoffs: Integers) -> list[Integers]:
@@ -73,6 +74,8 @@ def extreme_equilibria(
                 raise Exhausted("memory")
     except Exhausted as limit:
         stopped = limit.advice
+    except KeyboardInterrupt:
+        stopped = CTRL_C
     matches = list(itertools.islice(_complementary(found, *row_payoffs.shape), MAX_EQUILIBRIA + 2))
     mixes = [
         {key: _mix(matrices[side], found[side][key]) for key in {pair[side] for pair in matches}} for side in (0, 1)

@@ -5,12 +5,12 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from zermelo.model.errors import LimitError
+from zermelo.model.errors import Interrupted, LimitError
 from zermelo.model.limits import Exhausted, Limits
 from zermelo.model.numbers import approximate
 from zermelo.model.results import Equilibrium, TableSolution
 from zermelo.model.table import Table
-from zermelo.tables.bimatrix import components, extreme_equilibria, lemke_howson
+from zermelo.tables.bimatrix import CTRL_C, components, extreme_equilibria, lemke_howson
 from zermelo.tables.dominance import eliminations
 from zermelo.tables.many import mixed_equilibrium
 from zermelo.tables.profiles import assessed, pure_equilibria, pure_guarantees
@@ -55,6 +55,8 @@ def solve_table(
     if solution.status == "estimated":  # in every equilibrium a player gets their maximin or more
         most = Fraction(int(table._numerators[0].max()), table._denominator)
         solution = replace(solution, bounds=(maximin[0], most))
+    if solution.complete is False and solution.notes[-1].endswith(CTRL_C):
+        raise Interrupted(solution)
     return replace(solution, steps=tuple(working(table, solution))) if steps else solution
 
 
