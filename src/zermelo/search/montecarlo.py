@@ -38,7 +38,7 @@ class Tree(NamedTuple):
         paid = 1 if program.rules.scored else program.rules.players
         most = min(memory // (program.bytes_each(node) + 8 * paid), 1 << 30)
         return cls(
-            program.array(Struct.of(**counts, squares=FLOAT), 1),
+            program.array(Struct.of(**counts, squares=FLOAT, widest=FLOAT), 1),
             program.array(node, most),
             program.array(FLOAT, most * paid),
             program.array(INT, MAX_PATH + 1),
@@ -171,7 +171,8 @@ def _select(rules: Any, tree: Tree, node: Any) -> Any:
         return sum(1 for index in range(node.children) if tree.nodes[node.first + index].weight <= ticket)
     if rules.simultaneous and node.turn == BOTH:
         return _matched(tree, node, 0) * node.width + _matched(tree, node, 1)
-    spread = root(control.squares / max(control.samples, 1)) + 1e-9
+    # The scores' scale is learnt. Their deviation alone would shrink as play settles, and end all exploring.
+    spread = max(root(control.squares / max(control.samples, 1)), control.widest / 4) + 1e-9
     reach, best, highest = EXPLORATION * spread * root(0.7 * node.visits.bit_length()), 0, -1e300
     for index in range(node.children):
         child = tree.nodes[node.first + index]
@@ -219,7 +220,7 @@ def _regret(rules: Any, tree: Tree, node: Any, cell: int) -> None:
 def _back_up(rules: Any, tree: Tree) -> None:
     control, proving = tree.control[0], True
     surprise = tree.payoffs[0] - tree.totals[0] / max(tree.nodes[0].visits, 1)
-    control.squares += surprise * surprise
+    control.squares, control.widest = control.squares + surprise * surprise, max(control.widest, abs(surprise))
     for depth in range(control.depth, -1, -1):
         index = tree.path[depth]
         node = tree.nodes[index]
