@@ -13,7 +13,7 @@ def main():
                 "sweep",
                 "card-duel",
                 "--set",
-                "turn_limit=9",
+                "turn_limit=8",
                 "--vary",
                 f"health={healths}",
                 "--json",
@@ -24,6 +24,6 @@ def main():
         return seconds, [point["value"] for point in json.loads(output)["points"]]
 
     swept(1, "64")
-    (one, alone), (two, together) = swept(1, "64..83"), swept(2, "64..83")
+    (one, alone), (two, together) = swept(1, "64..111"), swept(2, "64..111")
     assert alone == together
-    report(f"{len(alone)} points on two workers", two, "one worker", one, 1.7)
+    report(f"{len(alone)} points of {one / len(alone):.1f} s, two workers", two, "one worker", one, 1.7)

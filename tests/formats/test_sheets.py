@@ -167,6 +167,8 @@ def test_a_blank_and_a_typo_are_reported_with_what_was_done(write):
         ("", "no numbers"),
         (",a,b\nx,1,\ny,2,3\nz,4,5", "row 2 (x), column C (b): the cell has no value"),
         ("1,2,3\n4,5\n", "row 2, column C"),
+        ("0,-1,1\n1,0,-1\n-1,1", "row 3, column C"),
+        ("1,2\n,1", "row 2, column A"),
         ("1,2\n3,4,5\n6,7", "row 2: 3 values for 2 columns"),
         (",a,b\nx,1,two\ny,2,3", 'row 2 (x), column C (b): "two" is not a number'),
         (",a,b\nx,1,2\ny,three,four\nz,2,3", '"three" is not a number'),

@@ -42,7 +42,9 @@ def test_proofs_are_backed_up_through_extra_turns():
         found, truth = sample(game, [number]), value((number, 0))
         assert (found.least is None or found.least <= truth) and (found.most is None or truth <= found.most)
         kept = value(game.play((number, 0), int(found.best_moves[0])))
-        assert kept == truth or (kept * truth > 0 and found.least != found.most)  # a proved win beats a likely larger one
+        assert kept == truth or (
+            kept * truth > 0 and found.least != found.most
+        )  # a proved win beats a likely larger one
         proved += found.least == found.most == truth
     assert proved > 15
 

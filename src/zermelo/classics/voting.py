@@ -98,17 +98,9 @@ def pirates(
     for _ in _induction(code, count if steps else alive, rows):
         pass
     before, paid = rows[alive]
-    number = functools.cache(Fraction)
-    split = (
-        [None] * (count - alive)
-        + [number(votes[alive - 1].kept or 0)]
-        + [number(paid.get(p, 0)) for p in range(alive - 1, 0, -1)]
-    )
-    least, most = (
-        [None] * (count - alive) + [number(pair[end]) for pair in ranges]
-        for ranges in [list(_ranges(code, votes[:alive]))]
-        for end in (0, 1)
-    )
+    number, thrown = functools.cache(Fraction), (None,) * (count - alive)
+    split = [votes[alive - 1].kept or 0, *(paid.get(pirate, 0) for pirate in range(alive - 1, 0, -1))]
+    least, most = zip(*_ranges(code, votes[:alive]))
     willing = [pirate for pirate, prospect in before.items() if paid.get(pirate, 0) >= code.price(prospect, alive)]
     return Pirates(
         status="exact",
@@ -116,10 +108,10 @@ def pirates(
         rules=tuple(_in_words(code, number_from)),
         numbers=tuple(numbers[:0:-1]),
         thrown=tuple(numbers[:alive:-1]),
-        shares=tuple(split),
+        shares=(*thrown, *map(number, split)),
         voters=tuple(numbers[pirate] for pirate in sorted(willing + [alive] * code.proposer_votes, reverse=True)),
-        least=tuple(least),
-        most=tuple(most),
+        least=(*thrown, *map(number, least)),
+        most=(*thrown, *map(number, most)),
         steps=tuple(_working(code, votes, rows, numbers)) if steps else (),
     )
 

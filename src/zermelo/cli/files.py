@@ -14,8 +14,8 @@ from zermelo.model.errors import InputError, LimitError
 from zermelo.model.game import parameters
 from zermelo.model.limits import Exhausted, Limits
 from zermelo.model.rules import Rules, Walk
+from zermelo.report.blocks import setting
 from zermelo.report.data import csv_text, json_text
-from zermelo.report.findings import setting
 
 STARTER = '''from typing import NamedTuple
 

@@ -54,6 +54,8 @@ def chart_total(values: Values, named: bool) -> Exact | None:
     even = [2 * value for value in diagonal if value is not None]
     if size < 2 or len(even) > 1 or not (even or sums):
         return None
+    if not named and (not sums or (even and None in diagonal)):  # too little to tell a chart from a row cut short
+        return None
     total = even[0] if even else Counter(sums).most_common(1)[0][0]
     if not even and sums.count(total) * 2 <= len(sums):
         middle = Fraction(sorted(sums)[len(sums) // 2])

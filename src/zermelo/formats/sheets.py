@@ -21,59 +21,67 @@ Matches = dict[tuple[int, int], tuple[int, int, int]]
 def read_sheet(path: Path, cells: str | None = None, out_of: Number | None = None) -> Table:
     grid, notes = read_grid(path)
     block = long_list(str(path), grid) or find_block(str(path), grid)
-    notes += block.notes
+    block.notes[:0] = notes
     values = _values(block, cells)
     kinds = {type(value) for row in values for value in row}
-    names = [block.row_names or block.column_names, block.column_names]
     if tuple in kinds:
-        _require(block, values, lambda value: type(value) is tuple, "is not a pair, as the other cells are")
-        table = Table(*([[pair[player] for pair in row] for row in values] for player in (0, 1)), actions=_named(block))
-        return table._from(
-            Source(
-                path.stem, (f"Read as {_size(block)}; each cell pays the row player, then the column player.", *notes)
-            )
-        )
-    order = None if len(values) != block.width or out_of == "none" else list(range(block.width))
-    matched = order and names[0] and names[1] and charts.column_order(names[0], names[1])
-    order = matched or order
-    ordered = [[row[column] for column in order] for row in values] if order else values
-    ordered, total, matches = _scored(block, ordered, notes) if Score in kinds else (ordered, None, {})
+        return _pairs(block, values)
+    square = len(values) == block.width and out_of != "none"
+    if out_of not in (None, "none") and not square:
+        raise InputError(f"--out-of needs a square chart, but {path} has {_size(block)}.")
+    rows, columns = block.row_names, block.column_names
+    matched = charts.column_order(rows, columns) if square and rows and columns else None
+    order = matched or list(range(block.width))
+    values = [[row[column] for column in order] for row in values] if matched else values
+    values, total, matches = _scored(block, values, block.notes) if Score in kinds else (values, None, {})
     if out_of not in (None, "none"):
-        total = exact(out_of, "--out-of")
-        if not order:
-            raise InputError(f"--out-of needs a square chart, but {path} has {_size(block)}.")
-    elif order:
-        total = charts.chart_total(ordered, bool(matched or not names[1] and names[0])) if total is None else total
-    # Without one list of names on both sides, only blanks on the diagonal say that the sides are the same options.
-    if (
-        order
-        and total is not None
-        and (matched or not (block.row_names and block.column_names) or out_of is not None or ordered[0][0] is None)
-    ):
-        if not matches:
-            charts.refuse_shifted(block, ordered, order, total)
-        options = names[0] or [str(number) for number in range(1, block.width + 1)]
-        chart = charts.completed(ordered, options, total, notes)
-        _require(block, [[row[order.index(column)] for column in range(block.width)] for row in chart], _is_number, "")
-        unit = {"0": "net payoffs", "1": "win rates"}.get(str(total), f"wins out of {plain(total)}")
-        counted = f" from {sum(map(sum, matches.values())):,} matches, a draw counting half" if matches else ""
-        notes += ["The columns were put in the order of the rows."] * (order != sorted(order))
-        reading = f"Read as a match-up chart: {block.width} options, {unit}{counted}. (--out-of overrules this.)"
-        return Table(chart, actions=[options, options])._from(Source(path.stem, (reading, *notes), total, matches))
-    values = (
-        [[row[order.index(column)] for column in range(block.width)] for row in ordered]
-        if matched and order
-        else ordered
-    )
-    _require(block, values, _is_number, "")
-    if matched and len(values) > 2 and all(row[i] == 0 for i, row in enumerate(ordered)):
-        hollow = [[None if i == j else value for j, value in enumerate(row)] for i, row in enumerate(ordered)]
+        return _chart(block, values, order, exact(out_of, "--out-of"), matches)
+    # With two different lists of names, only a blank diagonal says that both sides have the same options.
+    if square and (matched or not (rows and columns) or values[0][0] is None):
+        total = charts.chart_total(values, bool(matched or (rows and not columns))) if total is None else total
+        if total is not None:
+            return _chart(block, values, order, total, matches)
+    if matched and len(values) > 2 and all(row[i] == 0 for i, row in enumerate(values)):
+        hollow = [[None if i == j else value for j, value in enumerate(row)] for i, row in enumerate(values)]
         if total := charts.chart_total(hollow, True):
-            notes.append(
-                f"The diagonal's zeros were kept. If they stand for even mirror matches, give --out-of {plain(total)}."
-            )
-    reading = f"Read as {_size(block)}; each cell is what the row player wins from the column player."
-    return Table(values, actions=_named(block))._from(Source(path.stem, (reading, *notes)))
+            advice = f"If they stand for even mirror matches, give --out-of {plain(total)}."
+            block.notes.append(f"The diagonal's zeros were kept. {advice}")
+    return _plain(block, _as_saved(values, order) if matched else values)
+
+
+def _as_saved(values: list[list[Any]], order: list[int]) -> list[list[Any]]:
+    owners = sorted(range(len(order)), key=order.__getitem__)
+    return [[row[owner] for owner in owners] for row in values]
+
+
+def _source(block: Block, reading: str, total: Exact | None = None, matches: Matches | None = None) -> Source:
+    return Source(Path(block.path).stem, (f"Read as {reading}", *block.notes), total, matches or {})
+
+
+def _pairs(block: Block, values: list[list[Any]]) -> Table:
+    _require(block, values, lambda value: type(value) is tuple, "is not a pair, as the other cells are")
+    table = Table(*([[pair[player] for pair in row] for row in values] for player in (0, 1)), actions=_named(block))
+    return table._from(_source(block, f"{_size(block)}; each cell pays the row player, then the column player."))
+
+
+def _plain(block: Block, values: list[list[Any]]) -> Table:
+    _require(block, values, _is_number, "")
+    reading = f"{_size(block)}; each cell is what the row player wins from the column player."
+    return Table(values, actions=_named(block))._from(_source(block, reading))
+
+
+def _chart(block: Block, values: list[list[Any]], order: list[int], total: Exact, matches: Matches) -> Table:
+    if not matches:
+        charts.refuse_shifted(block, values, order, total)
+    options = _named(block)[0 if block.row_names else 1]
+    chart = charts.completed(values, options, total, block.notes)
+    _require(block, _as_saved(chart, order), _is_number, "")
+    if order != sorted(order):
+        block.notes.append("The columns were put in the order of the rows.")
+    unit = {"0": "net payoffs", "1": "win rates"}.get(str(total), f"wins out of {plain(total)}")
+    counted = f" from {sum(map(sum, matches.values())):,} matches, a draw counting half" if matches else ""
+    reading = f"a match-up chart: {block.width} options, {unit}{counted}. (--out-of overrules this.)"
+    return Table(chart, actions=[options, options])._from(_source(block, reading, total, matches))
 
 
 def _is_number(value: Cell) -> bool:

@@ -5,8 +5,8 @@ import os
 import re
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import Self
+from dataclasses import dataclass, field
+from typing import Self, TypeVar
 
 from zermelo.model.errors import InputError, LimitError
 from zermelo.model.numbers import Number, approximate, exact, parse, whole
@@ -14,6 +14,7 @@ from zermelo.model.numbers import Number, approximate, exact, parse, whole
 DEFAULT_SECONDS = 60
 DEFAULT_MEMORY = 2 << 30
 LEAST_MEMORY = 16 << 20
+Record = TypeVar("Record")
 Progress = Callable[[str], None]
 listener: contextvars.ContextVar[Progress | None] = contextvars.ContextVar("listener", default=None)
 
@@ -66,11 +67,11 @@ class Limits:
         )
 
     def afresh(self) -> Self:
-        return replace(self, began=time.monotonic())
+        return amended(self, began=time.monotonic())
 
     def part(self, share: float) -> Self:
         """The same start, with a share of the time."""
-        return replace(self, seconds=self.seconds * share)
+        return amended(self, seconds=self.seconds * share)
 
     def left(self) -> float:
         return self.began + self.seconds - time.monotonic() if self.seconds else float("inf")
@@ -86,6 +87,13 @@ class Limits:
     def tell(self, doing: str) -> None:
         if self.progress:
             self.progress(doing)
+
+
+def amended(record: Record, **changes: object) -> Record:
+    """`dataclasses.replace` at a tenth of its cost, which counts when a position takes microseconds to solve."""
+    twin = object.__new__(type(record))
+    vars(twin).update(vars(record), **changes)
+    return twin
 
 
 def cores() -> int:

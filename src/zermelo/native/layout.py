@@ -49,9 +49,11 @@ class Layout:
 
     def with_state(self, state: Any, alphabet: Alphabet) -> "Layout":
         shape = _grown(self.state, state, alphabet)
+        if shape == self.state:
+            return self
         if size_of(shape) > MAX_STATE:
             raise Unsupported(f"a state of more than {MAX_STATE} bytes")
-        return self if shape == self.state else replace(self, state=shape)
+        return replace(self, state=shape)
 
     def with_position(self, state: Any, moves: list[Any], payoffs: tuple[Exact, ...], alphabet: Alphabet) -> "Layout":
         layout = self.with_state(state, alphabet)
@@ -74,7 +76,7 @@ def _grown(shape: Shape, thing: Any, alphabet: Alphabet) -> Shape:
     for atom in alphabet.things[known:]:
         if not (atom is None or isinstance(atom, str) or hasattr(type(atom), "__members__")):
             raise Unsupported(f"a {type(atom).__name__} in a state or move")
-    if _atoms(wider) > MAX_ATOMS:
+    if len(alphabet.things) > MAX_ATOMS and _atoms(wider) > MAX_ATOMS:
         raise Unsupported(f"more than {MAX_ATOMS} different strings in states or moves")
     return wider
 

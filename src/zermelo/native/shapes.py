@@ -104,6 +104,7 @@ class Struct:
 
 Shape = Never | Scalar | Record | Inline | Slice | ListOf | Maybe | Struct
 NEVER, BOOL, INT, INT32, FLOAT = Never(), Scalar("bool", 1), Scalar("int"), Scalar("int", 4), Scalar("float")
+_INTEGERS = {size: Scalar("int", size) for size in (1, 2, 4, WORD)}
 
 
 class Cell:
@@ -160,9 +161,11 @@ def length_of(shape: Inline) -> Shape:
 
 
 def bytes_for(number: int) -> int:
-    return next((size for size in (1, 2, 4) if -(1 << 8 * size - 1) <= number < 1 << 8 * size - 1), WORD)
+    bits = (number if number >= 0 else ~number).bit_length()
+    return 1 if bits < 8 else 2 if bits < 16 else 4 if bits < 32 else WORD
 
 
+@functools.lru_cache(maxsize=256)
 def field_names(cls: type) -> tuple[str, ...] | None:
     """The fields of a class whose instances are nothing but those fields. None for any other class."""
     if issubclass(cls, tuple):
@@ -196,7 +199,7 @@ def observe(thing: Any, alphabet: Alphabet) -> Shape:
     if is_integer(thing):
         if not -(1 << 63) <= thing < 1 << 63:
             raise Unsupported("an integer past 64 bits")
-        return Scalar("int", bytes_for(2 * thing))
+        return _INTEGERS[bytes_for(2 * thing)]
     parts = parts_of(thing)
     if parts is None:
         number = alphabet.number(thing)
@@ -225,9 +228,9 @@ def join_all(shapes: Iterable[Shape], in_place: bool = False) -> Shape:
 
 def join(first: Shape, second: Shape, in_place: bool = False) -> Shape:
     """The narrowest shape that holds both. `in_place` keeps the result free of pointers, as a stored state must be."""
-    if first == second or second == NEVER:
+    if first is second or second is NEVER or first == second:
         return first
-    if first == NEVER:
+    if first is NEVER:
         return second
     if isinstance(first, Scalar) and isinstance(second, Scalar):
         return _join_scalars(first, second)
@@ -249,6 +252,8 @@ def _split(shape: Shape) -> tuple[Shape, Shape]:
 
 
 def _join_scalars(first: Scalar, second: Scalar) -> Scalar:
+    if first.kind == second.kind and first.size >= second.size and first.atoms >= second.atoms:
+        return first
     kinds = {first.kind, second.kind}
     for kind in ("float", "wide"):
         if kind in kinds:

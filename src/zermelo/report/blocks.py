@@ -3,10 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from zermelo.model.numbers import approximate, brief, plain
+
+MAX_ROWS = 40
 
 
 class Heading(NamedTuple):
@@ -53,6 +56,35 @@ def mixture(mix: Any) -> str:
         name if share == 1 else f"{figure(share) if share.denominator > 99 else brief(share)} {name}"
         for name, share in mix.items()
     )
+
+
+def count(number: int | float | None) -> str:
+    if number is None:
+        return ""
+    return (
+        f"{number:,.0f}"
+        if isinstance(number, float) and number < 1e6
+        else f"{number:,}"
+        if isinstance(number, int) and number < 10**18
+        else f"{Decimal(number):.2e}"
+    )
+
+
+def setting(value: Any) -> str:
+    return (
+        plain(value)
+        if isinstance(value, Fraction)
+        else ",".join(map(str, value))
+        if isinstance(value, tuple)
+        else str(getattr(value, "name", value))
+    )
+
+
+def filled(columns: dict[str, Any], items: list[Any]) -> Grid:
+    """A table without the columns that have nothing in them."""
+    cells = {title: [cell(item) for item in items] for title, cell in columns.items()}
+    cells = {title: column for title, column in cells.items() if any(column)}
+    return Grid(list(cells), list(zip(*cells.values())))
 
 
 def harmless(text: str) -> str:

@@ -6,8 +6,7 @@ from typing import Any
 from zermelo.model.findings import Balance, Cost, Sweep
 from zermelo.model.numbers import approximate, clipped
 from zermelo.model.results import Result, TableSolution, distinct
-from zermelo.report.blocks import figure, harmless
-from zermelo.report.findings import setting
+from zermelo.report.blocks import figure, harmless, setting
 from zermelo.report.solutions import side_names
 
 Spec = dict[str, Any]

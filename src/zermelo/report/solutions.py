@@ -1,4 +1,4 @@
-"""Reports of `solve` and of the classics: the answer first, then the evidence."""
+"""The report of `solve`: the answer first, then the evidence."""
 
 import itertools
 from collections.abc import Iterator
@@ -6,13 +6,10 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from typing import Any
 
-from zermelo.model.classics import Bargain, Pirates, Stones
 from zermelo.model.errors import listed
 from zermelo.model.numbers import brief, plain, written
 from zermelo.model.results import Equilibrium, GameSolution, Solution, TableSolution
-from zermelo.report.blocks import Block, Grid, Heading, Lines, both, figure, mixture, percent
-
-MAX_ROWS = 40
+from zermelo.report.blocks import MAX_ROWS, Block, Grid, Heading, Lines, both, figure, mixture, percent
 
 
 def side_names(table: Any) -> list[str]:
@@ -42,13 +39,7 @@ def verdict(solution: Solution, names: list[str], table: Any = None) -> str:
         if solution.estimate is None:
             return f"{first}'s value is not known yet (bounded). {proved}"
         error = getattr(solution, "uncertainty", None)
-        about = (
-            f"{solution.estimate:.9g}"
-            if solution.status == "bounded"
-            else f"{solution.estimate:.3g}" + f" +/- {error:.2g}" * bool(error)
-            if error
-            else f"{solution.estimate:.6g}"
-        )
+        about = f"{solution.estimate:.3g} +/- {error:.2g}" if error else f"{solution.estimate:.9g}"
         return f"{first} gets about {about} ({solution.status}). {proved}"
     if table is not None and table._source.out_of and value[0] * 2 == table._source.out_of:
         total = table._source.out_of
@@ -198,61 +189,3 @@ def one_line(solution: GameSolution) -> str:
         else "?"
     )
     return "\t".join([value, solution.status, " ".join(solution.best_moves or ())]).rstrip()
-
-
-def stones_blocks(result: Stones) -> Iterator[Block]:
-    yield written(result.value)
-    yield Lines(result.steps)
-
-
-def pirates_blocks(result: Pirates) -> Iterator[Block]:
-    yield Lines(result.rules)
-    alive, voters = len(result.thrown), set(result.voters)
-    thrown = f"Thrown overboard: {listed(result.thrown, 12)}." if alive else "Nobody is thrown overboard."
-    split = " ".join("-" if share is None else written(share) for share in result.shares[:60]) + " ..." * (
-        len(result.shares) > 60
-    )
-    yield Lines(
-        [
-            thrown,
-            f"Pirate {result.numbers[alive]} keeps {result.shares[alive]} (exact). One equilibrium split: {split}",
-            f"Voting for it: {listed(result.voters)}.",
-        ]
-    )
-    rows = [
-        [
-            str(number),
-            *(
-                ("thrown", "", "", "")
-                if share is None
-                else (written(share), "yes" * (number in voters), str(least), str(most))
-            ),
-        ]
-        for number, share, least, most in itertools.islice(
-            zip(result.numbers, result.shares, result.least, result.most), max(0, alive - 3), alive + MAX_ROWS
-        )
-    ]
-    yield Grid(["pirate", "share", "vote", "least", "most"], rows)
-    yield f"{len(rows)} of {len(result.numbers):,} pirates are shown; --json has them all." * (
-        len(rows) < len(result.numbers)
-    )
-    if result.steps:
-        yield from (Heading("Working"), Lines(result.steps))
-
-
-def bargain_blocks(result: Bargain) -> Iterator[Block]:
-    first, second = result.shares
-    if result.units is None:
-        yield (
-            f"The first proposer gets {brief(first)} ({percent(first)}) and the other {brief(second)} "
-            f"({percent(second)}), agreed at once (exact)."
-        )
-    else:
-        span = f"from {result.least} to {result.most}" if result.least < result.most else str(result.most)
-        yield (
-            f"In an immediate agreement the first proposer gets {span} of {result.units:,} units (exact). The split "
-            f"best for them is {first} and {second}."
-        )
-    yield "Delay can also be an equilibrium." * (result.delay and not result.steps)
-    if result.steps:
-        yield from (Heading("Working"), Lines(result.steps))

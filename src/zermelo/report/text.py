@@ -4,19 +4,19 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from zermelo.model.results import Result
-from zermelo.report import findings, solutions
+from zermelo.report import balances, checks, classics, costs, solutions, sweeps
 from zermelo.report.blocks import Block, as_text
 
 _REPORTS: dict[str, Callable[[Any], Iterator[Block]]] = {
     "TableSolution": solutions.table_blocks,
     "GameSolution": solutions.game_blocks,
-    "Stones": solutions.stones_blocks,
-    "Pirates": solutions.pirates_blocks,
-    "Bargain": solutions.bargain_blocks,
-    "Cost": findings.cost_blocks,
-    "Balance": findings.balance_blocks,
-    "Sweep": findings.sweep_blocks,
-    "Check": findings.check_blocks,
+    "Stones": classics.stones_blocks,
+    "Pirates": classics.pirates_blocks,
+    "Bargain": classics.bargain_blocks,
+    "Cost": costs.cost_blocks,
+    "Balance": balances.balance_blocks,
+    "Sweep": sweeps.sweep_blocks,
+    "Check": checks.check_blocks,
 }
 
 

@@ -9,7 +9,9 @@ from zermelo.native.shapes import INT, WORD, Inline, Scalar, Struct, size_of
 
 _BYTE = Scalar("int", 1)
 _LINE = 64
-_TURNOVER = 8  # how many times over one position may fill the table before it grows
+# How many times over one position may fill the table before it grows. A `key` hint goes with cheap nodes, beside
+# which the cache misses of a larger table weigh more.
+_TURNOVER, _KEYED_TURNOVER = 8, 32
 _FIRST_BUCKETS = 1 << 10
 _REHASH_CHUNK = 1 << 19
 
@@ -109,7 +111,8 @@ class Memo:
 
     def _allocate(self, count: int) -> None:
         self.table = Buckets(self._program.array(self._bucket, count, shared=True).scattered(), 0)
-        self._quota = count * self._ways * _TURNOVER if count < self._most else 1 << 62
+        turnover = _KEYED_TURNOVER if self._program.rules.keyed else _TURNOVER
+        self._quota = count * self._ways * turnover if count < self._most else 1 << 62
         self.room = self._quota  # new keys until it grows again
 
     def begin(self) -> None:

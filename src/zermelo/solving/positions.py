@@ -9,7 +9,7 @@ from typing import Any
 
 from zermelo.model.errors import Interrupted, LimitError
 from zermelo.model.game import Game
-from zermelo.model.limits import Exhausted, Limits
+from zermelo.model.limits import Exhausted, Limits, amended
 from zermelo.model.policy import Choice, Policy
 from zermelo.model.results import Detail, GameSolution, turn_name
 from zermelo.model.rules import BOTH, OVER, Rules, Walk
@@ -55,7 +55,7 @@ class Solver:
         if self.rules.hidden or every:
             return replace(solution if detail is Detail.VALUE else _as_seen(solution, walk, turn), **common)
         engine: Any = "interpreted" if self.engine.refusal else "compiled"
-        return replace(solution, engine=engine, notes=solution.notes + self.engine.notes, **common)
+        return amended(solution, engine=engine, notes=solution.notes + self.engine.notes, **common)
 
     def _over_the_tree(self, limits: Limits, every: bool, steps: bool) -> GameSolution:
         """Always from the start: a later position is not a game of its own, as players do not know they are in it."""

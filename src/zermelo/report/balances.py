@@ -1,0 +1,131 @@
+"""The report of `balance`."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+from zermelo.model.errors import listed
+from zermelo.model.findings import Balance, Option
+from zermelo.model.numbers import clipped, plain
+from zermelo.report.blocks import (
+    Block,
+    Grid,
+    Heading,
+    Lines,
+    figure,
+    filled,
+    mixture,
+    percent,
+)
+from zermelo.report.solutions import side_names, verdict
+
+
+def _span(least: Fraction | None, most: Fraction | None) -> str:
+    return (
+        ""
+        if least is None or most is None
+        else percent(most)
+        if least == most
+        else f"{percent(least)} to {percent(most)}"
+    )
+
+
+def _standing(name: str, options: tuple[Option, ...], balance: Balance) -> Grid:
+    columns: dict[str, Any] = {
+        name: lambda one: one.name,
+        "verdict": lambda one: one.verdict,
+        "share": lambda one: percent(one.share),
+        "over all equilibria": lambda one: _span(one.least, one.most),
+        "regret": lambda one: figure(one.regret),
+        f"within {figure(balance.slack)}": lambda one: _span(one.slack_least, one.slack_most),
+        "viable if resampled": lambda one: "" if one.viable_rate is None else f"{one.viable_rate:.0%}",
+        "dominated by": lambda one: clipped(mixture(one.dominated_by or {}), 70),
+    }
+    return filled(columns, sorted(options, key=lambda one: (-one.share, one.regret)))
+
+
+def _suggestions(name: str, options: tuple[Option, ...]) -> Grid:
+    def moved(one: Option) -> str:
+        parts = (("in", one.ban.enters), ("out", one.ban.leaves)) if one.ban else ()
+        return "; ".join(f"{word}: {listed(names, 4)}" for word, names in parts if names)
+
+    columns: dict[str, Any] = {
+        name: lambda one: one.name,
+        "least buff": lambda one: f"+{figure(one.buff.least)}".replace("+~", "~+") if one.buff else "",
+        "checked": lambda one: f"+{plain(one.buff.tried)} gives {percent(one.buff.share)}" if one.buff else "",
+        "handicap": lambda one: figure(one.handicap),
+        "a ban costs": lambda one: figure(one.ban.loss) if one.ban else "",
+        "after a ban": moved,
+    }
+    return filled(columns, sorted(options, key=lambda one: (-one.share, one.regret)))
+
+
+def balance_blocks(balance: Balance) -> Iterator[Block]:
+    rules = balance.edge is not None
+    names = (
+        [f"Player {number}" for number in range(max(2, len(balance.value or ())))]
+        if rules
+        else side_names(balance._table)
+    )
+    yield verdict(balance, names, None if rules else balance._table)
+    sides = [
+        ("Option" if balance.symmetric else name, side.actions)
+        for name, side in zip(names, balance.players)
+        if side.actions
+    ][: 1 if balance.symmetric else 2]
+    if sides:
+        yield Heading("Which options matter" + " at the first decision" * rules)
+    for name, options in sides:
+        tally = ", ".join(
+            f"{sum(one.verdict == kind for one in options)} {kind}" for kind in ("must", "viable", "dead")
+        )
+        yield f"{'Options' if balance.symmetric else name}: {tally}."
+        yield _standing(name, options, balance)
+    if sides:
+        yield (
+            "A must is in every equilibrium, a viable option in some, a dead one in none. Shares are those of the "
+            "most varied one; regret is the loss from playing an option against it."
+        )
+    if any(one.handicap is not None for _, options in sides for one in options):
+        yield Heading("What to change")
+        yield from (_suggestions(name, options) for name, options in sides)
+        yield (
+            "A buff or handicap is added to all of an option's payoffs. The handicaps together make every option "
+            "equally viable. Each was checked by solving the changed game."
+        )
+    if reply := balance.field_reply:
+        yield Heading("Against the field")
+        yield (
+            f"Play {listed(reply.best)}: it earns {figure(reply.payoff)}, which is {figure(reply.gain)} more than the "
+            "value."
+        )
+    if rules:
+        yield Heading("Best play")
+        facts = [f"The first player's edge is {figure(balance.edge)}."]
+        if play := balance.play:
+            narrow = (
+                ""
+                if play.one_right_move is None
+                else f", and {percent(play.one_right_move)} of its decisions have one right move"
+            )
+            facts.append(
+                f"It lasts {figure(play.length)} decisions on average and draws {percent(play.draw_rate)} of "
+                f"games{narrow} ({play.status})."
+            )
+        facts += [
+            f"Player {player} never needs (each banned alone): {listed(moves)}."
+            for player, moves in enumerate(balance.never_needed or ())
+            if moves
+        ]
+        yield Lines(facts)
+        if costly := [ban for ban in balance.move_bans or () if ban.loss]:
+            yield Grid(
+                ["player", "without the move", "loses", ""],
+                [[str(ban.player), ban.move, figure(ban.loss), ban.status] for ban in costly],
+            )
+    yield Lines(
+        [
+            *balance.notes,
+            *[f"Resampled {balance.resamples} times with seed {balance.seed} (estimated)."] * bool(balance.resamples),
+        ]
+    )

@@ -1,0 +1,64 @@
+"""The report of `sweep`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from zermelo.model.errors import listed
+from zermelo.model.findings import Point, Sweep
+from zermelo.report.blocks import (
+    MAX_ROWS,
+    Block,
+    Grid,
+    Heading,
+    Lines,
+    count,
+    figure,
+    filled,
+    setting,
+)
+
+
+def _points(points: list[Point]) -> Grid:
+    columns: dict[str, Any] = {
+        f"{name} ": lambda one, name=name: setting(one.parameters[name]) for name in points[0].parameters
+    }
+    columns |= {
+        "value": lambda one: figure(one.value[0] if one.value else one.estimate),
+        "status": lambda one: one.status,
+        "viable": lambda one: "" if one.viable is None else f"{len(one.viable)} of {one.options}",
+        "entropy": lambda one: "" if one.entropy is None else f"{one.entropy:.2f}",
+        "length": lambda one: "" if one.length is None else f"{one.length:.1f}",
+        "draws": lambda one: "" if one.draw_rate is None else f"{one.draw_rate:.0%}",
+        "one right move": lambda one: "" if one.one_right_move is None else f"{one.one_right_move:.0%}",
+        "nodes": lambda one: count(one.nodes),
+        "seconds": lambda one: "" if one.seconds is None else f"{one.seconds:.2f}",
+        "error": lambda one: one.error or "",
+    }
+    return filled(columns, points)
+
+
+def sweep_blocks(sweep: Sweep) -> Iterator[Block]:
+    def named(point: Point) -> str:
+        return ", ".join(f"{name}={setting(value)}" for name, value in point.parameters.items())
+
+    if sweep.fairest:
+        best = sweep.points[sweep.fairest[0]]
+        yield (
+            f"The fairest of {len(sweep.points):,} settings is {named(best)}: player 0 gets "
+            f"{figure(best.value[0] if best.value else best.estimate)} ({best.status})."
+        )
+        yield Heading("Fairest first, then most varied")
+        yield _points([sweep.points[at] for at in sweep.fairest[:MAX_ROWS]])
+        yield f"The first {MAX_ROWS} are shown; --json and --out have them all." * (len(sweep.fairest) > MAX_ROWS)
+    if sweep.changes:
+        yield Heading("Where the equilibrium changes")
+        yield Lines(
+            [
+                f"At {named(sweep.points[at])}, the viable options become: {listed(sweep.points[at].viable or ())}."
+                for at in sweep.changes[:12]
+            ]
+        )
+    if failed := [point for point in sweep.points if point.error]:
+        yield Heading("Failed")
+        yield Lines([f"{named(point)}: {point.error}" for point in failed[:12]])
+    yield Lines(sweep.notes)
