@@ -56,17 +56,22 @@ def race(name, cells, patience):
 
 
 def main():
+    # First, since a child's peak memory counts what its parent holds when it starts.
+    program = "import numpy, zermelo; zermelo.solve(zermelo.Table(numpy.random.randint(-100, 101, (1000, 1000))))"
+    memory = process(sys.executable, "-c", program)[1]
+    fact("random 1000x1000", f"{memory} MiB at the peak", memory <= 1024)
     minmax(table("random", 5).astype(float))
-    zermelo.solve(zermelo.Table(table("random", 50)))
+    zermelo.solve(zermelo.Table(table("random", 600)))
     for size in (10, 30, 100, 300, 500, 1000, 2000):
         for kind in ("random", "symmetric", "degenerate"):
             cells = table(kind, size)
             ours, solution = timed(
-                lambda cells=cells: zermelo.solve(zermelo.Table(cells), seconds=0), 5 if size < 500 else 1
+                lambda cells=cells: zermelo.solve(zermelo.Table(cells), seconds=0),
+                5 if size < 500 else 3 if size < 2000 else 1,
             )
             times = {}
             for name in PEERS:
-                patience = ours * (11 if (size, kind, name) == (1000, "random", "QuantEcon") else 1.25)
+                patience = ours * (15 if (size, kind, name) == (1000, "random", "QuantEcon") else 1.25)
                 seconds, value = race(name, cells.astype(float), patience)
                 if value is not None and abs(value - solution.value[0]) > 1e-5:
                     fact(f"{kind} {size}", f"{name} gave {value}, not {float(solution.value[0])}, so it is left out")
@@ -87,9 +92,3 @@ def main():
             }.get(size, ()):
                 if kind == "random" and name in times:
                     report(f"{kind} {size}x{size}", ours, times[name][1], times[name][0], target)
-    program = (
-        "import numpy, zermelo; zermelo.solve(zermelo.Table(numpy.random.default_rng(0).integers(-100, 101, (1000, "
-        "1000))))"
-    )
-    memory = process(sys.executable, "-c", program)[1]
-    fact("random 1000x1000", f"{memory} MiB at the peak", memory <= 1024)

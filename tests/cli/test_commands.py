@@ -7,8 +7,12 @@ from fractions import Fraction
 import pexpect
 import pytest
 
+import zermelo
+from zermelo.analysis.sparring import Sparring
 from zermelo.cli.files import STARTER
 from zermelo.games import RULES, TABLES
+from zermelo.model.limits import Limits
+from zermelo.model.oneshot import as_rules
 
 COMMANDS = "solve cost balance sweep play stones pirates bargain games new check convert".split()
 
@@ -173,12 +177,17 @@ def test_play_uses_the_sampler_past_the_budget():
     assert said.count("Player 0 plays") == 2 and "(estimated)" in said and "past the limits" in said
 
 
-def test_mixed_strategies_are_drawn_by_their_shares():
-    import zermelo
-    from zermelo.analysis.sparring import Sparring
-    from zermelo.model.limits import Limits
-    from zermelo.model.oneshot import as_rules
+@pytest.mark.parametrize("name", [*RULES, *TABLES])
+def test_every_built_in_game_can_be_played_by_its_hints(name):
+    game = zermelo.load(name, set={"goal": 10} if name == "pig" else None)
+    match = Sparring(as_rules(game) if name in TABLES else game, 0, Limits.of(budget=5000))
+    while match.payoffs is None and len(match.walk.steps) < 60:
+        assert isinstance(match.view(), str)
+        match.step(next(iter(match.advice(0))) if 0 in match.menus() else None)
+    assert match.walk.steps and match.review()[0] is None
 
+
+def test_mixed_strategies_are_drawn_by_their_shares():
     match, picks = Sparring(as_rules(zermelo.Table([[3, 0], [0, 1]])), 0, Limits()), []
     for _ in range(2000):
         picks.append(match.step("1")[1])

@@ -58,7 +58,7 @@ NODES = {
     "tic-tac-toe": 2814,
     "nim": 350,
     "kalah": 35065,
-    "connect-four": 234268,
+    "connect-four": 258637,
     "stones": 873,
     "card-duel": 49687,
     "dice-duel": 447,

@@ -8,7 +8,7 @@ from oracles import ROOT, assert_equilibrium, float_saddle
 
 import zermelo
 from zermelo.model.limits import Limits
-from zermelo.tables import linear, zero_sum
+from zermelo.tables import interior, lifting, linear, zero_sum
 
 
 def tables(cells, most=6):
@@ -75,6 +75,19 @@ def test_a_wrong_proposal_is_caught_and_repaired(monkeypatch, seed):
     monkeypatch.setattr(linear.LinearProgram, "_propose", lambda *_: basis)
     assert linear.prove(rows + 10, [1] * 25, [1] * 25, basis) is None
     assert proved(rows).value == right
+
+
+@pytest.mark.parametrize("top", [2, 100, 10**6])
+def test_the_interior_method_and_lifting_agree_with_pivoting_and_flint(monkeypatch, top):
+    rows = np.random.default_rng(top).integers(1, top + 1, (70, 90))
+    right = proved(rows).equilibria
+    basis = interior.interior_basis(rows, Limits())
+    assert basis == zero_sum.propose(rows, Limits())[0]
+    monkeypatch.setattr(lifting, "LEAST_SIZE", 2)
+    monkeypatch.setattr(interior, "LEAST_SIDE", 2)
+    square, ones = rows[np.ix_(*basis[::-1])], [1] * len(basis[0])
+    assert lifting.lifted(square, linear.to_flint(square), ones, ones) and proved(rows).equilibria == right
+    assert lifting.lifted(square, linear.to_flint(square + 1), ones, ones) is None  # the check is a real one
 
 
 def test_a_table_that_runs_out_of_time_gets_true_bounds():

@@ -9,6 +9,7 @@ from flint import fmpz, fmpz_mat
 
 from zermelo.model.limits import Limits
 from zermelo.model.table import Integers
+from zermelo.tables.lifting import lifted
 from zermelo.tables.tableau import Tableau
 
 Basis = tuple[list[int], list[int]]  # the variables in use, and the constraints that bind
@@ -45,16 +46,18 @@ def times(matrix: Integers, vector: Vector) -> list[Any]:
 
 def solved(square: Any, targets: Sequence[Any], places: Sequence[int], size: int) -> Vector | None:
     """The solution of a square system, spread over `places` in a longer vector. None if it is singular."""
-    tops = [fmpz(0)] * size
     if not places:
-        return Vector(tops, fmpz(1))
+        return _spread([], fmpz(1), places, size)
     try:
         found, bottom = square.solve(fmpz_mat(len(places), 1, list(targets))).numer_denom()
     except ZeroDivisionError:
         return None
-    for place, top in zip(places, found.entries()):
-        tops[place] = top
-    return Vector(tops, bottom)
+    return _spread(found.entries(), bottom, places, size)
+
+
+def _spread(tops: list[Any], bottom: Any, places: Sequence[int], size: int) -> Vector:
+    known, zero = dict(zip(places, tops)), fmpz(0)
+    return Vector([known.get(place, zero) for place in range(size)], bottom)
 
 
 def prove(matrix: Integers, limits: list[int], gains: list[int], basis: Basis) -> tuple[Vector, Vector] | None:
@@ -62,12 +65,15 @@ def prove(matrix: Integers, limits: list[int], gains: list[int], basis: Basis) -
     columns, rows = basis
     if len(columns) != len(rows):
         return None
-    square = to_flint(matrix[np.ix_(rows, columns)])
-    x = solved(square, [limits[row] for row in rows], columns, len(gains))
-    if x is None or min(x.tops) < 0:
-        return None
-    y = solved(square.transpose(), [gains[column] for column in columns], rows, len(limits))
-    if y is None or min(y.tops) < 0:
+    square, targets = matrix[np.ix_(rows, columns)], ([limits[row] for row in rows], [gains[one] for one in columns])
+    exact = to_flint(square)
+    x: Vector | None
+    y: Vector | None
+    if quick := lifted(square, exact, *targets):
+        x, y = _spread(quick[0], quick[2], columns, len(gains)), _spread(quick[1], quick[2], rows, len(limits))
+    else:
+        x, y = solved(exact, targets[0], columns, len(gains)), solved(exact.transpose(), targets[1], rows, len(limits))
+    if x is None or y is None or min(x.tops) < 0 or min(y.tops) < 0:
         return None
     loose, unused = (sorted(set(range(count)) - set(used)) for count, used in zip(matrix.shape, (rows, columns)))
     if any(got > limits[row] * x.bottom for row, got in zip(loose, times(matrix[loose], x))):

@@ -9,7 +9,7 @@ from flint import fmpz
 
 from zermelo.model.limits import Limits
 from zermelo.model.table import Integers
-from zermelo.tables import proposal
+from zermelo.tables import interior, proposal
 from zermelo.tables.linear import SMALL_PROGRAM, Basis, LinearProgram, Vector, floats, prove, times
 from zermelo.tables.tableau import Tableau
 
@@ -34,11 +34,19 @@ def solve_zero_sum(matrix: Integers, clock: Limits) -> Saddle:
     # With a positive value v, the column player's mix over v solves `max sum(y), A y <= 1`; its prices are the rows'.
     shift = 1 - int(floors.min())
     positive, limits, gains = matrix + shift, [1] * height, [1] * width
-    proved = prove(positive, limits, gains, propose(positive, clock)[0]) if matrix.size > SMALL_PROGRAM else None
+    proofs = (prove(positive, limits, gains, basis) for basis in _proposals(positive, clock))
+    proved = next(filter(None, proofs), None)
     columns, rows = proved or LinearProgram(positive, limits, clock).maximize(gains)
     return Saddle(
         Fraction(int(columns.bottom), int(sum(columns.tops))) - shift, rows.normalized(), columns.normalized()
     )
+
+
+def _proposals(positive: Integers, clock: Limits) -> Iterator[Basis]:
+    if interior.suits(positive) and (basis := interior.interior_basis(positive, clock)):
+        yield basis
+    if positive.size > SMALL_PROGRAM:
+        yield propose(positive, clock)[0]
 
 
 def optimal_tableau(positive: list[list[Any]], clock: Limits | None = None) -> Tableau:
