@@ -33,6 +33,8 @@ _WORD = struct.Struct("q")
 def encode(thing: Any, shape: Shape, alphabet: Alphabet) -> bytes:
     """The bytes of `thing`, which `shape` must be wide enough for. Equal things give equal bytes."""
     match shape:
+        case Scalar(kind="int", size=size):
+            return int(thing).to_bytes(size, "little", signed=True)
         case Scalar(kind="float"):
             return struct.pack("d", thing)
         case Scalar(kind=kind, size=size):
@@ -112,14 +114,12 @@ class Buffer:
         self.write(index * self.step, self.shape, thing)
 
     def read(self, offset: int, shape: Shape) -> Any:
-        if shape is INT:
-            return _WORD.unpack_from(self.data, offset)[0]
         if isinstance(shape, Struct):
             return _Fields(self, offset, shape)
         return decode(self.data[offset : offset + size_of(shape)], shape, self.alphabet)
 
     def write(self, offset: int, shape: Shape, thing: Any) -> None:
-        data = _WORD.pack(thing) if shape is INT else encode(thing, shape, self.alphabet)
+        data = encode(thing, shape, self.alphabet)
         self.data[offset : offset + len(data)] = data
 
 
@@ -132,12 +132,15 @@ class _Fields:
     def __getattr__(self, name: str) -> Any:
         buffer, base, whole = self._at
         offset, shape = whole.places[name]
-        return buffer.read(base + offset, shape)
+        return _WORD.unpack_from(buffer.data, base + offset)[0] if shape is INT else buffer.read(base + offset, shape)
 
     def __setattr__(self, name: str, thing: Any) -> None:
         buffer, base, whole = self._at
         offset, shape = whole.places[name]
-        buffer.write(base + offset, shape, thing)
+        if shape is INT:
+            _WORD.pack_into(buffer.data, base + offset, thing)
+        else:
+            buffer.write(base + offset, shape, thing)
 
 
 class Sparse(defaultdict[int, Any]):

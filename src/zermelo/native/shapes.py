@@ -184,7 +184,8 @@ def parts_of(thing: Any) -> tuple[Any, ...] | None:
         return tuple(thing)
     if isinstance(thing, range):
         return thing.start, thing.stop, thing.step
-    names = field_names(type(thing))
+    cls: type = type(thing)
+    names = field_names(cls)
     return None if names is None else tuple(getattr(thing, name) for name in names)
 
 
