@@ -138,9 +138,7 @@ def test_a_long_run_shows_progress_and_ctrl_c_prints_what_is_known():
     process.kill(signal.SIGINT)
     process.expect(r"\{.*\}")
     answer = json.loads(process.after)
-    assert answer["status"] != "exact" and Fraction(answer["bounds"][0] or -99) <= 1 <= Fraction(
-        answer["bounds"][1] or 99
-    )
+    assert answer["status"] != "exact" and Fraction(answer["bounds"][0]) <= 1 <= Fraction(answer["bounds"][1])
     assert process.wait() == 130
 
 

@@ -36,8 +36,6 @@ def verdict(solution: Solution, names: list[str], table: Any = None) -> str:
         least, most = solution.bounds or (None, None)
         span = f"from {_outward(least, ROUND_FLOOR)} to {_outward(most, ROUND_CEILING)}"
         proved = "No bounds are proved." if least is None and most is None else f"The proved bounds are {span}."
-        if solution.estimate is None:
-            return f"{first}'s value is not known yet (bounded). {proved}"
         error = getattr(solution, "uncertainty", None)
         about = f"{solution.estimate:.3g} +/- {error:.2g}" if error else f"{solution.estimate:.9g}"
         return f"{first} gets about {about} ({solution.status}). {proved}"

@@ -1,16 +1,21 @@
 """What `solve` answers when the exact methods were cut short."""
 
+import functools
 from dataclasses import replace
+from fractions import Fraction
 
 from zermelo.model.errors import Interrupted
 from zermelo.model.limits import Limits
 from zermelo.model.numbers import approximate
 from zermelo.model.results import GameSolution
 from zermelo.model.rules import Walk
-from zermelo.native.program import Engine
+from zermelo.native.program import Engine, Program
+from zermelo.search.blind import sampled_blindly
 from zermelo.search.proving import Proof
+from zermelo.search.sampling import Estimate, sampled
 
 SAMPLING_SECONDS = 6.0  # at most, and where there is no clock
+HURRIED_SECONDS = 0.2
 NODES_A_SAMPLE = 10
 _HONESTLY = (
     "The uncertainty is the sampling noise alone (95%). Sampled play is not best play, so the true value can lie "
@@ -19,38 +24,22 @@ _HONESTLY = (
 
 
 def estimated(engine: Engine | None, walk: Walk, limits: Limits, proof: Proof, why: BaseException) -> GameSolution:
-    """Sample, and join the estimate to the bounds already proved. After Ctrl-C, say at once what is known."""
-    from zermelo.search.blind import sampled_blindly
-    from zermelo.search.sampling import sampled
-
-    if isinstance(why, KeyboardInterrupt):
-        ends = [approximate(end) for end in (proof.least, proof.most) if end is not None]
-        known = GameSolution(
-            status="bounded", method="stopped by Ctrl-C", bounds=(proof.least, proof.most), nodes=proof.nodes
-        )
-        if proof.exact and proof.least is not None:
-            raise Interrupted(replace(known, status="exact", value=(proof.least, -proof.least), bounds=None))
-        raise Interrupted(replace(known, estimate=sum(ends) / 2 if len(ends) == 2 else None))
-    samples = limits.budget and max(100, limits.budget // NODES_A_SAMPLE)
-    if not samples:
-        most = SAMPLING_SECONDS if engine or not limits.seconds else limits.seconds
-        limits = replace(limits.afresh(), seconds=min(max(limits.left(), limits.seconds / 20), most))
-    if engine and not (walk.rules.simultaneous and walk.rules.players != 2):
-        method, found = (
-            "Monte Carlo tree search",
-            engine.run(walk, lambda program: sampled(program, walk, limits, samples)),
-        )
-    else:
-        method, found = "outcome-sampling CFR", sampled_blindly(walk, limits, samples)
-    least = max((end for end in (proof.least, found.least) if end is not None), default=None)
-    most_ = min((end for end in (proof.most, found.most) if end is not None), default=None)
+    """Sample, and join the estimate to the bounds already proved. After Ctrl-C, sample only for a moment."""
+    interrupted = isinstance(why, KeyboardInterrupt)
+    method, found = _sampled(engine, walk, limits, interrupted)
+    with walk:
+        hinted = walk.rules.bounds(walk.state) if engine and walk.rules.bounded and walk.rules.moves(walk.state) else ()
+    hint = [None if isinstance(end, float) else Fraction(end) for end in hinted] or [None, None]
+    least = max((end for end in (proof.least, found.least, hint[0]) if end is not None), default=None)
+    most = min((end for end in (proof.most, found.most, hint[1]) if end is not None), default=None)
     estimate = found.mean if least is None else max(found.mean, approximate(least))
+    advice = getattr(why, "advice", "The search was stopped by Ctrl-C.")
     solution = GameSolution(
         status="estimated",
         method=method,
-        notes=(getattr(why, "advice", ""), _HONESTLY, *found.notes),
-        bounds=(least, most_),
-        estimate=estimate if most_ is None else min(estimate, approximate(most_)),
+        notes=(advice, _HONESTLY, *found.notes),
+        bounds=(least, most),
+        estimate=estimate if most is None else min(estimate, approximate(most)),
         best_moves=found.best_moves,
         line=found.best_moves,
         strategy=found.strategy,
@@ -60,14 +49,23 @@ def estimated(engine: Engine | None, walk: Walk, limits: Limits, proof: Proof, w
         seed=limits.seed,
         policy=found.policy,
     )
-    if least is not None and least == most_:
-        value, notes = (
-            (least, -least)[: walk.rules.players],
-            (f"The value is proved, but the move is sampled. {solution.notes[0]}",),
-        )
+    if least is not None and least == most:
+        value, note = (least, -least)[: walk.rules.players], f"The value is proved, but the move is sampled. {advice}"
         solution = replace(
-            solution, status="exact", value=value, bounds=None, estimate=None, uncertainty=None, notes=notes
+            solution, status="exact", value=value, bounds=None, estimate=None, uncertainty=None, notes=(note,)
         )
-    if found.interrupted:
+    if interrupted or found.interrupted:
         raise Interrupted(solution)
     return solution
+
+
+def _sampled(engine: Engine | None, walk: Walk, limits: Limits, hurried: bool) -> tuple[str, Estimate]:
+    samples = None if hurried else limits.budget and max(100, limits.budget // NODES_A_SAMPLE)
+    if not samples:
+        most = HURRIED_SECONDS if hurried else SAMPLING_SECONDS if engine or not limits.seconds else limits.seconds
+        limits = replace(limits.afresh(), seconds=min(max(limits.left(), limits.seconds / 20), most))
+    if not engine or (walk.rules.simultaneous and walk.rules.players != 2):
+        return "outcome-sampling CFR", sampled_blindly(walk, limits, samples)
+    work = functools.partial(sampled, walk=walk, limits=limits, samples=samples)
+    # In a hurry there is no time to compile the sampler.
+    return "Monte Carlo tree search", work(Program(walk.rules)) if hurried else engine.run(walk, work)
