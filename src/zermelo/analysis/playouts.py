@@ -91,6 +91,6 @@ def best_play(solver: Solver, start: Walk, limits: Limits, width: int, met: dict
     return Play(
         "exact" if exact else "estimated",
         figure(length),
-        figure(draws + mass),
+        figure(draws + mass * (mass >= _NEGLIGIBLE)),
         figure(narrow / decisions) if decisions else None,
     )

@@ -27,13 +27,13 @@ def _origin(matrix: Integers) -> Tableau:
 
 
 def lemke_howson(row_payoffs: Integers, column_payoffs: Integers, clock: Limits) -> Pair:
-    """Paths differ greatly in length, so each starting label gets a try before any gets a longer one."""
+    """Paths differ greatly in length, so a long one is dropped for the next label's, with a cap that keeps doubling."""
     height, width = row_payoffs.shape
     matrices = _polytopes(row_payoffs, column_payoffs)
     for attempt in itertools.count():
         sides, side = [_origin(matrix) for matrix in matrices], 0
         entering = missing = attempt % height
-        for _ in range((4 + min(height, width) // 2) << attempt // height):
+        for _ in range(8 << attempt // 3):
             clock.check("following a Lemke-Howson path")
             column = sides[side].free.index(entering)
             row = sides[side].leaving(column)
