@@ -136,10 +136,7 @@ def _with_bans(
     for _ in range(100):
         with walk.copy() as wanderer:
             for moves in wanderer.wander(chooser, 200):
-                turn = rules.turn(wanderer.state) if moves else OVER
-                for player, menu in (
-                    enumerate(rules.menus(wanderer.state)) if turn == BOTH else [(turn, moves)] * (turn >= 0)
-                ):
+                for player, menu in rules.deciders(wanderer.state, moves):
                     met.update({(player, rules.label(move)): move for move in menu if move is not None})
     keys = sorted(met, key=lambda key: (key[0], len(key[1]) * key[1].isdigit(), key[1]))
     variant, bans, notes = without(walk, tuple(met[key] for key in keys)), [], report.notes

@@ -24,9 +24,8 @@ def spread(walk: Walk, solution: GameSolution, moves: list[Any]) -> Iterator[tup
         weights = rules.weights(walk.state, moves)
         yield from ((move, Fraction(weight, sum(weights))) for move, weight in zip(moves, weights) if weight)
         return
-    menus = list(enumerate(rules.menus(walk.state))) if turn == BOTH else [(turn, moves)]
     options = []
-    for player, menu in menus:
+    for player, menu in rules.deciders(walk.state, moves):
         labels = [(rules.pick_label if turn == BOTH else rules.label)(move) for move in menu]
         if solution.strategy:
             mix = [solution.strategy[player].get(label, Fraction(0)) for label in distinct(labels)]
@@ -65,9 +64,7 @@ def best_play(solver: Solver, start: Walk, limits: Limits, width: int, met: dict
             exact &= solution.status == "exact"
             length += chance * (turn != DICE)
             with walk:
-                for player, menu in (
-                    enumerate(rules.menus(walk.state)) if turn == BOTH else [(turn, moves)] * (turn >= 0)
-                ):
+                for player, menu in rules.deciders(walk.state, moves):
                     met.update({(player, rules.label(move)): move for move in menu if move is not None})
                     right = len(solution.strategy[player] if solution.strategy else solution.best_moves or ())
                     decisions, narrow = (

@@ -8,7 +8,7 @@ from typing import Any
 from zermelo.model.game import Game
 from zermelo.model.limits import Limits
 from zermelo.model.results import Detail, GameSolution, Shares, distinct
-from zermelo.model.rules import BOTH, DICE, OVER, Walk, weighted_index
+from zermelo.model.rules import BOTH, DICE, Walk, weighted_index
 from zermelo.solving.positions import Solver
 from zermelo.tables.profiles import vector
 
@@ -35,10 +35,8 @@ class Sparring:
         """Each deciding player's moves by label; empty at a chance turn or the end."""
         walk, rules = walk or self.walk, self.rules
         with walk:
-            moves = rules.moves(walk.state)
-            turn = rules.turn(walk.state) if moves else OVER
-            menus = enumerate(rules.menus(walk.state)) if turn == BOTH else [(turn, moves)] * (turn >= 0)
-            label = rules.pick_label if turn == BOTH else rules.label
+            menus = rules.deciders(walk.state, rules.moves(walk.state))
+            label = rules.pick_label if menus and rules.turn(walk.state) == BOTH else rules.label
             return {player: dict(zip(distinct([*map(label, menu)]), menu)) for player, menu in menus}
 
     @property

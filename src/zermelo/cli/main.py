@@ -7,10 +7,10 @@ import sys
 import time
 from collections.abc import Sequence
 
+from zermelo.cli import BAD_INPUT, STOPPED
 from zermelo.cli.arguments import parser
 from zermelo.model.errors import ZermeloError
 
-BAD_INPUT, STOPPED = 2, 130
 _HOMES = {
     "stones": "classics",
     "pirates": "classics",

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from zermelo import api
+from zermelo.cli import FAULTY, STOPPED
 from zermelo.cli.output import complain, say, show
 from zermelo.formats.contest import read_positions
 from zermelo.formats.files import ensure_folder, write_whole
@@ -20,7 +21,6 @@ from zermelo.report import data
 from zermelo.report.solutions import one_line
 
 MAX_SAVED = 1_000_000  # positions in strategy.csv
-FAULTY, STOPPED = 1, 130
 Files = Callable[[Any], dict[str, str | None]]
 
 

@@ -82,6 +82,13 @@ class Rules:
         menus = [self.choices(state, player) for player in range(self.players)]
         return _collect(itertools.product(*(menu or [None] for menu in menus)), "choices") if any(menus) else []
 
+    def deciders(self, state: Any, moves: list[Any]) -> list[tuple[int, list[Any]]]:
+        """Each player who decides here, with what they pick from. Nobody does at a chance turn or at the end."""
+        turn = self.turn(state) if moves else OVER
+        if turn == BOTH:
+            return list(enumerate(self.menus(state)))
+        return [(turn, moves)] if turn >= 0 else []
+
     def possible(self, state: Any) -> list[Any]:
         """The moves, less any outcomes of weight 0."""
         moves = self.moves(state)

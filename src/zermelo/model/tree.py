@@ -91,7 +91,7 @@ def offers(observer: Observer, looks: SameLooks, moves: list[Any]) -> list[tuple
         odds = tuple(Fraction(weight, total) for weight in weights if weight)
         return [(Node(DICE, None, tuple(map(rules.label, kept)), odds), kept)]
     found = []
-    for player, menu in enumerate(rules.menus(state)) if turn == BOTH else [(turn, moves)]:
+    for player, menu in rules.deciders(state, moves):
         seen, label = observer.seen(player), rules.pick_label if turn == BOTH else rules.label
         labels, menu = looks.aligned(player, seen, [label(move) for move in menu], menu)
         found.append((Node(player, seen, labels), menu))
