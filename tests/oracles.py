@@ -13,7 +13,8 @@ from scipy.optimize import linprog
 import zermelo
 
 ROOT = Path(__file__).parent.parent
-HARD_TABLES = json.loads((ROOT / "tests" / "cases" / "hard-tables.json").read_text())
+CASES = ROOT / "tests" / "cases"
+HARD_TABLES = json.loads((CASES / "hard-tables.json").read_text())
 
 
 def minimax(game):
