@@ -5,7 +5,7 @@ import linecache
 
 import numpy as np
 
-from zermelo.native.kernel import Compiler, Fault
+from zermelo.compiler.kernel import Compiler, Fault
 
 PRELUDE = """
 import dataclasses, enum, functools, itertools, math

@@ -134,9 +134,9 @@ def sweep(
     workers, who share `memory`.
     """
     from zermelo.analysis.sweeping import Plan
+    from zermelo.compiler.backend.machine import cache_folder
     from zermelo.formats.journal import Journal
     from zermelo.formats.settings import swept
-    from zermelo.native.machine import cache_folder
 
     game = _playable(game)
     rules = type(game) if isinstance(game, Game) else None

@@ -59,7 +59,7 @@ def test_a_fault_is_found_with_the_moves_that_lead_there(run, write, words):
 
 
 def test_a_compiler_fault_is_found(run, write, monkeypatch):
-    from zermelo.native import arithmetic
+    from zermelo.compiler.builtins import arithmetic
 
     monkeypatch.setitem(arithmetic._BITS, "BitXor", "or")
     outcome = run(

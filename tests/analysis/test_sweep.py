@@ -14,8 +14,8 @@ from oracles import ROOT, float_saddle
 
 import zermelo
 from zermelo.cli.files import STARTER
+from zermelo.compiler.backend import machine
 from zermelo.model.limits import listener
-from zermelo.native import machine
 
 RACE = STARTER.format(name="Race")
 SLOW = RACE.replace("import zermelo", "import time\nimport zermelo").replace(

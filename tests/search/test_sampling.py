@@ -4,9 +4,9 @@ import pytest
 from oracles import Graphs, minimax, random_graph
 
 import zermelo
+from zermelo.engine.program import Engine
 from zermelo.model.limits import Limits
 from zermelo.model.rules import Rules, Walk
-from zermelo.native.program import Engine
 from zermelo.search.blind import sampled_blindly
 from zermelo.search.sampling import sampled
 

@@ -7,6 +7,8 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from zermelo.engine.audit import differences
+from zermelo.engine.program import Engine
 from zermelo.model.errors import RulesError, listed
 from zermelo.model.findings import Check
 from zermelo.model.game import Game
@@ -16,8 +18,6 @@ from zermelo.model.results import Detail
 from zermelo.model.rules import BOTH, DICE, Rules, Walk
 from zermelo.model.table import Table
 from zermelo.model.tree import Observer, SameLooks, offers
-from zermelo.native.audit import differences
-from zermelo.native.program import Engine
 from zermelo.solving.positions import Solver
 
 GAMES, PLIES, POSITIONS = 200, 300, 6000

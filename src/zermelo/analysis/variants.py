@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
+from zermelo.compiler.builtins.intrinsics import each
 from zermelo.model.game import CHANCE, Game
 from zermelo.model.rules import Walk
-from zermelo.native.intrinsics import each
 
 _OPTIONAL = ("moves", "play", "choices", "resolve", "score", "payoffs", "weight", "sees", "label", "priority")
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from zermelo.engine.pacing import slices
 from zermelo.graph.reduced import reduced_table
 from zermelo.graph.regret import Regret
 from zermelo.graph.sequences import SequenceForm, sequence_form
@@ -17,7 +18,6 @@ from zermelo.model.results import GameSolution
 from zermelo.model.rules import Walk
 from zermelo.model.table import compact
 from zermelo.model.tree import unfold
-from zermelo.native.pacing import slices
 from zermelo.tables.linear import LinearProgram
 from zermelo.tables.solver import solve_table
 

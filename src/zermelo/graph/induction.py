@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpq
 
+from zermelo.compiler.kernel import native
+from zermelo.engine.hashing import mixed, slot
+from zermelo.engine.pacing import slices
 from zermelo.graph.ordering import Order
 from zermelo.graph.positions import Edges, Graph
 from zermelo.graph.valuation import Valuation, backed_up, fraction, rational
 from zermelo.model.limits import Exhausted, Limits
 from zermelo.model.rules import BOTH, DICE, OVER
-from zermelo.native.hashing import mixed, slot
-from zermelo.native.kernel import native
-from zermelo.native.pacing import slices
 
 MAX_BITS = 400_000  # about 120,000 digits
 MAX_TABLES = 50_000

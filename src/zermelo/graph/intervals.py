@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from zermelo.compiler.builtins.intrinsics import real
+from zermelo.compiler.kernel import native
+from zermelo.engine.pacing import slices
 from zermelo.graph.ordering import Order
 from zermelo.graph.positions import Edges, Graph
 from zermelo.model.errors import LimitError
 from zermelo.model.limits import Limits
 from zermelo.model.rules import BOTH, DICE, OVER
-from zermelo.native.intrinsics import real
-from zermelo.native.kernel import native
-from zermelo.native.pacing import slices
 from zermelo.tables import proposal
 
 _ROUNDING = 2.0**-52

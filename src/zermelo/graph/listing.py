@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from zermelo.compiler.builtins.intrinsics import forget, prefetch, words
+from zermelo.compiler.memory import encode
+from zermelo.compiler.shapes import INT, INT32, Scalar, Struct, Unsupported
+from zermelo.engine.hashing import mixed, slot
+from zermelo.engine.pacing import slices
+from zermelo.engine.program import Compiled, Program
 from zermelo.graph.positions import Edges, Graph
 from zermelo.model.limits import Exhausted, Limits
 from zermelo.model.rules import BOTH, DICE, MAX_MOVES, OVER, Walk
-from zermelo.native.hashing import mixed, slot
-from zermelo.native.intrinsics import forget, prefetch, words
-from zermelo.native.memory import encode
-from zermelo.native.pacing import slices
-from zermelo.native.program import Compiled, Program
-from zermelo.native.shapes import INT, INT32, Scalar, Struct, Unsupported
 
 _SOLVING = 72  # bytes a position that the arrays here and the methods' own take, beside the state
 _INDEXED = Struct.of(4, position=INT32, code=INT32)  # the position plus one, so that 0 is an empty slot

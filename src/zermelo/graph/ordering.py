@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from zermelo.compiler.kernel import native
+from zermelo.engine.pacing import slices
 from zermelo.graph.positions import Edges, Graph
 from zermelo.model.limits import Limits
-from zermelo.native.kernel import native
-from zermelo.native.pacing import slices
 
 
 class Order(NamedTuple):

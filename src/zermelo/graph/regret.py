@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from zermelo.compiler.builtins.intrinsics import real
+from zermelo.compiler.kernel import native
 from zermelo.graph.sequences import SequenceForm
-from zermelo.native.intrinsics import real
-from zermelo.native.kernel import native
 
 _GRAIN = 1 << 30  # strategies are rounded to this many parts, so that their bounds can be computed exactly
 

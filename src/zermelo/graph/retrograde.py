@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from zermelo.compiler.kernel import native
 from zermelo.graph.positions import Edges, Graph
 from zermelo.graph.valuation import Valuation
 from zermelo.model.limits import Limits
 from zermelo.model.rules import OVER
-from zermelo.native.kernel import native
 
 ENDLESS = np.iinfo(np.int32).max
 

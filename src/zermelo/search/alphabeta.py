@@ -8,10 +8,10 @@ given a value, so every bound rests on finite play alone and holds whatever path
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from zermelo.native.hashing import mixed
-from zermelo.native.intrinsics import compiled_as, forget, version, words
-from zermelo.native.program import Program
-from zermelo.native.shapes import INT, Struct
+from zermelo.compiler.builtins.intrinsics import compiled_as, forget, version, words
+from zermelo.compiler.shapes import INT, Struct
+from zermelo.engine.hashing import mixed
+from zermelo.engine.program import Program
 
 DONE, PAUSED, CROWDED, REPEATED, NOT_ALTERNATING, TOO_DEEP = range(6)
 _SETTLED, _OPENED, _BUSY = 6, 7, 8

@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from zermelo.native.intrinsics import forget
-from zermelo.native.program import Program
-from zermelo.native.shapes import INT, Struct
+from zermelo.compiler.builtins.intrinsics import forget
+from zermelo.compiler.shapes import INT, Struct
+from zermelo.engine.program import Program
 from zermelo.search.alphabeta import DONE, NOT_ALTERNATING, PAUSED, TOO_DEEP, Stack, narrow
 
 

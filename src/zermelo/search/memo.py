@@ -2,10 +2,10 @@
 
 from typing import Any, NamedTuple
 
-from zermelo.native.hashing import mixed, slot
-from zermelo.native.intrinsics import claim, prefetch, publish, version, words
-from zermelo.native.program import Program
-from zermelo.native.shapes import INT, WORD, Inline, Scalar, Struct, size_of
+from zermelo.compiler.builtins.intrinsics import claim, prefetch, publish, version, words
+from zermelo.compiler.shapes import INT, WORD, Inline, Scalar, Struct, size_of
+from zermelo.engine.hashing import mixed, slot
+from zermelo.engine.program import Program
 
 _BYTE = Scalar("int", 1)
 _LINE = 64

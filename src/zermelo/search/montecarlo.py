@@ -5,11 +5,11 @@ Each node also keeps proved bounds on player 0's score, so that wins and losses 
 
 from typing import Any, NamedTuple
 
+from zermelo.compiler.builtins.intrinsics import forget, real, root
+from zermelo.compiler.shapes import FLOAT, INT, INT32, Struct
+from zermelo.engine.hashing import below
+from zermelo.engine.program import Program
 from zermelo.model.rules import BOTH, DICE, OVER
-from zermelo.native.hashing import below
-from zermelo.native.intrinsics import forget, real, root
-from zermelo.native.program import Program
-from zermelo.native.shapes import FLOAT, INT, INT32, Struct
 
 MAX_PATH = 500
 MAX_PLAYOUT = 10_000  # moves; a longer one counts as endless

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
+from zermelo.engine.pacing import slices
+from zermelo.engine.program import Program
 from zermelo.model.limits import Limits
 from zermelo.model.results import Detail
 from zermelo.model.rules import Walk
-from zermelo.native.pacing import slices
-from zermelo.native.program import Program
 from zermelo.search import alphabeta
 from zermelo.search.alphabeta import Stack, narrow
 from zermelo.search.lines import Line, follow

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from zermelo.engine.pacing import slices
+from zermelo.engine.program import Program
 from zermelo.model.limits import Limits
 from zermelo.model.policy import Choice
 from zermelo.model.results import shares
 from zermelo.model.rules import BOTH, Walk
-from zermelo.native.pacing import slices
-from zermelo.native.program import Program
 from zermelo.search.montecarlo import MAX_PLAYOUT, Tree, mean, outclassed, sample
 
 MAX_SAMPLES = 1 << 30

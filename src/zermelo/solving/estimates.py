@@ -4,12 +4,12 @@ import functools
 from dataclasses import replace
 from fractions import Fraction
 
+from zermelo.engine.program import Engine, Program
 from zermelo.model.errors import Interrupted
 from zermelo.model.limits import Limits
 from zermelo.model.numbers import approximate
 from zermelo.model.results import GameSolution
 from zermelo.model.rules import Walk
-from zermelo.native.program import Engine, Program
 from zermelo.search.blind import sampled_blindly
 from zermelo.search.proving import Proof
 from zermelo.search.sampling import Estimate, sampled

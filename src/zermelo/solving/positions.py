@@ -7,13 +7,13 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from zermelo.engine.program import Engine, Program
 from zermelo.model.errors import Interrupted, LimitError
 from zermelo.model.game import Game
 from zermelo.model.limits import Exhausted, Limits, amended
 from zermelo.model.policy import Choice, Policy
 from zermelo.model.results import Detail, GameSolution, turn_name
 from zermelo.model.rules import BOTH, OVER, Rules, Walk
-from zermelo.native.program import Engine, Program
 from zermelo.search.proving import NotATree, Proof, Prover
 from zermelo.solving.estimates import estimated
 

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from zermelo.compiler.builtins.intrinsics import compiled_as
+from zermelo.compiler.kernel import native
+from zermelo.compiler.memory import Buffer, Sparse
+from zermelo.compiler.shapes import INT, Scalar
+from zermelo.engine.pacing import slices
 from zermelo.model.table import Integers
-from zermelo.native.intrinsics import compiled_as
-from zermelo.native.kernel import native
-from zermelo.native.memory import Buffer, Sparse
-from zermelo.native.pacing import slices
-from zermelo.native.shapes import INT, Scalar
 from zermelo.tables.tableau import Tableau
 
 POSITIVE, ZERO, FREE = 0, 1, 2  # what a variable is at a vertex: basic and positive, basic and zero, or not basic

@@ -57,8 +57,8 @@ def optimal_tableau(positive: list[list[Any]], clock: Limits | None = None) -> T
 
 def propose(matrix: Integers, clock: Limits) -> tuple[Basis, Vector, Vector]:
     """A basis that floats find optimal, and their rough mixes for the rows and the columns."""
-    from zermelo.native.kernel import native
-    from zermelo.native.pacing import slices
+    from zermelo.compiler.kernel import native
+    from zermelo.engine.pacing import slices
 
     height, width = matrix.shape
     least = int(matrix.min())

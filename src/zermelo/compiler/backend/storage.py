@@ -1,27 +1,7 @@
 """Moves values into and out of memory, converting them to the shape that is there."""
 
-from zermelo.native.code import Code, literal
-from zermelo.native.memory import encode
-from zermelo.native.shapes import (
-    NEVER,
-    WORD,
-    Cell,
-    Inline,
-    ListOf,
-    Maybe,
-    Record,
-    Scalar,
-    Shape,
-    Slice,
-    Struct,
-    Unsupported,
-    join,
-    join_all,
-    length_of,
-    observe,
-    size_of,
-)
-from zermelo.native.values import (
+from zermelo.compiler.backend.code import Code, literal
+from zermelo.compiler.frontend.values import (
     Const,
     Lst,
     Num,
@@ -40,6 +20,26 @@ from zermelo.native.values import (
     lift,
     shape_of,
     unreachable,
+)
+from zermelo.compiler.memory import encode
+from zermelo.compiler.shapes import (
+    NEVER,
+    WORD,
+    Cell,
+    Inline,
+    ListOf,
+    Maybe,
+    Record,
+    Scalar,
+    Shape,
+    Slice,
+    Struct,
+    Unsupported,
+    join,
+    join_all,
+    length_of,
+    observe,
+    size_of,
 )
 
 OUTGROWN = "a state or move of a new shape"

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from zermelo.compiler.builtins.intrinsics import each, scaled
 from zermelo.model.game import CHANCE, TOGETHER
 from zermelo.model.rules import BOTH, DICE, Rules
-from zermelo.native.intrinsics import each, scaled
 
 
 class Adapter:

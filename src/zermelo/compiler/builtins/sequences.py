@@ -5,13 +5,12 @@ import operator
 from collections.abc import Hashable, Iterable, Mapping, MappingView
 from typing import Any, cast
 
-from zermelo.native.code import Code, Dead
-from zermelo.native.comparisons import equal, fold, range_length, truth
-from zermelo.native.flow import Merge, cases, choose
-from zermelo.native.lists import collect, position
-from zermelo.native.shapes import Unsupported, size_of
-from zermelo.native.storage import item_at, length_now, new_list, view
-from zermelo.native.values import (
+from zermelo.compiler.backend.code import Code, Dead
+from zermelo.compiler.backend.storage import item_at, length_now, new_list, view
+from zermelo.compiler.builtins.comparisons import equal, fold, range_length, truth
+from zermelo.compiler.builtins.lists import collect, position
+from zermelo.compiler.frontend.flow import Merge, cases, choose
+from zermelo.compiler.frontend.values import (
     NONE,
     Array,
     Body,
@@ -33,6 +32,7 @@ from zermelo.native.values import (
     lift,
     record,
 )
+from zermelo.compiler.shapes import Unsupported, size_of
 
 MAX_UNROLLED = 64
 COLLECTIONS = (tuple, list, str, range, Mapping, set, frozenset, enum.EnumMeta, MappingView)

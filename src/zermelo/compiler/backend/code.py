@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from zermelo.native.shapes import Alphabet, Cell, Unsupported
+from zermelo.compiler.shapes import Alphabet, Cell, Unsupported
 
 ARENA = 32 << 20  # bytes for the lists and tuples that the rules build in one position
 MAX_LINES = 400_000

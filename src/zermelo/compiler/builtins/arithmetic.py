@@ -4,10 +4,10 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from zermelo.native.code import Code, literal
-from zermelo.native.shapes import FLOAT, Scalar, Unsupported
-from zermelo.native.storage import converted
-from zermelo.native.values import Num, Value, as_int, as_num, class_of, exact
+from zermelo.compiler.backend.code import Code, literal
+from zermelo.compiler.backend.storage import converted
+from zermelo.compiler.frontend.values import Num, Value, as_int, as_num, class_of, exact
+from zermelo.compiler.shapes import FLOAT, Scalar, Unsupported
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "Add": operator.add,

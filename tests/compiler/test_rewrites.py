@@ -5,7 +5,7 @@ import itertools
 import pytest
 from translating import compiled, defined, interpreted
 
-from zermelo.native.shapes import Unsupported
+from zermelo.compiler.shapes import Unsupported
 
 CASES = {
     "floor division": "return a // b * 100 + a % b",

@@ -6,12 +6,12 @@ import threading
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from zermelo.native.calls import call
-from zermelo.native.code import ARENA, Code
-from zermelo.native.machine import loaded
-from zermelo.native.memory import Buffer
-from zermelo.native.shapes import FLOAT, Alphabet, Cell, Scalar, Unsupported
-from zermelo.native.values import NONE, Array, Const, Num, Rec, Seq, Value, exact
+from zermelo.compiler.backend.code import ARENA, Code
+from zermelo.compiler.backend.machine import loaded
+from zermelo.compiler.frontend.calls import call
+from zermelo.compiler.frontend.values import NONE, Array, Const, Num, Rec, Seq, Value, exact
+from zermelo.compiler.memory import Buffer
+from zermelo.compiler.shapes import FLOAT, Alphabet, Cell, Scalar, Unsupported
 
 MAX_PASSES = 40
 _C_TYPES = {"ptr": ctypes.c_void_p, "i64": ctypes.c_int64, "double": ctypes.c_double}

@@ -8,8 +8,7 @@ from collections import defaultdict
 from types import SimpleNamespace
 from typing import Any
 
-from zermelo.model.limits import Exhausted
-from zermelo.native.shapes import (
+from zermelo.compiler.shapes import (
     INT,
     Alphabet,
     Inline,
@@ -25,6 +24,7 @@ from zermelo.native.shapes import (
     parts_of,
     size_of,
 )
+from zermelo.model.limits import Exhausted
 
 _HUGE_PAGE = 2 << 20
 _WORD = struct.Struct("q")

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Hashable
 
-from zermelo.native.code import Code
-from zermelo.native.comparisons import ordered
-from zermelo.native.shapes import WORD, Unsupported, size_of
-from zermelo.native.storage import item_at, item_shape, new_list, refill, store, view
-from zermelo.native.values import Body, Lst, Seq, Value, described, exact, shape_of
+from zermelo.compiler.backend.code import Code
+from zermelo.compiler.backend.storage import item_at, item_shape, new_list, refill, store, view
+from zermelo.compiler.builtins.comparisons import ordered
+from zermelo.compiler.frontend.values import Body, Lst, Seq, Value, described, exact, shape_of
+from zermelo.compiler.shapes import WORD, Unsupported, size_of
 
 _GROWTH = 256  # memory comes from an arena, where spare room costs nothing until it is used
 

@@ -103,7 +103,7 @@ def test_a_module_edited_after_import_is_not_compiled_from_its_new_text(write, m
 
 
 def test_a_fault_in_the_compiler_leaves_the_interpreter(monkeypatch):
-    monkeypatch.setattr("zermelo.native.kernel.loaded", None)
+    monkeypatch.setattr("zermelo.compiler.kernel.loaded", None)
     solution = zermelo.solve(Climb(length=3))
     assert (solution.value[0], solution.engine) == (4, "interpreted") and "could not handle" in solution.notes[0]
 

@@ -6,7 +6,7 @@ import random
 import pytest
 from translating import compiled, defined, interpreted
 
-from zermelo.native.kernel import Fault
+from zermelo.compiler.kernel import Fault
 
 EDGES = [0, 1, -1, 2, -7, 63, 64, 65, 2**31, 2**40, 2**62, -(2**62), 2**63 - 1, -(2**63)]
 

@@ -6,12 +6,11 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from zermelo.native.arithmetic import common
-from zermelo.native.code import Code
-from zermelo.native.flow import Merge, cases, choose
-from zermelo.native.shapes import Scalar, Unsupported
-from zermelo.native.storage import converted, item_at, view
-from zermelo.native.values import (
+from zermelo.compiler.backend.code import Code
+from zermelo.compiler.backend.storage import converted, item_at, view
+from zermelo.compiler.builtins.arithmetic import common
+from zermelo.compiler.frontend.flow import Merge, cases, choose
+from zermelo.compiler.frontend.values import (
     Const,
     Lst,
     Num,
@@ -29,6 +28,7 @@ from zermelo.native.values import (
     is_scalar,
     lift,
 )
+from zermelo.compiler.shapes import Scalar, Unsupported
 
 _ORDERS = {"Lt": "lt", "LtE": "le", "Gt": "gt", "GtE": "ge"}
 

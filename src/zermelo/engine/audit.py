@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from zermelo.compiler.shapes import INT, Struct
+from zermelo.engine.program import Program
 from zermelo.model.errors import RulesError
 from zermelo.model.rules import DICE, MAX_MOVES, OVER, Walk
-from zermelo.native.program import Program
-from zermelo.native.shapes import INT, Struct
 
 
 def _inspect(rules: Any, spots: Any, options: Any, facts: Any) -> int:

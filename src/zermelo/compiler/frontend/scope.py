@@ -6,9 +6,9 @@ from collections.abc import Hashable, Iterable
 from pathlib import PurePath
 from types import FunctionType
 
-from zermelo.native.code import Code
-from zermelo.native.flow import Variable
-from zermelo.native.values import Value, lift
+from zermelo.compiler.backend.code import Code
+from zermelo.compiler.frontend.flow import Variable
+from zermelo.compiler.frontend.values import Value, lift
 
 
 def is_kernel(function: FunctionType) -> bool:

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from zermelo.native.code import Code, Dead
-from zermelo.native.shapes import (
+from zermelo.compiler.backend.code import Code, Dead
+from zermelo.compiler.shapes import (
     WORD,
     Cell,
     ListOf,

@@ -6,12 +6,12 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from zermelo.native import lists
-from zermelo.native.arithmetic import arithmetic, magnitude
-from zermelo.native.code import Code
-from zermelo.native.comparisons import extreme, ordered, truth
-from zermelo.native.flow import Merge, Variable, choose
-from zermelo.native.sequences import (
+from zermelo.compiler.backend.code import Code
+from zermelo.compiler.backend.storage import copied, new_list, view
+from zermelo.compiler.builtins import lists
+from zermelo.compiler.builtins.arithmetic import arithmetic, magnitude
+from zermelo.compiler.builtins.comparisons import extreme, ordered, truth
+from zermelo.compiler.builtins.sequences import (
     contains,
     count_of,
     frozen,
@@ -24,9 +24,8 @@ from zermelo.native.sequences import (
     nth,
     settled,
 )
-from zermelo.native.shapes import Unsupported, field_names
-from zermelo.native.storage import copied, new_list, view
-from zermelo.native.values import (
+from zermelo.compiler.frontend.flow import Merge, Variable, choose
+from zermelo.compiler.frontend.values import (
     NONE,
     Body,
     Const,
@@ -45,6 +44,7 @@ from zermelo.native.values import (
     fields_of,
     integer,
 )
+from zermelo.compiler.shapes import Unsupported, field_names
 
 Rewrite = Callable[..., Value]
 FUNCTIONS: dict[Any, Rewrite] = {}

@@ -6,19 +6,18 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
-from zermelo.native import lists
-from zermelo.native.calls import attribute
-from zermelo.native.code import Code, Label
-from zermelo.native.comparisons import equal, identical, truth
-from zermelo.native.expressions import Expressions, binary, unsupported
-from zermelo.native.flow import Merge, cases
-from zermelo.native.library import extended
-from zermelo.native.scope import Scope
-from zermelo.native.sequences import iterate, length, subscript, unpacked
-from zermelo.native.shapes import Unsupported, size_of
-from zermelo.native.source import Definition, assigned, definition, is_generator
-from zermelo.native.storage import store
-from zermelo.native.values import (
+from zermelo.compiler.backend.code import Code, Label
+from zermelo.compiler.backend.storage import store
+from zermelo.compiler.builtins import lists
+from zermelo.compiler.builtins.comparisons import equal, identical, truth
+from zermelo.compiler.builtins.library import extended
+from zermelo.compiler.builtins.sequences import iterate, length, subscript, unpacked
+from zermelo.compiler.frontend.calls import attribute
+from zermelo.compiler.frontend.expressions import Expressions, binary, unsupported
+from zermelo.compiler.frontend.flow import Merge, cases
+from zermelo.compiler.frontend.scope import Scope
+from zermelo.compiler.frontend.source import Definition, assigned, definition, is_generator
+from zermelo.compiler.frontend.values import (
     NONE,
     Array,
     Body,
@@ -36,6 +35,7 @@ from zermelo.native.values import (
     lift,
     record,
 )
+from zermelo.compiler.shapes import Unsupported, size_of
 
 MAX_SPINS = 1 << 28  # a longer loop in the rules goes to the interpreter, where Ctrl-C can stop it
 

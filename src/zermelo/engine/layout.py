@@ -7,9 +7,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from zermelo.model.numbers import Exact
-from zermelo.model.rules import BOTH, DICE, Walk
-from zermelo.native.shapes import (
+from zermelo.compiler.shapes import (
     NEVER,
     WORD,
     Alphabet,
@@ -23,6 +21,8 @@ from zermelo.native.shapes import (
     observe,
     size_of,
 )
+from zermelo.model.numbers import Exact
+from zermelo.model.rules import BOTH, DICE, Walk
 
 GAMES, PLIES = 12, 60
 MOVES, SECONDS = 20_000, 1  # wide or slow rules rehearse less

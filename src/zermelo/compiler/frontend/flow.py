@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Hashable
 
-from zermelo.native.code import Code, Label
-from zermelo.native.shapes import NEVER, Scalar, Unsupported, join_all, size_of
-from zermelo.native.storage import load, store
-from zermelo.native.values import Const, Num, Opt, Value, shape_of
+from zermelo.compiler.backend.code import Code, Label
+from zermelo.compiler.backend.storage import load, store
+from zermelo.compiler.frontend.values import Const, Num, Opt, Value, shape_of
+from zermelo.compiler.shapes import NEVER, Scalar, Unsupported, join_all, size_of
 
 MAX_CASES = 300
 

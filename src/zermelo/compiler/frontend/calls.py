@@ -10,16 +10,16 @@ from collections.abc import Iterator, Mapping
 from types import FunctionType, MethodType
 from typing import Any
 
-from zermelo.native.code import Code
-from zermelo.native.comparisons import fold
-from zermelo.native.flow import cases
-from zermelo.native.intrinsics import STAND_INS, each
-from zermelo.native.library import FUNCTIONS, METHODS, Rewrite
-from zermelo.native.scope import is_kernel
-from zermelo.native.sequences import fresh, iterate, looked_up
-from zermelo.native.shapes import BOOL, INT, WORD, Unsupported, field_names, parts_of
-from zermelo.native.storage import load
-from zermelo.native.values import Const, Fn, Lazy, Num, Rec, Ref, Value, class_of, described, is_open, lift
+from zermelo.compiler.backend.code import Code
+from zermelo.compiler.backend.storage import load
+from zermelo.compiler.builtins.comparisons import fold
+from zermelo.compiler.builtins.intrinsics import STAND_INS, each
+from zermelo.compiler.builtins.library import FUNCTIONS, METHODS, Rewrite
+from zermelo.compiler.builtins.sequences import fresh, iterate, looked_up
+from zermelo.compiler.frontend.flow import cases
+from zermelo.compiler.frontend.scope import is_kernel
+from zermelo.compiler.frontend.values import Const, Fn, Lazy, Num, Rec, Ref, Value, class_of, described, is_open, lift
+from zermelo.compiler.shapes import BOOL, INT, WORD, Unsupported, field_names, parts_of
 
 _PURE_MODULES = ("math", "itertools", "operator", "_operator", "fractions")
 _PURE = (*(int, float, str, bool, tuple, frozenset, range, len, abs, min, max, sum, any, all, round, pow, divmod),
@@ -111,7 +111,7 @@ def call(code: Code, callee: Value, arguments: list[Value], named: dict[str, Val
 def _inlined(
     code: Code, function: FunctionType, arguments: list[Value], named: dict[str, Value], deliver: Any = None
 ) -> Value:
-    from zermelo.native.statements import inline  # calls and statements are defined in terms of each other
+    from zermelo.compiler.frontend.statements import inline  # calls and statements are defined in terms of each other
 
     if not is_kernel(function) and str(function.__module__).partition(".")[0] in (
         "random",

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator
 from types import CodeType, FunctionType
 
-from zermelo.native.shapes import Unsupported
+from zermelo.compiler.shapes import Unsupported
 
 Definition = ast.FunctionDef | ast.Lambda
 

@@ -6,15 +6,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from zermelo.native.arithmetic import OPERATORS, arithmetic
-from zermelo.native.calls import attribute, call
-from zermelo.native.code import Code
-from zermelo.native.comparisons import equal, fold, identical, ordered, truth
-from zermelo.native.flow import cases, choose
-from zermelo.native.library import distinct
-from zermelo.native.lists import collect
-from zermelo.native.scope import Scope
-from zermelo.native.sequences import (
+from zermelo.compiler.backend.code import Code
+from zermelo.compiler.backend.storage import copied, item_shape, new_list
+from zermelo.compiler.builtins.arithmetic import OPERATORS, arithmetic
+from zermelo.compiler.builtins.comparisons import equal, fold, identical, ordered, truth
+from zermelo.compiler.builtins.library import distinct
+from zermelo.compiler.builtins.lists import collect
+from zermelo.compiler.builtins.sequences import (
     contains,
     fresh,
     frozen,
@@ -26,9 +24,10 @@ from zermelo.native.sequences import (
     subscript,
     unpacked,
 )
-from zermelo.native.shapes import Unsupported, join_all
-from zermelo.native.storage import copied, item_shape, new_list
-from zermelo.native.values import (
+from zermelo.compiler.frontend.calls import attribute, call
+from zermelo.compiler.frontend.flow import cases, choose
+from zermelo.compiler.frontend.scope import Scope
+from zermelo.compiler.frontend.values import (
     NONE,
     Body,
     Const,
@@ -45,6 +44,7 @@ from zermelo.native.values import (
     lift,
     record,
 )
+from zermelo.compiler.shapes import Unsupported, join_all
 
 _NAMES = {"JoinedStr": "an f-string", "DictComp": "a dict comprehension", "Try": "`try`", "With": "`with`"}
 
@@ -303,6 +303,8 @@ class Expressions(Scope):
         return distinct(self.code, items)
 
     def _Lambda(self, node: ast.Lambda) -> Value:
-        from zermelo.native.statements import closure  # expressions and statements are defined in terms of each other
+        from zermelo.compiler.frontend.statements import (
+            closure,  # expressions and statements are defined in terms of each other
+        )
 
         return closure(self, node)

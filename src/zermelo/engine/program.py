@@ -9,15 +9,15 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any, Literal, TypeVar
 
+from zermelo.compiler.kernel import Compiler, Fault
+from zermelo.compiler.memory import Buffer, Sparse
+from zermelo.compiler.shapes import INT, NEVER, Scalar, Shape, Struct, Unsupported
+from zermelo.engine.adapter import Adapter
+from zermelo.engine.layout import Layout, rehearse, roomy
 from zermelo.model.game import parameters
 from zermelo.model.identity import stamp
 from zermelo.model.limits import Exhausted
 from zermelo.model.rules import DICE, Rules, Walk
-from zermelo.native.adapter import Adapter
-from zermelo.native.kernel import Compiler, Fault
-from zermelo.native.layout import Layout, rehearse, roomy
-from zermelo.native.memory import Buffer, Sparse
-from zermelo.native.shapes import INT, NEVER, Scalar, Shape, Struct, Unsupported
 
 Answer = TypeVar("Answer")
 MAX_REGROWTHS = 12

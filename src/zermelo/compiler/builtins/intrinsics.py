@@ -4,15 +4,15 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
+from zermelo.compiler.backend.code import Code
+from zermelo.compiler.backend.storage import OUTGROWN, converted
+from zermelo.compiler.builtins.arithmetic import arithmetic
+from zermelo.compiler.builtins.comparisons import fold
+from zermelo.compiler.builtins.library import rewrites
+from zermelo.compiler.frontend.flow import cases
+from zermelo.compiler.frontend.values import NONE, Const, Num, Ref, Seq, Value, as_num, exact
+from zermelo.compiler.shapes import FLOAT, INT, WORD
 from zermelo.model.numbers import exact as read
-from zermelo.native.arithmetic import arithmetic
-from zermelo.native.code import Code
-from zermelo.native.comparisons import fold
-from zermelo.native.flow import cases
-from zermelo.native.library import rewrites
-from zermelo.native.shapes import FLOAT, INT, WORD
-from zermelo.native.storage import OUTGROWN, converted
-from zermelo.native.values import NONE, Const, Num, Ref, Seq, Value, as_num, exact
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 STAND_INS: dict[Any, Any] = {}

@@ -1,0 +1,1 @@
+"""Compiles Python source to machine code. It knows no game."""

@@ -1,0 +1,1 @@
+"""Python's built-in types and functions, and the few operations that only kernels have."""

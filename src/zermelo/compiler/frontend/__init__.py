@@ -1,0 +1,1 @@
+"""Reads Python's syntax: names, expressions, statements and calls."""

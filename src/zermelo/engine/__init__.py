@@ -1,0 +1,1 @@
+"""Runs a kernel over a game's rules, compiled or interpreted."""

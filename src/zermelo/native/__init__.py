@@ -1,1 +1,0 @@
-"""Compiles rules, and the kernels that call them, from Python source to machine code."""
