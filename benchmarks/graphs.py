@@ -7,7 +7,7 @@ from open_spiel.python.algorithms import value_iteration
 
 import zermelo
 from benchmarks.racing import fact, report, timed, timed_within
-from zermelo.graph.hidden import by_regret, unfolded
+from zermelo.hidden.strategies import by_regret, unfolded
 from zermelo.model.limits import Limits
 from zermelo.model.rules import Rules, Walk
 

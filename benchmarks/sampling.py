@@ -6,8 +6,8 @@ import zermelo
 from benchmarks.racing import connect_four, fact, report, timed
 from zermelo.model.limits import Limits
 from zermelo.model.results import Detail
-from zermelo.search.sampling import sampled
-from zermelo.solving.positions import Solver
+from zermelo.sampling.sampler import sampled
+from zermelo.solving.solver import Solver
 
 GAMES, THEIR_SIMULATIONS = 100, 2000
 

@@ -9,7 +9,7 @@ from benchmarks.racing import connect_four, report, timed
 from zermelo.model.limits import Limits
 from zermelo.model.results import Detail
 from zermelo.solving.batches import solve_each
-from zermelo.solving.positions import Solver
+from zermelo.solving.solver import Solver
 
 
 def ours(positions, threads):

@@ -9,7 +9,7 @@ import zermelo
 from zermelo.graph import induction
 from zermelo.model.limits import Limits
 from zermelo.model.rules import Rules, Walk
-from zermelo.solving.positions import Solver
+from zermelo.solving.solver import Solver
 
 
 def solved(name, moves="", **parameters):

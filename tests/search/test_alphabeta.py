@@ -6,7 +6,7 @@ import zermelo
 from zermelo.cli.files import STARTER
 from zermelo.games import RULES
 from zermelo.model.rules import Rules, Walk
-from zermelo.search import memo, proving
+from zermelo.search import prover, transposition
 
 GRAPHS = Graphs(graphs=tuple(random_graph(seed, 30) for seed in range(40)))
 
@@ -14,7 +14,7 @@ GRAPHS = Graphs(graphs=tuple(random_graph(seed, 30) for seed in range(40)))
 @pytest.mark.parametrize("long_line", [1, 1000])
 @pytest.mark.parametrize("interpret", ["", "1"])
 def test_random_games_with_extra_turns_agree_with_minimax(monkeypatch, interpret, long_line):
-    monkeypatch.setattr(proving, "LONG_LINE", long_line)
+    monkeypatch.setattr(prover, "LONG_LINE", long_line)
     monkeypatch.setenv("ZERMELO_INTERPRET", interpret)
     value = minimax(GRAPHS)
     for number in range(len(GRAPHS.graphs)):
@@ -88,15 +88,15 @@ def test_the_node_count_is_the_recorded_one(name):
     ids=repr,
 )
 def test_threads_change_neither_the_value_nor_the_best_moves(game, monkeypatch):
-    monkeypatch.setattr(proving, "SOLO_NODES", 0)
+    monkeypatch.setattr(prover, "SOLO_NODES", 0)
     alone, together = zermelo.solve(game, threads=1), zermelo.solve(game, threads=4, memory="16M")
     assert (together.value, together.best_moves, together.line) == (alone.value, alone.best_moves, alone.line)
 
 
 def test_a_table_in_which_every_key_collides_gives_the_same_answer(monkeypatch):
     game = everyday.Fences(edges=9)
-    monkeypatch.setattr(memo, "_FIRST_BUCKETS", 1)
-    monkeypatch.setattr(memo, "_TURNOVER", 10**9)
+    monkeypatch.setattr(transposition, "_FIRST_BUCKETS", 1)
+    monkeypatch.setattr(transposition, "_TURNOVER", 10**9)
     assert zermelo.solve(game).value[0] == minimax(game)(game.start())
 
 

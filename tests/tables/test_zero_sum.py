@@ -8,7 +8,7 @@ from oracles import ROOT, assert_equilibrium, float_saddle
 
 import zermelo
 from zermelo.model.limits import Limits
-from zermelo.tables import interior, lifting, linear, zero_sum
+from zermelo.tables import interior_point, lifting, linear_program, zero_sum
 
 
 def tables(cells, most=6):
@@ -72,8 +72,8 @@ def test_a_wrong_proposal_is_caught_and_repaired(monkeypatch, seed):
     right = proved(rows).value
     basis = tuple(sorted(chooser.permutation(25)[:8].tolist()) for _ in range(2))
     monkeypatch.setattr(zero_sum, "propose", lambda *_: (basis, None, None))
-    monkeypatch.setattr(linear.LinearProgram, "_propose", lambda *_: basis)
-    assert linear.prove(rows + 10, [1] * 25, [1] * 25, basis) is None
+    monkeypatch.setattr(linear_program.LinearProgram, "_propose", lambda *_: basis)
+    assert linear_program.prove(rows + 10, [1] * 25, [1] * 25, basis) is None
     assert proved(rows).value == right
 
 
@@ -81,18 +81,18 @@ def test_a_wrong_proposal_is_caught_and_repaired(monkeypatch, seed):
 def test_the_interior_method_and_lifting_agree_with_pivoting_and_flint(monkeypatch, top):
     rows = np.random.default_rng(top).integers(1, top + 1, (70, 90))
     right = proved(rows).equilibria
-    basis = interior.interior_basis(rows, Limits())
+    basis = interior_point.interior_basis(rows, Limits())
     assert basis == zero_sum.propose(rows, Limits())[0]
     monkeypatch.setattr(lifting, "LEAST_SIZE", 2)
-    monkeypatch.setattr(interior, "LEAST_SIDE", 2)
+    monkeypatch.setattr(interior_point, "LEAST_SIDE", 2)
     square, ones = rows[np.ix_(*basis[::-1])], [1] * len(basis[0])
-    assert lifting.lifted(square, linear.to_flint(square), ones, ones) and proved(rows).equilibria == right
-    assert lifting.lifted(square, linear.to_flint(square + 1), ones, ones) is None  # the check is a real one
+    assert lifting.lifted(square, linear_program.to_flint(square), ones, ones) and proved(rows).equilibria == right
+    assert lifting.lifted(square, linear_program.to_flint(square + 1), ones, ones) is None  # the check is a real one
 
 
 def test_a_table_that_runs_out_of_time_gets_true_bounds():
     rows = np.random.default_rng(2).integers(-9, 10, (15, 15))
-    from zermelo.tables.solver import solve_table
+    from zermelo.tables.equilibria import solve_table
 
     cut = solve_table(zermelo.Table(rows), Limits(seconds=1e-9))
     assert cut.status == "bounded" and cut.value is None

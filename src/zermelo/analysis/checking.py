@@ -12,13 +12,13 @@ from zermelo.engine.program import Engine
 from zermelo.model.errors import RulesError, listed
 from zermelo.model.findings import Check
 from zermelo.model.game import Game
+from zermelo.model.game_tree import Observer, SameLooks, offers
 from zermelo.model.limits import Exhausted, Limits
 from zermelo.model.oneshot import as_rules
 from zermelo.model.results import Detail
 from zermelo.model.rules import BOTH, DICE, Rules, Walk
 from zermelo.model.table import Table
-from zermelo.model.tree import Observer, SameLooks, offers
-from zermelo.solving.positions import Solver
+from zermelo.solving.solver import Solver
 
 GAMES, PLIES, POSITIONS = 200, 300, 6000
 HINTS = ("bounds", "key", "priority", "candidates")

@@ -11,7 +11,7 @@ from flint import fmpz_mat
 from zermelo.analysis.faces import Face
 from zermelo.model.numbers import approximate
 from zermelo.model.results import Mix
-from zermelo.tables.linear import LinearProgram, times, to_flint
+from zermelo.tables.linear_program import LinearProgram, times, to_flint
 from zermelo.tables.profiles import vector
 
 NEAR = 3e-7

@@ -7,7 +7,7 @@ import numpy as np
 
 from zermelo.model.limits import Limits
 from zermelo.model.table import Integers
-from zermelo.tables.linear import LinearProgram, Vector, times, to_flint
+from zermelo.tables.linear_program import LinearProgram, Vector, times, to_flint
 from zermelo.tables.zero_sum import Saddle
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from zermelo.analysis.faces import Face, regrets
 from zermelo.model.findings import Ban, Buff
 from zermelo.model.table import Integers, Source, compact
-from zermelo.tables.linear import Vector, times
+from zermelo.tables.linear_program import Vector, times
 from zermelo.tables.profiles import vector
 from zermelo.tables.zero_sum import solve_zero_sum
 

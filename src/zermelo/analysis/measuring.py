@@ -13,7 +13,7 @@ from zermelo.model.findings import Cost, Measured
 from zermelo.model.game import Game
 from zermelo.model.limits import Exhausted, Limits
 from zermelo.model.rules import Walk
-from zermelo.solving.positions import Solver
+from zermelo.solving.solver import Solver
 
 PROBES = 4000
 PROBE_MOVES = 150_000  # in all, so that long games take fewer probes

@@ -11,8 +11,8 @@ import numpy as np
 from zermelo.analysis.options import table_balance
 from zermelo.analysis.playouts import best_play
 from zermelo.analysis.variants import without
-from zermelo.graph.hidden import unfolded
-from zermelo.graph.reduced import reduced_table
+from zermelo.hidden.reduced_table import reduced_table
+from zermelo.hidden.strategies import unfolded
 from zermelo.model.errors import InputError, LimitError
 from zermelo.model.findings import Balance, Figure, MoveBan
 from zermelo.model.game import Game
@@ -21,7 +21,7 @@ from zermelo.model.numbers import Number, approximate
 from zermelo.model.results import Detail, GameSolution
 from zermelo.model.rules import BOTH, OVER, Walk
 from zermelo.model.table import Table
-from zermelo.solving.positions import Solver
+from zermelo.solving.solver import Solver
 
 PLAY_WIDTH = 1000
 MAX_BANS = 200

@@ -15,8 +15,8 @@ from zermelo.model.numbers import Number, exact
 from zermelo.model.results import Mix, distinct, shares
 from zermelo.model.table import Table
 from zermelo.tables.dominance import dominator
+from zermelo.tables.equilibria import solve_table
 from zermelo.tables.profiles import assessed, earnings, own_first, vector
-from zermelo.tables.solver import solve_table
 from zermelo.tables.zero_sum import solve_zero_sum
 
 Ranges = list[tuple[Fraction, Fraction]]

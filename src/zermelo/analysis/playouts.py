@@ -11,7 +11,7 @@ from zermelo.model.findings import Play
 from zermelo.model.limits import Exhausted, Limits
 from zermelo.model.results import Detail, GameSolution, distinct
 from zermelo.model.rules import BOTH, DICE, Walk
-from zermelo.solving.positions import Solver
+from zermelo.solving.solver import Solver
 
 MAX_PLIES = 1000
 _NEGLIGIBLE = 1e-9

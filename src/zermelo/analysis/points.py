@@ -96,7 +96,7 @@ def _table_point(table: Table, values: Mapping[str, Any], limits: Limits) -> Poi
 def _rules_point(game: Game, values: Mapping[str, Any], limits: Limits) -> Point:
     from zermelo.analysis.openings import edge, with_opening
     from zermelo.analysis.playouts import best_play
-    from zermelo.solving.positions import Solver
+    from zermelo.solving.solver import Solver
 
     began, solver = time.monotonic(), Solver(changed(game, dict(values)), limits)
     walk = solver.walk()

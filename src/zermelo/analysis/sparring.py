@@ -9,7 +9,7 @@ from zermelo.model.game import Game
 from zermelo.model.limits import Limits
 from zermelo.model.results import Detail, GameSolution, Shares, distinct
 from zermelo.model.rules import BOTH, DICE, Walk, weighted_index
-from zermelo.solving.positions import Solver
+from zermelo.solving.solver import Solver
 from zermelo.tables.profiles import vector
 
 

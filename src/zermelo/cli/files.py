@@ -113,11 +113,11 @@ def _timely(nodes: Iterator[Any], limits: Limits) -> Iterator[Any]:
 def _converted(game: Any, suffix: str, title: str, limits: Limits) -> str:
     from zermelo.formats.efg import efg_text
     from zermelo.formats.nfg import nfg_text
-    from zermelo.graph.hidden import player_names, unfolded
-    from zermelo.graph.reduced import reduced_table
+    from zermelo.hidden.reduced_table import reduced_table
+    from zermelo.hidden.strategies import player_names, unfolded
+    from zermelo.model.game_tree import unfold
     from zermelo.model.oneshot import as_rules
     from zermelo.model.table import Table
-    from zermelo.model.tree import unfold
 
     if suffix == ".efg":
         walk = Walk(Rules(as_rules(game) if isinstance(game, Table) else game))

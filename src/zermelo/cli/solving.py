@@ -84,7 +84,7 @@ def _positions(game: Game | Table, options: Namespace) -> int:
     if options.all or options.steps:
         raise InputError("--positions prints one line a position, so it cannot take --all or --steps.")
     from zermelo.solving.batches import solve_each
-    from zermelo.solving.positions import Solver
+    from zermelo.solving.solver import Solver
 
     solver, walks, lines = Solver(game, Limits.of(**limits(options))), [], []
     for place, moves in read_positions(options.positions):

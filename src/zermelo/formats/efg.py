@@ -10,10 +10,10 @@ from typing import Any, ClassVar
 from zermelo.formats.tokens import Tokens, braced, quoted
 from zermelo.model.errors import LimitError
 from zermelo.model.game import CHANCE, Game
+from zermelo.model.game_tree import Node
 from zermelo.model.numbers import Exact, written
 from zermelo.model.results import distinct
 from zermelo.model.rules import DICE, OVER
-from zermelo.model.tree import Node
 
 MAX_NODES = 2_000_000
 

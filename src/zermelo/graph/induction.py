@@ -14,8 +14,8 @@ from flint import fmpq
 from zermelo.compiler.kernel import native
 from zermelo.engine.hashing import mixed, slot
 from zermelo.engine.pacing import slices
-from zermelo.graph.ordering import Order
 from zermelo.graph.positions import Edges, Graph
+from zermelo.graph.strong_components import Order
 from zermelo.graph.valuation import Valuation, backed_up, fraction, rational
 from zermelo.model.limits import Exhausted, Limits
 from zermelo.model.rules import BOTH, DICE, OVER

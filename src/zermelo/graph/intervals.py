@@ -12,12 +12,12 @@ import numpy as np
 from zermelo.compiler.builtins.intrinsics import real
 from zermelo.compiler.kernel import native
 from zermelo.engine.pacing import slices
-from zermelo.graph.ordering import Order
 from zermelo.graph.positions import Edges, Graph
+from zermelo.graph.strong_components import Order
 from zermelo.model.errors import LimitError
 from zermelo.model.limits import Limits
 from zermelo.model.rules import BOTH, DICE, OVER
-from zermelo.tables import proposal
+from zermelo.tables import float_simplex
 
 _ROUNDING = 2.0**-52
 _HUGE = 1e300
@@ -75,8 +75,8 @@ def _table(edges: Edges, work: _Work, start: int, rows: int, columns: int, side:
     for i in range(own):
         for j in range(other):
             work.cells[i * (other + 1) + j] = (work.cells[i * (other + 1) + j] - least) / (most - least) + 1.0
-    proposal.prepare(work.cells, work.norms, work.names, own, other, 0.0)
-    proposal.improve(work.cells, work.norms, work.spare, work.names, own, other, 10 * (own + other), 1e-14)
+    float_simplex.prepare(work.cells, work.norms, work.names, own, other, 0.0)
+    float_simplex.improve(work.cells, work.norms, work.spare, work.names, own, other, 10 * (own + other), 1e-14)
     for j in range(other):
         if work.names[j] >= other and work.cells[own * (other + 1) + j] > 1e-15:
             work.mix[work.names[j] - other] = work.cells[own * (other + 1) + j]

@@ -11,7 +11,7 @@ from flint import fmpq, fmpz
 from zermelo.graph.positions import Graph
 from zermelo.model.results import Mix
 from zermelo.model.rules import BOTH, DICE
-from zermelo.tables.linear import Vector
+from zermelo.tables.linear_program import Vector
 from zermelo.tables.zero_sum import optimal_tableau, unit
 
 

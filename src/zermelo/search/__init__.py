@@ -1,1 +1,1 @@
-"""Looks ahead from one position: alpha-beta for proofs, sampling for estimates."""
+"""Proves the value of one position, by alpha-beta."""

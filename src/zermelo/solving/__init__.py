@@ -20,12 +20,12 @@ def solve_within(
 ) -> Any:
     # Each branch imports its own solvers, so that a table never waits for the compiler to load.
     if isinstance(game, Table):
-        from zermelo.tables.solver import solve_table
+        from zermelo.tables.equilibria import solve_table
 
         if moves:
             raise InputError("--moves needs rules to play them by, but this game is a table.")
         return solve_table(game, limits, every, steps)
-    from zermelo.solving.positions import Solver
+    from zermelo.solving.solver import Solver
 
     solver = Solver(game, limits)
     return solver.solve(solver.walk(moves), Detail.VALUE if value_only else Detail.LINE, every, steps)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from zermelo.model.limits import LEAST_MEMORY
 from zermelo.model.results import Detail, GameSolution
 from zermelo.model.rules import Walk
-from zermelo.solving.positions import Solver
+from zermelo.solving.solver import Solver
 
 _SHARE = 8  # positions a thread; with fewer, the threads do better to work on one position together
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 from fractions import Fraction
 
 from zermelo.engine.program import Engine, Program
+from zermelo.hidden.mccfr import sampled_blindly
 from zermelo.model.errors import Interrupted
 from zermelo.model.limits import Limits
 from zermelo.model.numbers import approximate
 from zermelo.model.results import GameSolution
 from zermelo.model.rules import Walk
-from zermelo.search.blind import sampled_blindly
-from zermelo.search.proving import Proof
-from zermelo.search.sampling import Estimate, sampled
+from zermelo.sampling.sampler import Estimate, sampled
+from zermelo.search.prover import Proof
 
 SAMPLING_SECONDS = 6.0  # at most, and where there is no clock
 HURRIED_SECONDS = 0.2

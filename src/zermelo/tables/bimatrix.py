@@ -8,8 +8,8 @@ import numpy as np
 
 from zermelo.model.limits import Exhausted, Limits
 from zermelo.model.table import Integers
-from zermelo.tables.linear import Vector, solved, to_flint
-from zermelo.tables.tableau import Tableau
+from zermelo.tables.linear_program import Vector, solved, to_flint
+from zermelo.tables.simplex import Tableau
 from zermelo.tables.zero_sum import optimal_tableau
 
 Pair = tuple[Vector, Vector]

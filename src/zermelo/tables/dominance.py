@@ -7,7 +7,7 @@ import numpy as np
 from zermelo.model.limits import Limits
 from zermelo.model.results import Elimination, distinct, shares
 from zermelo.model.table import Integers, Table
-from zermelo.tables.linear import SMALL_PROGRAM, Vector, times
+from zermelo.tables.linear_program import SMALL_PROGRAM, Vector, times
 from zermelo.tables.zero_sum import propose, solve_zero_sum, unit
 
 MAX_ACTIONS, MAX_CELLS = 200, 20_000

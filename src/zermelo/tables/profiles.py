@@ -9,7 +9,7 @@ import numpy as np
 
 from zermelo.model.results import Equilibrium, Mix
 from zermelo.model.table import Integers, Table
-from zermelo.tables.linear import Vector, times
+from zermelo.tables.linear_program import Vector, times
 
 
 def own_first(table: Table, player: int) -> Integers:

@@ -15,7 +15,7 @@ from zermelo.compiler.memory import Buffer, Sparse
 from zermelo.compiler.shapes import INT, Scalar
 from zermelo.engine.pacing import slices
 from zermelo.model.table import Integers
-from zermelo.tables.tableau import Tableau
+from zermelo.tables.simplex import Tableau
 
 POSITIVE, ZERO, FREE = 0, 1, 2  # what a variable is at a vertex: basic and positive, basic and zero, or not basic
 _WIDEST = 768  # bits; wider arithmetic takes longer to compile than Python takes to run it

@@ -9,9 +9,9 @@ from flint import fmpz
 
 from zermelo.model.limits import Limits
 from zermelo.model.table import Integers
-from zermelo.tables import interior, proposal
-from zermelo.tables.linear import SMALL_PROGRAM, Basis, LinearProgram, Vector, floats, prove, times
-from zermelo.tables.tableau import Tableau
+from zermelo.tables import float_simplex, interior_point
+from zermelo.tables.linear_program import SMALL_PROGRAM, Basis, LinearProgram, Vector, floats, prove, times
+from zermelo.tables.simplex import Tableau
 
 
 class Saddle(NamedTuple):
@@ -43,7 +43,7 @@ def solve_zero_sum(matrix: Integers, clock: Limits) -> Saddle:
 
 
 def _proposals(positive: Integers, clock: Limits) -> Iterator[Basis]:
-    if interior.suits(positive) and (basis := interior.interior_basis(positive, clock)):
+    if interior_point.suits(positive) and (basis := interior_point.interior_basis(positive, clock)):
         yield basis
     if positive.size > SMALL_PROGRAM:
         yield propose(positive, clock)[0]
@@ -65,9 +65,12 @@ def propose(matrix: Integers, clock: Limits) -> tuple[Basis, Vector, Vector]:
     cells, norms, spare = np.empty((height + 1, width + 1)), np.empty(width + 1), np.empty(width + 1)
     cells[:height, :width] = floats(matrix - least, int(matrix.max()) - least or 1) + 0.01
     names = np.empty(width + height, np.int64)
-    native(proposal.prepare)(cells, norms, names, height, width, 1e-13)
+    native(float_simplex.prepare)(cells, norms, names, height, width, 1e-13)
     for pivots in _until(slices(1 + 30_000_000 // matrix.size), 50 * (height + width)):
-        if native(proposal.improve)(cells, norms, spare, names, height, width, pivots, 1e-11) == proposal.OPTIMAL:
+        if (
+            native(float_simplex.improve)(cells, norms, spare, names, height, width, pivots, 1e-11)
+            == float_simplex.OPTIMAL
+        ):
             break
         clock.tell("pivoting")
         if clock.left() <= 0:

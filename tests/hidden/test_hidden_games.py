@@ -4,7 +4,7 @@ import pytest
 
 import zermelo
 from zermelo.games.kuhn_poker import KuhnPoker
-from zermelo.graph import hidden
+from zermelo.hidden import strategies
 from zermelo.model.limits import Limits
 from zermelo.model.rules import Rules, Walk
 
@@ -24,12 +24,14 @@ def test_leduc_is_solved_exactly_and_regret_bounds_agree():
     game = zermelo.load("leduc-poker")
     value = zermelo.solve(game).value[0]
     assert round(float(value), 6) == -0.085606
-    least, most = hidden.by_regret(hidden.unfolded(Walk(Rules(game)), Limits()), Limits(), Fraction(1, 1000)).bounds
+    least, most = strategies.by_regret(
+        strategies.unfolded(Walk(Rules(game)), Limits()), Limits(), Fraction(1, 1000)
+    ).bounds
     assert least <= value <= most <= least + Fraction(1, 1000)
 
 
 def test_a_tree_too_large_for_the_program_gets_bounds(monkeypatch):
-    monkeypatch.setattr(hidden, "MAX_PROGRAM", 0)
+    monkeypatch.setattr(strategies, "MAX_PROGRAM", 0)
     solution = zermelo.solve(zermelo.load("kuhn-poker"))
     assert solution.status == "bounded" and solution.bounds[0] <= Fraction(-1, 18) <= solution.bounds[1] < -0.0555
 

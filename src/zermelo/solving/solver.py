@@ -14,7 +14,7 @@ from zermelo.model.limits import Exhausted, Limits, amended
 from zermelo.model.policy import Choice, Policy
 from zermelo.model.results import Detail, GameSolution, turn_name
 from zermelo.model.rules import BOTH, OVER, Rules, Walk
-from zermelo.search.proving import NotATree, Proof, Prover
+from zermelo.search.prover import NotATree, Proof, Prover
 from zermelo.solving.estimates import estimated
 
 EXACT_SHARE = 0.9  # of the time; the rest is for sampling
@@ -59,7 +59,7 @@ class Solver:
 
     def _over_the_tree(self, limits: Limits, every: bool, steps: bool) -> GameSolution:
         """Always from the start: a later position is not a game of its own, as players do not know they are in it."""
-        from zermelo.graph.hidden import by_table, solve_hidden, unfolded
+        from zermelo.hidden.strategies import by_table, solve_hidden, unfolded
 
         if self._whole:
             return self._whole
@@ -96,14 +96,14 @@ class Solver:
     def attempt(self, walk: Walk, detail: Detail = Detail.VALUE) -> GameSolution:
         """Solve without falling back to sampling: past a limit this raises `Exhausted`."""
         if self.rules.hidden:
-            from zermelo.graph.hidden import unfolded
+            from zermelo.hidden.strategies import unfolded
 
             return GameSolution(status="exact", method="", nodes=unfolded(walk, self.limits.afresh()).nodes)
         return self._exactly(walk, self.limits.afresh(), Proof(), detail, False)
 
     def _exactly(self, walk: Walk, limits: Limits, proof: Proof, detail: Detail, steps: bool) -> GameSolution:
         if self._valuation and not steps:
-            from zermelo.graph.solver import described
+            from zermelo.graph.answers import described
 
             with contextlib.suppress(KeyError):
                 return described(self._valuation, self._valuation.graph.find(walk.state), detail)
@@ -141,8 +141,8 @@ class Solver:
     def _listed(
         self, walk: Walk, limits: Limits, proof: Proof, detail: Detail = Detail.VALUE, steps: bool = False
     ) -> GameSolution:
+        from zermelo.graph.answers import described, valued
         from zermelo.graph.listing import list_positions
-        from zermelo.graph.solver import described, valued
 
         before = proof.nodes
         limits = replace(limits, budget=limits.budget and max(1, limits.budget - before))
@@ -167,7 +167,7 @@ class Solver:
 
 def _as_seen(solution: GameSolution, walk: Walk, turn: int) -> GameSolution:
     """Add what the players to move do, on what they have seen."""
-    from zermelo.model.tree import Observer
+    from zermelo.model.game_tree import Observer
 
     players = range(walk.rules.players)
     with walk:

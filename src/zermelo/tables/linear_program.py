@@ -10,7 +10,7 @@ from flint import fmpz, fmpz_mat
 from zermelo.model.limits import Limits
 from zermelo.model.table import Integers
 from zermelo.tables.lifting import lifted
-from zermelo.tables.tableau import Tableau
+from zermelo.tables.simplex import Tableau
 
 Basis = tuple[list[int], list[int]]  # the variables in use, and the constraints that bind
 SMALL_PROGRAM = 400  # cells; up to here, exact pivoting from scratch is quicker than asking floats

@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 
 from zermelo.engine.pacing import slices
-from zermelo.graph.reduced import reduced_table
-from zermelo.graph.regret import Regret
-from zermelo.graph.sequences import SequenceForm, sequence_form
+from zermelo.hidden.cfr import Regret
+from zermelo.hidden.reduced_table import reduced_table
+from zermelo.hidden.sequence_form import SequenceForm, sequence_form
 from zermelo.model.errors import Interrupted
+from zermelo.model.game_tree import unfold
 from zermelo.model.limits import Exhausted, Limits
 from zermelo.model.numbers import approximate
 from zermelo.model.results import GameSolution
 from zermelo.model.rules import Walk
 from zermelo.model.table import compact
-from zermelo.model.tree import unfold
-from zermelo.tables.linear import LinearProgram
-from zermelo.tables.solver import solve_table
+from zermelo.tables.equilibria import solve_table
+from zermelo.tables.linear_program import LinearProgram
 
 MAX_PROGRAM = 10_000_000  # cells
 CLOSE_ENOUGH = Fraction(1, 10**7)  # of the first gap between the bounds

@@ -13,8 +13,8 @@ from zermelo.model.results import Detail
 from zermelo.model.rules import Walk
 from zermelo.search import alphabeta
 from zermelo.search.alphabeta import Stack, narrow
-from zermelo.search.lines import Line, follow
-from zermelo.search.memo import Memo
+from zermelo.search.best_line import Line, follow
+from zermelo.search.transposition import Memo
 
 LONG_LINE = 1000  # moves
 SOLO_NODES = 30_000  # smaller searches are over before a second thread could help

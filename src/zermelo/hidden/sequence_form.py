@@ -7,11 +7,11 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from zermelo.model.errors import InputError
+from zermelo.model.game_tree import Node
 from zermelo.model.limits import Exhausted, Limits
 from zermelo.model.policy import Choice
 from zermelo.model.results import shares
 from zermelo.model.rules import DICE, OVER
-from zermelo.model.tree import Node
 
 
 class Decision(NamedTuple):

@@ -7,8 +7,8 @@ from typing import Any
 from flint import fmpq, fmpq_mat
 
 from zermelo.graph.induction import Exploded, weighed
-from zermelo.graph.ordering import Order
 from zermelo.graph.positions import Graph
+from zermelo.graph.strong_components import Order
 from zermelo.graph.valuation import Valuation, backed_up, fraction, rational, saddle
 from zermelo.model.limits import Limits
 from zermelo.model.numbers import simplest_between

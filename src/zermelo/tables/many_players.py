@@ -8,7 +8,7 @@ import numpy as np
 from zermelo.model.limits import Limits
 from zermelo.model.results import Equilibrium
 from zermelo.model.table import Table
-from zermelo.tables.linear import floats
+from zermelo.tables.linear_program import floats
 from zermelo.tables.profiles import assessed, vector
 from zermelo.tables.zero_sum import rounded
 

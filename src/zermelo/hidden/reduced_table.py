@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from zermelo.graph.sequences import Decision, SequenceForm
+from zermelo.hidden.sequence_form import Decision, SequenceForm
 from zermelo.model.errors import LimitError
 from zermelo.model.table import Table
 

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from zermelo.graph.induction import weighed
-from zermelo.graph.ordering import Order
 from zermelo.graph.positions import Graph
+from zermelo.graph.strong_components import Order
 from zermelo.graph.valuation import Valuation, backed_up, fraction, rational
 from zermelo.model.errors import InputError
 from zermelo.model.limits import Exhausted, Limits
 from zermelo.model.results import Mix, TableSolution
 from zermelo.model.rules import BOTH, DICE, OVER
 from zermelo.model.table import Table
-from zermelo.tables.solver import solve_table
+from zermelo.tables.equilibria import solve_table
 
 
 class Subgame(Valuation):

@@ -7,7 +7,7 @@ import numpy as np
 
 from zermelo.compiler.builtins.intrinsics import real
 from zermelo.compiler.kernel import native
-from zermelo.graph.sequences import SequenceForm
+from zermelo.hidden.sequence_form import SequenceForm
 
 _GRAIN = 1 << 30  # strategies are rounded to this many parts, so that their bounds can be computed exactly
 

@@ -12,7 +12,7 @@ from zermelo.model.results import Equilibrium, TableSolution
 from zermelo.model.table import Table
 from zermelo.tables.bimatrix import CTRL_C, components, extreme_equilibria, lemke_howson
 from zermelo.tables.dominance import eliminations
-from zermelo.tables.many import mixed_equilibrium
+from zermelo.tables.many_players import mixed_equilibrium
 from zermelo.tables.profiles import assessed, pure_equilibria, pure_guarantees
 from zermelo.tables.working import working
 from zermelo.tables.zero_sum import guarantees, propose, solve_zero_sum, unit

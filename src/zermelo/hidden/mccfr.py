@@ -5,12 +5,12 @@ import random
 import statistics
 from typing import Any
 
+from zermelo.model.game_tree import Observer, SameLooks, offers
 from zermelo.model.limits import Limits
 from zermelo.model.numbers import approximate
 from zermelo.model.results import shares
 from zermelo.model.rules import DICE, Walk
-from zermelo.model.tree import Observer, SameLooks, offers
-from zermelo.search.sampling import MAX_SAMPLES, Estimate, rough_mix
+from zermelo.sampling.sampler import MAX_SAMPLES, Estimate, rough_mix
 
 _EXPLORATION = 0.6
 _MAX_PLIES = 1000

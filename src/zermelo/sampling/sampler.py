@@ -12,7 +12,7 @@ from zermelo.model.limits import Limits
 from zermelo.model.policy import Choice
 from zermelo.model.results import shares
 from zermelo.model.rules import BOTH, Walk
-from zermelo.search.montecarlo import MAX_PLAYOUT, Tree, mean, outclassed, sample
+from zermelo.sampling.mcts import MAX_PLAYOUT, Tree, mean, outclassed, sample
 
 MAX_SAMPLES = 1 << 30
 

@@ -5,10 +5,10 @@ from oracles import Graphs, minimax, random_graph
 
 import zermelo
 from zermelo.engine.program import Engine
+from zermelo.hidden.mccfr import sampled_blindly
 from zermelo.model.limits import Limits
 from zermelo.model.rules import Rules, Walk
-from zermelo.search.blind import sampled_blindly
-from zermelo.search.sampling import sampled
+from zermelo.sampling.sampler import sampled
 
 
 def sample(game, moves="", samples=3000):

@@ -7,11 +7,11 @@ from typing import Any
 
 from zermelo.graph.induction import Exploded, Induction
 from zermelo.graph.intervals import intervals
-from zermelo.graph.ordering import Order, ordered
 from zermelo.graph.positions import Graph
-from zermelo.graph.recursive import Bounded
 from zermelo.graph.retrograde import Retrograde
-from zermelo.graph.subgame import Subgame
+from zermelo.graph.stochastic_loops import Bounded
+from zermelo.graph.strong_components import Order, ordered
+from zermelo.graph.subgame_perfect import Subgame
 from zermelo.graph.valuation import Valuation
 from zermelo.model.errors import Interrupted, LimitError
 from zermelo.model.limits import Exhausted, Limits

@@ -6,7 +6,7 @@ import numpy as np
 
 from zermelo.model.limits import Limits
 from zermelo.model.table import Integers
-from zermelo.tables.linear import Basis, floats
+from zermelo.tables.linear_program import Basis, floats
 
 LEAST_SIDE = 600
 _ROUNDS = 40

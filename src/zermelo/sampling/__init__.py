@@ -1,0 +1,1 @@
+"""Estimates, for games that are past the limits."""
