@@ -74,7 +74,7 @@ def cost(
     memory: Number | None = None,
 ) -> Cost:
     """What best play costs: in computation, from rules or `branching` and `depth`; in variety, from a table."""
-    from zermelo.analysis.costing import costed
+    from zermelo.analysis.cost.counting import costed
     from zermelo.formats.loading import load
     from zermelo.formats.settings import read_config
 
@@ -108,7 +108,7 @@ def balance(
     `slack` adds the ranges over strategies that guarantee within that much of the value. `field` gives the column
     player's usage by name, to find what beats it.
     """
-    from zermelo.analysis.balancing import balanced
+    from zermelo.analysis.balance.dispatch import balanced
     from zermelo.formats.usage import read_field
 
     usage = field if field is None or isinstance(field, Mapping) else read_field(Path(field))
@@ -133,7 +133,7 @@ def sweep(
     else in the cache, so that the same call resumes. `seconds` and `budget` are for each point; `threads` counts the
     workers, who share `memory`.
     """
-    from zermelo.analysis.sweeping import Plan
+    from zermelo.analysis.sweep.grid import Plan
     from zermelo.compiler.backend.machine import cache_folder
     from zermelo.formats.journal import Journal
     from zermelo.formats.settings import swept

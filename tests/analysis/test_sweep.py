@@ -13,7 +13,7 @@ import pytest
 from oracles import ROOT, float_saddle
 
 import zermelo
-from zermelo.cli.files import STARTER
+from zermelo.cli.file_commands import STARTER
 from zermelo.compiler.backend import machine
 from zermelo.model.limits import listener
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from zermelo.classics import pirates
-from zermelo.classics.voting import least_under_half
+from zermelo.classics.pirate_gold import least_under_half
 
 
 def outcomes(

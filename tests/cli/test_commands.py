@@ -8,8 +8,8 @@ import pexpect
 import pytest
 
 import zermelo
-from zermelo.analysis.sparring import Sparring
-from zermelo.cli.files import STARTER
+from zermelo.analysis.play import Sparring
+from zermelo.cli.file_commands import STARTER
 from zermelo.games import RULES, TABLES
 from zermelo.model.limits import Limits
 from zermelo.model.oneshot import as_rules

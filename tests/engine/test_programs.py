@@ -93,7 +93,7 @@ def test_fractional_scores_stay_exact(game, engine):
 
 
 def test_a_module_edited_after_import_is_not_compiled_from_its_new_text(write, monkeypatch):
-    from zermelo.cli.files import STARTER
+    from zermelo.cli.file_commands import STARTER
 
     path = write("edited_rules.py", STARTER.format(name="Race"))
     monkeypatch.syspath_prepend(path.parent)

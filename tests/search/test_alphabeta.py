@@ -3,7 +3,7 @@ import pytest
 from oracles import Graphs, minimax, random_graph
 
 import zermelo
-from zermelo.cli.files import STARTER
+from zermelo.cli.file_commands import STARTER
 from zermelo.games import RULES
 from zermelo.model.rules import Rules, Walk
 from zermelo.search import prover, transposition

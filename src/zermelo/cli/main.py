@@ -12,13 +12,13 @@ from zermelo.cli.arguments import parser
 from zermelo.model.errors import ZermeloError
 
 _HOMES = {
-    "stones": "classics",
-    "pirates": "classics",
-    "bargain": "classics",
-    "play": "play",
-    "games": "files",
-    "new": "files",
-    "convert": "files",
+    "stones": "classic_commands",
+    "pirates": "classic_commands",
+    "bargain": "classic_commands",
+    "play": "play_command",
+    "games": "file_commands",
+    "new": "file_commands",
+    "convert": "file_commands",
 }
 
 
@@ -73,7 +73,7 @@ def _run(arguments: Sequence[str] | None) -> int:
         from zermelo.model.limits import listener
 
         listener.set(_Progress())
-    module = importlib.import_module(f"zermelo.cli.{_HOMES.get(options.command, 'solving')}")
+    module = importlib.import_module(f"zermelo.cli.{_HOMES.get(options.command, 'game_commands')}")
     status: int = getattr(module, options.command)(options) or 0
     sys.stdout.flush()
     return status

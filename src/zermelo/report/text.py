@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from zermelo.model.results import Result
-from zermelo.report import balances, checks, classics, costs, solutions, sweeps
+from zermelo.report import balances, checks, closed_forms, costs, solutions, sweeps
 from zermelo.report.blocks import Block, as_text
 
 _REPORTS: dict[str, Callable[[Any], Iterator[Block]]] = {
     "TableSolution": solutions.table_blocks,
     "GameSolution": solutions.game_blocks,
-    "Stones": classics.stones_blocks,
-    "Pirates": classics.pirates_blocks,
-    "Bargain": classics.bargain_blocks,
+    "Stones": closed_forms.stones_blocks,
+    "Pirates": closed_forms.pirates_blocks,
+    "Bargain": closed_forms.bargain_blocks,
     "Cost": costs.cost_blocks,
     "Balance": balances.balance_blocks,
     "Sweep": sweeps.sweep_blocks,

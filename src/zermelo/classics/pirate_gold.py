@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from zermelo.model.classics import Pirates
+from zermelo.model.classic_results import Pirates
 from zermelo.model.errors import InputError, listed, suggest
 from zermelo.model.numbers import Exact, Number, brief, exact, parse, whole
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from zermelo.analysis import levers
-from zermelo.analysis.entropy import bits, most_varied
-from zermelo.analysis.faces import Face, faces, is_symmetric
+from zermelo.analysis.balance import levers
+from zermelo.analysis.balance.entropy import bits, most_varied
+from zermelo.analysis.balance.optimal_set import Face, faces, is_symmetric
 from zermelo.model.errors import InputError, LimitError, suggest
 from zermelo.model.findings import Balance, Option, Reply, Side
 from zermelo.model.limits import Exhausted, Limits

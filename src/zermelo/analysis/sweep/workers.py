@@ -16,7 +16,7 @@ from typing import Any
 
 import cloudpickle
 
-from zermelo.analysis.points import solve_point, solve_sent
+from zermelo.analysis.sweep.points import solve_point, solve_sent
 from zermelo.model.errors import InputError
 from zermelo.model.findings import Point
 from zermelo.model.game import Game
@@ -48,7 +48,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 @contextlib.contextmanager
 def _packing(game: Game | Table) -> Iterator[tuple[bytes, Callable[[Any], bytes]]]:
     """The game with its own code and source, so that a worker needs neither our files nor our imports."""
-    installed = [Path(__file__).parent.parent, *map(Path, (sysconfig.get_path(kind) for kind in ("stdlib", "purelib")))]
+    installed = [Path(__file__).parents[2], *map(Path, (sysconfig.get_path(kind) for kind in ("stdlib", "purelib")))]
     files = (
         {part.co_filename for part in stamp(game) if isinstance(part, CodeType)} if isinstance(game, Game) else set()
     )

@@ -8,7 +8,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from zermelo.analysis.options import standing
+from zermelo.analysis.balance.options import standing
 from zermelo.model.errors import InputError, LimitError
 from zermelo.model.findings import Cost, Depth
 from zermelo.model.game import Game
@@ -55,7 +55,7 @@ def costed(
     deepest = None if depth is None else whole(depth, "--depth", 1, MAX_DEPTH)
     report = Cost(status="exact", method="counting", budget=budget)
     if game is not None:
-        from zermelo.analysis.measuring import measure
+        from zermelo.analysis.cost.measuring import measure
 
         report = measure(game, width, deepest, budget or DEFAULT_BUDGET, limits, formulas)
     elif width and deepest:

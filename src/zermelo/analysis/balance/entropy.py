@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from flint import fmpz_mat
 
-from zermelo.analysis.faces import Face
+from zermelo.analysis.balance.optimal_set import Face
 from zermelo.model.numbers import approximate
 from zermelo.model.results import Mix
 from zermelo.tables.linear_program import LinearProgram, times, to_flint

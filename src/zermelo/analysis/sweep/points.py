@@ -9,7 +9,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from zermelo.analysis.options import standing
+from zermelo.analysis.balance.options import standing
 from zermelo.model.errors import InputError, ZermeloError, suggest
 from zermelo.model.findings import Balance, Point
 from zermelo.model.game import Game, changed
@@ -94,8 +94,8 @@ def _table_point(table: Table, values: Mapping[str, Any], limits: Limits) -> Poi
 
 
 def _rules_point(game: Game, values: Mapping[str, Any], limits: Limits) -> Point:
-    from zermelo.analysis.openings import edge, with_opening
-    from zermelo.analysis.playouts import best_play
+    from zermelo.analysis.balance.best_play import best_play
+    from zermelo.analysis.balance.openings import edge, with_opening
     from zermelo.solving.solver import Solver
 
     began, solver = time.monotonic(), Solver(changed(game, dict(values)), limits)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from zermelo.analysis.options import table_balance
+from zermelo.analysis.balance.options import table_balance
 from zermelo.model.errors import InputError
 from zermelo.model.findings import Balance
 from zermelo.model.game import Game
@@ -22,6 +22,6 @@ def balanced(
         if moves:
             raise InputError("--moves needs rules to play them by, but this game is a table.")
         return table_balance(game, slack, field, limits)
-    from zermelo.analysis.openings import rules_balance
+    from zermelo.analysis.balance.openings import rules_balance
 
     return rules_balance(game, slack, field, moves, limits)

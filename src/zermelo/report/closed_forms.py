@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator
 
-from zermelo.model.classics import Bargain, Pirates, Stones
+from zermelo.model.classic_results import Bargain, Pirates, Stones
 from zermelo.model.errors import listed
 from zermelo.model.numbers import brief, written
 from zermelo.report.blocks import MAX_ROWS, Block, Grid, Heading, Lines, percent

@@ -157,7 +157,7 @@ def sweep(options: Namespace) -> int:
 
 
 def check(options: Namespace) -> int:
-    from zermelo.analysis.checking import checked
+    from zermelo.analysis.check import checked
 
     result = checked(loaded(options), Limits.of(**limits(options)))
     show(result, options)

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
-from zermelo.model.classics import Stones
+from zermelo.model.classic_results import Stones
 from zermelo.model.errors import InputError, LimitError, listed
 from zermelo.model.numbers import whole, written
 

@@ -9,8 +9,8 @@ from dataclasses import asdict, replace
 from fractions import Fraction
 from typing import Any, Protocol
 
-from zermelo.analysis.points import cell_named
-from zermelo.analysis.workers import locally, on_cluster
+from zermelo.analysis.sweep.points import cell_named
+from zermelo.analysis.sweep.workers import locally, on_cluster
 from zermelo.model.errors import InputError, Interrupted, LimitError
 from zermelo.model.findings import Point, Sweep
 from zermelo.model.game import Game, changed

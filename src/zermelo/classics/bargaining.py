@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
-from zermelo.model.classics import Bargain
+from zermelo.model.classic_results import Bargain
 from zermelo.model.errors import InputError, LimitError
 from zermelo.model.numbers import Exact, Number, brief, exact, plain, whole
 

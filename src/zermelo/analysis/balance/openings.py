@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from zermelo.analysis.options import table_balance
-from zermelo.analysis.playouts import best_play
+from zermelo.analysis.balance.best_play import best_play
+from zermelo.analysis.balance.options import table_balance
 from zermelo.analysis.variants import without
 from zermelo.hidden.reduced_table import reduced_table
 from zermelo.hidden.strategies import unfolded

@@ -4,9 +4,9 @@ import secrets
 import sys
 from argparse import Namespace
 
-from zermelo.analysis.sparring import Sparring
+from zermelo.analysis.play import Sparring
+from zermelo.cli.game_commands import limits, loaded
 from zermelo.cli.output import say
-from zermelo.cli.solving import limits, loaded
 from zermelo.model.errors import listed
 from zermelo.model.limits import Limits
 from zermelo.model.numbers import whole

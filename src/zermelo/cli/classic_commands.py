@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from zermelo import classics
-from zermelo.classics.merging import MAX_PILES
-from zermelo.classics.voting import least_under_half
+from zermelo.classics.pirate_gold import least_under_half
+from zermelo.classics.stone_merging import MAX_PILES
 from zermelo.cli.output import say, show
 from zermelo.formats.contest import read_pirate_cases, read_stones
 from zermelo.model.errors import InputError

@@ -89,7 +89,7 @@ def new(options: Namespace) -> None:
 
 
 def convert(options: Namespace) -> None:
-    from zermelo.cli.solving import limits, loaded
+    from zermelo.cli.game_commands import limits, loaded
 
     target, game = Path(options.target), loaded(options)
     if target.suffix.lower() not in (".efg", ".nfg", ".csv", ".json"):

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from zermelo.analysis.faces import Face, regrets
+from zermelo.analysis.balance.optimal_set import Face, regrets
 from zermelo.model.findings import Ban, Buff
 from zermelo.model.table import Integers, Source, compact
 from zermelo.tables.linear_program import Vector, times

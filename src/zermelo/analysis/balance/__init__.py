@@ -1,0 +1,1 @@
+"""`balance`: which options matter, and what to change."""

@@ -1,0 +1,1 @@
+"""`cost`: the price of best play, in computation and in variety."""

@@ -1,0 +1,1 @@
+"""`sweep`: every combination of some parameters, on any number of workers."""
