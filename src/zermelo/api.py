@@ -109,7 +109,7 @@ def balance(
     player's usage by name, to find what beats it.
     """
     from zermelo.analysis.balance.dispatch import balanced
-    from zermelo.formats.usage import read_field
+    from zermelo.formats.sheets.usage import read_field
 
     usage = field if field is None or isinstance(field, Mapping) else read_field(Path(field))
     return balanced(_playable(game), slack, usage, moves, Limits.of(seconds, budget, seed, threads, memory))

@@ -111,8 +111,8 @@ def _timely(nodes: Iterator[Any], limits: Limits) -> Iterator[Any]:
 
 
 def _converted(game: Any, suffix: str, title: str, limits: Limits) -> str:
-    from zermelo.formats.efg import efg_text
-    from zermelo.formats.nfg import nfg_text
+    from zermelo.formats.gambit.efg import efg_text
+    from zermelo.formats.gambit.nfg import nfg_text
     from zermelo.hidden.reduced_table import reduced_table
     from zermelo.hidden.strategies import player_names, unfolded
     from zermelo.model.game_tree import unfold

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from zermelo import games
 from zermelo.formats.files import read_text
-from zermelo.formats.grids import SUFFIXES
 from zermelo.formats.settings import parameter
+from zermelo.formats.sheets.grids import SUFFIXES
 from zermelo.model.errors import InputError, RulesError, listed, suggest
 from zermelo.model.game import Game
 from zermelo.model.numbers import Number
@@ -56,15 +56,15 @@ def load(
         _, row, column, actions = games.TABLES[name]
         return Table(*filter(None, (row, column)), actions=[actions, actions])._from(Source(name))
     if suffix in SUFFIXES:
-        from zermelo.formats.sheets import read_sheet
+        from zermelo.formats.sheets.reader import read_sheet
 
         return read_sheet(path, cells, out_of)
     if suffix == ".nfg":
-        from zermelo.formats.nfg import read_nfg
+        from zermelo.formats.gambit.nfg import read_nfg
 
         return read_nfg(path)
     if suffix == ".efg":
-        from zermelo.formats.efg import read_efg
+        from zermelo.formats.gambit.efg import read_efg
 
         return read_efg(path)
     if suffix or os.path.exists(path):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from zermelo.formats.tokens import Tokens, braced, quoted
+from zermelo.formats.gambit.tokens import Tokens, braced, quoted
 from zermelo.model.numbers import Exact, written
 from zermelo.model.results import distinct
 from zermelo.model.table import MAX_CELLS, Source, Table

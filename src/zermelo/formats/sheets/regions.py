@@ -4,8 +4,8 @@ import itertools
 import re
 from dataclasses import dataclass, field
 
-from zermelo.formats.cells import is_blank, is_value
-from zermelo.formats.grids import Grid
+from zermelo.formats.sheets.cells import is_blank, is_value
+from zermelo.formats.sheets.grids import Grid
 from zermelo.model.errors import InputError, listed
 from zermelo.model.numbers import clipped
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from fractions import Fraction
 
-from zermelo.formats.blocks import Block
+from zermelo.formats.sheets.regions import Block
 from zermelo.model.errors import InputError, listed
 from zermelo.model.numbers import Exact, plain
 

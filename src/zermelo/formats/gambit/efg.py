@@ -7,7 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, ClassVar
 
-from zermelo.formats.tokens import Tokens, braced, quoted
+from zermelo.formats.gambit.tokens import Tokens, braced, quoted
 from zermelo.model.errors import LimitError
 from zermelo.model.game import CHANCE, Game
 from zermelo.model.game_tree import Node

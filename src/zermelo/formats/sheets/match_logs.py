@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
-from zermelo.formats.blocks import Block
-from zermelo.formats.cells import as_count, is_value
-from zermelo.formats.grids import Grid
+from zermelo.formats.sheets.cells import as_count, is_value
+from zermelo.formats.sheets.grids import Grid
+from zermelo.formats.sheets.regions import Block
 from zermelo.model.errors import InputError
 from zermelo.model.numbers import parse, whole
 

@@ -5,8 +5,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from zermelo.formats.cells import is_blank, is_value, meanings
-from zermelo.formats.grids import read_grid, read_json
+from zermelo.formats.sheets.cells import is_blank, is_value, meanings
+from zermelo.formats.sheets.grids import read_grid, read_json
 from zermelo.model.errors import InputError
 
 

@@ -8,8 +8,8 @@ import unicodedata
 from pathlib import Path
 from typing import Any
 
-from zermelo.formats.cells import is_value
 from zermelo.formats.files import read_bytes, read_text
+from zermelo.formats.sheets.cells import is_value
 from zermelo.model.errors import InputError
 
 Grid = list[list[str]]

@@ -6,11 +6,11 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from zermelo.formats import charts
-from zermelo.formats.blocks import Block, find_block
-from zermelo.formats.cells import DATE, Ambiguous, Cell, Score, is_blank, meanings
-from zermelo.formats.grids import read_grid
-from zermelo.formats.matches import long_list
+from zermelo.formats.sheets import matchups
+from zermelo.formats.sheets.cells import DATE, Ambiguous, Cell, Score, is_blank, meanings
+from zermelo.formats.sheets.grids import read_grid
+from zermelo.formats.sheets.match_logs import long_list
+from zermelo.formats.sheets.regions import Block, find_block
 from zermelo.model.errors import InputError
 from zermelo.model.numbers import Exact, Number, clipped, exact, plain
 from zermelo.model.table import Source, Table
@@ -30,7 +30,7 @@ def read_sheet(path: Path, cells: str | None = None, out_of: Number | None = Non
     if out_of not in (None, "none") and not square:
         raise InputError(f"--out-of needs a square chart, but {path} has {_size(block)}.")
     rows, columns = block.row_names, block.column_names
-    matched = charts.column_order(rows, columns) if square and rows and columns else None
+    matched = matchups.column_order(rows, columns) if square and rows and columns else None
     order = matched or list(range(block.width))
     values = [[row[column] for column in order] for row in values] if matched else values
     values, total, matches = _scored(block, values, block.notes) if Score in kinds else (values, None, {})
@@ -38,12 +38,12 @@ def read_sheet(path: Path, cells: str | None = None, out_of: Number | None = Non
         return _chart(block, values, order, exact(out_of, "--out-of"), matches)
     # With two different lists of names, only a blank diagonal says that both sides have the same options.
     if square and (matched or not (rows and columns) or values[0][0] is None):
-        total = charts.chart_total(values, bool(matched or (rows and not columns))) if total is None else total
+        total = matchups.chart_total(values, bool(matched or (rows and not columns))) if total is None else total
         if total is not None:
             return _chart(block, values, order, total, matches)
     if matched and len(values) > 2 and all(row[i] == 0 for i, row in enumerate(values)):
         hollow = [[None if i == j else value for j, value in enumerate(row)] for i, row in enumerate(values)]
-        if total := charts.chart_total(hollow, True):
+        if total := matchups.chart_total(hollow, True):
             advice = f"If they stand for even mirror matches, give --out-of {plain(total)}."
             block.notes.append(f"The diagonal's zeros were kept. {advice}")
     return _plain(block, _as_saved(values, order) if matched else values)
@@ -72,9 +72,9 @@ def _plain(block: Block, values: list[list[Any]]) -> Table:
 
 def _chart(block: Block, values: list[list[Any]], order: list[int], total: Exact, matches: Matches) -> Table:
     if not matches:
-        charts.refuse_shifted(block, values, order, total)
+        matchups.refuse_shifted(block, values, order, total)
     options = _named(block)[0 if block.row_names else 1]
-    chart = charts.completed(values, options, total, block.notes)
+    chart = matchups.completed(values, options, total, block.notes)
     _require(block, _as_saved(chart, order), _is_number, "")
     if order != sorted(order):
         block.notes.append("The columns were put in the order of the rows.")

@@ -1,0 +1,1 @@
+"""Gambit's files of tables and trees."""

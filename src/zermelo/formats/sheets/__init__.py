@@ -1,0 +1,1 @@
+"""Spreadsheets and their like: tables, match-up charts, match logs and usage shares."""
