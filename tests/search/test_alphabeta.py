@@ -1,3 +1,6 @@
+import itertools
+from concurrent.futures import ThreadPoolExecutor, wait
+
 import everyday
 import pytest
 from oracles import Graphs, minimax, random_graph
@@ -133,3 +136,26 @@ def test_the_policy_of_a_searched_game_is_read_by_position():
     policy = zermelo.solve(everyday.Noughts()).policy
     assert policy[tuple("XX OO    ")] == ({"2": 1}, {})
     assert len(policy) == 5478 - 958  # the positions in which the game is not over
+
+
+def test_the_leading_thread_is_not_halted_by_helpers_that_finish_their_share_first(monkeypatch):
+    class Eager(ThreadPoolExecutor):
+        def submit(self, work, *arguments):
+            future = super().submit(work, *arguments)
+            wait([future])
+            return future
+
+    starved, work = [], prover.Prover._work
+
+    def watched(self, stack, table, *rest):
+        status, nodes, stored = work(self, stack, table, *rest)
+        if table.shared and stack is self._stacks[0]:
+            starved.append(nodes == 0)
+        return status, nodes, stored
+
+    monkeypatch.setattr(prover, "SOLO_NODES", 0)
+    monkeypatch.setattr(prover, "ThreadPoolExecutor", Eager)
+    monkeypatch.setattr(prover, "slices", lambda *_: itertools.repeat(100))
+    monkeypatch.setattr(prover.Prover, "_work", watched)
+    assert zermelo.solve(everyday.Mancala(), threads=2, value_only=True).value[0] == 6
+    assert sum(starved) < len(starved) / 2

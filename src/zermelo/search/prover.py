@@ -187,13 +187,15 @@ class Prover:
             moves = (stack.options[stack.frames[ply].next - 1].move.move for ply in range(control.depth))
             return self._root().retrace(moves)
 
+        status = None
         try:
             with self.program.watching(where):
                 status = self.program.run(
                     self._kernel[0], table, stack, nodes + amount, stored + room, *self._kernel[1:]
                 )
         finally:
-            if table.shared:
+            # A helper that has only used up its share lets the leader go on, or the leader might never get a turn.
+            if table.shared and (stack is self._stacks[0] or status != alphabeta.PAUSED):
                 stack.halt[0].version = 1
         return status, control.nodes - nodes, control.stored - stored
 
