@@ -26,7 +26,7 @@ HINT_POSITIONS, HINT_BUDGET, HINT_TOTAL = 1500, 20_000, 600_000
 
 
 def checked(game: Game | Table, limits: Limits) -> Check:
-    game = as_rules(game) if isinstance(game, Table) else game
+    game = as_rules(game)
     walks: list[Walk] = []
     faults: list[str] = []
     notes: list[str] = []

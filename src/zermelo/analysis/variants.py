@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from zermelo.compiler.builtins.intrinsics import each
-from zermelo.model.game import CHANCE, Game
+from zermelo.model.game import CHANCE, DataGame, Game
 from zermelo.model.rules import Walk
 
 _OPTIONAL = ("moves", "play", "choices", "resolve", "score", "payoffs", "weight", "sees", "label", "priority")
@@ -14,12 +14,17 @@ def _derived(walk: Walk, base: type[Game], **members: Any) -> type[Game]:
     """A subclass of `base` around the walk's game, from its position, without the methods that the game lacks."""
     rules = walk.rules
     absent = {name: None for name in _OPTIONAL if not rules.has(name)}
-    if rules.has("_information_set"):
-        members["_data"] = True
-        members["_information_set"] = lambda self, state: rules.game._information_set(state[0])
-    return type(
-        rules.name, (base,), {"inner": rules.game, "origin": walk.state, "players": rules.players, **absent, **members}
-    )
+    members |= {"inner": rules.game, "origin": walk.state, "players": rules.players}
+    return type(rules.name, (base, _DataWrapper) if rules.from_data else (base,), absent | members)
+
+
+class _DataWrapper(DataGame):
+    def __init__(self, **values: Any) -> None:
+        Game.__init__(self, **values)
+        super().__init__(self.inner.title, self.inner.player_names)
+
+    def information_set(self, state: Any) -> Any:
+        return self.inner.information_set(state[0])
 
 
 class _Wrapper(Game):

@@ -114,21 +114,21 @@ def _converted(game: Any, suffix: str, title: str, limits: Limits) -> str:
     from zermelo.formats.gambit.efg import efg_text
     from zermelo.formats.gambit.nfg import nfg_text
     from zermelo.hidden.reduced_table import reduced_table
-    from zermelo.hidden.strategies import player_names, unfolded
+    from zermelo.hidden.strategies import unfolded
     from zermelo.model.game_tree import unfold
     from zermelo.model.oneshot import as_rules
     from zermelo.model.table import Table
 
     if suffix == ".efg":
-        walk = Walk(Rules(as_rules(game) if isinstance(game, Table) else game))
-        return efg_text(_timely(unfold(walk), limits), player_names(walk), title)
+        walk = Walk(Rules(as_rules(game)))
+        return efg_text(_timely(unfold(walk), limits), walk.rules.player_names, title)
     table = game if isinstance(game, Table) else reduced_table(unfolded(Walk(Rules(game)), limits))[0]
     if suffix == ".nfg":
         return nfg_text(table, title)
     if len(table.shape) != 2:
         raise InputError(f"A sheet holds two players, but this game has {len(table.shape)}. Convert it to .nfg.")
     mine, theirs = table.payoffs
-    zero_sum = not (table._numerators[0] + table._numerators[1]).any()
+    zero_sum = not (table.numerators[0] + table.numerators[1]).any()
     if suffix == ".json":
         return json_text({"actions": table.actions, "row": mine} | ({} if zero_sum else {"column": theirs})) + "\n"
     cells = mine if zero_sum else [[f"({one}, {other})" for one, other in zip(*rows)] for rows in zip(mine, theirs)]

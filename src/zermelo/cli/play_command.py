@@ -12,7 +12,6 @@ from zermelo.model.limits import Limits
 from zermelo.model.numbers import whole
 from zermelo.model.oneshot import as_rules
 from zermelo.model.rules import DICE
-from zermelo.model.table import Table
 from zermelo.report.blocks import figure, mixture
 
 THINKING_SECONDS = 5
@@ -20,7 +19,7 @@ THINKING_SECONDS = 5
 
 def play(options: Namespace) -> None:
     game = loaded(options)
-    game = as_rules(game) if isinstance(game, Table) else game
+    game = as_rules(game)
     seat = whole(options.seat, "--as", 0, game.players - 1)
     options.seed = secrets.randbelow(1_000_000) if options.seed is None else options.seed
     if options.seconds is None and options.budget is None:

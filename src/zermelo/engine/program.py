@@ -108,7 +108,7 @@ class _Study:
         self.layout, self.refusal, self._held = Layout(), "", object()
         positions, self.turns = rehearse(Walk(rules))
         try:
-            if getattr(rules.game, "_data", False):
+            if rules.from_data:
                 self.refusal = _DATA
                 return
             if rules.simultaneous and rules.players != 2:

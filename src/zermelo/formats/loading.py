@@ -54,7 +54,7 @@ def load(
         from zermelo.model.table import Source, Table
 
         _, row, column, actions = games.TABLES[name]
-        return Table(*filter(None, (row, column)), actions=[actions, actions])._from(Source(name))
+        return Table(*filter(None, (row, column)), actions=[actions, actions]).read_from(Source(name))
     if suffix in SUFFIXES:
         from zermelo.formats.sheets.reader import read_sheet
 

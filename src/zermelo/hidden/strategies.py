@@ -25,12 +25,8 @@ MAX_PROGRAM = 10_000_000  # cells
 CLOSE_ENOUGH = Fraction(1, 10**7)  # of the first gap between the bounds
 
 
-def player_names(walk: Walk) -> list[str]:
-    return getattr(walk.rules.game, "_player_names", None) or [f"Player {n}" for n in range(walk.rules.players)]
-
-
 def unfolded(walk: Walk, limits: Limits, tally: Callable[[int], None] = lambda _: None) -> SequenceForm:
-    return sequence_form(unfold(walk), player_names(walk), limits, tally)
+    return sequence_form(unfold(walk), walk.rules.player_names, limits, tally)
 
 
 def solve_hidden(form: SequenceForm, limits: Limits) -> GameSolution:

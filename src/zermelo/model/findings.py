@@ -1,11 +1,11 @@
 """What `cost`, `balance` and `sweep` return. Attributes are named as the JSON keys are."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal
 
-from zermelo.model.results import Mix, Result, Shares, Solution, Status
+from zermelo.model.results import Mix, Result, Shares, Solution, Status, aside
 
 Figure = Fraction | float  # a fraction where it is exact
 
@@ -151,7 +151,7 @@ class Balance(Solution):
     play: Play | None = None
     move_bans: tuple[MoveBan, ...] | None = None
     never_needed: tuple[tuple[str, ...], ...] | None = None
-    _table: Any = field(default=None, compare=False)
+    table: Any = aside()
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The class that a game's rules derive from."""
 
 import enum
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any, dataclass_transform
 
 from zermelo.model.errors import InputError, suggest
@@ -47,6 +48,17 @@ class Game:
     if TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> Any: ...
+
+
+class DataGame(Game):
+    """A tree or table from a file. It names itself and its players, and has no rules to compile."""
+
+    def __init__(self, title: str, player_names: Sequence[str]) -> None:
+        self.title, self.player_names, self.players = title, list(player_names), len(player_names)
+
+    def information_set(self, state: Any) -> Hashable | None:
+        """The file's own name for what the mover knows; None leaves that to `sees`."""
+        return None
 
 
 def parameter_names(kind: type[Game]) -> list[str]:

@@ -54,10 +54,8 @@ class Observer:
         self._trail.pop()
 
     def seen(self, player: int) -> Seen:
-        # A tree that was read from a file names its information sets itself.
-        if self.rules.has("_information_set"):
-            return (self.rules.game._information_set(self.walk.state),)
-        return self._trail[-1][player]
+        named = self.rules.game.information_set(self.walk.state) if self.rules.from_data else None
+        return self._trail[-1][player] if named is None else (named,)
 
 
 class SameLooks:

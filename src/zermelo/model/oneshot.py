@@ -1,16 +1,18 @@
 """A table as rules: one simultaneous turn."""
 
 from fractions import Fraction
-from typing import Any, ClassVar
+from typing import Any
 
-from zermelo.model.game import TOGETHER, Game
+from zermelo.model.game import TOGETHER, DataGame, Game
 from zermelo.model.results import distinct
 from zermelo.model.table import Table
 
 
-class _OneShot(Game):
-    _table: ClassVar[Table]
-    _labels: ClassVar[list[list[str]]]
+class _OneShot(DataGame):
+    def __init__(self, table: Table) -> None:
+        super().__init__("Table", [f"Player {number}" for number in range(len(table.shape))])
+        self._table = table
+        self._labels = [distinct(["".join(name.split()) for name in side]) for side in table.actions]
 
     def start(self) -> tuple[int, ...]:
         return ()
@@ -25,15 +27,11 @@ class _OneShot(Game):
         return tuple(side.index(label) for side, label in zip(self._labels, labels))
 
     def payoffs(self, picks: tuple[int, ...]) -> list[Fraction]:
-        return [self._table._cell(player, *picks) for player in range(self.players)]
+        return [self._table.cell(player, *picks) for player in range(self.players)]
 
     def show(self, picks: tuple[int, ...]) -> str:
         return "" if picks else "Everyone picks at once."
 
 
-def as_rules(table: Table) -> Game:
-    labels = [distinct(["".join(name.split()) for name in side]) for side in table.actions]
-    game: Game = type(
-        "Table", (_OneShot,), {"_table": table, "_labels": labels, "players": len(labels), "_data": True}
-    )()
-    return game
+def as_rules(game: Game | Table) -> Game:
+    return _OneShot(game) if isinstance(game, Table) else game

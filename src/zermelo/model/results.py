@@ -45,6 +45,11 @@ def _short(value: object) -> str:
     return brief(value) if isinstance(value, int | Fraction) else str(value)
 
 
+def aside() -> Any:
+    """A field that is neither compared nor written to JSON."""
+    return field(default=None, compare=False, metadata={"json": False})
+
+
 def public_fields(record: Any) -> Iterator[tuple[str, Any]]:
     """The names and values that a result's JSON holds."""
     for one in fields(record):
@@ -93,7 +98,7 @@ class TableSolution(Solution):
     maximin: Mix = ()  # what each player can guarantee with one action
     minimax: Mix = ()  # what the others can hold each player to with one action each
     steps: tuple[str, ...] = ()
-    _table: Any = field(default=None, compare=False)
+    table: Any = aside()
     _eliminate: Callable[[], tuple[Elimination, ...] | None] = field(compare=False)
 
     @cached_property
@@ -117,7 +122,7 @@ class GameSolution(Solution):
     seed: int | None = None
     budget: int | None = None
     steps: tuple[str, ...] = ()
-    policy: Mapping[Any, tuple[Shares, ...]] | None = field(default=None, compare=False, metadata={"json": False})
+    policy: Mapping[Any, tuple[Shares, ...]] | None = aside()
     _headline = (*Solution._headline, "best_moves")
 
 

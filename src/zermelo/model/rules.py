@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from zermelo.model.errors import InputError, LimitError, RulesError, ZermeloError, listed
-from zermelo.model.game import Game, Turn
+from zermelo.model.game import DataGame, Game, Turn
 from zermelo.model.numbers import Exact, clipped, exact
 
 DICE, BOTH, OVER = -1, -2, -3  # whose turn it is, where it is no single player's
@@ -27,7 +27,8 @@ class Rules:
 
     def __init__(self, game: Game) -> None:
         self.game = game
-        self.name = type(game).__name__
+        self.from_data = isinstance(game, DataGame)
+        self.name: str = game.title if self.from_data else type(game).__name__
         self.players: int = game.players
         self.scored = self.has("score")
         self.hidden = self.has("sees")
@@ -38,6 +39,10 @@ class Rules:
             self.scored and self.has(hint) for hint in ("bounds", "key", "priority", "candidates")
         )
         self._check_interface()
+
+    @property
+    def player_names(self) -> list[str]:
+        return self.game.player_names if self.from_data else [f"Player {number}" for number in range(self.players)]
 
     def has(self, method: str) -> bool:
         return callable(getattr(type(self.game), method, None))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -34,7 +35,13 @@ class Table:
     `Table(row_payoffs)` is zero-sum and pays the row player. `Table(row_payoffs, column_payoffs)` is any two-player
     table, and more arrays make more players. Lists, NumPy arrays and pandas frames are read exactly: a float means
     its shortest decimal. `actions` names each player's actions; a frame's own labels are the default.
+
+    The public attributes are `payoffs`, `actions` and `shape`. The solvers read those declared here.
     """
+
+    numerators: tuple[Integers, ...]  # by player
+    denominator: int
+    source: Source
 
     def __init__(self, *payoffs: Any, actions: Sequence[Iterable[object]] | None = None) -> None:
         if not payoffs:
@@ -46,13 +53,12 @@ class Table:
         for player, (grid, _) in enumerate(grids):
             if grid.shape != shape:
                 raise InputError(f"Player {player}'s payoffs have shape {grid.shape}, but player 0's have {shape}.")
-        self._denominator: int = math.lcm(*(denominator for _, denominator in grids))
-        scaled = [
-            g if d == self._denominator else compact(g.astype(object) * (self._denominator // d)) for g, d in grids
-        ]
-        self._numerators: tuple[Integers, ...] = tuple(scaled) if len(scaled) > 1 else (scaled[0], -scaled[0])
-        self._constant: bool | None = True if len(scaled) == 1 else None
-        self._source = Source()
+        self.denominator = math.lcm(*(denominator for _, denominator in grids))
+        scaled = [g if d == self.denominator else compact(g.astype(object) * (self.denominator // d)) for g, d in grids]
+        self.numerators = tuple(scaled) if len(scaled) > 1 else (scaled[0], -scaled[0])
+        if len(scaled) == 1:
+            self.constant_sum = True
+        self.source = Source()
         self._actions = _names(actions, shape)
 
     @property
@@ -62,29 +68,28 @@ class Table:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self._numerators[0].shape
+        return self.numerators[0].shape
 
     @property
     def payoffs(self) -> tuple[Any, ...]:
         """Each player's payoffs, as nested lists of fractions."""
-        divide = np.frompyfunc(lambda top: Fraction(top, self._denominator), 1, 1)
-        return tuple(divide(grid.astype(object)).tolist() for grid in self._numerators)
+        divide = np.frompyfunc(lambda top: Fraction(top, self.denominator), 1, 1)
+        return tuple(divide(grid.astype(object)).tolist() for grid in self.numerators)
 
-    def _constant_sum(self) -> bool:
-        if self._constant is None:
-            total = self._numerators[0] + self._numerators[1]
-            self._constant = len(self.shape) == 2 and bool((total == total.flat[0]).all())
-        return self._constant
+    @cached_property
+    def constant_sum(self) -> bool:
+        total = self.numerators[0] + self.numerators[1]
+        return len(self.shape) == 2 and bool((total == total.flat[0]).all())
 
-    def _cell(self, player: int, *profile: int) -> Fraction:
-        return Fraction(int(self._numerators[player][profile]), self._denominator)
+    def cell(self, player: int, *profile: int) -> Fraction:
+        return Fraction(int(self.numerators[player][profile]), self.denominator)
 
-    def _from(self, source: Source) -> Self:
-        self._source = source
+    def read_from(self, source: Source) -> Self:
+        self.source = source
         return self
 
     def __repr__(self) -> str:
-        return f"<Table {'x'.join(map(str, self.shape))}{', constant-sum' * self._constant_sum()}>"
+        return f"<Table {'x'.join(map(str, self.shape))}{', constant-sum' if self.constant_sum else ''}>"
 
 
 def compact(grid: Integers) -> Integers:

@@ -65,9 +65,9 @@ def balance_blocks(balance: Balance) -> Iterator[Block]:
     names = (
         [f"Player {number}" for number in range(max(2, len(balance.value or ())))]
         if rules
-        else side_names(balance._table)
+        else side_names(balance.table)
     )
-    yield verdict(balance, names, None if rules else balance._table)
+    yield verdict(balance, names, None if rules else balance.table)
     sides = [
         ("Option" if balance.symmetric else name, side.actions)
         for name, side in zip(names, balance.players)

@@ -155,7 +155,7 @@ def _bounded(number: Any) -> float:
 
 
 def _balance(balance: Balance) -> list[Spec]:
-    table, charts = balance._table, []
+    table, charts = balance.table, []
     if table is None:
         return []
     names = ["Player 0", "Player 1"] if balance.edge is not None else side_names(table)
@@ -241,7 +241,7 @@ def _specs(result: Result) -> list[Spec]:
             {
                 "hconcat": [
                     _shares(*side)
-                    for side in zip(side_names(result._table), result.actions, result.equilibria[0].strategies)
+                    for side in zip(side_names(result.table), result.actions, result.equilibria[0].strategies)
                 ]
             }
         ]

@@ -13,7 +13,7 @@ from zermelo.report.blocks import MAX_ROWS, Block, Grid, Heading, Lines, both, f
 
 
 def side_names(table: Any) -> list[str]:
-    given = table._source.players
+    given = table.source.players
     if len(given) == len(table.shape) and all(given):
         return [f"Player {name}" if name.isdigit() else name for name in given]
     return ["Row", "Column"] if len(table.shape) == 2 else [f"Player {number}" for number in range(len(table.shape))]
@@ -39,13 +39,13 @@ def verdict(solution: Solution, names: list[str], table: Any = None) -> str:
         error = getattr(solution, "uncertainty", None)
         about = f"{solution.estimate:.3g} +/- {error:.2g}" if error else f"{solution.estimate:.9g}"
         return f"{first} gets about {about} ({solution.status}). {proved}"
-    if table is not None and table._source.out_of and value[0] * 2 == table._source.out_of:
-        total = table._source.out_of
+    if table is not None and table.source.out_of and value[0] * 2 == table.source.out_of:
+        total = table.source.out_of
         return (
             "An even match with best play: "
             f"{'50% each' if total == 1 else f'{plain(value[0])} out of {plain(total)} each'} (exact)."
         )
-    if len(value) == 2 and sum(value) == 0 and (table is None or table._constant_sum()):
+    if len(value) == 2 and sum(value) == 0 and (table is None or table.constant_sum):
         if value[0] == 0:
             return "An even game with best play: the value is 0 (exact)."
         return (
@@ -53,7 +53,7 @@ def verdict(solution: Solution, names: list[str], table: Any = None) -> str:
             "with best play (exact)."
         )
     paid = ", ".join(f"{name} gets {both(payoff)}" for name, payoff in zip(names, value))
-    return f"{'With best play' if table is None or table._constant_sum() else 'In this equilibrium'}, {paid} (exact)."
+    return f"{'With best play' if table is None or table.constant_sum else 'In this equilibrium'}, {paid} (exact)."
 
 
 def _mixes(names: list[str], actions: Any, strategies: Any) -> Grid:
@@ -91,7 +91,7 @@ def _equilibria(names: list[str], actions: Any, equilibria: tuple[Equilibrium, .
 
 
 def table_blocks(solution: TableSolution) -> Iterator[Block]:
-    table, first = solution._table, solution.equilibria[0]
+    table, first = solution.table, solution.equilibria[0]
     names = side_names(table)
     yield verdict(solution, names, table)
     yield _mixes(names, solution.actions, first.strategies)

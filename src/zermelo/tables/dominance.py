@@ -29,13 +29,13 @@ def dominator(payoffs: Integers, action: int, clock: Limits) -> Vector | None:
 
 def eliminations(table: Table) -> tuple[Elimination, ...] | None:
     """Remove strictly dominated actions, round by round, until none is left. The survivors do not depend on order."""
-    if sum(table.shape) > MAX_ACTIONS or table._numerators[0].size > MAX_CELLS:
+    if sum(table.shape) > MAX_ACTIONS or table.numerators[0].size > MAX_CELLS:
         return None
     alive, found, clock = [list(range(count)) for count in table.shape], list[Elimination](), Limits(seconds=0)
     for round_ in itertools.count(1):
         doomed = []
         for player, actions in enumerate(alive):
-            payoffs = np.moveaxis(table._numerators[player][np.ix_(*alive)], player, 0).reshape(len(actions), -1)
+            payoffs = np.moveaxis(table.numerators[player][np.ix_(*alive)], player, 0).reshape(len(actions), -1)
             names = [name for action, name in enumerate(distinct(table.actions[player])) if action in actions]
             for index, action in enumerate(actions):
                 if mix := dominator(payoffs, index, clock):

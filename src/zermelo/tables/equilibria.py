@@ -25,7 +25,7 @@ def solve_table(
 ) -> TableSolution:
     cells = pure_equilibria(table)
     pure = tuple(map(tuple, cells[:MAX_PURE].tolist()))
-    notes = table._source.notes
+    notes = table.source.notes
     if len(cells) > MAX_PURE:
         notes += (f"Only the first {MAX_PURE:,} of {len(cells):,} pure equilibria are listed.",)
     if len(table.shape) > 2:
@@ -34,7 +34,7 @@ def solve_table(
             notes += ("With more than two players, every pure equilibrium is listed, but at most one mixed one.",)
             found["complete"] = False
     else:
-        found = _zero_sum(table, clock) if table._constant_sum() else _any_payoffs(table, pure, clock)
+        found = _zero_sum(table, clock) if table.constant_sum else _any_payoffs(table, pure, clock)
         if every and "bounds" not in found:
             found |= _every(table, found["equilibria"][0], pure, clock)
     first: Equilibrium = found["equilibria"][0]
@@ -48,12 +48,12 @@ def solve_table(
         pure=pure,
         maximin=maximin,
         minimax=minimax,
-        _table=table,
+        table=table,
         _eliminate=functools.partial(eliminations, table),
         **found,
     )
     if solution.status == "estimated":  # in every equilibrium a player gets their maximin or more
-        most = Fraction(int(table._numerators[0].max()), table._denominator)
+        most = Fraction(int(table.numerators[0].max()), table.denominator)
         solution = replace(solution, bounds=(maximin[0], most))
     if solution.complete is False and solution.notes[-1].endswith(CTRL_C):
         raise Interrupted(solution)
@@ -62,11 +62,11 @@ def solve_table(
 
 def _at(table: Table, cell: tuple[int, ...]) -> Equilibrium:
     strategies = tuple(unit(action, count).fractions() for action, count in zip(cell, table.shape))
-    return Equilibrium(strategies, tuple(table._cell(player, *cell) for player in range(len(cell))))
+    return Equilibrium(strategies, tuple(table.cell(player, *cell) for player in range(len(cell))))
 
 
 def _zero_sum(table: Table, clock: Limits) -> dict[str, Any]:
-    matrix = table._numerators[0]
+    matrix = table.numerators[0]
     try:
         value, rows, columns = solve_zero_sum(matrix, clock)
     except Exhausted as limit:
@@ -74,11 +74,11 @@ def _zero_sum(table: Table, clock: Limits) -> dict[str, Any]:
         return {
             "method": "linear program in floats, with bounds from best replies",
             "equilibria": (assessed(table, (rows, columns)),),
-            "bounds": tuple(end / table._denominator for end in guarantees(matrix, rows, columns)),
+            "bounds": tuple(end / table.denominator for end in guarantees(matrix, rows, columns)),
             "notes": (limit.advice,),
         }
-    value /= table._denominator
-    payoffs = value, table._cell(0, 0, 0) + table._cell(1, 0, 0) - value
+    value /= table.denominator
+    payoffs = value, table.cell(0, 0, 0) + table.cell(1, 0, 0) - value
     return {"method": "linear program", "equilibria": (Equilibrium((rows.fractions(), columns.fractions()), payoffs),)}
 
 
@@ -86,14 +86,14 @@ def _any_payoffs(table: Table, pure: tuple[tuple[int, ...], ...], clock: Limits)
     if pure:
         return {"method": "best replies", "equilibria": (_at(table, pure[0]),)}
     try:
-        mixes = lemke_howson(table._numerators[0], table._numerators[1], clock)
+        mixes = lemke_howson(table.numerators[0], table.numerators[1], clock)
     except Exhausted as limit:
         raise LimitError(f"No equilibrium of this table was found yet. {limit.advice}") from None
     return {"method": "Lemke-Howson", "equilibria": (assessed(table, mixes),)}
 
 
 def _every(table: Table, known: Equilibrium, pure: tuple[tuple[int, ...], ...], clock: Limits) -> dict[str, Any]:
-    pairs, stopped = extreme_equilibria(table._numerators[0], table._numerators[1], table._constant_sum(), clock)
+    pairs, stopped = extreme_equilibria(table.numerators[0], table.numerators[1], table.constant_sum, clock)
     listed = [known, *(assessed(table, pair) for pair in pairs), *(_at(table, cell) for cell in pure if stopped)]
     _, *rest = {one.strategies: one for one in listed}.values()
     equilibria = (known, *sorted(rest, key=lambda one: one.strategies, reverse=True))
@@ -113,7 +113,7 @@ def _many_players(
     if listed and pure_suffices:
         return {"method": "best replies", "equilibria": tuple(listed)}
     mixed = mixed_equilibrium(table, 12 if pure else 300, clock)
-    spread = max(Fraction(int(grid.max()) - int(grid.min()), table._denominator) for grid in table._numerators)
+    spread = max(Fraction(int(grid.max()) - int(grid.min()), table.denominator) for grid in table.numerators)
     if not pure or (mixed not in listed and mixed.regret <= spread / 10**9):
         listed.append(mixed)
     return {"method": "best replies, and a numerical search for a mix", "equilibria": tuple(listed)}

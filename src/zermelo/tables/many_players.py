@@ -19,7 +19,7 @@ def mixed_equilibrium(table: Table, attempts: int, clock: Limits) -> Equilibrium
     """Solve the complementarity conditions, in Fischer and Burmeister's smooth form, from seeded random starts."""
     from scipy.optimize import least_squares
 
-    grids = [floats(grid - grid.min(), int(grid.max()) - int(grid.min()) or 1) for grid in table._numerators]
+    grids = [floats(grid - grid.min(), int(grid.max()) - int(grid.min()) or 1) for grid in table.numerators]
     cuts, chooser = np.cumsum(table.shape), np.random.default_rng(clock.seed)
 
     def residuals(point: Any) -> Any:

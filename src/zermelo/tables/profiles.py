@@ -14,12 +14,12 @@ from zermelo.tables.linear_program import Vector, times
 
 def own_first(table: Table, player: int) -> Integers:
     """A player's payoffs, with a row for each of their actions and a column for each profile of the others'."""
-    return np.moveaxis(table._numerators[player], player, 0).reshape(table.shape[player], -1)
+    return np.moveaxis(table.numerators[player], player, 0).reshape(table.shape[player], -1)
 
 
 def pure_equilibria(table: Table) -> Any:
     stable = np.ones(table.shape, bool)
-    for player, grid in enumerate(table._numerators):
+    for player, grid in enumerate(table.numerators):
         stable &= grid == grid.max(axis=player, keepdims=True)
     return np.argwhere(stable)
 
@@ -27,8 +27,8 @@ def pure_equilibria(table: Table) -> Any:
 def pure_guarantees(table: Table) -> tuple[Mix, Mix]:
     """Each player's maximin and minimax over single actions."""
     grids = [own_first(table, player) for player in range(len(table.shape))]
-    maximin = tuple(Fraction(int(grid.min(axis=1).max()), table._denominator) for grid in grids)
-    return maximin, tuple(Fraction(int(grid.max(axis=0).min()), table._denominator) for grid in grids)
+    maximin = tuple(Fraction(int(grid.min(axis=1).max()), table.denominator) for grid in grids)
+    return maximin, tuple(Fraction(int(grid.max(axis=0).min()), table.denominator) for grid in grids)
 
 
 def vector(mix: Sequence[Fraction]) -> Vector:
@@ -41,7 +41,7 @@ def earnings(table: Table, player: int, mixes: Sequence[Vector]) -> list[Fractio
     joint = Vector([1], 1)
     for mix in (*mixes[:player], *mixes[player + 1 :]):
         joint = Vector([one * other for one in joint.tops for other in mix.tops], joint.bottom * mix.bottom)
-    return list(Vector(times(own_first(table, player), joint), joint.bottom * table._denominator).fractions())
+    return list(Vector(times(own_first(table, player), joint), joint.bottom * table.denominator).fractions())
 
 
 def assessed(table: Table, mixes: Sequence[Vector]) -> Equilibrium:

@@ -18,7 +18,7 @@ def working(table: Table, solution: TableSolution) -> Iterator[str]:
     names = table.actions
 
     def paid(player: int, own: int, other: int) -> str:
-        return brief(table._cell(player, *((other, own) if player else (own, other))))
+        return brief(table.cell(player, *((other, own) if player else (own, other))))
 
     for player, side in enumerate(SIDES):
         grid = own_first(table, player)

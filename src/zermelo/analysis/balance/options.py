@@ -29,9 +29,9 @@ def standing(table: Table, clock: Limits) -> tuple[Balance, tuple[Face, Face] | 
             f"Variety is measured for two players, but this table has {len(table.shape)}. `solve` can solve it."
         )
     try:
-        if not table._constant_sum():
+        if not table.constant_sum:
             return _over_extremes(table, clock), None
-        matrix = table._numerators[0]
+        matrix = table.numerators[0]
         sides = faces(matrix, solve_zero_sum(matrix, clock), clock)
         first = most_varied(*sides)
         second = first if sides[0] is sides[1] else most_varied(*sides[::-1])
@@ -81,12 +81,12 @@ def _described(
     return Balance(
         status="exact",
         method=method,
-        notes=table._source.notes + notes,
+        notes=table.source.notes + notes,
         value=proof.payoffs,
         players=tuple(sides),
-        symmetric=table._constant_sum() and is_symmetric(table._numerators[0]) and table.actions[0] == table.actions[1],
+        symmetric=table.constant_sum and is_symmetric(table.numerators[0]) and table.actions[0] == table.actions[1],
         unique=all(least == most for side in ranges for least, most in side),
-        _table=table,
+        table=table,
     )
 
 
@@ -94,7 +94,7 @@ def table_balance(
     table: Table, slack: Number | None, field: Mapping[str, Number] | None, clock: Limits, with_levers: bool = True
 ) -> Balance:
     margin = None if slack is None else Fraction(exact(slack, "--slack"))
-    if margin is not None and (margin < 0 or not table._constant_sum()):
+    if margin is not None and (margin < 0 or not table.constant_sum):
         raise InputError(
             f"--slack is {slack}; it must be 0 or more." if margin < 0 else "--slack needs a constant-sum table."
         )
@@ -106,14 +106,14 @@ def table_balance(
         for player in players:
             _dominance(table, report.players[player], player, extras[player], clock)
         if sides and margin is not None:
-            wider = faces(sides[0].matrix, sides[0].saddle, clock, margin * table._denominator)
+            wider = faces(sides[0].matrix, sides[0].saddle, clock, margin * table.denominator)
             for player in players:
                 for extra, (least, most) in zip(extras[player], wider[player].ranges):
                     extra |= {"slack_least": least, "slack_most": most}
         if sides and with_levers:
             _levers(table, report, sides, extras, players)
-        if sides and table._source.matches and report.symmetric:
-            for extra, rate in zip(extras[0], levers.viable_rates(sides[0], table._source)):
+        if sides and table.source.matches and report.symmetric:
+            for extra, rate in zip(extras[0], levers.viable_rates(sides[0], table.source)):
                 extra["viable_rate"] = rate
             resamples = levers.RESAMPLES
     except Exhausted as limit:
@@ -154,7 +154,7 @@ def _levers(
     extras: list[list[dict[str, Any]]],
     players: tuple[int, ...],
 ) -> None:
-    unit = table._denominator
+    unit = table.denominator
     amounts = levers.handicaps(sides[0], unit)
     for player in players:
         face, other, names = sides[player], sides[1 - player], distinct(table.actions[player])

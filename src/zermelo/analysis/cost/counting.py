@@ -141,12 +141,12 @@ def _variety(report: Cost, shape: tuple[int, ...], table: Table | None, limits: 
     )
     return replace(
         report,
-        id=table._source.name or "cost",
+        id=table.source.name or "cost",
         notes=(*report.notes, *balance.notes, which),
         actions=table.actions,
         strategies=mixes,
         value=balance.value,
-        saddle=table._constant_sum() and len(pure_equilibria(table)) > 0,
+        saddle=table.constant_sum and len(pure_equilibria(table)) > 0,
         playerSupport=support[0],
         enemySupport=support[1],
         livePermille=support[0] * 1000 // rows,

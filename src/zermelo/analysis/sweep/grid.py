@@ -44,7 +44,7 @@ class Plan:
         if isinstance(game, Table):
             for name in self.axes:
                 cell_named(game, name)
-            parts = [grid.tolist() for grid in game._numerators], game._denominator, game.actions, game._source.out_of
+            parts = [grid.tolist() for grid in game.numerators], game.denominator, game.actions, game.source.out_of
             rules = hashlib.sha256(repr(parts).encode()).hexdigest()
         else:
             Rules(changed(game, {name: values[0] for name, values in self.axes.items()}))
@@ -105,7 +105,7 @@ class Plan:
             status for status in ("estimated", "bounded") if any(point.status == status for point in points)
         ]
         failed = [f"{len(points) - len(solved):,} of {len(points):,} points failed."] * (len(solved) < len(points))
-        source = self.game._source.notes if isinstance(self.game, Table) else ()
+        source = self.game.source.notes if isinstance(self.game, Table) else ()
         return Sweep(
             status=(*worst, "exact")[0],
             method="a solve for each point",

@@ -36,7 +36,7 @@ def cell_named(table: Table, name: str) -> tuple[int, int]:
     splits = [(name[:at].strip(), name[at + 1 :].strip()) for at, mark in enumerate(name) if mark == ":"]
     for row, column in splits:
         if row in sides[0] and column in sides[1]:
-            if table._source.out_of is not None and sides[0][row] == sides[1][column]:
+            if table.source.out_of is not None and sides[0][row] == sides[1][column]:
                 raise InputError(f"--vary {name}: a mirror match is always even, so it cannot be varied.")
             return sides[0][row], sides[1][column]
     side = int(splits[0][0] in sides[0])
@@ -48,14 +48,14 @@ def cell_named(table: Table, name: str) -> tuple[int, int]:
 
 def _edited(table: Table, values: Mapping[str, Any]) -> Table:
     """The row player's payoff changes; so does the other's where the sum is constant, and a chart's mirror cell."""
-    (mine, theirs), total = table.payoffs, table._source.out_of
+    (mine, theirs), total = table.payoffs, table.source.out_of
     for name, given in values.items():
         row, column = cell_named(table, name)
         edits = {(row, column): exact(given, name)} | (
             {} if total is None else {(column, row): total - exact(given, name)}
         )
         for (i, j), value in edits.items():
-            theirs[i][j] += (mine[i][j] - value) * table._constant_sum()
+            theirs[i][j] += (mine[i][j] - value) * table.constant_sum
             mine[i][j] = value
     return Table(mine, theirs, actions=table.actions)
 
@@ -89,7 +89,7 @@ def _variety(report: Balance) -> dict[str, Any]:
 def _table_point(table: Table, values: Mapping[str, Any], limits: Limits) -> Point:
     report = standing(_edited(table, values), limits)[0]
     assert report.value
-    even = Fraction(sum(report.value), 2) if table._source.out_of is None else Fraction(table._source.out_of, 2)
+    even = Fraction(sum(report.value), 2) if table.source.out_of is None else Fraction(table.source.out_of, 2)
     return Point({}, "exact", report.value, unfairness=abs(approximate(report.value[0] - even)), **_variety(report))
 
 

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 from zermelo.formats.gambit.tokens import Tokens, braced, quoted
 from zermelo.model.errors import LimitError
-from zermelo.model.game import CHANCE, Game
+from zermelo.model.game import CHANCE, DataGame, Game
 from zermelo.model.game_tree import Node
 from zermelo.model.numbers import Exact, written
 from zermelo.model.results import distinct
@@ -18,11 +18,10 @@ from zermelo.model.rules import DICE, OVER
 MAX_NODES = 2_000_000
 
 
-class TreeGame(Game):
-    _data = True
-    _nodes: ClassVar[list[Node]]
-    _children: ClassVar[list[dict[str, int]]]
-    _player_names: ClassVar[list[str]]
+class TreeGame(DataGame):
+    def __init__(self, title: str, players: list[str], nodes: list[Node], children: list[dict[str, int]]) -> None:
+        super().__init__(title, players)
+        self._nodes, self._children = nodes, children
 
     def start(self) -> int:
         return 0
@@ -46,12 +45,13 @@ class TreeGame(Game):
     def show(self, node: int) -> str:
         return f"node {node + 1}"
 
-    def _information_set(self, node: int) -> Hashable:
+    def information_set(self, node: int) -> Hashable:
         return self._nodes[node].seen
 
 
-def _sees(game: TreeGame, node: int, player: int) -> str:
-    return f"information set {game._nodes[node].seen}" if game._nodes[node].turn == player else ""
+class HiddenTreeGame(TreeGame):
+    def sees(self, node: int, player: int) -> str:
+        return f"information set {self._nodes[node].seen}" if self._nodes[node].turn == player else ""
 
 
 def read_efg(path: Path) -> Game:
@@ -79,9 +79,7 @@ def read_efg(path: Path) -> Game:
     tokens.finish()
     hidden = max(Counter((node.turn, node.seen) for node in nodes if node.turn >= 0).values(), default=0) > 1
     names = [name or f"player {number}" for number, name in enumerate(tokens.players)]
-    members = {"_nodes": nodes, "_children": children, "_player_names": names, "players": len(names)}
-    game: Game = type(path.stem, (TreeGame,), members | ({"sees": _sees} if hidden else {}))()
-    return game
+    return (HiddenTreeGame if hidden else TreeGame)(path.stem, names, nodes, children)
 
 
 def _decision(tokens: Tokens, kind: str, sets: dict[tuple[int, int], Node]) -> Node:

@@ -45,14 +45,14 @@ def read_nfg(path: Path) -> Table:
     names = [[str(name if isinstance(name, str) and name else at) for at, name in enumerate(side, 1)] for side in sides]
     grids = [grid.reshape(shape, order="F") for grid in np.array(cells, object).T]
     table = Table(*grids, actions=names) if players > 1 else Table(grids[0][:, None], actions=[*names, ["-"]])
-    return table._from(Source(path.stem, players=tuple(tokens.players)))
+    return table.read_from(Source(path.stem, players=tuple(tokens.players)))
 
 
 def nfg_text(table: Table, title: str) -> str:
-    players = table._source.players or ()
+    players = table.source.players or ()
     players = players if len(players) == len(table.shape) else tuple(f"Player {n}" for n in range(len(table.shape)))
-    columns = [grid.ravel(order="F").tolist() for grid in table._numerators]
-    cells = (" ".join(written(Fraction(top, table._denominator)) for top in cell) for cell in zip(*columns))
+    columns = [grid.ravel(order="F").tolist() for grid in table.numerators]
+    cells = (" ".join(written(Fraction(top, table.denominator)) for top in cell) for cell in zip(*columns))
     strategies = braced(braced(map(quoted, distinct(side))) for side in table.actions)
     return "\n".join(
         [f"NFG 1 R {quoted(title)} {braced(map(quoted, distinct(players)))}", strategies, '""', "", *cells, ""]

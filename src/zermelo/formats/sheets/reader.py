@@ -61,13 +61,13 @@ def _source(block: Block, reading: str, total: Exact | None = None, matches: Mat
 def _pairs(block: Block, values: list[list[Any]]) -> Table:
     _require(block, values, lambda value: type(value) is tuple, "is not a pair, as the other cells are")
     table = Table(*([[pair[player] for pair in row] for row in values] for player in (0, 1)), actions=_named(block))
-    return table._from(_source(block, f"{_size(block)}; each cell pays the row player, then the column player."))
+    return table.read_from(_source(block, f"{_size(block)}; each cell pays the row player, then the column player."))
 
 
 def _plain(block: Block, values: list[list[Any]]) -> Table:
     _require(block, values, _is_number, "")
     reading = f"{_size(block)}; each cell is what the row player wins from the column player."
-    return Table(values, actions=_named(block))._from(_source(block, reading))
+    return Table(values, actions=_named(block)).read_from(_source(block, reading))
 
 
 def _chart(block: Block, values: list[list[Any]], order: list[int], total: Exact, matches: Matches) -> Table:
@@ -81,7 +81,7 @@ def _chart(block: Block, values: list[list[Any]], order: list[int], total: Exact
     unit = {"0": "net payoffs", "1": "win rates"}.get(str(total), f"wins out of {plain(total)}")
     counted = f" from {sum(map(sum, matches.values())):,} matches, a draw counting half" if matches else ""
     reading = f"a match-up chart: {block.width} options, {unit}{counted}. (--out-of overrules this.)"
-    return Table(chart, actions=[options, options])._from(_source(block, reading, total, matches))
+    return Table(chart, actions=[options, options]).read_from(_source(block, reading, total, matches))
 
 
 def _is_number(value: Cell) -> bool:
