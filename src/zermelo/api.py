@@ -133,7 +133,7 @@ def sweep(
     else in the cache, so that the same call resumes. `seconds` and `budget` are for each point; `threads` counts the
     workers, who share `memory`.
     """
-    from zermelo.analysis.sweep.grid import Plan
+    from zermelo.analysis.sweep.grid import Grid
     from zermelo.compiler.backend.machine import cache_folder
     from zermelo.formats.journal import Journal
     from zermelo.formats.settings import swept
@@ -141,10 +141,10 @@ def sweep(
     game = _playable(game)
     rules = type(game) if isinstance(game, Game) else None
     axes = {name: swept(rules, name, values) if isinstance(values, str) else values for name, values in vary.items()}
-    plan = Plan(game, axes, Limits.of(seconds, budget, seed, threads, memory), Limits.of(threads=threads).threads)
+    grid = Grid(game, axes, Limits.of(seconds, budget, seed, threads, memory), Limits.of(threads=threads).threads)
     if out is not None:
-        with Journal(Path(out) / "sweep.jsonl", plan.identity, scratch=False) as journal:
-            return plan.run(journal, scheduler)
-    name = hashlib.sha256(repr((os.getcwd(), type(game).__name__, plan.identity["grid"])).encode()).hexdigest()[:24]
-    with Journal(cache_folder(writable=True) / "sweeps" / f"{name}.jsonl", plan.identity, scratch=True) as journal:
-        return plan.run(journal, scheduler)
+        with Journal(Path(out) / "sweep.jsonl", grid.identity, scratch=False) as journal:
+            return grid.run(journal, scheduler)
+    name = hashlib.sha256(repr((os.getcwd(), type(game).__name__, grid.outline)).encode()).hexdigest()[:24]
+    with Journal(cache_folder(writable=True) / "sweeps" / f"{name}.jsonl", grid.identity, scratch=True) as journal:
+        return grid.run(journal, scheduler)

@@ -10,7 +10,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 import pytest
-from oracles import ROOT, float_saddle
+from oracles import CASES, ROOT, float_saddle
 
 import zermelo
 from zermelo.cli.file_commands import STARTER
@@ -207,3 +207,52 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(write, tmp_path):
     assert [replace(point, seconds=0) for point in remote.points] == [
         replace(point, seconds=0) for point in local.points
     ]
+
+
+STALE = (CASES / "faults" / "stale_sweep.py").read_text()
+
+
+def test_a_change_to_a_method_of_the_rules_data_is_a_change_to_the_rules(run, write):
+    arguments = ["sweep", "units.py", "--vary", "k=1..2", "--out", "out", "--threads", 1]
+    write("units.py", STALE)
+    assert run(*arguments).status == 0
+    write("units.py", STALE.replace("attack + 1", "attack + 100"))
+    assert "rules changed" in run(*arguments).refusal
+
+
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="the journals hold a hash of Python 3.11's bytecode")
+class TestSavedJournals:
+    @pytest.fixture
+    def resume(self, run, tmp_path):
+        def call(journal, rules, vary):
+            (tmp_path / "out").mkdir()
+            shutil.copy(CASES / journal, tmp_path / "out" / "sweep.jsonl")
+            return run("sweep", rules, "--vary", vary, "--out", "out", "--threads", 1, "--json")
+
+        return call
+
+    def test_a_change_that_format_one_did_not_record_is_found_by_solving_again(self, resume, write, tmp_path):
+        edited = write("units.py", STALE.replace("attack + 1", "attack + 100"))
+        assert "no longer give" in resume("sweep-format-1/stale_sweep.jsonl", edited, "k=1..4").refusal
+        assert (tmp_path / "out" / "sweep.jsonl").read_text() == (
+            CASES / "sweep-format-1/stale_sweep.jsonl"
+        ).read_text()
+
+    def test_points_that_format_one_cannot_vouch_for_resume_with_a_note(self, resume, write):
+        notes = resume("sweep-format-1/stale_sweep.jsonl", write("units.py", STALE), "k=1..4").json["notes"]
+        assert "2 were solved again and agree" in notes[1]
+
+    @pytest.mark.parametrize("journal", ["sweep-format-1/race.jsonl", "sweep-format-2/race.jsonl"])
+    def test_points_that_the_fingerprint_covers_resume_as_they_are(self, resume, journal):
+        notes = resume(journal, CASES / "sweep-format-1" / "race.py", "stones=1..8").json["notes"]
+        assert notes == ["Resumed: 4 of 8 points were saved already."]
+
+
+def test_rules_that_read_a_file_are_not_resumed_after_it_changes(run, write):
+    rules = RACE.replace("return -1 if heap.mover == 0 else 1", "return prize()")
+    write("race.py", rules + "\n\ndef prize():\n    with open('prize.txt') as file:\n        return int(file.read())\n")
+    arguments = ["sweep", "race.py", "--vary", "stones=1..2", "--out", "out", "--threads", 1]
+    write("prize.txt", "1")
+    assert run(*arguments).status == 0 and "things outside themselves" in run(*arguments).out
+    write("prize.txt", "2")
+    assert "no longer give" in run(*arguments).refusal

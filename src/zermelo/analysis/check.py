@@ -16,12 +16,11 @@ from zermelo.model.game_tree import Observer, SameLooks, offers
 from zermelo.model.limits import Exhausted, Limits
 from zermelo.model.oneshot import as_rules
 from zermelo.model.results import Detail
-from zermelo.model.rules import BOTH, DICE, Rules, Walk
+from zermelo.model.rules import BOTH, DICE, HINTS, Rules, Walk
 from zermelo.model.table import Table
 from zermelo.solving.solver import Solver
 
 GAMES, PLIES, POSITIONS = 200, 300, 6000
-HINTS = ("bounds", "key", "priority", "candidates")
 HINT_POSITIONS, HINT_BUDGET, HINT_TOTAL = 1500, 20_000, 600_000
 
 
@@ -55,7 +54,7 @@ def _wandered(rules: Rules, limits: Limits) -> Iterator[Walk]:
     chooser, looks, count = random.Random(limits.seed), SameLooks(), 0
     for _ in range(GAMES):
         with Walk(rules) as walk:
-            _twice("start", rules.game.start)
+            _twice("start", rules.start)
             observer = Observer(walk) if rules.hidden else None
             while len(walk.steps) < PLIES:
                 moves = _examined(rules, walk.state, chooser)
@@ -106,7 +105,7 @@ def _contents(thing: Any) -> Any:
 def _examined(rules: Rules, state: Any, chooser: random.Random) -> list[Any]:
     moves: list[Any] = _twice("moves", rules.moves, state)
     for player in range(rules.players * rules.hidden):
-        hash(_twice("sees", rules.game.sees, state, player))
+        hash(_twice("sees", rules.sees, state, player))
     if not moves:
         _twice("score" if rules.scored else "payoffs", rules.payoffs, state)
         return moves

@@ -48,7 +48,7 @@ class Sparring:
         """The position, or in a game with hidden information only what the person sees."""
         with self.walk:
             return (
-                f"You see: {self.rules.game.sees(self.walk.state, self.seat) or 'nothing new'}"
+                f"You see: {self.rules.sees(self.walk.state, self.seat) or 'nothing new'}"
                 if self.rules.hidden
                 else self.rules.show(self.walk.state)
             )

@@ -1,8 +1,6 @@
 """Learns how a game's states and moves lie in memory, by watching the interpreter play."""
 
 import math
-import random
-import time
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -22,10 +20,7 @@ from zermelo.compiler.shapes import (
     size_of,
 )
 from zermelo.model.numbers import Exact
-from zermelo.model.rules import BOTH, DICE, Walk
 
-GAMES, PLIES = 12, 60
-MOVES, SECONDS = 20_000, 1  # wide or slow rules rehearse less
 MAX_ATOMS = 120
 MAX_STATE = 4096  # bytes
 
@@ -106,18 +101,3 @@ def roomy(shape: Shape, wide: bool = False) -> Shape:
         case Maybe(tag, payload):
             return Maybe(replace(tag, size=WORD) if wide else tag, roomy(payload, wide))
     return shape
-
-
-def rehearse(start: Walk) -> tuple[list[tuple[Walk, list[Any]]], set[int]]:
-    """Positions from a few random games, with their moves, and the kinds of turn that they have."""
-    chooser, positions, turns = random.Random(0), [], set()
-    moves_left, deadline = MOVES, time.monotonic() + SECONDS
-    for _ in range(GAMES):
-        with start.copy() as walk:
-            for moves in walk.wander(chooser, PLIES):
-                positions.append((walk.copy(), moves))
-                turns.add(walk.rules.turn(walk.state) if moves else 0)
-                moves_left -= len(moves)
-                if moves_left < 0 or time.monotonic() > deadline:
-                    return positions, turns & {DICE, BOTH}
-    return positions, turns & {DICE, BOTH}

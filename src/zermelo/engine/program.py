@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import functools
 import os
 import threading
 from collections import OrderedDict
@@ -13,11 +14,12 @@ from zermelo.compiler.kernel import Compiler, Fault
 from zermelo.compiler.memory import Buffer, Sparse
 from zermelo.compiler.shapes import INT, NEVER, Scalar, Shape, Struct, Unsupported
 from zermelo.engine.adapter import Adapter
-from zermelo.engine.layout import Layout, rehearse, roomy
+from zermelo.engine.layout import Layout, roomy
+from zermelo.engine.rehearsal import Rehearsal, loops_nearby
 from zermelo.model.game import parameters
-from zermelo.model.identity import stamp
+from zermelo.model.identity import hold_the_same, reach_of
 from zermelo.model.limits import Exhausted
-from zermelo.model.rules import DICE, Rules, Walk
+from zermelo.model.rules import BOTH, DICE, Rules, Walk
 
 Answer = TypeVar("Answer")
 MAX_REGROWTHS = 12
@@ -106,16 +108,24 @@ class _Study:
     def __init__(self, rules: Rules, varying: tuple[str, ...]) -> None:
         self.rules, self.compiler = rules, Compiler(rules.game, varying)
         self.layout, self.refusal, self._held = Layout(), "", object()
-        positions, self.turns = rehearse(Walk(rules))
+        rehearsal = Rehearsal(rules)
+        self.turns, self._repeats = rehearsal.turns & {DICE, BOTH}, rehearsal.repeats
         try:
             if rules.from_data:
                 self.refusal = _DATA
                 return
+            if rules.reach_in_play.random:  # the compiler works out constant calls at once, which would fix one roll
+                raise Unsupported("a source of random numbers that the rules can reach")
             if rules.simultaneous and rules.players != 2:
                 raise Unsupported("simultaneous choices among other than two players")
-            self.learn(iter(positions))
+            self.learn(iter(rehearsal.positions))
         except Unsupported as refusal:
             self.refusal = f"{refusal} ({_place(rules, 'start')})"
+
+    @functools.cached_property
+    def loops(self) -> bool:
+        """Whether a position has been seen to repeat. False is no proof that none can."""
+        return self._repeats or loops_nearby(Walk(self.rules))
 
     def learn(self, positions: Iterator[tuple[Walk, list[Any]]]) -> None:
         layout = self.layout
@@ -139,6 +149,22 @@ class _Study:
         move = INT if layout.move == NEVER else roomy(layout.move, wide=True)
         self.shapes = Struct.of(state=roomy(layout.state)), move, Scalar("int", layout.value_size)
         self.layout, self.adapter = layout, Adapter(self.rules, layout.scale, layout.infinity)
+
+
+def _study_of(rules: Rules, varying: tuple[str, ...]) -> _Study:
+    """The last study of the same rules, or a new one. It keeps a copy of the game, whose attributes nobody rebinds."""
+    if rules.from_data or not rules.reach_in_play.sealed:
+        return _Study(Rules(copy.copy(rules.game)), varying)
+    key = varying, tuple((reach_of(rules.game, varying) if varying else rules.reach).parts)
+    with _lock:
+        study = _recent.pop(key, None)
+        # The copy shares its lists with the game that it was made from, and those may have been changed since.
+        if study is None or not hold_the_same(study.rules.game, rules.game, varying):
+            study = _Study(Rules(copy.copy(rules.game)), varying)
+        _recent[key] = study
+        while len(_recent) > 32:
+            _recent.popitem(last=False)
+    return study
 
 
 def _place(rules: Rules, method: str) -> str:
@@ -186,13 +212,7 @@ class Engine:
         self._prepare(() if derived else tuple(numbers))
 
     def _prepare(self, varying: tuple[str, ...]) -> None:
-        key = varying, stamp(self.rules.game, varying)
-        with _lock:
-            # The study keeps its own game, which nobody can change under it.
-            self._study = _recent[key] = _recent.get(key) or _Study(Rules(copy.copy(self.rules.game)), varying)
-            _recent.move_to_end(key)
-            while len(_recent) > 32:
-                _recent.popitem(last=False)
+        self._study = _study_of(self.rules, varying)
         self.turns = self._study.turns
         self.refusal = "ZERMELO_INTERPRET is set" if os.environ.get("ZERMELO_INTERPRET") else self._study.refusal
         self._varying, self._program = varying, Program(self.rules)

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,17 +10,18 @@ from filelock import FileLock, Timeout
 
 from zermelo.model.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Journal:
-    """`identity` says what is being swept. A file that was made for anything else is never mixed in.
+    """`identity` says what is being swept, in a given format. A file made for anything else is never mixed in.
 
     A `scratch` file is ours alone: it is replaced when it does not match, and removed when the sweep is done.
     """
 
-    def __init__(self, path: Path, identity: Mapping[str, Any], scratch: bool) -> None:
-        self.path, self._identity, self._scratch = path, json.loads(json.dumps(identity)), scratch
+    def __init__(self, path: Path, identity: Callable[[int], Mapping[str, Any]], scratch: bool) -> None:
+        self.path, self._identity, self._scratch = path, identity, scratch
+        self.format = FORMAT
         self._lock = FileLock(f"{path}.lock", timeout=0)
         self.saved: list[dict[str, Any]] = []
         self.notes: list[str] = []
@@ -51,25 +52,34 @@ class Journal:
         self._file.seek(0)
         *lines, torn = self._file.read().split(b"\n")  # a kill or a full disk can cut the last line short
         header, *records = [_record(line) for line in lines] or [None]
-        if lines and (problem := self._mismatch(header)):
-            if not self._scratch:
-                raise InputError(
-                    f"{self.path} {problem}, so its points cannot be used. Give another --out, or delete it."
-                )
-            self.notes.append(f"An unfinished sweep {problem}, so this one started afresh.")
-            lines = []
-        self._file.truncate(self._file.tell() - len(torn) if lines else 0)
-        if lines:
-            self.saved = [record for record in records if record]
+        if not lines:
+            self._begin()
+        elif problem := self._mismatch(header):
+            self.reject(problem)
         else:
-            self.save({"format": FORMAT, **self._identity})
+            self._file.truncate(self._file.tell() - len(torn))
+            self.saved = [record for record in records if record]
+
+    def _begin(self) -> None:
+        self._file.truncate(0)
+        self.format, self.saved = FORMAT, []
+        self.save({"format": FORMAT, **self._identity(FORMAT)})
+
+    def reject(self, problem: str) -> None:
+        """The saved points cannot be used. A user's file is left as it is."""
+        if not self._scratch:
+            raise InputError(f"{self.path} {problem}, so its points cannot be used. Give another --out, or delete it.")
+        self.notes.append(f"An unfinished sweep {problem}, so this one started afresh.")
+        self._begin()
 
     def _mismatch(self, header: dict[str, Any] | None) -> str | None:
         if header is None or "format" not in header:
             return "is not a saved sweep"
-        if header["format"] != FORMAT:
+        if header["format"] not in range(1, FORMAT + 1):
             return f"has format {header['format']}, which needs a newer zermelo"
-        changed = [name for name, value in self._identity.items() if header.get(name) != value]
+        self.format = header["format"]
+        expected = json.loads(json.dumps(self._identity(self.format)))
+        changed = [name for name, value in expected.items() if header.get(name) != value]
         return f"was saved before the {' and the '.join(changed)} changed" if changed else None
 
     def save(self, record: Mapping[str, Any]) -> None:

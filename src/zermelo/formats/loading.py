@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from zermelo import games
 from zermelo.formats.files import read_text
+from zermelo.formats.neighbours import beside
 from zermelo.formats.settings import parameter
 from zermelo.formats.sheets.grids import SUFFIXES
 from zermelo.model.errors import InputError, RulesError, listed, suggest
@@ -88,15 +89,13 @@ def _executed(path: Path) -> ModuleType:
     module.__file__ = filename
     linecache.cache[filename] = len(source), None, [line + "\n" for line in source.split("\n")], filename
     sys.modules[module.__name__] = module
-    sys.path.insert(0, folder := os.path.dirname(filename))
     try:
-        exec(compile(source, filename, "exec", dont_inherit=True), vars(module))
+        with beside(Path(filename).parent):
+            exec(compile(source, filename, "exec", dont_inherit=True), vars(module))
     except SyntaxError as error:
         raise RulesError(f"{error.filename}, line {error.lineno}: {type(error).__name__}: {error.msg}.") from None
     except (Exception, SystemExit) as error:
         raise RulesError(located(error, str(path))) from error
-    finally:
-        sys.path.remove(folder)
     return module
 
 

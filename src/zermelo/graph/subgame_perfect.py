@@ -45,7 +45,7 @@ class Subgame(Valuation):
                 if turn == DICE:
                     value = tuple(backed_up(DICE, 0, list(paid), graph.weights(position)) for paid in zip(*options))
                 else:
-                    value = tuple(map(rational, self._stage(position).equilibria[0].payoffs))
+                    value = tuple(map(rational, self._stage(position).equilibria[0].payoffs[: graph.rules.players]))
                 spent += 64 + sum(weighed(part, limits) for part in value)
                 if spent > limits.memory // 2:
                     raise Exhausted("memory")

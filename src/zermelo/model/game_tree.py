@@ -41,7 +41,7 @@ class Observer:
                 own = (
                     (rules.pick_label(step[1][player]),) if turn == BOTH and rules.hidden else (rules.label_at(*step),)
                 )
-            sight = (rules.game.sees(state, player),) if rules.hidden else ()
+            sight = (rules.sees(state, player),) if rules.hidden else ()
             views.append((self._trail[-1][player] if step else ()) + own + sight)
         self._trail.append(tuple(views))
 

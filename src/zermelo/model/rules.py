@@ -1,20 +1,24 @@
 """The interpreted rules: the reference that every solver, and the compiler, is held to."""
 
+import functools
 import itertools
 import operator
 import random
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from zermelo.model.errors import InputError, LimitError, RulesError, ZermeloError, listed
 from zermelo.model.game import DataGame, Game, Turn
+from zermelo.model.identity import Reach, reach_of
+from zermelo.model.libraries import is_users_file
 from zermelo.model.numbers import Exact, clipped, exact
+from zermelo.model.own_dice import DiceWatch, OwnDraw
 
 DICE, BOTH, OVER = -1, -2, -3  # whose turn it is, where it is no single player's
 MAX_MOVES = 1 << 20
-_PACKAGE = Path(__file__).parent.parent
+IN_PLAY = ("turn", "moves", "choices", "play", "resolve", "weight", "score", "payoffs", "sees")
+HINTS = ("bounds", "key", "priority", "candidates")
 
 
 class Rules:
@@ -35,10 +39,23 @@ class Rules:
         self.simultaneous = self.has("choices")
         self.weighted = self.has("weight")
         self.sequential = self.has("moves")
-        self.bounded, self.keyed, self.ordered, self.narrowed = (
-            self.scored and self.has(hint) for hint in ("bounds", "key", "priority", "candidates")
-        )
+        self.bounded, self.keyed, self.ordered, self.narrowed = (self.scored and self.has(hint) for hint in HINTS)
         self._check_interface()
+
+        self.reach = Reach() if self.from_data else reach_of(game)
+        # What play itself can reach is worked out only where the game as a whole gives cause.
+        doubtful = self.reach.random or not self.reach.sealed
+        self.reach_in_play = Reach(game, by_name=IN_PLAY + HINTS) if doubtful else self.reach
+        if self.reach.random:
+            self._watch(("start", *IN_PLAY) if self.reach_in_play.random else ("start",))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Rules, (self.game,)
+
+    def _watch(self, methods: Iterable[str]) -> None:
+        dice = DiceWatch(self.reach.things + self.reach_in_play.things)
+        for name in methods:
+            setattr(self, name, functools.partial(dice.watched, name, getattr(self, name)))
 
     @property
     def player_names(self) -> list[str]:
@@ -58,6 +75,12 @@ class Rules:
             raise RulesError(f"{self.name} has both `score` and `payoffs`; keep one.")
         if self.scored and self.players > 2:
             raise RulesError(f"{self.name} has {self.players} players, so it needs `payoffs` in place of `score`.")
+
+    def start(self) -> Any:
+        return self.game.start()
+
+    def sees(self, state: Any, player: int) -> Any:
+        return self.game.sees(state, player)
 
     def turn(self, state: Any) -> int:
         turn = self.game.turn(state)
@@ -102,14 +125,17 @@ class Rules:
         return moves
 
     def width(self, state: Any) -> int:
-        """The last player's number of picks at a simultaneous turn: the length of a row of its table."""
-        return len(self.choices(state, self.players - 1)) or 1
+        """The length of a row of a simultaneous turn's table. A lone player picks the row, so there it is 1."""
+        return 1 if self.players == 1 else len(self.choices(state, self.players - 1)) or 1
 
     def over(self, state: Any) -> bool:
         return not self.moves(state)
 
     def play(self, state: Any, move: Any) -> Any:
-        return self.game.resolve(state, move) if self.together(state) else self.game.play(state, move)
+        return self.resolve(state, move) if self.together(state) else self.game.play(state, move)
+
+    def resolve(self, state: Any, picks: tuple[Any, ...]) -> Any:
+        return self.game.resolve(state, picks)
 
     def weight(self, state: Any, move: Any) -> int:
         weight = self.game.weight(state, move) if self.weighted else 1
@@ -176,13 +202,9 @@ class Rules:
 
 def located(error: BaseException, fallback: str) -> str:
     """`file, line N, in function: what went wrong`, at the deepest frame that is the user's."""
-    frames = [
-        frame
-        for frame in traceback.extract_tb(error.__traceback__)
-        if not Path(frame.filename).is_relative_to(_PACKAGE) or Path(frame.filename).parent.name == "games"
-    ]
-    library = Path(random.__file__).parent
-    frames = [frame for frame in frames if not Path(frame.filename).is_relative_to(library)] or frames
+    if isinstance(error, OwnDraw):
+        return f"{error.place}: {error}"
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_users_file(frame.filename)]
     frames = [frame for frame in frames if not frame.filename.startswith("<")] or frames
     place = f"{frames[-1].filename}, line {frames[-1].lineno}, in {frames[-1].name}" if frames else fallback
     what = str(error) if isinstance(error, ZermeloError) else f"{type(error).__name__}: {error}"
@@ -207,7 +229,7 @@ class Walk:
         self.rules = rules
         self.steps: list[tuple[Any, Any]] = []
         with self:
-            self.state = _hashable(rules.game.start(), "start")
+            self.state = _hashable(rules.start(), "start")
 
     def __enter__(self) -> "Walk":
         return self
@@ -232,6 +254,11 @@ class Walk:
     def push(self, move: Any) -> None:
         self.steps.append((self.state, move))
         self.state = _hashable(self.rules.play(self.state, move), "play")
+
+    def after(self, move: Any) -> "Walk":
+        with self.copy() as walk:
+            walk.push(move)
+        return walk
 
     def pop(self) -> None:
         self.state = self.steps.pop()[0]

@@ -1,7 +1,6 @@
 """`sweep`: every combination of some parameters, each saved as it is solved."""
 
 import contextlib
-import hashlib
 import itertools
 import math
 from collections.abc import Iterable, Mapping
@@ -9,12 +8,12 @@ from dataclasses import asdict, replace
 from fractions import Fraction
 from typing import Any, Protocol
 
-from zermelo.analysis.sweep.points import cell_named
+from zermelo.analysis.sweep.fingerprints import doubt, fingerprint
+from zermelo.analysis.sweep.points import cell_named, solve_point
 from zermelo.analysis.sweep.workers import locally, on_cluster
 from zermelo.model.errors import InputError, Interrupted, LimitError
 from zermelo.model.findings import Point, Sweep
 from zermelo.model.game import Game, changed
-from zermelo.model.identity import digest
 from zermelo.model.limits import LEAST_MEMORY, Limits
 from zermelo.model.numbers import exact, written
 from zermelo.model.results import Status
@@ -26,13 +25,16 @@ _WORKER_MEMORY = 256 << 20  # the least that is worth starting another worker fo
 
 
 class Record(Protocol):
+    format: int
     saved: list[dict[str, Any]]
     notes: list[str]
 
     def save(self, record: Mapping[str, Any]) -> None: ...
 
+    def reject(self, problem: str) -> None: ...
 
-class Plan:
+
+class Grid:
     def __init__(self, game: Game | Table, axes: Mapping[str, Iterable[Any]], limits: Limits, workers: int) -> None:
         self.game, self.limits, self.workers = game, limits, workers
         self.axes = {name: list(itertools.islice(values, MAX_POINTS + 1)) for name, values in axes.items()}
@@ -44,22 +46,36 @@ class Plan:
         if isinstance(game, Table):
             for name in self.axes:
                 cell_named(game, name)
-            parts = [grid.tolist() for grid in game.numerators], game.denominator, game.actions, game.source.out_of
-            rules = hashlib.sha256(repr(parts).encode()).hexdigest()
         else:
             Rules(changed(game, {name: values[0] for name, values in self.axes.items()}))
-            rules = digest(game)
-        grid = {name: list(map(repr, values)) for name, values in self.axes.items()}
-        options = {"seconds": limits.seconds, "budget": limits.budget, "seed": limits.seed, "memory": limits.memory}
-        self.identity = {"rules": rules, "grid": list(grid.items()), "options": options}
+        self.outline = [(name, list(map(repr, values))) for name, values in self.axes.items()]
+
+    def identity(self, journal_format: int) -> dict[str, Any]:
+        options = {name: getattr(self.limits, name) for name in ("seconds", "budget", "seed", "memory")}
+        return {"rules": fingerprint(self.game, journal_format), "grid": self.outline, "options": options}
+
+    def _resumed(self, journal: Record, grid: list[dict[str, Any]]) -> tuple[dict[int, Point], list[str]]:
+        """The saved points. Where the fingerprint cannot vouch for them, a few are solved again first."""
+        points = dict(filter(None, (_restored(record, len(grid)) for record in journal.saved)))
+        if not points:
+            return {}, list(journal.notes)
+        notes = [f"Resumed: {len(points):,} of {len(grid):,} points were saved already."]
+        if reason := doubt(self.game, journal.format):
+            proved = sorted(index for index, point in points.items() if point.status in ("exact", "bounded"))
+            tried = sorted({proved[0], proved[len(proved) // 2], proved[-1]}) if proved else []
+            limits = replace(self.limits, threads=1)
+            if any(_contradict(points[index], solve_point(self.game, grid[index], limits)) for index in tried):
+                journal.reject("holds values that the rules no longer give")
+                return {}, list(journal.notes)
+            notes.append(
+                f"{reason}. Of the saved points, {len(tried)} were solved again and agree; the others are taken on "
+                "trust. If anything has changed since they were saved, start a new sweep."
+            )
+        return points, notes
 
     def run(self, journal: Record, scheduler: str | None) -> Sweep:
         grid = [dict(zip(self.axes, values)) for values in itertools.product(*self.axes.values())]
-        points = dict(filter(None, (_restored(record, len(grid)) for record in journal.saved)))
-        notes = [
-            *journal.notes,
-            *[f"Resumed: {len(points):,} of {len(grid):,} points were saved already."] * bool(points),
-        ]
+        points, notes = self._resumed(journal, grid)
         tasks = {index: values for index, values in enumerate(grid) if index not in points}
         workers = max(1, min(self.workers, len(tasks), self.limits.memory // _WORKER_MEMORY))
         memory = self.limits.memory if scheduler else max(LEAST_MEMORY, self.limits.memory // workers)
@@ -104,7 +120,9 @@ class Plan:
         worst: list[Status] = [
             status for status in ("estimated", "bounded") if any(point.status == status for point in points)
         ]
-        failed = [f"{len(points) - len(solved):,} of {len(points):,} points failed."] * (len(solved) < len(points))
+        failed = (
+            [f"{len(points) - len(solved):,} of {len(points):,} points failed."] if len(solved) < len(points) else []
+        )
         source = self.game.source.notes if isinstance(self.game, Table) else ()
         return Sweep(
             status=(*worst, "exact")[0],
@@ -114,6 +132,14 @@ class Plan:
             fairest=tuple(fairest),
             changes=tuple(changes),
         )
+
+
+def _contradict(saved: Point, fresh: Point) -> bool:
+    if fresh.status == "error" or (saved.value and fresh.value):
+        return saved.value != fresh.value
+    ranges = [point.value[:1] * 2 if point.value else point.bounds or (None, None) for point in (saved, fresh)]
+    floors, ceilings = ([end for end in ends if end is not None] for ends in zip(*ranges))
+    return bool(floors and ceilings and max(floors) > min(ceilings))
 
 
 def _stored(index: int, point: Point) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from zermelo.analysis.sweep.points import solve_point, solve_sent
 from zermelo.model.errors import InputError
 from zermelo.model.findings import Point
 from zermelo.model.game import Game
-from zermelo.model.identity import stamp
+from zermelo.model.identity import reach_of
 from zermelo.model.limits import Limits
 from zermelo.model.table import Table
 
@@ -50,7 +50,9 @@ def _packing(game: Game | Table) -> Iterator[tuple[bytes, Callable[[Any], bytes]
     """The game with its own code and source, so that a worker needs neither our files nor our imports."""
     installed = [Path(__file__).parents[2], *map(Path, (sysconfig.get_path(kind) for kind in ("stdlib", "purelib")))]
     files = (
-        {part.co_filename for part in stamp(game) if isinstance(part, CodeType)} if isinstance(game, Game) else set()
+        {part.co_filename for part in reach_of(game).parts if isinstance(part, CodeType)}
+        if isinstance(game, Game)
+        else set()
     )
     files = {name for name in files if not any(Path(name).is_relative_to(folder) for folder in installed)}
     modules = [

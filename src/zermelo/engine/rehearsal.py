@@ -1,0 +1,86 @@
+"""A first look at a game in the interpreter: what its positions are like, and whether its rules repeat themselves."""
+
+import graphlib
+import random
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from zermelo.model.errors import RulesError
+from zermelo.model.own_dice import ADVICE
+from zermelo.model.rules import OVER, Rules, Walk
+
+GAMES, PLIES = 12, 60
+MOVES, SECONDS = 20_000, 1  # wide or slow rules rehearse less
+REPLAYED = 100  # positions
+NEARBY = 2000  # moves
+
+Position = tuple[Walk, list[Any]]  # with its moves
+
+
+class Rehearsal:
+    """Positions from a few random games, and the kinds of turn that they have."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self.positions: list[Position] = []
+        self.turns: set[int] = set()
+        outlines, moves_left, deadline = [], MOVES, time.monotonic() + SECONDS
+        for walk, moves in _random_games(rules):
+            self.positions.append((walk, moves))
+            outlines.append(_outline(walk, moves))
+            self.turns.add(outlines[-1][0])
+            moves_left -= len(moves)
+            if moves_left < 0 or time.monotonic() > deadline:
+                break
+        self.repeats = any(len({state for state, _ in walk.steps}) < len(walk.steps) for walk in self._ends())
+        _replay(rules, outlines[:REPLAYED])
+
+    def _ends(self) -> Iterator[Walk]:
+        walks = [walk for walk, _ in self.positions]
+        return (walk for walk, following in zip(walks, [*walks[1:], walks[0]]) if not following.steps)
+
+
+def _random_games(rules: Rules) -> Iterator[Position]:
+    start, chooser = Walk(rules), random.Random(0)
+    for _ in range(GAMES):
+        with start.copy() as walk:
+            for moves in walk.wander(chooser, PLIES):
+                yield walk.copy(), moves
+
+
+def _outline(walk: Walk, moves: list[Any]) -> tuple[Any, ...]:
+    """What a position shows without comparing the user's own objects, which may compare by identity."""
+    with walk:
+        return (walk.rules.turn(walk.state), len(moves)) if moves else (OVER, walk.rules.payoffs(walk.state))
+
+
+def _replay(rules: Rules, outlines: list[tuple[Any, ...]]) -> None:
+    for outline, (walk, moves) in zip(outlines, _random_games(rules)):
+        if _outline(walk, moves) != outline:
+            with walk:
+                raise RulesError(
+                    "the rules are not repeatable: the same moves, played twice, led to different positions. Rules "
+                    f"must not change a state in place, keep a count or read the clock. If this is luck: {ADVICE}"
+                )
+
+
+def loops_nearby(start: Walk) -> bool:
+    """Whether there is a loop among the positions that are nearest to this one."""
+    rules, children, moves_left = start.rules, dict[Any, list[Any]](), NEARBY
+    queue = [start]
+    for walk in queue:  # grows as it is read
+        if walk.state in children:
+            continue
+        with walk:
+            moves = rules.possible(walk.state)
+        if (moves_left := moves_left - len(moves)) < 0:
+            break
+        onward = [walk.after(move) for move in moves]
+        children[walk.state] = [child.state for child in onward]
+        queue += onward
+    try:
+        graphlib.TopologicalSorter(children).prepare()
+    except graphlib.CycleError:
+        return True
+    return False
