@@ -56,7 +56,7 @@ def assert_equilibrium(table, equilibrium):
         assert max(earned) - equilibrium.payoffs[player] <= equilibrium.regret
 
 
-def _solved(rows):
+def solved_exactly(rows):
     """Gauss-Jordan on an augmented square system of fractions; None if singular."""
     for column in range(len(rows)):
         pivot = next((at for at in range(column, len(rows)) if rows[at][column]), None)
@@ -77,7 +77,7 @@ def extreme_equilibria(row, column):
         constraints = [[*line, 1] for line in matrix.tolist()] + [
             [*line, 0] for line in np.eye(size, dtype=int).tolist()
         ]
-        points = (_solved(list(map(list, tight))) for tight in itertools.combinations(constraints, size))
+        points = (solved_exactly(list(map(list, tight))) for tight in itertools.combinations(constraints, size))
         fine = (x for x in points if x and any(x) and min(x) >= 0 and max(matrix @ np.array(x)) <= 1)
         return {(tuple(share / sum(x) for share in x), tuple(matrix @ np.array(x) == 1)) for x in fine}
 

@@ -11,13 +11,13 @@ from zermelo.model.findings import Balance, Cost, Sweep
 from zermelo.model.game import Game
 from zermelo.model.limits import Limits
 from zermelo.model.numbers import Number
-from zermelo.model.results import GameSolution, TableSolution
+from zermelo.model.results import Detail, GameSolution, TableSolution
 from zermelo.model.table import Table
 
 File = str | os.PathLike[str]
 
 
-def _playable(game: object) -> Game | Table:
+def _playable(game: object, moves: object = ()) -> Game | Table:
     if isinstance(game, type) and issubclass(game, Game):
         return game()
     if not isinstance(game, Game | Table):
@@ -27,15 +27,41 @@ def _playable(game: object) -> Game | Table:
             else "wrap payoffs in zermelo.Table(...)"
         )
         raise InputError(f"Expected a Game or a Table, not a {type(game).__name__}; {hint}.")
+    if moves and isinstance(game, Table):
+        raise InputError("--moves needs rules to play them by, but this game is a table.")
     return game
 
 
 @overload
-def solve(game: Game, **options: Any) -> GameSolution: ...
+def solve(
+    game: Game | type[Game],
+    *,
+    moves: str | Iterable[object] = ...,
+    value_only: bool = ...,
+    all: bool = ...,
+    steps: bool = ...,
+    seconds: Number | None = ...,
+    budget: Number | None = ...,
+    seed: Number = ...,
+    threads: Number | None = ...,
+    memory: Number | None = ...,
+) -> GameSolution: ...
 @overload
-def solve(game: Table, **options: Any) -> TableSolution: ...
-def solve(  # type: ignore[misc]
-    game: Game | Table,
+def solve(
+    game: Table,
+    *,
+    moves: str | Iterable[object] = ...,
+    value_only: bool = ...,
+    all: bool = ...,
+    steps: bool = ...,
+    seconds: Number | None = ...,
+    budget: Number | None = ...,
+    seed: Number = ...,
+    threads: Number | None = ...,
+    memory: Number | None = ...,
+) -> TableSolution: ...
+def solve(
+    game: Game | type[Game] | Table,
     *,
     moves: str | Iterable[object] = (),
     value_only: bool = False,
@@ -46,18 +72,26 @@ def solve(  # type: ignore[misc]
     seed: Number = 0,
     threads: Number | None = None,
     memory: Number | None = None,
-) -> Any:
+) -> GameSolution | TableSolution:
     """Find best play, by whichever method the game calls for.
 
     `moves` are played first, by label. `value_only` skips the best moves and line. `all` lists every extreme
     equilibrium, and `steps` adds the working. `seconds` defaults to 60, and 0 lifts the limit; `budget` counts nodes
     in place of the clock, so that the answer repeats. Past a limit, `status` is "bounded" or "estimated".
     """
-    from zermelo.solving import solve_within
+    game, limits = _playable(game, moves), Limits.of(seconds, budget, seed, threads, memory)
+    if isinstance(game, Table):
+        from zermelo.solving.table_solver import solve_table
 
-    return solve_within(
-        _playable(game), Limits.of(seconds, budget, seed, threads, memory), moves, value_only, all, steps
-    )
+        return solve_table(game, limits, all, steps)
+    from zermelo.solving.solver import Solver
+
+    solver, detail = Solver(game, limits), Detail.VALUE if value_only else Detail.LINE
+    if all:
+        from zermelo.solving.every_equilibrium import solve_and_list
+
+        return solve_and_list(solver, solver.walk(moves), detail, steps)
+    return solver.solve(solver.walk(moves), detail, steps)
 
 
 def cost(
@@ -108,11 +142,17 @@ def balance(
     `slack` adds the ranges over strategies that guarantee within that much of the value. `field` gives the column
     player's usage by name, to find what beats it.
     """
-    from zermelo.analysis.balance.dispatch import balanced
     from zermelo.formats.sheets.usage import read_field
 
     usage = field if field is None or isinstance(field, Mapping) else read_field(Path(field))
-    return balanced(_playable(game), slack, usage, moves, Limits.of(seconds, budget, seed, threads, memory))
+    game, limits = _playable(game, moves), Limits.of(seconds, budget, seed, threads, memory)
+    if isinstance(game, Table):
+        from zermelo.analysis.balance.options import table_balance
+
+        return table_balance(game, slack, usage, limits)
+    from zermelo.analysis.balance.openings import rules_balance
+
+    return rules_balance(game, slack, usage, moves, limits)
 
 
 def sweep(

@@ -1,10 +1,12 @@
+import math
 from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given
+from best_replies import Mazes, random_maze, worth
+from hypothesis import given, settings
 from hypothesis import strategies as st
-from oracles import extreme_equilibria, float_saddle
+from oracles import CASES, TableGraphs, extreme_equilibria, float_saddle
 from scipy.optimize import linprog, minimize
 
 import zermelo
@@ -168,3 +170,43 @@ def test_the_race_has_one_right_move_for_the_winner(run):
 def test_every_kind_of_rules_is_balanced(name, edge):
     report = zermelo.balance(zermelo.load(name))
     assert report.edge == edge and report.play.length > 1 and any(ban.loss > 0 for ban in report.move_bans)
+
+
+def test_equally_good_moves_are_all_right_whichever_the_strategy_uses():
+    assert zermelo.balance(zermelo.load(CASES / "faults" / "indifferent.py")).play.one_right_move == 0
+    tables = {
+        (1, 1, 1, 1): 0,
+        (1, 1, 2, 2): Fraction(1, 2),
+        (1, 2, 2, 1): 0,
+        (1, 1, 1, 2): Fraction(1, 2),
+    }  # children of one 2x2 turn
+    for cells, narrow in tables.items():
+        game = TableGraphs(graphs=(((3, cells, 0), (0, (), 1), (0, (), 0)),))
+        assert zermelo.balance(game, moves="0").play.one_right_move == narrow
+
+
+def test_endless_play_has_no_length(run):
+    play = run("balance", "pursuit", "--set", "width=3", "--set", "height=3", "--json").json["play"]
+    assert (play["length"], play["draw_rate"]) == (None, 1)
+    assert "It can go on for ever" in run("balance", "pursuit", "--set", "width=3", "--set", "height=3").out
+    (point,) = zermelo.sweep(zermelo.load("pursuit", set={"width": 3}), vary={"height": [3]}, threads=1).points
+    assert (point.length, point.draw_rate) == (None, 1)
+
+
+def test_a_long_game_is_not_taken_for_an_endless_one(run):
+    run("new", "race")
+    play = zermelo.balance(zermelo.load("race.py", set={"stones": 1500, "most": 1})).play
+    assert (play.status, play.length, play.draw_rate) == ("exact", 1500, 0)
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 10**6))
+def test_forced_play_lasts_and_draws_as_its_chain_does(monkeypatch, seed):
+    monkeypatch.setenv("ZERMELO_INTERPRET", "1")
+    nodes = [
+        (turn, children if turn else children[:1], 1, 1) for turn, children, _, _ in random_maze(seed, 6, (0, 0, 2))
+    ]
+    odds = {at: [Fraction(1, len(node[1]))] * len(node[1]) for at, node in enumerate(nodes) if node[1]}
+    ending = worth(nodes, odds)
+    play = zermelo.balance(Mazes(mazes=(tuple(nodes),)), moves="0").play
+    assert (play.length == math.inf) == (ending < 1) and play.draw_rate == pytest.approx(1 - ending, abs=1e-6)

@@ -99,3 +99,18 @@ def test_a_misspelt_or_missing_setting_is_named(run, write):
         in run("cost", "--config", write("c.json", text.replace("turnLimit", "turnLimt"))).refusal
     )
     assert 'no "nodeBudget"' in run("cost", "--config", write("c.json", text.replace("nodeBudget", "other"))).refusal
+
+
+@pytest.mark.parametrize(
+    "name, limits, blamed, spared",
+    [
+        ("connect-four", {"seconds": 1, "budget": 10**12}, "ran out of time", "budget"),
+        ("connect-four", {"budget": 1000}, "within the budget of 1,000", "ran out of"),
+        ("goofspiel", {"memory": "16M", "budget": 10**6}, "ran out of memory", "budget"),
+    ],
+)
+def test_the_verdict_blames_the_limit_that_was_reached(name, limits, blamed, spared):
+    cost = zermelo.cost(
+        zermelo.load(name, set={"cards": 7} if name == "goofspiel" else None), depth=2, branching=7, **limits
+    )
+    assert cost.verdict == "sample" and blamed in cost.rule and spared not in cost.rule

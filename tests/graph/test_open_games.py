@@ -26,7 +26,7 @@ def solved(name, moves="", **parameters):
 )
 def test_the_positions_number_as_published(name, parameters, count):
     solver = Solver(zermelo.load(name, set=parameters), Limits())
-    solution = solver.whole(solver.walk())
+    solution = solver.whole(solver.walk()).solution
     assert (solution.nodes, solution.value) == (count, (0, 0))
 
 

@@ -4,7 +4,9 @@ import pytest
 
 import zermelo
 from zermelo.games.kuhn_poker import KuhnPoker
-from zermelo.hidden import strategies
+from zermelo.hidden import sequence_program
+from zermelo.hidden.cfr import minimize_regret
+from zermelo.hidden.sequence_form import sequence_form
 from zermelo.model.limits import Limits
 from zermelo.model.rules import Rules, Walk
 
@@ -24,14 +26,12 @@ def test_leduc_is_solved_exactly_and_regret_bounds_agree():
     game = zermelo.load("leduc-poker")
     value = zermelo.solve(game).value[0]
     assert round(float(value), 6) == -0.085606
-    least, most = strategies.by_regret(
-        strategies.unfolded(Walk(Rules(game)), Limits()), Limits(), Fraction(1, 1000)
-    ).bounds
+    _, least, most, _ = minimize_regret(sequence_form(Walk(Rules(game)), Limits()), Limits(), Fraction(1, 1000))
     assert least <= value <= most <= least + Fraction(1, 1000)
 
 
 def test_a_tree_too_large_for_the_program_gets_bounds(monkeypatch):
-    monkeypatch.setattr(strategies, "MAX_PROGRAM", 0)
+    monkeypatch.setattr(sequence_program, "MAX_PROGRAM", 0)
     solution = zermelo.solve(zermelo.load("kuhn-poker"))
     assert solution.status == "bounded" and solution.bounds[0] <= Fraction(-1, 18) <= solution.bounds[1] < -0.0555
 

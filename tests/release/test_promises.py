@@ -14,6 +14,8 @@ import zermelo
 
 RELEASES = sorted((CASES / "releases").glob("*.json"))
 FORMAT_1 = CASES / "sweep-format-1"
+# `--all` gave the play of an arbitrary equilibrium as a `strategy`. The key is now null there, as without the flag.
+CORRECTED = {"solve entry --all": {".strategy: list", ".strategy[]", ".strategy[]: dict"}}
 HALF_FINISHED = {
     "race": (FORMAT_1 / "race.py", "stones=1..8"),
     "dice-duel": ("dice-duel", "health=2..5"),
@@ -28,7 +30,7 @@ def test_nothing_that_was_released_has_gone(release, part):
     released, today = json.loads(release.read_text())[part], surface.PARTS[part]()
     assert released and set(released) <= set(today)
     for name, offers in released.items():
-        assert set(offers) <= set(today[name]), name
+        assert set(offers) - CORRECTED.get(name, set()) <= set(today[name]), name
         if part == "policy_keys":
             assert offers == today[name]
 

@@ -92,7 +92,7 @@ def test_the_interior_method_and_lifting_agree_with_pivoting_and_flint(monkeypat
 
 def test_a_table_that_runs_out_of_time_gets_true_bounds():
     rows = np.random.default_rng(2).integers(-9, 10, (15, 15))
-    from zermelo.tables.equilibria import solve_table
+    from zermelo.solving.table_solver import solve_table
 
     cut = solve_table(zermelo.Table(rows), Limits(seconds=1e-9))
     assert cut.status == "bounded" and cut.value is None

@@ -9,11 +9,11 @@ from typing import Any
 
 from zermelo.engine.audit import differences
 from zermelo.engine.program import Engine
+from zermelo.hidden.information_sets import Observer, SameLooks, offers
 from zermelo.model.errors import RulesError, listed
 from zermelo.model.findings import Check
 from zermelo.model.game import Game
-from zermelo.model.game_tree import Observer, SameLooks, offers
-from zermelo.model.limits import Exhausted, Limits
+from zermelo.model.limits import Limits
 from zermelo.model.oneshot import as_rules
 from zermelo.model.results import Detail
 from zermelo.model.rules import BOTH, DICE, HINTS, Rules, Walk
@@ -104,7 +104,7 @@ def _contents(thing: Any) -> Any:
 
 def _examined(rules: Rules, state: Any, chooser: random.Random) -> list[Any]:
     moves: list[Any] = _twice("moves", rules.moves, state)
-    for player in range(rules.players * rules.hidden):
+    for player in range(rules.players if rules.hidden else 0):
         hash(_twice("sees", rules.sees, state, player))
     if not moves:
         _twice("score" if rules.scored else "payoffs", rules.payoffs, state)
@@ -148,13 +148,10 @@ def _hints(walks: list[Walk], limits: Limits) -> Iterator[str]:
             break
         bare = walk.copy()
         bare.rules = solver.rules
-        try:
-            solution = solver.attempt(bare, Detail.MOVES)
-        except Exhausted:
-            spent += HINT_BUDGET
-            continue
-        spent += solution.nodes
-        if solution.value and solution.best_moves:
+        outcome = solver.attempt(bare, Detail.MOVES)
+        spent += outcome.nodes
+        solution = None if outcome.stop else outcome.solution
+        if solution and solution.value and solution.best_moves:
             tested += 1
             with walk:
                 _honest(walk, solution.value[0], solution.best_moves or (), keys)
@@ -182,6 +179,4 @@ def _compiled(walks: list[Walk]) -> Iterator[str]:
     if not rules.hidden:
         engine = Engine(rules)
         engine.run(walks[0], lambda program: differences(program, walks[:: 1 + len(walks) // 1000]))
-        yield from engine.notes or ["The rules compile, and compiled and interpreted rules agree."] * (
-            not engine.refusal
-        )
+        yield from engine.notes if engine.refusal else ["The rules compile, and compiled and interpreted rules agree."]

@@ -99,7 +99,7 @@ def convert(options: Namespace) -> None:
     try:
         text = _converted(game, target.suffix.lower(), Path(options.game).stem, Limits.of(**limits(options)))
     except Exhausted as limit:
-        raise LimitError(f"The game's tree is too large to convert. {limit.advice}") from None
+        raise LimitError(f"The game's tree is too large to convert. {limit.stop.advice}") from None
     write_whole({target: text})
     _wrote(target, options)
 
@@ -113,16 +113,16 @@ def _timely(nodes: Iterator[Any], limits: Limits) -> Iterator[Any]:
 def _converted(game: Any, suffix: str, title: str, limits: Limits) -> str:
     from zermelo.formats.gambit.efg import efg_text
     from zermelo.formats.gambit.nfg import nfg_text
+    from zermelo.hidden.information_sets import unfold
     from zermelo.hidden.reduced_table import reduced_table
-    from zermelo.hidden.strategies import unfolded
-    from zermelo.model.game_tree import unfold
+    from zermelo.hidden.sequence_form import sequence_form
     from zermelo.model.oneshot import as_rules
     from zermelo.model.table import Table
 
     if suffix == ".efg":
         walk = Walk(Rules(as_rules(game)))
         return efg_text(_timely(unfold(walk), limits), walk.rules.player_names, title)
-    table = game if isinstance(game, Table) else reduced_table(unfolded(Walk(Rules(game)), limits))[0]
+    table = game if isinstance(game, Table) else reduced_table(sequence_form(Walk(Rules(game)), limits))[0]
     if suffix == ".nfg":
         return nfg_text(table, title)
     if len(table.shape) != 2:

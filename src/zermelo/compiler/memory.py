@@ -24,7 +24,7 @@ from zermelo.compiler.shapes import (
     parts_of,
     size_of,
 )
-from zermelo.model.limits import Exhausted
+from zermelo.model.limits import OUT_OF_MEMORY, Exhausted
 
 _HUGE_PAGE = 2 << 20
 _WORD = struct.Struct("q")
@@ -94,7 +94,7 @@ class Buffer:
         try:
             self.data = mmap.mmap(-1, max(1, self.step * length), **private)
         except (OSError, OverflowError):
-            raise Exhausted("memory") from None
+            raise Exhausted(OUT_OF_MEMORY) from None
         self.address = ctypes.addressof(ctypes.c_char.from_buffer(self.data))
 
     def scattered(self) -> "Buffer":

@@ -127,9 +127,14 @@ class Cell:
 class Alphabet:
     """Numbers the constants that compiled code passes around as atoms."""
 
-    def __init__(self) -> None:
+    def __init__(self, things: Iterable[Any] = ()) -> None:
         self.things: list[Any] = []
         self._numbers: dict[Any, int] = {}
+        for thing in things:
+            self.number(thing)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Alphabet, (self.things,)
 
     def number(self, thing: Any) -> int:
         key = (type(thing), thing) if isinstance(thing, str | float) else id(thing)

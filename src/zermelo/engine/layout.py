@@ -65,11 +65,16 @@ class Layout:
         return replace(self, scale=math.lcm(self.scale, number.denominator), reach=max(self.reach, reach, 256))
 
 
+def is_token(atom: Any) -> bool:
+    """Whether a constant can stand in a state or a move."""
+    return atom is None or isinstance(atom, str) or hasattr(type(atom), "__members__")
+
+
 def _grown(shape: Shape, thing: Any, alphabet: Alphabet) -> Shape:
     known = len(alphabet.things)
     wider = join(shape, observe(thing, alphabet), in_place=True)
     for atom in alphabet.things[known:]:
-        if not (atom is None or isinstance(atom, str) or hasattr(type(atom), "__members__")):
+        if not is_token(atom):
             raise Unsupported(f"a {type(atom).__name__} in a state or move")
     if len(alphabet.things) > MAX_ATOMS and _atoms(wider) > MAX_ATOMS:
         raise Unsupported(f"more than {MAX_ATOMS} different strings in states or moves")

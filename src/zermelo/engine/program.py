@@ -1,14 +1,13 @@
 """Runs a kernel over a game's rules: compiled where that works, interpreted where it does not."""
 
 import contextlib
-import copy
 import functools
 import os
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from zermelo.compiler.kernel import Compiler, Fault
 from zermelo.compiler.memory import Buffer, Sparse
@@ -19,6 +18,7 @@ from zermelo.engine.rehearsal import Rehearsal, loops_nearby
 from zermelo.model.game import parameters
 from zermelo.model.identity import hold_the_same, reach_of
 from zermelo.model.limits import Exhausted
+from zermelo.model.results import EngineName
 from zermelo.model.rules import BOTH, DICE, Rules, Walk
 
 Answer = TypeVar("Answer")
@@ -31,7 +31,7 @@ _lock = threading.RLock()
 class Program:
     """The interpreted way to run kernels. Their arrays hold Python objects, and scores are exact numbers."""
 
-    engine: Literal["compiled", "interpreted"] = "interpreted"
+    engine: EngineName = "interpreted"
     spot = Struct.of(state=INT)
     move: Shape = INT
     value = INT
@@ -154,13 +154,13 @@ class _Study:
 def _study_of(rules: Rules, varying: tuple[str, ...]) -> _Study:
     """The last study of the same rules, or a new one. It keeps a copy of the game, whose attributes nobody rebinds."""
     if rules.from_data or not rules.reach_in_play.sealed:
-        return _Study(Rules(copy.copy(rules.game)), varying)
+        return _Study(rules.frozen(), varying)
     key = varying, tuple((reach_of(rules.game, varying) if varying else rules.reach).parts)
     with _lock:
         study = _recent.pop(key, None)
         # The copy shares its lists with the game that it was made from, and those may have been changed since.
         if study is None or not hold_the_same(study.rules.game, rules.game, varying):
-            study = _Study(Rules(copy.copy(rules.game)), varying)
+            study = _Study(rules.frozen(), varying)
         _recent[key] = study
         while len(_recent) > 32:
             _recent.popitem(last=False)
@@ -219,6 +219,14 @@ class Engine:
         self._values = Buffer(INT, len(varying))
         for index, name in enumerate(varying):
             self._values[index] = int(getattr(self.rules.game, name))
+
+    @property
+    def name(self) -> EngineName:
+        return "interpreted" if self.refusal else "compiled"
+
+    @property
+    def loops(self) -> bool:
+        return self._study.loops
 
     @property
     def notes(self) -> tuple[str, ...]:

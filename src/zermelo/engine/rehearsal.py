@@ -1,6 +1,7 @@
 """A first look at a game in the interpreter: what its positions are like, and whether its rules repeat themselves."""
 
 import graphlib
+import itertools
 import random
 import time
 from collections.abc import Iterator
@@ -53,6 +54,11 @@ def _outline(walk: Walk, moves: list[Any]) -> tuple[Any, ...]:
     """What a position shows without comparing the user's own objects, which may compare by identity."""
     with walk:
         return (walk.rules.turn(walk.state), len(moves)) if moves else (OVER, walk.rules.payoffs(walk.state))
+
+
+def check_repeatable(rules: Rules) -> None:
+    """For rules that get no rehearsal."""
+    _replay(rules, [_outline(*position) for position in itertools.islice(_random_games(rules), REPLAYED)])
 
 
 def _replay(rules: Rules, outlines: list[tuple[Any, ...]]) -> None:

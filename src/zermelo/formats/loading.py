@@ -8,7 +8,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from zermelo import games
 from zermelo.formats.files import read_text
@@ -41,7 +41,7 @@ def load(
     if (cells is not None or out_of is not None) and suffix not in SUFFIXES:
         raise InputError(f"--cells and --out-of say how to read a sheet, but {name} is not one.")
     if name in games.RULES or suffix == ".py":
-        rules = built_in(name) if name in games.RULES else _rules_class(_executed(path), path)
+        rules = built_in(name) if name in games.RULES else _from_file(path)
         values = {key: parameter(rules, key, value) for key, value in (set or {}).items()}
         try:
             return rules(**values)
@@ -82,10 +82,36 @@ def built_in(name: str) -> type[Game]:
     return _rules_class(importlib.import_module(f"zermelo.games.{name.replace('-', '_')}"), Path(name))
 
 
-def _executed(path: Path) -> ModuleType:
+def _from_file(path: Path) -> type[Game]:
+    return _rules_class(_executed(_Origin(str(path.resolve()), read_text(path))), path)
+
+
+class _Origin(NamedTuple):
+    """Goes into a pickled result ahead of the rules, so that any process can find their classes."""
+
+    filename: str
+    source: str
+
+    @property
+    def module_name(self) -> str:
+        return f"rules_{hashlib.sha256((self.filename + self.source).encode()).hexdigest()[:16]}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopened, tuple(self)
+
+
+def _reopened(filename: str, source: str) -> _Origin:
+    origin = _Origin(filename, source)
+    if origin.module_name not in sys.modules:
+        _executed(origin)
+    return origin
+
+
+def _executed(origin: _Origin) -> ModuleType:
     """Run a rules file as a module that can import its neighbours. No bytecode is cached, so none can be stale."""
-    source, filename = read_text(path), str(path.resolve())
-    module = ModuleType(f"rules_{hashlib.sha256((filename + source).encode()).hexdigest()[:16]}")
+    filename, source = origin
+    module = ModuleType(origin.module_name)
+    vars(module)["__origin__"] = origin
     module.__file__ = filename
     linecache.cache[filename] = len(source), None, [line + "\n" for line in source.split("\n")], filename
     sys.modules[module.__name__] = module
@@ -95,7 +121,7 @@ def _executed(path: Path) -> ModuleType:
     except SyntaxError as error:
         raise RulesError(f"{error.filename}, line {error.lineno}: {type(error).__name__}: {error.msg}.") from None
     except (Exception, SystemExit) as error:
-        raise RulesError(located(error, str(path))) from error
+        raise RulesError(located(error, filename)) from error
     return module
 
 

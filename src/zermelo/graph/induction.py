@@ -17,16 +17,12 @@ from zermelo.engine.pacing import slices
 from zermelo.graph.positions import Edges, Graph
 from zermelo.graph.strong_components import Order
 from zermelo.graph.valuation import Valuation, backed_up, fraction, rational
-from zermelo.model.limits import Exhausted, Limits
+from zermelo.model.limits import OUT_OF_MEMORY, Cause, Exhausted, Limits, Stop
 from zermelo.model.rules import BOTH, DICE, OVER
 
 MAX_BITS = 400_000  # about 120,000 digits
 MAX_TABLES = 50_000
 _CHUNK = 256
-
-
-class Exploded(Exception):
-    """Exact values are out of reach. The message says why."""
 
 
 class _Classes(NamedTuple):
@@ -81,8 +77,6 @@ def _classify(edges: Edges, positions: Any, work: _Classes, count: int) -> int:
 
 
 class Induction(Valuation):
-    method = "backward induction"
-
     def __init__(self, graph: Graph, order: Order, limits: Limits) -> None:
         super().__init__(graph)
         edges, scores = graph.edges, [paid[0] for paid in graph.outcomes]
@@ -97,14 +91,16 @@ class Induction(Valuation):
             self._classes[ends] = edges.details[ends]
         models = self._models(order, limits)
         if limits.seconds and (tables := int((edges.turns[models] == BOTH).sum())) > MAX_TABLES:
-            raise Exploded(f"Exact values would take {tables:,} different tables; --seconds 0 tries that.")
+            raise Exhausted(
+                Stop(Cause.SIZE, f"Exact values would take {tables:,} different tables; --seconds 0 tries that.")
+            )
         spent = 0
         for turn, detail, classes, offsets, weights in self._rows(models, limits):
             children = [self._values[kind] + offset for kind, offset in zip(classes, offsets)]
             self._values.append(backed_up(turn, detail, children, weights))
             spent += weighed(self._values[-1], limits)
             if spent > limits.memory // 3:
-                raise Exhausted("memory")
+                raise Exhausted(OUT_OF_MEMORY)
 
     def _models(self, order: Order, limits: Limits) -> Any:
         edges, known = self.graph.edges, len(self._values)
@@ -143,10 +139,10 @@ class Induction(Valuation):
 
 
 def weighed(value: Any, limits: Limits) -> int:
-    """The bytes that an exact value takes. Past a limit, fractions count as exploded."""
+    """The bytes that an exact value takes. It stops the work where fractions grow too long."""
     bits: int = value.q.bit_length()
     if bits > MAX_BITS:
-        raise Exploded("The exact fractions pass 120,000 digits.")
+        raise Exhausted(Stop(Cause.SIZE, "The exact fractions pass 120,000 digits."))
     if bits > 20_000:
         limits.check("solving exactly")
     return 48 + bits // 4

@@ -1,6 +1,9 @@
 """Bounds on every position of a zero-sum game, in floats that are rounded outward, so that they stay proofs.
 
 An upper bound is kept as a lower bound on player 1's payoff, so one routine serves both sides.
+
+On a loop, play that only keeps a bound can stall for ever. So each position remembers the play that last raised its
+bound, and that play is sure of it (Chatterjee, de Alfaro and Henzinger).
 """
 
 import math
@@ -28,8 +31,16 @@ _START, _RISE, _GUESS, _CERTIFY = range(4)
 _COMPONENT, _PHASE, _SIDE, _SWEEPS = range(4)
 
 
-class _Work(NamedTuple):
+class Intervals(NamedTuple):
     floors: Any  # two a position: a lower bound on the value, and one on minus the value
+    plays: Any  # with loops: the index of the mover's move, or -1; at a simultaneous turn, a place in `mixes`
+    mixes: Any  # weights for the rows, then for the columns; all 0 where any mix will do
+
+
+class _Work(NamedTuple):
+    floors: Any
+    plays: Any
+    mixes: Any
     saved: Any
     cells: Any
     norms: Any
@@ -60,17 +71,19 @@ def _mean(total: float, mass: float, least: float, most: float, terms: int) -> f
 
 
 def _table(edges: Edges, work: _Work, start: int, rows: int, columns: int, side: int) -> Any:
-    """What a mix proposed in floats guarantees, whether or not it is the best one."""
+    """What a mix proposed in floats guarantees, whether or not it is the best one. It is left in `work.mix`."""
     own, other = (columns, rows) if side else (rows, columns)
     down, across = (1, columns) if side else (columns, 1)
-    least, most, pure = _HUGE, -_HUGE, -_HUGE
+    least, most, pure, safest = _HUGE, -_HUGE, -_HUGE, 0
     for i in range(own):
         worst = _HUGE
         for j in range(other):
             cell = work.floors[2 * edges.targets[start + i * down + j * across] + side]
             work.cells[i * (other + 1) + j], worst, most = cell, min(worst, cell), max(most, cell)
+        safest = i if worst > pure else safest
         least, pure, work.mix[i] = min(least, worst), max(pure, worst), 0.0
     if own == 1 or other == 1 or most == pure:
+        work.mix[safest] = 1.0
         return pure
     for i in range(own):
         for j in range(other):
@@ -93,7 +106,24 @@ def _table(edges: Edges, work: _Work, start: int, rows: int, columns: int, side:
                     mass + work.mix[i],
                 )
         assured = min(assured, _mean(total, mass, least, most, own) if mass > 0.0 else pure)
+    if assured <= pure:
+        for i in range(own):
+            work.mix[i] = 1.0 if i == safest else 0.0
     return max(pure, assured)
+
+
+def _remember(edges: Edges, work: _Work, position: int, side: int, floor: float) -> None:
+    """Keep the play with which `_backup` has just reached `floor`."""
+    start, end, turn = edges.first[position], edges.first[position + 1], edges.turns[position]
+    if turn == side:
+        move = max(work.plays[position], 0)
+        while work.floors[2 * edges.targets[start + move] + side] < floor:
+            move = move + 1 if start + move + 1 < end else 0
+        work.plays[position] = move
+    elif turn == BOTH:
+        rows, columns = (end - start) // edges.details[position], edges.details[position]
+        for i in range(columns if side else rows):
+            work.mixes[work.plays[position] + side * rows + i] = work.mix[i]
 
 
 def _sweep(edges: Edges, work: _Work, members: Any, side: int, phase: int) -> Any:
@@ -101,6 +131,8 @@ def _sweep(edges: Edges, work: _Work, members: Any, side: int, phase: int) -> An
     for position in members:
         old, new = work.floors[2 * position + side], _backup(edges, work, position, side)
         if phase == _RISE:
+            if new > old:
+                _remember(edges, work, position, side, new)
             new = max(old, new)
         elif phase == _CERTIFY:
             new = min(old, max(new - margin, 0.0) if new > 0.0 else new)
@@ -135,6 +167,16 @@ def _stuck(edges: Edges, order: Order, work: _Work, members: Any) -> bool:
     return inside > outside + _APART * work.size
 
 
+def _adopt(edges: Edges, work: _Work, members: Any, side: int, certified: bool) -> None:
+    """Keep a certified guess, with its play, wherever it beats the bound from below."""
+    for position in members:
+        if certified and work.floors[2 * position + side] > work.saved[position]:
+            _remember(edges, work, position, side, _backup(edges, work, position, side))
+    for position in members:
+        proved = work.floors[2 * position + side] if certified else -_HUGE
+        work.floors[2 * position + side] = max(work.saved[position], proved)
+
+
 def _settle(edges: Edges, order: Order, work: _Work, steps: int) -> None:
     """Iterate from below, for each player, a component at a time.
 
@@ -162,9 +204,7 @@ def _settle(edges: Edges, order: Order, work: _Work, steps: int) -> None:
             tally[_PHASE] = _CERTIFY
             continue
         if phase == _CERTIFY:
-            for position in members:
-                proved = work.floors[2 * position + side] if moved == 0.0 else -_HUGE
-                work.floors[2 * position + side] = max(work.saved[position], proved)
+            _adopt(edges, work, members, side, moved == 0.0)
         tally[_SIDE] = 1 - side
         if side == 1 and (phase == _CERTIFY or not _stuck(edges, order, work, members)):
             tally[_COMPONENT], tally[_PHASE] = tally[_COMPONENT] + 1, _START
@@ -179,8 +219,7 @@ def _below(number: Fraction) -> float:
     return nearest if nearest <= number else math.nextafter(nearest, -math.inf)
 
 
-def intervals(graph: Graph, order: Order, limits: Limits) -> Any:
-    """For each position, a lower bound on its value and a lower bound on minus its value."""
+def intervals(graph: Graph, order: Order, limits: Limits) -> Intervals:
     edges, scores = graph.machine_edges(), [paid[0] for paid in graph.outcomes]
     size = max(map(abs, scores), default=0)
     if size > 1e150:
@@ -188,13 +227,23 @@ def intervals(graph: Graph, order: Order, limits: Limits) -> Any:
     floors, ends, tables = np.zeros((len(graph), 2)), edges.turns == OVER, np.flatnonzero(edges.turns == BOTH)
     floors[ends] = np.array([(_below(score), _below(-score)) for score in scores]).reshape(-1, 2)[edges.details[ends]]
     room = 2 * int((edges.first[tables + 1] - edges.first[tables]).max(initial=0)) + 4
+    found = Intervals(floors, *_room_for_plays(edges, tables, bool(order.loops)))
     del ends, tables
     cells, norms, spare, mix = (np.zeros(room) for _ in range(4))
     tally = np.zeros(4, np.int64)
-    work = _Work(floors, np.empty(len(graph)), cells, norms, spare, np.zeros(room, np.int64), mix, tally, float(size))
+    work = _Work(*found, np.empty(len(graph)), cells, norms, spare, np.zeros(room, np.int64), mix, tally, float(size))
     for steps in slices(2000):
         if tally[_COMPONENT] + 1 == len(order.starts):
             break
         limits.check(f"bounding positions: {order.starts[tally[_COMPONENT]]:,} of {len(graph):,}")
         native(_settle)(edges, order, work, steps)
-    return floors
+    return found
+
+
+def _room_for_plays(edges: Edges, tables: Any, loops: bool) -> tuple[Any, Any]:
+    if not loops:
+        return np.zeros(0, np.int32), np.zeros(0)
+    plays, columns = np.full(len(edges.turns), -1, np.int32), edges.details[tables]
+    sizes = (edges.first[tables + 1] - edges.first[tables]) // columns + columns
+    plays[tables] = np.cumsum(sizes) - sizes
+    return plays, np.zeros(sizes.sum())

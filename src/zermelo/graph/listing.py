@@ -1,40 +1,41 @@
 """Lists the positions that can be reached, breadth first."""
 
 from array import array
-from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from zermelo.compiler.builtins.intrinsics import forget, prefetch, words
-from zermelo.compiler.memory import encode
-from zermelo.compiler.shapes import INT, INT32, Scalar, Struct, Unsupported
+from zermelo.compiler.shapes import INT, INT32, WORD, Scalar, Struct
 from zermelo.engine.hashing import mixed, slot
 from zermelo.engine.pacing import slices
 from zermelo.engine.program import Compiled, Program
 from zermelo.graph.positions import Edges, Graph
-from zermelo.model.limits import Exhausted, Limits
+from zermelo.graph.states import PackedStates, PlainStates
+from zermelo.model.limits import OUT_OF_MEMORY, Exhausted, Limits
+from zermelo.model.outcomes import Proof
 from zermelo.model.rules import BOTH, DICE, MAX_MOVES, OVER, Walk
 
 _SOLVING = 72  # bytes a position that the arrays here and the methods' own take, beside the state
 _INDEXED = Struct.of(4, position=INT32, code=INT32)  # the position plus one, so that 0 is an empty slot
 
 
-def list_positions(program: Program, walk: Walk, limits: Limits, tally: Callable[[int], None]) -> Graph:
-    """`tally` hears the count so far, so that the caller knows it even if a limit ends the listing."""
+def list_positions(program: Program, walk: Walk, limits: Limits, proof: Proof) -> Graph:
+    """The proof's nodes count up as the work goes, so that they are known even if a limit ends it."""
     if isinstance(program, Compiled):
-        return _compiled(program, walk, limits, tally)
+        return _CompiledListing(program, walk, limits).finished(proof)
+    before = proof.nodes
     rules, states, index = walk.rules, [walk.state], {walk.state: 0}
     turns, details, first, targets, weights = array("b"), array("i"), array("q", [0]), array("i"), list[int]()
     outcomes: dict[tuple[Any, ...], int] = {}
     with program.watching(lambda: _route(walk, np.array(first), np.array(targets), len(turns))):
         for state in states:  # grows as it is read
             if len(turns) % 256 == 0 or limits.budget:
-                tally(len(turns))
-                limits.check(f"listing positions: {len(states):,}", len(turns))
+                proof.nodes = before + len(turns)
+                limits.check(f"listing positions: {len(states):,}", proof.nodes)
                 if len(states) * program.bytes_each(program.spot) + 16 * len(targets) > limits.memory:
-                    raise Exhausted("memory")
+                    raise Exhausted(OUT_OF_MEMORY)
             moves = rules.possible(state)
             turn = rules.turn(state) if moves else OVER
             for move in moves:
@@ -48,10 +49,10 @@ def list_positions(program: Program, walk: Walk, limits: Limits, tally: Callable
             details.append(rules.width(state) if turn == BOTH else paid)
             turns.append(turn)
             first.append(len(targets))
-    tally(len(states))
+    proof.nodes = before + len(states)
     odds = np.array(weights, np.int32 if max(weights, default=0) < 1 << 31 else object)
     edges = Edges(np.array(turns), np.array(details), np.array(first), np.array(targets), odds)
-    return Graph(rules, edges, [tuple(map(Fraction, paid)) for paid in outcomes], states, index.__getitem__)
+    return Graph(rules, edges, [tuple(map(Fraction, paid)) for paid in outcomes], PlainStates(states, index))
 
 
 def _route(walk: Walk, first: Any, targets: Any, position: int) -> Walk:
@@ -136,71 +137,78 @@ def _reindex(rules: Any, old: Any, new: Any) -> None:
             new[place] = entry
 
 
-def _compiled(program: Compiled, walk: Walk, limits: Limits, tally: Callable[[int], None]) -> Graph:
-    rules, paid = walk.rules, 1 if walk.rules.scored else walk.rules.players
-    each, per_edge = program.spot.size + _SOLVING + 8 * (paid - 1), 8 if rules.weighted else 4
-    most, most_edges = (limits.memory // size + MAX_MOVES + 1 for size in (each, per_edge))
-    control = program.array(Struct.of(done=INT, count=INT, ends=INT, crowded=INT), 1)
-    staging = program.array(program.spot, MAX_MOVES), program.array(INT, MAX_MOVES)
-    lists = _Lists(control, program.array(program.spot, most), *staging, program.array(INT, most * paid))
-    sizes = (1, most), (4, most), (8, most + 1), (4, most_edges), (4, most_edges * rules.weighted)
-    edges = Edges(
-        *(np.frombuffer(program.array(Scalar("int", size), count + 1).data, f"i{size}") for size, count in sizes)
-    )
-    index, counts = program.array(_INDEXED, 1 << 12), control[0]
-    lists.staged[0].state = walk.state
-    program.run(_seed, lists, index)
-    pace = slices(500, lambda: counts.done)
-    while counts.done < counts.count:
-        limits.check(f"listing positions: {counts.count:,}", counts.done)
-        if counts.count * each + int(edges.first[counts.done]) * per_edge >= limits.memory or counts.count >= 1 << 30:
-            raise Exhausted("memory")
+class _CompiledListing:
+    """The arrays are as large as the memory limit allows from the start; a page costs nothing until it is touched."""
+
+    def __init__(self, program: Compiled, walk: Walk, limits: Limits) -> None:
+        self.program, self.walk, self.limits, rules = program, walk, limits, walk.rules
+        self.paid = 1 if rules.scored else rules.players
+        self.per_position = program.spot.size + _SOLVING + 8 * (self.paid - 1)
+        self.per_edge = 8 if rules.weighted else 4
+        most, most_edges = (limits.memory // size + MAX_MOVES + 1 for size in (self.per_position, self.per_edge))
+
+        control = program.array(Struct.of(done=INT, count=INT, ends=INT, crowded=INT), 1)
+        staging = program.array(program.spot, MAX_MOVES), program.array(INT, MAX_MOVES)
+        self.lists = _Lists(control, program.array(program.spot, most), *staging, program.array(INT, most * self.paid))
+        sizes = (1, most), (4, most), (8, most + 1), (4, most_edges), (4, most_edges if rules.weighted else 0)
+        self.edges = Edges(
+            *(np.frombuffer(program.array(Scalar("int", size), count + 1).data, f"i{size}") for size, count in sizes)
+        )
+        self.index, self.counts = program.array(_INDEXED, 1 << 12), control[0]
+
+    def finished(self, proof: Proof) -> Graph:
+        program, limits, counts, before = self.program, self.limits, self.counts, proof.nodes
+        self.lists.staged[0].state = self.walk.state
+        program.run(_seed, self.lists, self.index)
+
+        pace = slices(500, lambda: counts.done)
+        while counts.done < counts.count:
+            limits.check(f"listing positions: {counts.count:,}", proof.nodes)
+            self._make_room()
+            stop = counts.done + min(next(pace), 1 + limits.memory // 4096)
+            if limits.budget:
+                stop = min(stop, limits.budget - before)
+            with program.watching(self._current):
+                program.run(_expand, self.lists, self.edges, self.index, stop)
+            proof.nodes = before + counts.done
+        return self._graph()
+
+    def _make_room(self) -> None:
+        counts = self.counts
+        used = counts.count * self.per_position + int(self.edges.first[counts.done]) * self.per_edge
+        if used >= self.limits.memory or counts.count >= 1 << 30:
+            raise Exhausted(OUT_OF_MEMORY)
         if counts.crowded:
-            old, index, counts.crowded = index, program.array(_INDEXED, 2 * len(index)).scattered(), 0
-            program.run(_reindex, old, index)
-            del old
-        stop = min(counts.done + min(next(pace), 1 + limits.memory // 4096), limits.budget or most)
-        with program.watching(
-            lambda: _route(walk, edges.first[: counts.done + 1], edges.targets[: edges.first[counts.done]], counts.done)
-        ):
-            program.run(_expand, lists, edges, index, stop)
-        tally(counts.done)
-    count, total = counts.count, int(edges.first[counts.count])
-    edges = Edges(*(part[:size] for part, size in zip(edges, (count, count, count + 1, total, total * rules.weighted))))
-    table = np.frombuffer(lists.payoffs.data, np.int64, counts.ends * paid).reshape(-1, paid)
-    different, which = np.unique(
-        table[:, 0] if paid == 1 else table, axis=None if paid == 1 else 0, return_inverse=True
-    )
-    edges.details[edges.turns == OVER] = which.ravel()
-    outcomes = [tuple(Fraction(one, program.scale) for one in row) for row in different.reshape(-1, paid).tolist()]
-    if rules.scored:
-        outcomes = [(score, -score)[: rules.players] for (score,) in outcomes]
-    states = _States(program, lists.spots, count)
-    return Graph(rules, edges, outcomes, states, states.find)  # type: ignore[arg-type]
+            larger = self.program.array(_INDEXED, 2 * len(self.index)).scattered()
+            self.program.run(_reindex, self.index, larger)
+            self.index, counts.crowded = larger, 0
 
+    def _current(self) -> Walk:
+        done, edges = self.counts.done, self.edges
+        return _route(self.walk, edges.first[: done + 1], edges.targets[: edges.first[done]], done)
 
-class _States:
-    """Packed states, unpacked as they are read."""
+    def _graph(self) -> Graph:
+        rules, spots, count = self.walk.rules, self.lists.spots, self.counts.count
+        total = int(self.edges.first[count])
+        sizes = count, count, count + 1, total, total if rules.weighted else 0
+        edges = Edges(*(part[:size] for part, size in zip(self.edges, sizes)))
 
-    def __init__(self, program: Compiled, spots: Any, count: int) -> None:
-        self._program, self._spots, self._count = program, spots, count
+        outcomes, which = self._outcomes()
+        edges.details[edges.turns == OVER] = which
 
-    def __len__(self) -> int:
-        return self._count
+        rows = np.frombuffer(spots.data, np.uint64, count * spots.step // WORD).reshape(count, -1)
+        return Graph(rules, edges, outcomes, PackedStates(rows, self.program.spot.places["state"][1], spots.alphabet))
 
-    def __getitem__(self, position: int) -> Any:
-        return self._spots[position].state
-
-    def find(self, state: Any) -> int:
-        program, alphabet = self._program, self._spots.alphabet
-        try:
-            fits = program.layout.with_state(state, alphabet) is program.layout
-        except Unsupported:
-            fits = False
-        if fits:
-            packed = encode(state, program.spot.places["state"][1], alphabet).ljust(program.spot.size, b"\0")
-            at, end = -1, self._count * len(packed)
-            while (at := self._spots.data.find(packed, at + 1, end)) >= 0:
-                if at % len(packed) == 0:
-                    return int(at // len(packed))
-        raise KeyError(state)
+    def _outcomes(self) -> tuple[list[tuple[Fraction, ...]], Any]:
+        """The different payoffs, and which of them each final position has."""
+        rules, paid = self.walk.rules, self.paid
+        table = np.frombuffer(self.lists.payoffs.data, np.int64, self.counts.ends * paid)
+        if paid == 1:
+            different, which = np.unique(table, return_inverse=True)
+        else:
+            different, which = np.unique(table.reshape(-1, paid), axis=0, return_inverse=True)
+        rows = different.reshape(-1, paid).tolist()
+        outcomes = [tuple(Fraction(one, self.program.scale) for one in row) for row in rows]
+        if rules.scored:
+            outcomes = [(score, -score)[: rules.players] for (score,) in outcomes]
+        return outcomes, which.ravel()

@@ -1,9 +1,8 @@
 """Every position of a game, as arrays that all the methods share."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -20,13 +19,19 @@ class Edges(NamedTuple):
     weights: Any  # an edge each, or empty where all outcomes are equally likely
 
 
+class States(Protocol):
+    def __getitem__(self, position: int) -> Any: ...
+
+    def find(self, state: Any) -> int:
+        """A state's position. Raises KeyError."""
+
+
 @dataclass
 class Graph:
     rules: Rules
     edges: Edges
     outcomes: list[tuple[Fraction, ...]]  # the different payoffs
-    states: Sequence[Any]
-    find: Callable[[Any], int]  # raises KeyError
+    states: States
 
     def __len__(self) -> int:
         return len(self.edges.turns)

@@ -59,8 +59,6 @@ def _attract(edges: Edges, work: _Work, ends: Any, winner: int, drawn: int) -> N
 
 
 class Retrograde(Valuation):
-    method = "retrograde analysis"
-
     def __init__(self, graph: Graph, limits: Limits) -> None:
         super().__init__(graph)
         edges, count = graph.machine_edges(), len(graph)
@@ -86,7 +84,7 @@ class Retrograde(Valuation):
             native(_attract)(edges, work, ends[signs == sign][:: -1 if sign > 0 else 1].copy(), winner, int(sign == 0))
 
     def remarks(self, position: int) -> tuple[str, ...]:
-        return ("With best play the game never ends, which pays 0.",) * bool(self.distances[position] == ENDLESS)
+        return ("With best play the game never ends, which pays 0.",) if self.distances[position] == ENDLESS else ()
 
     def bounds(self, position: int) -> tuple[Fraction, Fraction]:
         score = self._scores[self._results[position]]

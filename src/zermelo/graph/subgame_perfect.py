@@ -1,6 +1,6 @@
 """A subgame-perfect equilibrium by backward induction, for any payoffs and any number of players."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -11,24 +11,21 @@ from zermelo.graph.positions import Graph
 from zermelo.graph.strong_components import Order
 from zermelo.graph.valuation import Valuation, backed_up, fraction, rational
 from zermelo.model.errors import InputError
-from zermelo.model.limits import Exhausted, Limits
+from zermelo.model.limits import OUT_OF_MEMORY, Exhausted, Limits
 from zermelo.model.results import Mix, TableSolution
 from zermelo.model.rules import BOTH, DICE, OVER
 from zermelo.model.table import Table
-from zermelo.tables.equilibria import solve_table
+
+TableSolver = Callable[[Table, Limits], TableSolution]
 
 
 class Subgame(Valuation):
-    method = "subgame-perfect backward induction"
+    """The positions must not repeat. `solve_table` finds an equilibrium of a simultaneous turn."""
 
-    def __init__(self, graph: Graph, order: Order, limits: Limits) -> None:
+    def __init__(self, graph: Graph, order: Order, limits: Limits, solve_table: TableSolver) -> None:
         super().__init__(graph)
-        if order.loops:
-            raise InputError(
-                f"{graph.rules.name} has positions that repeat and payoffs that are not zero-sum between two players. "
-                "No method here solves that kind of game; a turn limit in the state would make it one that can be."
-            )
-        self._limits, self._values = limits, list[Any]([None]) * len(graph)
+        self._solve_table, self._seed = solve_table, limits.seed
+        self._values = list[Any]([None]) * len(graph)
         outcomes = [tuple(map(rational, paid)) for paid in graph.outcomes]
         ties = spent = 0
         for done, position in enumerate(map(int, order.positions)):
@@ -45,10 +42,12 @@ class Subgame(Valuation):
                 if turn == DICE:
                     value = tuple(backed_up(DICE, 0, list(paid), graph.weights(position)) for paid in zip(*options))
                 else:
-                    value = tuple(map(rational, self._stage(position).equilibria[0].payoffs[: graph.rules.players]))
+                    value = tuple(
+                        map(rational, self._stage(position, limits).equilibria[0].payoffs[: graph.rules.players])
+                    )
                 spent += 64 + sum(weighed(part, limits) for part in value)
                 if spent > limits.memory // 2:
-                    raise Exhausted("memory")
+                    raise Exhausted(OUT_OF_MEMORY)
             self._values[position] = value
         if ties:
             self.notes += (
@@ -60,14 +59,14 @@ class Subgame(Valuation):
                 "A simultaneous turn may have several equilibria. The first pure one is taken, or else a mixed one.",
             )
 
-    def _stage(self, position: int) -> TableSolution:
+    def _stage(self, position: int, limits: Limits) -> TableSolution:
         graph = self.graph
         shape = [len(menu) for menu in graph.rules.menus(graph.states[position])]
         cells = np.array([self.payoffs(child) for child in graph.children(position)], object)
         grids = [grid.reshape(shape if len(shape) > 1 else (-1, 1)) for grid in cells.T]
-        solution = solve_table(Table(*grids), self._limits, pure_suffices=True)
+        solution = self._solve_table(Table(*grids), limits)
         if solution.status != "exact":
-            self._limits.check("solving a simultaneous turn")
+            limits.check("solving a simultaneous turn")
             raise InputError(
                 f"A simultaneous turn of {graph.rules.name} has no equilibrium that could be found exactly; with three "
                 f"or more players one can be irrational. The position: {graph.states[position]!r}"
@@ -86,5 +85,8 @@ class Subgame(Valuation):
         return [move for move, payoff in enumerate(paid) if payoff == self._values[position][mover]]
 
     def mixes(self, position: int) -> Sequence[Mix]:
-        self._limits = Limits(seconds=0)
-        return self._stage(position).equilibria[0].strategies[: self.graph.rules.players]
+        return (
+            self._stage(position, Limits(seconds=0, seed=self._seed))
+            .equilibria[0]
+            .strategies[: self.graph.rules.players]
+        )

@@ -16,7 +16,6 @@ from zermelo.tables.zero_sum import optimal_tableau, unit
 
 
 class Valuation(ABC):
-    method = ""
     notes: tuple[str, ...] = ()
 
     def __init__(self, graph: Graph) -> None:
@@ -41,11 +40,13 @@ class Valuation(ABC):
         return sorted((move for move, (_, most) in enumerate(ranges) if most >= assured), key=lambda m: -ranges[m][0])
 
     def mixes(self, position: int) -> Sequence[Mix]:
-        """Each player's mix at a simultaneous position."""
-        cells = [rational(self.payoffs(child)[0]) for child in self.graph.children(position)]
-        return [mix.fractions() for mix in saddle(cells, int(self.graph.edges.details[position]))[1:]][
-            : self.graph.rules.players
-        ]
+        """Each player's mix at a simultaneous position, which is sure of that player's own bound."""
+        width = int(self.graph.edges.details[position])
+        floors, ceilings = zip(*map(self.bounds, self.graph.children(position)))
+        _, rows, columns = saddle([*map(rational, floors)], width)
+        if ceilings != floors:
+            _, _, columns = saddle([*map(rational, ceilings)], width)
+        return [rows.fractions(), columns.fractions()][: self.graph.rules.players]
 
 
 def rational(number: Fraction) -> Any:

@@ -7,8 +7,11 @@ import numpy as np
 
 from zermelo.compiler.builtins.intrinsics import real
 from zermelo.compiler.kernel import native
+from zermelo.engine.pacing import slices
 from zermelo.hidden.sequence_form import SequenceForm
+from zermelo.model.limits import Limits
 
+CLOSE_ENOUGH = Fraction(1, 10**7)  # of the first gap between the bounds
 _GRAIN = 1 << 30  # strategies are rounded to this many parts, so that their bounds can be computed exactly
 
 
@@ -97,3 +100,30 @@ class Regret:
                 worth[decision.parent] += best(worth[decision.first : decision.sequences.stop])
             ends.append(Fraction(worth[0], self._scale * _GRAIN**2))
         return ends[0], ends[1]
+
+
+class Bracket(NamedTuple):
+    """Both players' plans, and the bounds that best replies to them prove."""
+
+    plans: list[list[int]]
+    least: Fraction
+    most: Fraction
+    rounds: int
+
+
+def minimize_regret(form: SequenceForm, limits: Limits, gap: Fraction | None = None) -> Bracket:
+    """Iterate until the bounds are within `gap`, or a limit. They are checked each time the rounds grow by half."""
+    regret, checked = Regret(form), 0
+    pace = slices(4, lambda: regret.rounds)
+    most_rounds = max(100, 100 * limits.budget // form.nodes) if limits.budget else 1_000_000
+    while True:
+        rounds = min(max(8, checked // 2), most_rounds - regret.rounds)
+        regret.iterate(rounds if limits.budget else min(rounds, next(pace)))
+        stop = limits.stop(f"minimizing regret: {regret.rounds:,} rounds")
+        over = stop or regret.rounds >= most_rounds
+        if over or 2 * regret.rounds >= 3 * checked:
+            checked, plans = regret.rounds, regret.plans()
+            least, most = regret.bounds(plans)
+            gap = (most - least) * CLOSE_ENOUGH if gap is None else gap
+            if over or most - least <= gap:
+                return Bracket(plans, least, most, regret.rounds)

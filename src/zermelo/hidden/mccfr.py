@@ -5,12 +5,13 @@ import random
 import statistics
 from typing import Any
 
-from zermelo.model.game_tree import Observer, SameLooks, offers
-from zermelo.model.limits import Limits
+from zermelo.hidden.information_sets import Observer, SameLooks, offers
+from zermelo.model.limits import CTRL_C, Limits
 from zermelo.model.numbers import approximate
+from zermelo.model.policy import only
 from zermelo.model.results import shares
 from zermelo.model.rules import DICE, Walk
-from zermelo.sampling.sampler import MAX_SAMPLES, Estimate, rough_mix
+from zermelo.sampling.estimate import MAX_SAMPLES, Estimate, rough_mix
 
 _EXPLORATION = 0.6
 _MAX_PLIES = 1000
@@ -59,21 +60,16 @@ def _normalized(weights: list[float]) -> list[float]:
 
 
 def sampled_blindly(start: Walk, limits: Limits, samples: int | None) -> Estimate:
-    learner, players, done, interrupted = _Learner(start, limits), start.rules.players, 0, False
+    learner, players, done, stop = _Learner(start, limits), start.rules.players, 0, None
     learning = limits.part(0.9)
-    try:
-        while (
-            done < (samples or MAX_SAMPLES) and learning.left() > 0 and len(learner.known) * _BYTES_EACH < limits.memory
-        ):
-            learner.play(done % players)
-            done += 1
-            limits.tell(f"sampling: {done:,} games")
-    except KeyboardInterrupt:
-        interrupted = True
-    results = [learner.play(None)[0] for _ in range(min(10 + done // 10, 200 if interrupted else 20_000))]
+    while not stop and done < (samples or MAX_SAMPLES) and len(learner.known) * _BYTES_EACH < limits.memory:
+        learner.play(done % players)
+        done += 1
+        stop = learning.stop(f"sampling: {done:,} games")
+    results = [learner.play(None)[0] for _ in range(min(10 + done // 10, 200 if stop is CTRL_C else 20_000))]
     policy = {
-        key: tuple(shares(labels, rough_mix(average)) if player == key[0] else {} for player in range(players))
-        for key, (labels, _, average) in learner.known.items()
+        (player, seen): only(player, shares(labels, rough_mix(average)), players)
+        for (player, seen), (labels, _, average) in learner.known.items()
     }
     uncertainty = 1.96 * statistics.stdev(results) / math.sqrt(len(results))
-    return Estimate(statistics.fmean(results), uncertainty, done, policy=policy, interrupted=interrupted)
+    return Estimate(statistics.fmean(results), uncertainty, done, policy=policy)

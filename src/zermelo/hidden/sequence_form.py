@@ -1,17 +1,18 @@
 """The sequence form of a tree (von Stengel): payoffs by each player's own sequence of moves."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from zermelo.hidden.information_sets import unfold
 from zermelo.model.errors import InputError
-from zermelo.model.game_tree import Node
-from zermelo.model.limits import Exhausted, Limits
-from zermelo.model.policy import Choice
-from zermelo.model.results import shares
-from zermelo.model.rules import DICE, OVER
+from zermelo.model.limits import OUT_OF_MEMORY, Exhausted, Limits
+from zermelo.model.outcomes import Proof
+from zermelo.model.policy import Choice, only
+from zermelo.model.results import distinct, shares
+from zermelo.model.rules import DICE, OVER, Walk
 
 
 class Decision(NamedTuple):
@@ -32,7 +33,7 @@ class SequenceForm:
     counts: list[int]  # of sequences
     leaves: dict[tuple[int, ...], list[Any]] = field(default_factory=dict)  # chance, then chance times each payoff
     totals: set[Any] = field(default_factory=set)
-    least: Any = None  # of player 0's payoffs
+    least: tuple[Any, ...] = ()  # of each player's payoffs
     nodes: int = 0
 
     @property
@@ -54,31 +55,53 @@ class SequenceForm:
                 odds[sequence] = Fraction(weights[sequence]) / total if total else Fraction(sequence == decision.first)
         return odds
 
-    def policy(self, behaviours: Sequence[Sequence[Fraction]]) -> dict[Any, Choice]:
-        players = range(len(self.counts))
-        return {
-            (player, seen): tuple(
-                shares(decision.labels, behaviours[player][decision.first : decision.sequences.stop])
-                if one == player
-                else {}
-                for one in players
-            )
-            for player in players
-            for seen, decision in self.decisions[player].items()
-        }
+    def choices(self, plans: Sequence[Sequence[Any]]) -> dict[Any, Choice]:
+        """The play at each `(player, seen)`, from each player's weights on sequences."""
+        found = {}
+        for player, plan in enumerate(plans):
+            odds = self.behaviour(player, plan)
+            for seen, decision in self.decisions[player].items():
+                mix = shares(decision.labels, odds[decision.first : decision.sequences.stop])
+                found[player, seen] = only(player, mix, len(plans))
+        return found
+
+    def best_replies(self, choices: Mapping[Any, Choice]) -> dict[Any, list[str]]:
+        """At each `(player, seen)`, the moves that lose nothing against the others' choices."""
+        plans = [self.plan(player, choices) for player in range(len(self.counts))]
+        found = {}
+        for player, decisions in enumerate(self.decisions):
+            worth = [Fraction(0)] * self.counts[player]
+            for sequences, leaf in self.leaves.items():
+                others = (plans[other][sequence] for other, sequence in enumerate(sequences) if other != player)
+                worth[sequences[player]] += leaf[1 + player] * math.prod(others)
+            for seen, decision in reversed(decisions.items()):
+                worths = worth[decision.first : decision.sequences.stop]
+                best = max(worths)
+                worth[decision.parent] += best
+                found[player, seen] = [label for label, one in zip(distinct(decision.labels), worths) if one == best]
+        return found
+
+    def plan(self, player: int, choices: Mapping[Any, Choice]) -> list[Fraction]:
+        """The chance that a player's own choices give each of their sequences."""
+        plan = [Fraction(1)] * self.counts[player]
+        for seen, decision in self.decisions[player].items():
+            mix = choices[player, seen][player]
+            for sequence, label in zip(decision.sequences, distinct(decision.labels)):
+                plan[sequence] = plan[decision.parent] * mix.get(label, 0)
+        return plan
 
 
-def sequence_form(
-    nodes: Iterable[Node], names: Sequence[str], limits: Limits, tally: Callable[[int], None]
-) -> SequenceForm:
+def sequence_form(walk: Walk, limits: Limits, proof: Proof | None = None) -> SequenceForm:
+    """Unfold the rules from the walk's position. The proof's nodes count up as the work goes."""
+    names, proof = walk.rules.player_names, proof or Proof()
     form = SequenceForm([{} for _ in names], [1] * len(names))
     pending: list[tuple[tuple[int, ...], Any]] = [((0,) * len(names), 1)]
-    for node in nodes:
+    for node in unfold(walk):
         if form.nodes % 256 == 0 or limits.budget:
-            tally(form.nodes)
+            proof.nodes = form.nodes
             limits.check(f"unfolding the tree: {form.nodes:,} nodes", form.nodes)
             if 900 * (len(form.leaves) + sum(form.counts)) > limits.memory:
-                raise Exhausted("memory")
+                raise Exhausted(OUT_OF_MEMORY)
         form.nodes += 1
         sequences, chance = pending.pop()
         if node.turn == OVER:
@@ -86,7 +109,7 @@ def sequence_form(
             known = form.leaves.get(sequences)
             form.leaves[sequences] = [one + other for one, other in zip(known, paid)] if known else paid
             form.totals.update([sum(node.payoffs)] if len(form.totals) < 2 else [])
-            form.least = node.payoffs[0] if form.least is None else min(form.least, node.payoffs[0])
+            form.least = tuple(map(min, form.least or node.payoffs, node.payoffs))
         elif node.turn == DICE:
             pending += [(sequences, chance * odds) for odds in reversed(node.odds)]
         else:
@@ -101,5 +124,5 @@ def sequence_form(
             pending += [
                 ((*sequences[:player], own, *sequences[player + 1 :]), chance) for own in decision.sequences[::-1]
             ]
-    tally(form.nodes)
+    proof.nodes = form.nodes
     return form

@@ -27,6 +27,9 @@ class Interrupted(KeyboardInterrupt):
         super().__init__()
         self.result = result
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Interrupted, (self.result,)
+
 
 def suggest(word: str, known: Iterable[str]) -> str:
     """The sentence that follows an unknown name: the closest known one, or else all of them."""

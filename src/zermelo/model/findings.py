@@ -125,7 +125,7 @@ class Play:
     """Best play from the start, where a player picks evenly among equally good moves."""
 
     status: Status
-    length: Figure
+    length: Figure  # infinite if some games never end
     draw_rate: Figure
     one_right_move: Figure | None  # the share of real decisions that have exactly one best move
 

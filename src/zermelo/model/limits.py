@@ -1,17 +1,20 @@
-"""What one solve may spend."""
+"""What one solve may spend, and why it stopped."""
 
 import contextvars
+import enum
 import os
 import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from zermelo.model.errors import InputError, LimitError
+from zermelo.model.interrupts import CtrlC
 from zermelo.model.numbers import Number, approximate, exact, parse, whole
 
 DEFAULT_SECONDS = 60
+HURRIED_SECONDS = 0.2
 DEFAULT_MEMORY = 2 << 30
 LEAST_MEMORY = 16 << 20
 Record = TypeVar("Record")
@@ -19,16 +22,41 @@ Progress = Callable[[str], None]
 listener: contextvars.ContextVar[Progress | None] = contextvars.ContextVar("listener", default=None)
 
 
-class Exhausted(LimitError):
-    """A method ran out of time, nodes or memory. Solvers catch this and fall back."""
+class Cause(enum.Enum):
+    TIME, NODES, MEMORY, CTRL_C, SIZE = range(5)
 
-    def __init__(self, what: str) -> None:
-        self.advice = {
-            "time": "Time ran out. Raise it with --seconds; 0 lifts the limit.",
-            "nodes": "The node budget ran out. Raise it with --budget.",
-            "memory": "The memory limit was reached. Raise it with --memory.",
-        }[what]
-        super().__init__(self.advice)
+
+@dataclass(frozen=True)
+class Stop:
+    """Why a method stopped short. `SIZE` is a limit of that method's own, which leaves the others free to try."""
+
+    cause: Cause
+    advice: str
+
+
+OUT_OF_TIME = Stop(Cause.TIME, "Time ran out. Raise it with --seconds; 0 lifts the limit.")
+OUT_OF_NODES = Stop(Cause.NODES, "The node budget ran out. Raise it with --budget.")
+OUT_OF_MEMORY = Stop(Cause.MEMORY, "The memory limit was reached. Raise it with --memory.")
+CTRL_C = Stop(Cause.CTRL_C, "It was stopped by Ctrl-C.")
+
+
+class Exhausted(LimitError):
+    """Leaves work that has nothing to show until it is done. `attempted` turns it back into a `Stop`."""
+
+    def __init__(self, stop: Stop, unfinished: str = "") -> None:
+        super().__init__(f"{unfinished} {stop.advice}".strip())
+        self.stop, self._unfinished = stop, unfinished
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Exhausted, (self.stop, self._unfinished)
+
+
+def attempted(work: Callable[..., Record], *arguments: Any) -> Record | Stop:
+    """What the work gives, or why it stopped."""
+    try:
+        return work(*arguments)
+    except Exhausted as limit:
+        return limit.stop
 
 
 @dataclass(frozen=True)
@@ -41,6 +69,7 @@ class Limits:
     progress: Progress | None = None
     varying: tuple[str, ...] = ()  # parameters that compiled code reads as it runs, so that one build serves a sweep
     began: float = field(default_factory=time.monotonic)
+    ctrl_c: CtrlC = field(default_factory=CtrlC)
 
     @classmethod
     def of(
@@ -76,13 +105,24 @@ class Limits:
     def left(self) -> float:
         return self.began + self.seconds - time.monotonic() if self.seconds else float("inf")
 
-    def check(self, doing: str, nodes: int = 0) -> None:
-        """Report progress, and raise `Exhausted` past the clock or the budget."""
+    def hurried(self) -> Self:
+        """A moment more, to make something of the work so far after Ctrl-C."""
+        return amended(self.afresh(), seconds=HURRIED_SECONDS, ctrl_c=CtrlC())
+
+    def stop(self, doing: str, nodes: int = 0) -> Stop | None:
+        """Report progress, and say why to stop, if it is time to."""
         self.tell(doing)
+        if self.ctrl_c.pressed:
+            self.ctrl_c.heed()
+            return CTRL_C
         if self.budget is not None and nodes >= self.budget:
-            raise Exhausted("nodes")
-        if self.left() <= 0:
-            raise Exhausted("time")
+            return OUT_OF_NODES
+        return OUT_OF_TIME if self.left() <= 0 else None
+
+    def check(self, doing: str, nodes: int = 0) -> None:
+        """As `stop`, but by raising `Exhausted`."""
+        if stop := self.stop(doing, nodes):
+            raise Exhausted(stop)
 
     def tell(self, doing: str) -> None:
         if self.progress:

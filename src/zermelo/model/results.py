@@ -6,13 +6,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from zermelo.model import display
 from zermelo.model.numbers import brief, clipped
 from zermelo.model.rules import BOTH, DICE, OVER
 
+if TYPE_CHECKING:
+    from zermelo.model.policy import Policy
+
 Status = Literal["exact", "bounded", "estimated"]
+EngineName = Literal["compiled", "interpreted"]
 Mix = tuple[Fraction, ...]
 Shares = Mapping[str, Fraction]
 
@@ -116,13 +120,14 @@ class GameSolution(Solution):
     nodes: int = 0
     actions: tuple[tuple[str, ...], ...] | None = None  # where the reduced table was solved: its strategies
     equilibria: tuple[Equilibrium, ...] | None = None
-    engine: Literal["compiled", "interpreted"] = "interpreted"
+    engine: EngineName = "interpreted"
     samples: int | None = None
     uncertainty: float | None = None
     seed: int | None = None
     budget: int | None = None
     steps: tuple[str, ...] = ()
-    policy: Mapping[Any, tuple[Shares, ...]] | None = aside()
+    policy: "Policy | None" = aside()
+    lists_all: bool | None = aside()  # whether `equilibria` was asked for
     _headline = (*Solution._headline, "best_moves")
 
 

@@ -1,5 +1,6 @@
 """The interpreted rules: the reference that every solver, and the compiler, is held to."""
 
+import copy
 import functools
 import itertools
 import operator
@@ -12,6 +13,7 @@ from zermelo.model.errors import InputError, LimitError, RulesError, ZermeloErro
 from zermelo.model.game import DataGame, Game, Turn
 from zermelo.model.identity import Reach, reach_of
 from zermelo.model.libraries import is_users_file
+from zermelo.model.limits import amended
 from zermelo.model.numbers import Exact, clipped, exact
 from zermelo.model.own_dice import DiceWatch, OwnDraw
 
@@ -46,11 +48,17 @@ class Rules:
         # What play itself can reach is worked out only where the game as a whole gives cause.
         doubtful = self.reach.random or not self.reach.sealed
         self.reach_in_play = Reach(game, by_name=IN_PLAY + HINTS) if doubtful else self.reach
-        if self.reach.random:
+        self.watched = self.reach.random
+        if self.watched:
             self._watch(("start", *IN_PLAY) if self.reach_in_play.random else ("start",))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Rules, (self.game,)
+
+    def frozen(self) -> "Rules":
+        """The rules as they are now, whatever is assigned to the game's attributes later."""
+        game = copy.copy(self.game)
+        return Rules(game) if self.watched else amended(self, game=game)
 
     def _watch(self, methods: Iterable[str]) -> None:
         dice = DiceWatch(self.reach.things + self.reach_in_play.things)
@@ -66,7 +74,10 @@ class Rules:
 
     def _check_interface(self) -> None:
         needed = ["start", "turn", *(["resolve"] if self.simultaneous else ["moves"])]
-        needed += ["play"] * self.sequential + ["score"] * (not self.has("payoffs"))
+        if self.sequential:
+            needed.append("play")
+        if not self.has("payoffs"):
+            needed.append("score")
         if missing := [name for name in needed if not self.has(name)]:
             raise RulesError(f"{self.name} has no method named {listed(missing)}. `zermelo new` writes a full example.")
         if not isinstance(self.players, int) or not 1 <= self.players <= 100:
@@ -243,6 +254,12 @@ class Walk:
     def copy(self) -> "Walk":
         twin = object.__new__(Walk)
         twin.rules, twin.steps, twin.state = self.rules, list(self.steps), self.state
+        return twin
+
+    def placed(self, state: Any) -> "Walk":
+        """A walk that starts at another state."""
+        twin = self.copy()
+        twin.state, twin.steps = state, []
         return twin
 
     def labels(self) -> list[str]:

@@ -1,5 +1,6 @@
 """The report of `balance`."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
@@ -108,10 +109,11 @@ def balance_blocks(balance: Balance) -> Iterator[Block]:
                 if play.one_right_move is None
                 else f", and {percent(play.one_right_move)} of its decisions have one right move"
             )
-            facts.append(
-                f"It lasts {figure(play.length)} decisions on average and draws {percent(play.draw_rate)} of "
-                f"games{narrow} ({play.status})."
-            )
+            if play.length == math.inf:
+                lasts = "It can go on for ever, which counts as a draw. It"
+            else:
+                lasts = f"It lasts {figure(play.length)} decisions on average and"
+            facts.append(f"{lasts} draws {percent(play.draw_rate)} of games{narrow} ({play.status}).")
         facts += [
             f"Player {player} never needs (each banned alone): {listed(moves)}."
             for player, moves in enumerate(balance.never_needed or ())

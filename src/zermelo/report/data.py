@@ -67,8 +67,10 @@ def strategy_rows(solution: TableSolution | GameSolution) -> Iterator[list[Any]]
                 yield from ([number, player, name, share, approximate(share)] for name, share in zip(names, mix))
         return
     yield ["position", "player", "move", "share", "decimal"]
-    for key, choice in (solution.policy or {}).items():
-        place = " | ".join(map(str, key[1])) if isinstance(solution.policy, dict) else repr(key)
+    if solution.policy is None:
+        return
+    for key, choice in solution.policy.items():
+        place = " | ".join(map(str, key[1])) if solution.policy.by_sight else repr(key)
         for player, own in enumerate(choice):
             yield from ([place, player, label, share, approximate(share)] for label, share in own.items())
 

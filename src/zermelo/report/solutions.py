@@ -160,14 +160,16 @@ def game_blocks(solution: GameSolution) -> Iterator[Block]:
             [solution.strategy[p] for p in movers],
             [solution.strategy[p].values() for p in movers],
         )
-    if isinstance(solution.policy, dict) and len(solution.policy) <= MAX_ROWS and solution.status != "estimated":
+    policy = solution.policy
+    if policy is not None and policy.by_sight and len(policy) <= MAX_ROWS and solution.status != "estimated":
         rows = [
             [str(player), str(seen[-1]) if seen else "", mixture(choice[player])]
-            for (player, seen), choice in solution.policy.items()
+            for (player, seen), choice in policy.items()
         ]
         yield Grid(["player", "last sees", "plays"], rows)
-    if solution.equilibria and len(solution.equilibria) > 1:
-        yield Heading(f"{len(solution.equilibria):,} equilibria of the reduced table")
+    if solution.equilibria and (solution.lists_all or len(solution.equilibria) > 1):
+        kind = "equilibria" if len(solution.equilibria) > 1 else "equilibrium"
+        yield Heading(f"{len(solution.equilibria):,} {kind} of the reduced table")
         yield _equilibria(names, solution.actions, solution.equilibria)
     sampled = (
         f", {solution.samples:,} {'rounds' if solution.seed is None else f'samples with seed {solution.seed}'}"

@@ -2,61 +2,32 @@
 
 import hashlib
 import math
-from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any
 
 from zermelo.engine.pacing import slices
 from zermelo.engine.program import Program
 from zermelo.model.limits import Limits
-from zermelo.model.policy import Choice
 from zermelo.model.results import shares
 from zermelo.model.rules import BOTH, Walk
+from zermelo.sampling.estimate import MAX_SAMPLES, Estimate, rough_mix
 from zermelo.sampling.mcts import MAX_PLAYOUT, Tree, mean, outclassed, sample
-
-MAX_SAMPLES = 1 << 30
-
-
-@dataclass(frozen=True)
-class Estimate:
-    mean: float
-    uncertainty: float  # half the width of a 95% interval for the mean of the samples
-    samples: int
-    least: Fraction | None = None
-    most: Fraction | None = None
-    best_moves: tuple[str, ...] = ()
-    strategy: Choice | None = None
-    policy: dict[Any, Choice] | None = None
-    notes: tuple[str, ...] = ()
-    interrupted: bool = False
-
-
-def rough_mix(weights: list[float]) -> list[Fraction]:
-    """Sampled weights in parts per 10,000, which add up exactly."""
-    total = sum(weights)
-    parts = [int(weight / total * 10_000) if total else 10_000 // len(weights) for weight in weights]
-    parts[parts.index(max(parts))] += 10_000 - sum(parts)
-    return [Fraction(part, 10_000) for part in parts]
 
 
 def sampled(program: Program, walk: Walk, limits: Limits, samples: int | None) -> Estimate:
     """Sample until `samples` or the clock, and at least once."""
     tree, rules = Tree.of(program, limits.memory // 2), program.rules
-    control, top, interrupted = tree.control[0], tree.nodes[0], False
+    control, top = tree.control[0], tree.nodes[0]
     control.seed, control.count = int.from_bytes(hashlib.sha256(str(limits.seed).encode()).digest()[:7]), 1
     tree.spots[2].state, top.lower, top.upper = walk.state, -rules.infinity, rules.infinity
     samples = min(samples or MAX_SAMPLES, MAX_SAMPLES)
     program.run(sample, tree, 0, 0)  # compiles, which is not time spent sampling
     limits = limits.afresh()
-    try:
-        for moves in slices(5000 if program.engine == "compiled" else 50):
-            with program.watching(lambda: walk.retrace(tree.trail[ply].move for ply in range(control.plies))):
-                program.run(sample, tree, samples, control.moves + moves)
-            limits.tell(f"sampling: {control.samples:,} games")
-            if control.samples >= samples or limits.left() <= 0 or top.lower == top.upper:
-                break
-    except KeyboardInterrupt:
-        interrupted = True
+    for moves in slices(5000 if program.engine == "compiled" else 50):
+        with program.watching(lambda: walk.retrace(tree.trail[ply].move for ply in range(control.plies))):
+            program.run(sample, tree, samples, control.moves + moves)
+        stop = limits.stop(f"sampling: {control.samples:,} games")
+        if stop or control.samples >= samples or top.lower == top.upper:
+            break
     chosen, best, strategy = 0, list[str](), None
     with walk:
         if top.children and top.turn >= 0:
@@ -81,7 +52,6 @@ def sampled(program: Program, walk: Walk, limits: Limits, samples: int | None) -
         best_moves=tuple(best),
         strategy=strategy,
         notes=(endless,) if control.endless else (),
-        interrupted=interrupted,
     )
 
 

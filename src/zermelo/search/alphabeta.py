@@ -12,9 +12,10 @@ from zermelo.compiler.builtins.intrinsics import compiled_as, forget, version, w
 from zermelo.compiler.shapes import INT, Struct
 from zermelo.engine.hashing import mixed
 from zermelo.engine.program import Program
+from zermelo.model.rules import DICE
 
-DONE, PAUSED, CROWDED, REPEATED, NOT_ALTERNATING, TOO_DEEP = range(6)
-_SETTLED, _OPENED, _BUSY = 6, 7, 8
+DONE, PAUSED, CROWDED, REPEATED, MET_CHANCE, MET_TOGETHER, TOO_DEEP = range(7)
+_SETTLED, _OPENED, _BUSY = 7, 8, 9
 PEEKS = 32  # children looked up in the table before any is searched
 PEEK_EFFORT = 4  # ...where subtrees at that depth have lately had about 2 ** this many nodes
 SHARE_EFFORT = 7
@@ -79,6 +80,11 @@ def narrow(rules: Any, table: Any, stack: Stack, stop: int, room: int) -> int:
 @compiled_as(lambda least, most: (least + most + 1) >> 1)
 def _middle(least: Any, most: Any) -> Any:
     return Fraction(least + most + 1, 2) if most - least < float("inf") else least + most
+
+
+def met(turn: int) -> int:
+    """The status for a turn that is no single player's."""
+    return MET_CHANCE if turn == DICE else MET_TOGETHER
 
 
 def _test(rules: Any, table: Any, stack: Stack, gamma: Any, stop: int, room: int) -> tuple[int, Any]:
@@ -151,7 +157,7 @@ def _open(rules: Any, table: Any, stack: Stack, depth: int, gamma: Any) -> tuple
         return TOO_DEEP, 0
     mover = rules.turn(state)
     if mover < 0:
-        return NOT_ALTERNATING, 0
+        return met(mover), 0
     # Brent's check: compare with one earlier position on the path, which moves up at each power of two.
     if depth > 1 and _same(spot, stack.spots[(1 << (depth - 1).bit_length() - 1) - 1]):
         return REPEATED, 0

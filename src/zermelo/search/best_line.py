@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from zermelo.compiler.builtins.intrinsics import forget
 from zermelo.compiler.shapes import INT, Struct
 from zermelo.engine.program import Program
-from zermelo.search.alphabeta import DONE, NOT_ALTERNATING, PAUSED, TOO_DEEP, Stack, narrow
+from zermelo.search.alphabeta import DONE, PAUSED, TOO_DEEP, Stack, met, narrow
 
 
 class Line(NamedTuple):
@@ -42,7 +42,7 @@ def follow(rules: Any, table: Any, stack: Stack, stop: int, room: int, line: Lin
                 return DONE
             mover = rules.turn(state)
             if mover < 0 or tally.length + 1 == len(line.choices):
-                return NOT_ALTERNATING if mover < 0 else TOO_DEEP
+                return met(mover) if mover < 0 else TOO_DEEP
             if line.choices[tally.length] + 1 < count:  # some move keeps the value, so the last needs no proof
                 control.least = control.floor if mover else -rules.infinity
                 control.most = rules.infinity if mover else control.floor

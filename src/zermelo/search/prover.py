@@ -1,14 +1,14 @@
 """Drives the alpha-beta kernel: limits, threads, and from values to best moves and a best line."""
 
+import enum
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import Any
 
 from zermelo.engine.pacing import slices
 from zermelo.engine.program import Program
-from zermelo.model.limits import Limits
+from zermelo.model.limits import Limits, Stop
+from zermelo.model.outcomes import Proof
 from zermelo.model.results import Detail
 from zermelo.model.rules import Walk
 from zermelo.search import alphabeta
@@ -20,23 +20,17 @@ LONG_LINE = 1000  # moves
 SOLO_NODES = 30_000  # smaller searches are over before a second thread could help
 
 
-class NotATree(Exception):
-    """The search met chance, a simultaneous turn, a position that repeats, or a line too long for its stack."""
+class Obstacle(enum.Enum):
+    """What the search met that it cannot go past."""
+
+    LOOP = alphabeta.REPEATED
+    CHANCE = alphabeta.MET_CHANCE
+    TOGETHER = alphabeta.MET_TOGETHER
+    DEPTH = alphabeta.TOO_DEEP
 
 
-@dataclass
-class Proof:
-    """What is proved so far. It is filled in as the search goes, so that it survives a timeout or Ctrl-C."""
-
-    least: Fraction | None = None
-    most: Fraction | None = None
-    best_moves: list[Any] = field(default_factory=list)
-    line: list[str] | None = None
-    nodes: int = 0
-
-    @property
-    def exact(self) -> bool:
-        return self.least is not None and self.least == self.most
+Halt = Obstacle | Stop | None  # None: the question is answered
+_IMPASSABLE = (alphabeta.REPEATED, alphabeta.MET_CHANCE, alphabeta.MET_TOGETHER)
 
 
 class Prover:
@@ -52,37 +46,44 @@ class Prover:
         self._kernel: tuple[Any, ...]  # the kernel that rounds run, and its last arguments
         self._root: Callable[[], Walk]  # the position at the bottom of the stack, to explain a fault
 
-    def prove(self, walk: Walk, limits: Limits, proof: Proof, detail: Detail) -> None:
+    def prove(self, walk: Walk, limits: Limits, proof: Proof, detail: Detail) -> Halt:
+        """Fill in the proof: the value, then the best moves, then a best line, as far as `detail` asks."""
         self._limits, self._proof, infinity = limits, proof, self.program.rules.infinity
-        proof.best_moves = []
+        proof.best_moves, proof.all_moves_tried = [], False
         self._memo.begin()
         try:
-            self._narrow(walk, -infinity, infinity, None)
+            halt = self._narrow(walk, -infinity, infinity, None)
         finally:
             if self._rooted:
                 proof.least, proof.most = map(self.program.number, (self._control.least, self._control.most))
-        if detail is Detail.VALUE:
-            return
-        value, walk, seen = self._control.least, walk.copy(), set[Any]()
-        for move in self._keeping(walk, value):
-            proof.best_moves.append(move)
-        if detail is Detail.MOVES:
-            return
-        start = len(walk.steps)
-        moves = iter(proof.best_moves)
-        while (move := next(moves, seen)) is not seen:
+        if halt or detail is Detail.VALUE:
+            return halt
+
+        value = self._control.least
+        halt = self._keeping(walk.copy(), value, proof.best_moves)
+        proof.all_moves_tried = not halt
+        if halt or detail is Detail.MOVES:
+            return halt
+        return self._line(walk.copy(), value)
+
+    def _line(self, walk: Walk, value: Any) -> Halt:
+        start, seen, moves = len(walk.steps), set[Any](), self._proof.best_moves[:1]
+        while moves:
             seen.add(walk.state)
             with walk:
-                walk.push(move)
+                walk.push(moves.pop())
             if walk.state in seen:
-                raise NotATree
+                return Obstacle.LOOP
             if len(seen) == LONG_LINE:
-                walk = self._followed(walk, value)
-                break
-            moves = self._keeping(walk, value, any_one=True)
-        proof.line = walk.labels()[start:]
+                walk, halt = self._followed(walk, value)
+            else:
+                halt = self._keeping(walk, value, moves, any_one=True)
+            if halt:
+                return halt
+        self._proof.line = walk.labels()[start:]
+        return None
 
-    def _followed(self, walk: Walk, value: Any) -> Walk:
+    def _followed(self, walk: Walk, value: Any) -> tuple[Walk, Halt]:
         stack, line = self._stacks[0], Line.of(self.program, len(self._stacks[0].frames))
         tally = line.tally[0]
 
@@ -95,18 +96,17 @@ class Prover:
         self.program.admit(walk)
         line.spots[0].state = walk.state
         _begin(stack, walk.state, {"floor": value, "ceiling": value})
-        self._kernel, self._root = (follow, line), reached
-        for amount in self._slices():
-            if self._round([stack], amount):
-                break
-            self._limits.check(f"following the best line: {tally.length:,} moves", self._proof.nodes)
-        return reached()
+        self._kernel, self._root, amounts = (follow, line), reached, self._slices()
+        while (status := self._round([stack], next(amounts))) == alphabeta.PAUSED:
+            if stop := self._limits.stop(f"following the best line: {tally.length:,} moves", self._proof.nodes):
+                return walk, stop
+        return (reached(), None) if status == alphabeta.DONE else (walk, Obstacle(status))
 
     def _slices(self) -> Iterator[int]:
         return slices(10_000 if self.program.engine == "compiled" else 20, lambda: self._control.nodes)
 
-    def _keeping(self, walk: Walk, value: Any, any_one: bool = False) -> Iterator[Any]:
-        """The moves after which the position is still worth `value`."""
+    def _keeping(self, walk: Walk, value: Any, found: list[Any], any_one: bool = False) -> Halt:
+        """Add to `found` the moves after which the position is still worth `value`."""
         rules, infinity = walk.rules, self.program.rules.infinity
         with walk:
             moves = rules.moves(walk.state)
@@ -116,18 +116,22 @@ class Prover:
             if any_one and rules.ordered and mover >= 0:
                 moves = sorted(moves, key=lambda move: -rules.priority(walk.state, move))
         if mover < 0:
-            raise NotATree
+            return Obstacle(alphabeta.met(mover))
         for tried, move in enumerate(moves, 1):
             if not (any_one and tried == len(moves)):  # some move keeps the value, so the last needs no proof
                 with walk:
                     walk.push(move)
-                self._narrow(walk, *((value, infinity) if mover else (-infinity, value)), value)
+                if halt := self._narrow(walk, *((value, infinity) if mover else (-infinity, value)), value):
+                    return halt
                 walk.pop()
                 if not self._control.least == self._control.most == value:
                     continue
-            yield move
+            found.append(move)
+            if any_one:
+                break
+        return None
 
-    def _narrow(self, walk: Walk, least: Any, most: Any, target: Any) -> None:
+    def _narrow(self, walk: Walk, least: Any, most: Any, target: Any) -> Halt:
         """Leave the position's bounds in the control block: equal, or else with `target` outside them."""
         self._rooted = False
         self.program.admit(walk)
@@ -135,13 +139,14 @@ class Prover:
         start = {"least": least, "most": most, "floor": floor, "ceiling": ceiling, "gamma": target or 0}
         _begin(self._stacks[0], walk.state, start)
         self._rooted, self._kernel, self._root = True, (narrow,), lambda: walk
-        began, crew, recruited = self._proof.nodes, self._stacks[:1], self._threads == 1
-        for amount in self._slices():
-            if self._round(crew, amount):
-                return
-            self._limits.check(f"searching: {self._proof.nodes:,} nodes", self._proof.nodes)
+
+        began, crew, recruited, amounts = self._proof.nodes, self._stacks[:1], self._threads == 1, self._slices()
+        while (status := self._round(crew, next(amounts))) == alphabeta.PAUSED:
+            if stop := self._limits.stop(f"searching: {self._proof.nodes:,} nodes", self._proof.nodes):
+                return stop
             if not recruited and (recruited := self._proof.nodes - began > SOLO_NODES):
                 crew = self._recruit(walk, {name: getattr(self._control, name) for name in start})
+        return None if status == alphabeta.DONE else Obstacle(status)
 
     def _recruit(self, walk: Walk, start: dict[str, Any]) -> list[Stack]:
         while len(self._stacks) < self._threads:
@@ -150,8 +155,8 @@ class Prover:
             _begin(stack, walk.state, {**start, "passes": self._control.passes})
         return list(self._stacks)
 
-    def _round(self, crew: list[Stack], amount: int) -> bool:
-        """One slice of search on every thread. True when the question is answered."""
+    def _round(self, crew: list[Stack], amount: int) -> int:
+        """One slice of search on every thread. Gives the kernel's status, which is PAUSED while there is more to do."""
         if self._limits.budget is not None:
             amount = min(amount, self._limits.budget - self._proof.nodes)
         if len(crew) == 1:
@@ -171,13 +176,13 @@ class Prover:
             winner = crew[statuses.index(alphabeta.DONE)].control[0]
             if len(crew) > 1:
                 self._control.least, self._control.most = winner.least, winner.most
-            return True
-        if alphabeta.REPEATED in statuses or alphabeta.NOT_ALTERNATING in statuses:
-            raise NotATree
-        if statuses[0] == alphabeta.TOO_DEEP:
-            raise NotATree
+            return alphabeta.DONE
+        if met := [status for status in statuses if status in _IMPASSABLE]:
+            return int(met[0])
+        if statuses[0] == alphabeta.TOO_DEEP:  # a helper has less room, and only leaves the crew
+            return alphabeta.TOO_DEEP
         crew[:] = [stack for stack, status in zip(crew, statuses) if status != alphabeta.TOO_DEEP]
-        return False
+        return alphabeta.PAUSED
 
     def _work(self, stack: Stack, table: Any, amount: int, room: int) -> tuple[int, int, int]:
         control = stack.control[0]

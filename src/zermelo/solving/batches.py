@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+from zermelo.model.interrupts import CtrlC
 from zermelo.model.limits import LEAST_MEMORY
 from zermelo.model.results import Detail, GameSolution
 from zermelo.model.rules import Walk
@@ -13,27 +14,19 @@ from zermelo.solving.solver import Solver
 _SHARE = 8  # positions a thread; with fewer, the threads do better to work on one position together
 
 
-class _Abandoned(BaseException):
-    pass
-
-
 def solve_each(solver: Solver, walks: Sequence[Walk], detail: Detail) -> Iterator[GameSolution]:
-    limits, rules = solver.limits, solver.rules
-    searched = rules.scored and not rules.hidden and not solver.engine.turns and not solver.engine.refusal
-    if limits.threads == 1 or len(walks) < _SHARE * limits.threads or not searched:
+    limits, traits = solver.limits, solver.traits
+    searched = traits.scored and not (traits.hidden or traits.chance or traits.simultaneous)
+    if limits.threads == 1 or len(walks) < _SHARE * limits.threads or not searched or solver.workspace.engine.refusal:
         yield from (solver.solve(walk, detail) for walk in walks)
         return
-    local, abandoned = threading.local(), threading.Event()
 
-    def heed(doing: str) -> None:
-        if abandoned.is_set():
-            raise _Abandoned
-        limits.tell(doing)
+    memory = max(LEAST_MEMORY, limits.memory // limits.threads)
+    own, local = replace(limits, threads=1, memory=memory, ctrl_c=CtrlC()), threading.local()
 
     def solve(walk: Walk) -> GameSolution:
         if not hasattr(local, "solver"):
-            memory = max(LEAST_MEMORY, limits.memory // limits.threads)
-            local.solver = Solver(rules.game, replace(limits, threads=1, memory=memory, progress=heed))
+            local.solver = Solver(solver.rules.game, own)
         solution: GameSolution = local.solver.solve(walk, detail)
         return solution
 
@@ -41,5 +34,5 @@ def solve_each(solver: Solver, walks: Sequence[Walk], detail: Detail) -> Iterato
     try:
         yield from pool.map(solve, walks)
     finally:
-        abandoned.set()
+        own.ctrl_c.pressed = True  # stops any thread that is still at work
         pool.shutdown(cancel_futures=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from zermelo.model.limits import Exhausted, Limits
+from zermelo.model.limits import OUT_OF_MEMORY, Cause, Limits, Stop, attempted
 from zermelo.model.table import Integers
 from zermelo.tables.linear_program import Vector, solved, to_flint
 from zermelo.tables.simplex import Tableau
@@ -14,7 +14,6 @@ from zermelo.tables.zero_sum import optimal_tableau
 
 Pair = tuple[Vector, Vector]
 MAX_EQUILIBRIA = 100_000
-CTRL_C = "It was stopped by Ctrl-C."
 
 
 def _polytopes(row_payoffs: Integers, column_payoffs: Integers) -> list[Integers]:
@@ -50,40 +49,43 @@ def lemke_howson(row_payoffs: Integers, column_payoffs: Integers, clock: Limits)
 
 def extreme_equilibria(
     row_payoffs: Integers, column_payoffs: Integers, constant_sum: bool, clock: Limits
-) -> tuple[list[Pair], str | None]:
+) -> tuple[list[Pair], Stop | None]:
     """Pairs of vertices at which every action is unused or a best reply; and why the list is cut short, if it is."""
-    from zermelo.tables.vertices import POSITIVE, bases
-
-    matrices, walks = _polytopes(row_payoffs, column_payoffs), []
+    matrices = _polytopes(row_payoffs, column_payoffs)
     found: list[dict[bytes, bytes]] = [{}, {}]  # for each side, a vertex's positive variables -> one of its bases
-    stopped, seen = None, 0
-    try:
-        for matrix in matrices:
-            start = optimal_tableau(matrix.tolist(), clock) if constant_sum else _origin(matrix)
-            # A constant-sum table's equilibria lie on the optimal face, which is all that needs walking.
-            walks.append(bases(matrix, start, [j for j in range(start.width) if start.cells[start.height, j] == 0]))
-        for batches in itertools.zip_longest(*walks):
-            for side, batch in enumerate(batches):
-                if batch is not None:
-                    # Both sides' labels in one order: the rows' actions, then the columns'.
-                    positive = np.roll(batch == POSITIVE, side * row_payoffs.shape[0], axis=1)
-                    found[side].update(zip(_rows(np.packbits(positive, axis=1)), _rows(batch)))
-                    seen += len(batch)
-            clock.check(f"listing vertices: {seen:,}", seen)
-            if sum(map(len, found)) * (400 + 2 * sum(row_payoffs.shape)) > clock.memory:
-                raise Exhausted("memory")
-    except Exhausted as limit:
-        stopped = limit.advice
-    except KeyboardInterrupt:
-        stopped = CTRL_C
+    stopped = attempted(_collect_vertices, matrices, constant_sum, found, clock)
     matches = list(itertools.islice(_complementary(found, *row_payoffs.shape), MAX_EQUILIBRIA + 2))
     mixes = [
         {key: _mix(matrices[side], found[side][key]) for key in {pair[side] for pair in matches}} for side in (0, 1)
     ]
     pairs = [(mixes[0][first], mixes[1][second]) for first, second in matches if mixes[0][first].bottom]
     if len(pairs) > MAX_EQUILIBRIA:
-        stopped = f"The limit is {MAX_EQUILIBRIA:,} equilibria."
+        stopped = Stop(Cause.SIZE, f"The limit is {MAX_EQUILIBRIA:,} equilibria.")
     return pairs[:MAX_EQUILIBRIA], stopped
+
+
+def _collect_vertices(
+    matrices: list[Integers], constant_sum: bool, found: list[dict[bytes, bytes]], clock: Limits
+) -> Stop | None:
+    from zermelo.tables.vertices import POSITIVE, bases
+
+    (width, height), walks, seen = matrices[0].shape, [], 0
+    for matrix in matrices:
+        start = optimal_tableau(matrix.tolist(), clock) if constant_sum else _origin(matrix)
+        # A constant-sum table's equilibria lie on the optimal face, which is all that needs walking.
+        walks.append(bases(matrix, start, [j for j in range(start.width) if start.cells[start.height, j] == 0]))
+    for batches in itertools.zip_longest(*walks):
+        for side, batch in enumerate(batches):
+            if batch is not None:
+                # Both sides' labels in one order: the rows' actions, then the columns'.
+                positive = np.roll(batch == POSITIVE, side * height, axis=1)
+                found[side].update(zip(_rows(np.packbits(positive, axis=1)), _rows(batch)))
+                seen += len(batch)
+        if stop := clock.stop(f"listing vertices: {seen:,}", seen):
+            return stop
+        if sum(map(len, found)) * (400 + 2 * (height + width)) > clock.memory:
+            return OUT_OF_MEMORY
+    return None
 
 
 def _rows(array: Any) -> list[bytes]:

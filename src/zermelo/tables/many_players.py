@@ -43,8 +43,7 @@ def mixed_equilibrium(table: Table, attempts: int, clock: Limits) -> Equilibrium
         error = float(np.abs(fit.fun).max())
         grade = error > _CLOSE, all(mix.max() > 1 - 1e-6 for mix in mixes), error
         best = (grade, mixes) if best is None or grade < best[0] else best
-        clock.tell("looking for a mixed equilibrium")
-        if not any(grade[:2]) or clock.left() <= 0:
+        if not any(grade[:2]) or clock.stop("looking for a mixed equilibrium"):
             break
     assert best
     simple = [[Fraction(max(share, 0)).limit_denominator(10_000) for share in mix] for mix in best[1]]

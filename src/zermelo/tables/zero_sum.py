@@ -55,6 +55,21 @@ def optimal_tableau(positive: list[list[Any]], clock: Limits | None = None) -> T
     return tableau
 
 
+def widest_mix(gains: list[list[Any]]) -> Vector:
+    """For a table of value 0: a best mix with every row that any has, and that beats every column that any beats.
+
+    Best mixes, at any scale, form a cone, so one program can lift all of those to 1 at once (Freund, Roundy and Todd).
+    """
+    height, count = len(gains), len(gains) + len(gains[0])
+    wanted = [*np.eye(height, dtype=int).tolist(), *zip(*gains)]
+    marks = np.eye(count, dtype=int).tolist()
+    reached = [[*(-entry for entry in row), *mark] for row, mark in zip(wanted, marks)]
+    capped = [[0] * height + mark for mark in marks]
+    tableau = Tableau(reached + capped, [0] * count + [1] * count, [0] * height + [1] * count)
+    tableau.optimize()
+    return Vector(tableau.primal()[:height], 1).normalized()
+
+
 def propose(matrix: Integers, clock: Limits) -> tuple[Basis, Vector, Vector]:
     """A basis that floats find optimal, and their rough mixes for the rows and the columns."""
     from zermelo.compiler.kernel import native
@@ -72,8 +87,7 @@ def propose(matrix: Integers, clock: Limits) -> tuple[Basis, Vector, Vector]:
             == float_simplex.OPTIMAL
         ):
             break
-        clock.tell("pivoting")
-        if clock.left() <= 0:
+        if clock.stop("pivoting"):
             break
     free, basic = names[:width], names[width:]
     weights = np.zeros(width + height)

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from zermelo.analysis.balance.best_play import best_play
+from zermelo.analysis.balance.best_play import BestPlay
 from zermelo.analysis.balance.options import table_balance
 from zermelo.analysis.variants import without
 from zermelo.hidden.reduced_table import reduced_table
-from zermelo.hidden.strategies import unfolded
+from zermelo.hidden.sequence_form import sequence_form
 from zermelo.model.errors import InputError, LimitError
 from zermelo.model.findings import Balance, Figure, MoveBan
 from zermelo.model.game import Game
-from zermelo.model.limits import Exhausted, Limits
+from zermelo.model.limits import OUT_OF_TIME, Limits, Stop
 from zermelo.model.numbers import Number, approximate
 from zermelo.model.results import Detail, GameSolution
 from zermelo.model.rules import BOTH, OVER, Walk
@@ -46,14 +46,13 @@ def rules_balance(
         )
     else:
         report = with_opening(report, solver, walk, solution, slack, field)
-        met: dict[tuple[int, str], Any] = {}
-        try:
-            report = replace(
-                report, play=best_play(solver, walk, replace(limits.afresh(), budget=None), PLAY_WIDTH, met)
-            )
-        except Exhausted as limit:
-            report = replace(report, notes=(*report.notes, f"Best play was not followed to its end. {limit.advice}"))
-        report = _with_bans(report, walk, solution, met, limits.afresh())
+        best_play = BestPlay(solver, replace(limits.afresh(), budget=None), PLAY_WIDTH)
+        play = best_play.followed(walk)
+        if isinstance(play, Stop):
+            report = replace(report, notes=(*report.notes, f"Best play was not followed to its end. {play.advice}"))
+        else:
+            report = replace(report, play=play)
+        report = _with_bans(report, walk, solution, best_play.met, limits.afresh())
     seed = limits.seed if report.play and report.play.status != "exact" else solution.seed
     return replace(
         report, value=solution.value, bounds=solution.bounds, estimate=solution.estimate, edge=edge(solution), seed=seed
@@ -103,7 +102,7 @@ def _opening(solver: Solver, walk: Walk) -> tuple[Table | None, tuple[str, ...]]
     if rules.players > 2:
         return None, ("Options are ranked for games of one or two players.",)
     if rules.hidden:
-        table = reduced_table(unfolded(walk, solver.limits.afresh()))[0]
+        table = reduced_table(solver.workspace.form or sequence_form(walk, solver.limits.afresh()))[0]
         if max(table.shape) > MAX_PLANS:
             raise LimitError
         return table, ("An option here is a whole plan: a move for each thing that the player may have seen.",)
@@ -122,10 +121,9 @@ def _opening(solver: Solver, walk: Walk) -> tuple[Table | None, tuple[str, ...]]
     grids = [grid.reshape(*map(len, names)) for grid in cells.T]
     if turn != BOTH:  # only the mover's payoffs bear on the choice
         grids = [-grids[1] if turn else grids[0]]
-    rough = any(result.value is None for result in results)
-    return Table(*grids, actions=names), (
-        "The options are ranked by the middles of their bounds, to nine digits.",
-    ) * rough
+    if any(result.value is None for result in results):
+        return Table(*grids, actions=names), ("The options are ranked by the middles of their bounds, to nine digits.",)
+    return Table(*grids, actions=names), ()
 
 
 def _with_bans(
@@ -142,7 +140,7 @@ def _with_bans(
     variant, bans, notes = without(walk, tuple(met[key] for key in keys)), [], report.notes
     for which, (player, label) in enumerate(keys):
         if which == MAX_BANS or limits.left() <= 0:
-            advice = f"The limit is {MAX_BANS}." if which == MAX_BANS else Exhausted("time").advice
+            advice = f"The limit is {MAX_BANS}." if which == MAX_BANS else OUT_OF_TIME.advice
             notes += (f"Only {which} of {len(keys)} moves were tried for a ban. {advice}",)
             break
         limits.tell(f"trying bans: {which} of {len(keys)}")

@@ -14,8 +14,8 @@ from zermelo.model.limits import Exhausted, Limits
 from zermelo.model.numbers import Number, exact
 from zermelo.model.results import Mix, distinct, shares
 from zermelo.model.table import Table
+from zermelo.solving.table_solver import solve_table
 from zermelo.tables.dominance import dominator
-from zermelo.tables.equilibria import solve_table
 from zermelo.tables.profiles import assessed, earnings, own_first, vector
 from zermelo.tables.zero_sum import solve_zero_sum
 
@@ -40,7 +40,7 @@ def standing(table: Table, clock: Limits) -> tuple[Balance, tuple[Face, Face] | 
             table, (first[0], second[0]), [side.ranges for side in sides], method, first[1] or second[1]
         ), sides
     except Exhausted as limit:
-        raise LimitError(f"The table's equilibria were not all explored. {limit.advice}") from None
+        raise LimitError(f"The table's equilibria were not all explored. {limit.stop.advice}") from None
 
 
 def _over_extremes(table: Table, clock: Limits) -> Balance:
@@ -117,7 +117,7 @@ def table_balance(
                 extra["viable_rate"] = rate
             resamples = levers.RESAMPLES
     except Exhausted as limit:
-        notes += (f"Some suggestions are missing. {limit.advice}",)
+        notes += (f"Some suggestions are missing. {limit.stop.advice}",)
     extras = [extras[0]] * 2 if report.symmetric else extras
     full = (
         Side(tuple(replace(option, **extra) for option, extra in zip(side.actions, own)), side.entropy)

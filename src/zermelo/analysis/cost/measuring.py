@@ -6,12 +6,13 @@ import statistics
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 from zermelo.analysis.variants import cut_off
-from zermelo.model.errors import InputError
+from zermelo.model.errors import InputError, RulesError
 from zermelo.model.findings import Cost, Measured
 from zermelo.model.game import Game
-from zermelo.model.limits import Exhausted, Limits
+from zermelo.model.limits import Cause, Limits, Stop
 from zermelo.model.rules import Walk
 from zermelo.solving.solver import Solver
 
@@ -35,46 +36,39 @@ def measure(
     own = replace(limits, budget=budget, threads=1, seconds=limits.seconds / 3)
     solver = Solver(game, own)
     start = solver.walk()
+
     probes = _probes(start, limits)
     widths = [width for probe, _ in probes for width in probe]
     longest = max(len(probe) for probe, _ in probes)
     mean_width = statistics.geometric_mean(widths) if widths else 1.0
-    report = formulas(branching or max(1, round(mean_width)), depth or max(1, longest), budget)
     levels = [_levels(probe) for probe, _ in probes]
     sizes = [min(sum(level), _HUGE) for level in levels]
     size, error = statistics.fmean(sizes), _Z99 * statistics.stdev(sizes) / math.sqrt(len(sizes))
-    notes = [f"Probes were cut off at {MAX_PLIES:,} moves, so the tree is larger than shown, or endless."] * (
-        longest == MAX_PLIES
-    )
-    try:
-        whole, seconds = _timed(solver, start)
-        nodes = _by_depth(start, min(report.turnLimit or 1, MAX_MEASURED_DEPTH), own)
-    except InputError as refusal:
-        if getattr(refusal, "explained", False):
-            raise
-        whole, seconds, nodes = None, 0.0, []
-        notes.append(str(refusal))
-    needed: float | None = whole
-    if whole is None and seconds and not solver.rules.hidden:
+    notes = []
+    if longest == MAX_PLIES:
+        notes.append(f"Probes were cut off at {MAX_PLIES:,} moves, so the tree is larger than shown, or endless.")
+
+    report = formulas(branching or max(1, round(mean_width)), depth or max(1, longest), budget)
+    trial = _trial(solver, start)
+    by_depth = [] if trial.refused else _by_depth(start, min(report.turnLimit or 1, MAX_MEASURED_DEPTH), own)
+    if trial.stop:
+        notes.append(trial.stop.advice)
+    if not solver.rules.hidden:
+        notes += solver.workspace.engine.notes
+
+    needed: float | None = None if trial.stop else trial.nodes
+    if trial.stop and trial.nodes and not solver.rules.hidden:
         needed = _extrapolated(game, [walk for _, walk in probes], replace(own, budget=budget // 10 + 1))
-        needed = needed and min(max(needed, budget), max(size, budget))
-    time_ = seconds if whole is not None else needed and needed * seconds / budget
-    measured = Measured(
-        len(probes),
-        mean_width,
-        longest,
-        size,
-        (max(1.0, size - error), size + error),
-        whole is not None,
-        needed,
-        time_,
-        limits.seed,
-    )
+        needed = needed and min(max(needed, trial.nodes), max(size, trial.nodes))
+    seconds = needed and trial.seconds * needed / trial.nodes
+    interval = max(1.0, size - error), size + error
+    measured = Measured(len(probes), mean_width, longest, size, interval, not trial.stop, needed, seconds, limits.seed)
+
     rows = (
         replace(
             row,
             treeNodes=statistics.fmean(level[row.depth] if row.depth < len(level) else 0 for level in levels),
-            searchNodes=nodes[row.depth - 1] if row.depth <= len(nodes) else None,
+            searchNodes=by_depth[row.depth - 1] if row.depth <= len(by_depth) else None,
         )
         for row in report.depths
     )
@@ -82,15 +76,36 @@ def measure(
         report,
         status="estimated",
         method="random probes and trial searches",
-        notes=(*notes, *(() if solver.rules.hidden else solver.engine.notes)),
-        verdict="sample" if whole is None else "exact",
-        rule=(
-            f"our own search {'did not finish' if whole is None else f'took {whole:,} nodes'} within the budget of "
-            f"{budget:,}"
-        ),
+        notes=tuple(notes),
+        verdict="sample" if trial.stop else "exact",
+        rule=_rule(trial, own),
         depths=tuple(rows),
         measured=measured,
     )
+
+
+class _Trial(NamedTuple):
+    nodes: int
+    seconds: float
+    stop: Stop | None
+
+    @property
+    def refused(self) -> bool:
+        return self.stop is not None and self.stop.cause is Cause.SIZE
+
+
+def _rule(trial: _Trial, limits: Limits) -> str:
+    budget = f"the budget of {limits.budget:,}"
+    if trial.stop is None:
+        return f"our own search took {trial.nodes:,} nodes within {budget}"
+    if trial.stop.cause is Cause.NODES:
+        return f"our own search did not finish within {budget}"
+    if trial.refused:
+        return "no exact method here solves this game"
+    spent = (
+        f"time (it gets {limits.seconds:.3g} s, a third of --seconds)" if trial.stop.cause is Cause.TIME else "memory"
+    )
+    return f"our own search ran out of {spent} after {trial.nodes:,} nodes"
 
 
 def _probes(start: Walk, limits: Limits) -> list[tuple[list[int], Walk]]:
@@ -116,19 +131,29 @@ def _levels(widths: list[int]) -> list[float]:
     return levels
 
 
-def _timed(solver: Solver, walk: Walk) -> tuple[int | None, float]:
-    """The nodes that a solve takes, or None past the budget; and its time, without compiling."""
-    for trial in (Solver(solver.rules.game, replace(solver.limits, budget=200)), solver):
+def _trial(solver: Solver, walk: Walk) -> _Trial:
+    """A whole solve, timed without its compiling."""
+    try:
+        _attempt(Solver(solver.rules.game, replace(solver.limits, budget=200)), walk)
         began = time.monotonic()
-        nodes = _nodes(trial, walk)
-    return nodes, time.monotonic() - began
+        nodes, stop = _attempt(solver, walk)
+    except RulesError:
+        raise
+    except InputError as refusal:
+        return _Trial(0, 0.0, Stop(Cause.SIZE, str(refusal)))
+    return _Trial(nodes, time.monotonic() - began, stop)
+
+
+def _attempt(solver: Solver, walk: Walk) -> tuple[int, Stop | None]:
+    """With hidden information the work that is measured is the unfolding of the tree."""
+    outcome = solver.survey(walk) if solver.rules.hidden else solver.attempt(walk)
+    finished = outcome.solution is not None and outcome.stop is not None and outcome.stop.cause is Cause.SIZE
+    return outcome.nodes, None if finished else outcome.stop
 
 
 def _nodes(solver: Solver, walk: Walk) -> int | None:
-    try:
-        return solver.attempt(walk).nodes
-    except Exhausted:
-        return None
+    nodes, stop = _attempt(solver, walk)
+    return None if stop else nodes
 
 
 def _by_depth(start: Walk, deepest: int, limits: Limits) -> list[int]:

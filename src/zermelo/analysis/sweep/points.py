@@ -2,6 +2,7 @@
 
 import functools
 import linecache
+import math
 import pickle
 import time
 from collections.abc import Mapping
@@ -13,7 +14,7 @@ from zermelo.analysis.balance.options import standing
 from zermelo.model.errors import InputError, ZermeloError, suggest
 from zermelo.model.findings import Balance, Point
 from zermelo.model.game import Game, changed
-from zermelo.model.limits import Exhausted, Limits
+from zermelo.model.limits import Limits, Stop
 from zermelo.model.numbers import approximate, exact
 from zermelo.model.results import Detail, distinct
 from zermelo.model.rules import located
@@ -55,7 +56,8 @@ def _edited(table: Table, values: Mapping[str, Any]) -> Table:
             {} if total is None else {(column, row): total - exact(given, name)}
         )
         for (i, j), value in edits.items():
-            theirs[i][j] += (mine[i][j] - value) * table.constant_sum
+            if table.constant_sum:
+                theirs[i][j] += mine[i][j] - value
             mine[i][j] = value
     return Table(mine, theirs, actions=table.actions)
 
@@ -94,7 +96,7 @@ def _table_point(table: Table, values: Mapping[str, Any], limits: Limits) -> Poi
 
 
 def _rules_point(game: Game, values: Mapping[str, Any], limits: Limits) -> Point:
-    from zermelo.analysis.balance.best_play import best_play
+    from zermelo.analysis.balance.best_play import BestPlay
     from zermelo.analysis.balance.openings import edge, with_opening
     from zermelo.solving.solver import Solver
 
@@ -110,12 +112,12 @@ def _rules_point(game: Game, values: Mapping[str, Any], limits: Limits) -> Point
     point = replace(
         point, **_variety(with_opening(Balance(status="exact", method=""), solver, walk, solution, with_levers=False))
     )
-    try:
-        play = best_play(solver, walk, replace(limits.afresh(), budget=None), PLAY_WIDTH, {})
-    except Exhausted:
+    play = BestPlay(solver, replace(limits.afresh(), budget=None), PLAY_WIDTH).followed(walk)
+    if isinstance(play, Stop):
         return point
+    length = None if play.length == math.inf else float(play.length)
     narrow = None if play.one_right_move is None else float(play.one_right_move)
-    return replace(point, length=float(play.length), draw_rate=float(play.draw_rate), one_right_move=narrow)
+    return replace(point, length=length, draw_rate=float(play.draw_rate), one_right_move=narrow)
 
 
 @functools.lru_cache(maxsize=4)

@@ -1,8 +1,6 @@
 """Sends a sweep's points to processes on this machine, or to a Dask cluster."""
 
 import contextlib
-import functools
-import io
 import itertools
 import linecache
 import pickle
@@ -17,10 +15,12 @@ from typing import Any
 import cloudpickle
 
 from zermelo.analysis.sweep.points import solve_point, solve_sent
+from zermelo.model import shipping
 from zermelo.model.errors import InputError
 from zermelo.model.findings import Point
 from zermelo.model.game import Game
 from zermelo.model.identity import reach_of
+from zermelo.model.libraries import PACKAGE
 from zermelo.model.limits import Limits
 from zermelo.model.table import Table
 
@@ -30,25 +30,10 @@ CONNECT_SECONDS = 10
 _DIED = Point({}, "error", error="The worker died while solving this point.")
 
 
-def _cached_property(function: Callable[..., Any], name: str) -> Any:
-    member = functools.cached_property(function)
-    member.attrname = name
-    return member
-
-
-class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    def reducer_override(self, thing: Any) -> Any:
-        if isinstance(thing, functools.cached_property):
-            return _cached_property, (thing.func, thing.attrname)
-        if isinstance(thing, functools._lru_cache_wrapper):
-            return functools.cache, (thing.__wrapped__,)
-        return super().reducer_override(thing)
-
-
 @contextlib.contextmanager
 def _packing(game: Game | Table) -> Iterator[tuple[bytes, Callable[[Any], bytes]]]:
     """The game with its own code and source, so that a worker needs neither our files nor our imports."""
-    installed = [Path(__file__).parents[2], *map(Path, (sysconfig.get_path(kind) for kind in ("stdlib", "purelib")))]
+    installed = [PACKAGE, *map(Path, (sysconfig.get_path(kind) for kind in ("stdlib", "purelib")))]
     files = (
         {part.co_filename for part in reach_of(game).parts if isinstance(part, CodeType)}
         if isinstance(game, Game)
@@ -60,14 +45,12 @@ def _packing(game: Game | Table) -> Iterator[tuple[bytes, Callable[[Any], bytes]
     ]
 
     def packed(thing: Any) -> bytes:
-        with io.BytesIO() as buffer:
-            try:
-                _Pickler(buffer).dump(thing)
-            except (pickle.PicklingError, TypeError) as error:
-                raise InputError(
-                    f"The rules cannot be sent to workers: {error}. --threads 1 sweeps without them."
-                ) from None
-            return buffer.getvalue()
+        try:
+            return shipping.packed(thing, with_script=True)
+        except (pickle.PicklingError, TypeError) as error:
+            raise InputError(
+                f"The rules cannot be sent to workers: {error}. --threads 1 sweeps without them."
+            ) from None
 
     for module in modules:
         cloudpickle.register_pickle_by_value(module)

@@ -1,0 +1,102 @@
+"""Which decisions have exactly one right move.
+
+A strategy may use just one of several moves that are equally good, so it is not the measure. In a zero-sum game a move
+is right if some best strategy uses it; otherwise, if it loses nothing against the others' play in the solution.
+"""
+
+import itertools
+import math
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from zermelo.hidden.information_sets import Observer
+from zermelo.hidden.sequence_program import in_some_best_plan
+from zermelo.model.results import Detail, GameSolution, distinct
+from zermelo.model.rules import Walk
+from zermelo.solving.solver import Solver
+from zermelo.tables.zero_sum import widest_mix
+
+_IN_EARNEST = Fraction(1, 100)  # a strategy that is only nearly best gives a wrong move less than this share
+
+
+class RightMoves:
+    def __init__(self, solver: Solver) -> None:
+        self._solver = solver
+
+    def just_one(self, walk: Walk, solution: GameSolution, player: int, zero_sum: bool) -> bool:
+        if not solution.strategy:
+            return len(solution.best_moves or ()) == 1
+        if sum(bool(solution.value) or share >= _IN_EARNEST for share in solution.strategy[player].values()) > 1:
+            return False
+        if walk.rules.hidden:
+            with walk:
+                return len(self._by_sight[player, Observer(walk).seen(player)]) == 1
+        if len(self._best_picks(walk, solution, player)) == 1:
+            return True
+        return zero_sum and self._picks_in_use(walk, solution, player) == 1
+
+    @cached_property
+    def _by_sight(self) -> dict[Any, list[str]]:
+        solution, form = self._solver.solve(self._solver.walk(), Detail.VALUE), self._solver.workspace.form
+        assert solution.policy is not None and form
+        right = form.best_replies(solution.policy)
+        if not (solution.value and form.constant_sum):
+            return right
+
+        for player, decisions in enumerate(form.decisions):
+            plan, tied = form.plan(player, solution.policy), {}
+            for seen, decision in decisions.items():
+                if plan[decision.parent] and len(solution.policy[player, seen][player]) == 1:
+                    for label, sequence in zip(distinct(decision.labels), decision.sequences):
+                        if label in right[player, seen] and not plan[sequence]:
+                            tied[sequence] = seen, label
+            used = in_some_best_plan(form, player, solution.value[player], set(tied), self._solver.limits.afresh())
+            for sequence in tied.keys() - used:
+                seen, label = tied[sequence]
+                right[player, seen].remove(label)
+        return right
+
+    def _picks_in_use(self, walk: Walk, solution: GameSolution, player: int) -> int:
+        """How many picks the best mixes of a zero-sum simultaneous turn use between them; 0 if that is not known."""
+        with walk:
+            menus = walk.rules.menus(walk.state)
+        cells = [self._worth(walk.after(picks), player) for picks in itertools.product(*menus)]
+        if not solution.value or any(least != most for least, most in cells):
+            return 0
+        width = len(cells) // len(menus[0])
+        rows = [
+            [least - solution.value[player] for least, _ in cells[at : at + width]]
+            for at in range(0, len(cells), width)
+        ]
+        scale = math.lcm(*(gain.denominator for row in rows for gain in row))
+        gains = [[int(gain * scale) for gain in row] for row in (zip(*rows) if player else rows)]
+        return len(widest_mix(gains).support())
+
+    def _best_picks(self, walk: Walk, solution: GameSolution, player: int) -> set[str]:
+        """At a simultaneous turn. A pick counts unless it is proved worse than another."""
+        assert solution.strategy
+        with walk:
+            menus = [
+                dict(zip(distinct([*map(walk.rules.pick_label, menu)]), menu)) for menu in walk.rules.menus(walk.state)
+            ]
+        mixes = [[(menu[label], share) for label, share in mix.items()] for menu, mix in zip(menus, solution.strategy)]
+
+        ranges = {}
+        for label, pick in menus[player].items():
+            mixes[player], least, most = [(pick, Fraction(1))], Fraction(0), Fraction(0)
+            for picks in itertools.product(*mixes):
+                chance = math.prod(share for _, share in picks)
+                floor, ceiling = self._worth(walk.after(tuple(pick for pick, _ in picks)), player)
+                least, most = least + chance * floor, most + chance * ceiling
+            ranges[label] = least, most
+        assured = max(least for least, _ in ranges.values())
+        return {label for label, (_, most) in ranges.items() if most >= assured}
+
+    def _worth(self, walk: Walk, player: int) -> tuple[Any, Any]:
+        solution = self._solver.solve(walk, Detail.VALUE)
+        if solution.value:
+            return solution.value[player], solution.value[player]
+        least, most = solution.bounds or (None, None)
+        floor, ceiling = -math.inf if least is None else least, math.inf if most is None else most
+        return (-ceiling, -floor) if player else (floor, ceiling)

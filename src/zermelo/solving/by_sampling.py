@@ -1,0 +1,109 @@
+"""The plan's last steps: sample, and join the estimate to whatever bounds are proved."""
+
+import functools
+from dataclasses import replace
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from zermelo.model.limits import CTRL_C, Limits
+from zermelo.model.numbers import approximate
+from zermelo.model.outcomes import Outcome
+from zermelo.model.policy import Policy
+from zermelo.model.results import GameSolution
+from zermelo.model.rules import Walk
+from zermelo.solving.by_tree import by_sight
+from zermelo.solving.tasks import RulesTask
+
+if TYPE_CHECKING:
+    from zermelo.sampling.estimate import Estimate
+
+SAMPLING_SECONDS = 6.0  # at most, and where there is no clock
+NODES_A_SAMPLE = 10
+_HONESTLY = (
+    "The uncertainty is the sampling noise alone (95%). Sampled play is not best play, so the true value can lie "
+    "further off; only the bounds are proved."
+)
+
+
+def tree_search(task: RulesTask) -> Outcome[GameSolution]:
+    from zermelo.engine.program import Program
+    from zermelo.sampling.sampler import sampled
+
+    _let_go(task)
+    engine = task.workspace.engine
+    name, notes = engine.name, engine.notes  # `engine` goes with `nodes`, so it describes the exact method
+    limits, samples = _allowance(task, SAMPLING_SECONDS)
+    work = functools.partial(sampled, walk=task.walk, limits=limits, samples=samples)
+    # In a hurry there is no time to compile the sampler.
+    found = work(Program(task.walk.rules)) if task.stop is CTRL_C else engine.run(task.walk, work)
+    if engine.name != name:
+        notes = (f"The sampler was interpreted, so slower, because of {engine.refusal}.",)
+    solution = _estimated(task, found)
+    return Outcome(replace(solution, engine=name, notes=solution.notes + notes))
+
+
+def blind_play(task: RulesTask) -> Outcome[GameSolution]:
+    """With hidden information its play is learnt for the whole game; otherwise from the position on."""
+    from zermelo.hidden.mccfr import sampled_blindly
+    from zermelo.hidden.sights import SightAnswers
+
+    _let_go(task)
+    workspace, hidden = task.workspace, task.traits.hidden
+    longest = task.limits.seconds if hidden and task.limits.seconds else SAMPLING_SECONDS
+    found = sampled_blindly(Walk(workspace.rules) if hidden else task.walk, *_allowance(task, longest))
+    solution = _estimated(task, found)
+    if hidden:
+        return by_sight(task, solution, found.policy or {})
+    solution = replace(solution, engine=workspace.engine.name, notes=solution.notes + workspace.engine.notes)
+    return Outcome(replace(solution, policy=Policy(SightAnswers(workspace.frozen_rules, solution, found.policy or {}))))
+
+
+def _let_go(task: RulesTask) -> None:
+    """Free the exact methods' tables and lists before the sampler takes its own."""
+    task.workspace.prover = task.workspace.form = task.graph = task.order = task.bounded = None
+
+
+def _allowance(task: RulesTask, longest: float) -> tuple[Limits, int | None]:
+    """The sampler's limits, and with a budget, its number of games."""
+    limits = task.limits
+    if task.stop is CTRL_C:
+        return limits.hurried(), None
+    if limits.budget:
+        return limits, max(100, limits.budget // NODES_A_SAMPLE)
+    return replace(limits.afresh(), seconds=min(max(limits.left(), limits.seconds / 20), longest)), None
+
+
+def _estimated(task: RulesTask, found: "Estimate") -> GameSolution:
+    assert task.stop
+    hinted = _hinted(task.walk)
+    least = max((end for end in (task.proof.least, found.least, hinted[0]) if end is not None), default=None)
+    most = min((end for end in (task.proof.most, found.most, hinted[1]) if end is not None), default=None)
+    estimate = found.mean if least is None else max(found.mean, approximate(least))
+    solution = GameSolution(
+        status="estimated",
+        method=task.method.value,
+        notes=(task.stop.advice, _HONESTLY, *found.notes),
+        bounds=(least, most),
+        estimate=estimate if most is None else min(estimate, approximate(most)),
+        best_moves=found.best_moves,
+        line=found.best_moves,
+        strategy=found.strategy,
+        samples=found.samples,
+        uncertainty=found.uncertainty,
+        seed=task.limits.seed,
+    )
+    if least is None or least != most:
+        return solution
+    value, note = (
+        (least, -least)[: task.traits.players],
+        f"The value is proved, but the move is sampled. {task.stop.advice}",
+    )
+    return replace(solution, status="exact", value=value, bounds=None, estimate=None, uncertainty=None, notes=(note,))
+
+
+def _hinted(walk: Walk) -> list[Fraction | None]:
+    rules = walk.rules
+    with walk:
+        if rules.hidden or not rules.bounded or not rules.moves(walk.state):
+            return [None, None]
+        return [None if isinstance(end, float) else Fraction(end) for end in rules.bounds(walk.state)]

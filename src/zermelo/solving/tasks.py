@@ -1,0 +1,72 @@
+"""One question put to the plan, with what the methods have built up for it so far."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from zermelo.model.limits import Limits, Stop
+from zermelo.model.outcomes import Method, Proof, Traits
+from zermelo.model.results import Detail
+from zermelo.model.rules import Rules, Walk
+from zermelo.model.table import Table
+
+if TYPE_CHECKING:
+    from zermelo.engine.program import Engine
+    from zermelo.graph.positions import Graph
+    from zermelo.graph.stochastic_loops import Bounded
+    from zermelo.graph.strong_components import Order
+    from zermelo.hidden.sequence_form import SequenceForm
+    from zermelo.search.prover import Prover
+
+EXACT_SHARE = 0.9  # of the time; the rest is for sampling
+
+
+@dataclass(kw_only=True)
+class Task:
+    limits: Limits
+    traits: Traits
+    stop: Stop | None = None  # why the last method that stopped did
+    method: Method = Method.LISTING  # the one that is running
+    proof: Proof = field(default_factory=Proof)
+
+
+@dataclass(kw_only=True)
+class TableTask(Task):
+    table: Table
+    pure: Any  # the cells of the pure equilibria
+    one_suffices: bool
+
+
+class Workspace:
+    """What carries over from one position of a game to the next."""
+
+    def __init__(self, rules: Rules, limits: Limits) -> None:
+        self.rules, self.limits = rules, limits
+        self.prover: Prover | None = None
+        self.form: SequenceForm | None = None
+
+    @cached_property
+    def engine(self) -> "Engine":
+        from zermelo.engine.program import Engine
+
+        return Engine(self.rules, self.limits.varying)
+
+    @cached_property
+    def frozen_rules(self) -> Rules:
+        """For answers, which outlive the solve."""
+        return self.rules.frozen()
+
+
+@dataclass(kw_only=True)
+class RulesTask(Task):
+    workspace: Workspace
+    walk: Walk
+    detail: Detail
+    steps: bool
+    sampling: bool  # whether time is to be kept back for it
+    graph: "Graph | None" = None
+    order: "Order | None" = None
+    bounded: "Bounded | None" = None
+
+    def share(self, share: float = EXACT_SHARE) -> Limits:
+        return self.limits.part(share) if self.sampling else self.limits
