@@ -80,7 +80,8 @@ class Sparring:
             else:
                 mix = self.advice(player)
                 picks[player] = list(mix)[weighted_index(self.chooser.randrange, vector(list(mix.values())).tops)]
-        self._decisions += [len(self.walk.steps)] * (label is not None)
+        if label is not None:
+            self._decisions.append(len(self.walk.steps))
         with self.walk as walk:
             moves = [menus[player][pick] for player, pick in picks.items()]
             if not menus:

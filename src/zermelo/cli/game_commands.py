@@ -100,7 +100,8 @@ def _positions(game: Game | Table, options: Namespace) -> int:
         walks,
         Detail.VALUE if options.value_only else Detail.LINE if options.json or options.out else Detail.MOVES,
     ):
-        lines += [_json(solution)] * bool(options.out)
+        if options.out:
+            lines.append(_json(solution))
         if options.json:
             show(solution, options)
             continue

@@ -75,7 +75,7 @@ def balance_blocks(balance: Balance) -> Iterator[Block]:
         if side.actions
     ][: 1 if balance.symmetric else 2]
     if sides:
-        yield Heading("Which options matter" + " at the first decision" * rules)
+        yield Heading("Which options matter at the first decision" if rules else "Which options matter")
     for name, options in sides:
         tally = ", ".join(
             f"{sum(one.verdict == kind for one in options)} {kind}" for kind in ("must", "viable", "dead")
@@ -125,9 +125,7 @@ def balance_blocks(balance: Balance) -> Iterator[Block]:
                 ["player", "without the move", "loses", ""],
                 [[str(ban.player), ban.move, figure(ban.loss), ban.status] for ban in costly],
             )
-    yield Lines(
-        [
-            *balance.notes,
-            *[f"Resampled {balance.resamples} times with seed {balance.seed} (estimated)."] * bool(balance.resamples),
-        ]
-    )
+    notes = list(balance.notes)
+    if balance.resamples:
+        notes.append(f"Resampled {balance.resamples} times with seed {balance.seed} (estimated).")
+    yield Lines(notes)

@@ -49,7 +49,7 @@ def verdict(solution: Solution, names: list[str], table: Any = None) -> str:
         if value[0] == 0:
             return "An even game with best play: the value is 0 (exact)."
         return (
-            f"{first} {'wins' if value[0] > 0 else 'loses'} {both(abs(value[0]))}{' a round' * (table is not None)} "
+            f"{first} {'wins' if value[0] > 0 else 'loses'} {both(abs(value[0]))}{'' if table is None else ' a round'} "
             "with best play (exact)."
         )
     paid = ", ".join(f"{name} gets {both(payoff)}" for name, payoff in zip(names, value))
@@ -83,7 +83,7 @@ def _equilibria(names: list[str], actions: Any, equilibria: tuple[Equilibrium, .
                 for side, mix in zip(actions, one.strategies)
             ),
             ", ".join(map(figure, one.payoffs)),
-            one.status + f", regret {float(one.regret):.1e}" * bool(one.regret),
+            f"{one.status}, regret {float(one.regret):.1e}" if one.regret else one.status,
         ]
         for index, one in sorted(enumerate(equilibria), key=lambda pair: sets.get(pair[0], 0))[: 5 * MAX_ROWS]
     ]
@@ -95,7 +95,7 @@ def table_blocks(solution: TableSolution) -> Iterator[Block]:
     names = side_names(table)
     yield verdict(solution, names, table)
     yield _mixes(names, solution.actions, first.strategies)
-    facts = [f"The most that anyone gains by deviating is {float(first.regret):.1e}."] * bool(first.regret)
+    facts = [f"The most that anyone gains by deviating is {float(first.regret):.1e}."] if first.regret else []
     for name, side, mix in zip(names, solution.actions, first.strategies):
         if unused := [action for action, share in zip(side, mix) if not share]:
             facts.append(f"Not played by {name}: {listed(unused)}.")
@@ -119,13 +119,14 @@ def table_blocks(solution: TableSolution) -> Iterator[Block]:
     if solution.components is not None or len(solution.equilibria) > 1:
         count, sets = len(solution.equilibria), len(solution.components or ())
         kind = (
-            f"extreme equilibri{'a' if count > 1 else 'um'} in {sets} connected set{'s' * (sets > 1)}"
+            f"extreme equilibri{'a' if count > 1 else 'um'} in {sets} connected set{'s' if sets > 1 else ''}"
             if sets
             else "equilibria"
         )
-        yield Heading(f"{count:,} {kind}{' (incomplete)' * (bool(sets) and not solution.complete)}")
+        yield Heading(f"{count:,} {kind}{' (incomplete)' if sets and not solution.complete else ''}")
         yield _equilibria(names, solution.actions, solution.equilibria, solution.components)
-        yield f"The first {5 * MAX_ROWS} are shown; --json has them all." * (count > 5 * MAX_ROWS)
+        if count > 5 * MAX_ROWS:
+            yield f"The first {5 * MAX_ROWS} are shown; --json has them all."
     yield from _closing(solution, f"Method: {solution.method}.")
 
 
@@ -143,13 +144,12 @@ def game_blocks(solution: GameSolution) -> Iterator[Block]:
     if solution.turn is None and solution.status == "exact":
         facts.append("The game is over.")
     if solution.best_moves:
-        kind = "Sampled move" if solution.status == "estimated" else "Best move" + "s" * (len(solution.best_moves) > 1)
+        kind = "Best moves" if len(solution.best_moves) > 1 else "Best move"
+        kind = "Sampled move" if solution.status == "estimated" else kind
         facts.append(f"{kind} for player {solution.turn}: {listed(solution.best_moves, 60)}")
     if solution.line and solution.status != "estimated":
-        facts.append(
-            f"Best line: {' '.join(solution.line[:100])}"
-            + f" ... ({len(solution.line):,} moves)" * (len(solution.line) > 100)
-        )
+        rest = f" ... ({len(solution.line):,} moves)" if len(solution.line) > 100 else ""
+        facts.append(f"Best line: {' '.join(solution.line[:100])}{rest}")
     if solution.turn == "chance":
         facts.append("Chance moves first. --moves picks a later position, and --out saves the whole strategy.")
     yield Lines(facts)

@@ -49,7 +49,8 @@ def sweep_blocks(sweep: Sweep) -> Iterator[Block]:
         )
         yield Heading("Fairest first, then most varied")
         yield _points([sweep.points[at] for at in sweep.fairest[:MAX_ROWS]])
-        yield f"The first {MAX_ROWS} are shown; --json and --out have them all." * (len(sweep.fairest) > MAX_ROWS)
+        if len(sweep.fairest) > MAX_ROWS:
+            yield f"The first {MAX_ROWS} are shown; --json and --out have them all."
     if sweep.changes:
         yield Heading("Where the equilibrium changes")
         yield Lines(
