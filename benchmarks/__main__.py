@@ -4,12 +4,13 @@ import sys
 from threadpoolctl import threadpool_limits
 
 USUAL = ("startup", "tables", "equilibria", "search", "everyday", "sampling", "graphs", "sweeps")
-ON_REQUEST = ("growth", "records")
+ON_REQUEST = ("real", "growth", "records")
 
 names = sys.argv[1:] or USUAL
 if unknown := set(names) - {*USUAL, *ON_REQUEST}:
     sys.exit(f"There is no benchmark named {min(unknown)}. The names are: {', '.join(USUAL + ON_REQUEST)}.")
-print("| work | ours | peer | theirs | theirs / ours | target | |")
+if set(names) & set(USUAL):
+    print("| work | ours | peer | theirs | theirs / ours | target | |")
 for name in names:
     module = importlib.import_module(f"benchmarks.{name}")
     print(f"\n## {name}", flush=True)

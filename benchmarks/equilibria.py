@@ -20,7 +20,7 @@ def main():
                 f"{size} {size}\n\n" + "\n".join(" ".join(map(str, row)) for grid in grids for row in grid) + "\n"
             )
             file.flush()
-            theirs, _, output = process("lrsnash", file.name)
+            theirs, _, output = process("lrsnash", file.name, repeats=2)
         assert int(re.search(r"equilibria found: (\d+)", output)[1]) == len(solution.equilibria)
         report(
             f"all {len(solution.equilibria)} equilibria, {size}x{size}", ours, "lrsnash", theirs, 1 if size >= 14 else 0
@@ -29,10 +29,10 @@ def main():
         fact("all equilibria", "not raced, since lrsnash is not installed")
     for kind in ("random", "symmetric", "degenerate"):
         game = zermelo.Table(table(kind, 100))
-        one = timed(lambda game=game: zermelo.solve(game), 5)[0]
+        one = timed(lambda game=game: zermelo.solve(game), 3)[0]
         report(
             f"`balance`, {kind}, 100 options",
-            timed(lambda game=game: zermelo.balance(game), 2)[0],
+            timed(lambda game=game: zermelo.balance(game), 3)[0],
             "one `solve`",
             one,
             1 / 300,

@@ -62,19 +62,20 @@ def solved(game, repeats):
 def main():
     for rules in everyday.GAMES:
         game = rules(**SIZES.get(rules.__name__, {}))
-        ours, compiled = solved(game, 5)
+        solved(game, 1)
+        ours, compiled = solved(game, 2)
         with mock.patch.dict(os.environ, ZERMELO_INTERPRET="1"):
-            theirs, reference = solved(game, 1)
+            theirs, reference = solved(game, 2)
         assert compiled.value == reference.value
         if compiled.engine == "compiled":
             report(rules.__name__, ours, "interpreted", theirs, 20)
         else:
             fact(rules.__name__, compiled.notes[0])
     for game, name in ((everyday.Noughts(), "tic_tac_toe"), (everyday.DropFour(), "connect_four(rows=4,columns=4)")):
-        ours, solution = solved(game, 30)
+        ours, solution = solved(game, 10)
         peers = {
-            "easyAI": timed(lambda game=game: by_easyai(game), 3),
-            "OpenSpiel": timed(lambda name=name: alpha_beta_search(pyspiel.load_game(name))[0], 2),
+            "easyAI": timed(lambda game=game: by_easyai(game), 10),
+            "OpenSpiel": timed(lambda name=name: alpha_beta_search(pyspiel.load_game(name))[0], 10),
         }
         assert all(value == solution.value[0] for _, value in peers.values())
         fastest = min(peers, key=peers.get)

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 ROOT = Path(__file__).parent.parent
 PUBLIC = ROOT.parent / "shared" / "public"
@@ -32,18 +33,32 @@ def timed_within(patience, work, *arguments):
             return patience, None
 
 
+def race(ours, theirs, repeats):
+    """Each side's best time and its answer, from the same number of runs, made by turns."""
+    runs = [(timed(ours), timed(theirs)) for _ in range(repeats)]
+    return [min(side, key=lambda run: run[0]) for side in zip(*runs)]
+
+
+class Run(NamedTuple):
+    seconds: float
+    memory: int  # the peak, in MiB
+    output: str
+    status: int
+
+
+def finished(*command):
+    began = time.perf_counter()
+    child = subprocess.Popen([str(part) for part in command], stdout=subprocess.PIPE, text=True)
+    output = child.stdout.read()
+    _, status, usage = os.wait4(child.pid, 0)
+    return Run(time.perf_counter() - began, usage.ru_maxrss >> 10, output, os.waitstatus_to_exitcode(status))
+
+
 def process(*command, repeats=1):
     """A whole command's best time, its peak memory in MiB, and what it printed."""
-
-    def run():
-        child = subprocess.Popen([str(part) for part in command], stdout=subprocess.PIPE, text=True)
-        output = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-        assert status == 0, command
-        return usage.ru_maxrss >> 10, output
-
-    seconds, (memory, output) = timed(run, repeats)
-    return seconds, memory, output
+    runs = [finished(*command) for _ in range(repeats)]
+    assert not any(run.status for run in runs), command
+    return min(runs)[:3]
 
 
 def report(work, ours, peer, theirs, at_least):

@@ -3,7 +3,7 @@
 import pyspiel
 
 import zermelo
-from benchmarks.racing import connect_four, fact, report, timed
+from benchmarks.racing import connect_four, fact, race, report, timed
 from zermelo.model.limits import Limits
 from zermelo.model.results import Detail
 from zermelo.sampling.sampler import sampled
@@ -20,18 +20,15 @@ def main():
     solver, theirs = Solver(zermelo.load("connect-four"), Limits(seconds=0)), pyspiel.load_game("connect_four")
 
     def sample(walk, samples=None, seconds=0, seed=0):
-        return solver.engine.run(
+        return solver.workspace.engine.run(
             walk, lambda program: sampled(program, walk, Limits(seconds=seconds, seed=seed), samples)
         )
 
-    ours = timed(lambda: sample(solver.walk(), 200_000), 3)[0]
-    report(
-        "200,000 simulations",
-        ours,
-        "MCTSBot",
-        timed(lambda: bot(theirs, 200_000, 0).step(theirs.new_initial_state()), 2)[0],
-        5,
+    sample(solver.walk(), 1)
+    (ours, _), (rivals, _) = race(
+        lambda: sample(solver.walk(), 200_000), lambda: bot(theirs, 200_000, 0).step(theirs.new_initial_state()), 3
     )
+    report("200,000 simulations", ours, "MCTSBot", rivals, 5)
 
     points, spent, made = 0, [0.0, 0.0], [0, 0]
     samples = int(

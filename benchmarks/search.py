@@ -48,7 +48,8 @@ def by_openspiel(positions):
 
 def main():
     positions = connect_four("endgame-l1")
-    report("`endgame-l1.csv`", min(ours(positions, 1) for _ in range(3)), "OpenSpiel", by_openspiel(positions), 100)
+    mine, theirs = map(min, zip(*((ours(positions, 1), by_openspiel(positions)) for _ in range(3))))
+    report("`endgame-l1.csv`", mine, "OpenSpiel", theirs, 100)
     for name, count in (("midgame-l2", 1000), ("opening-l2", 300)):
         positions = connect_four(name, count)
         theirs = by_bitbully(positions)

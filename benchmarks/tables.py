@@ -49,10 +49,15 @@ def by_quantecon(cells):
 PEERS = {"QuantEcon": by_quantecon, "Nashpy": by_nashpy, "HiGHS": by_highs}
 
 
-def race(name, cells, patience):
+def repeats(cells):
+    """The same for both sides."""
+    return 5 if len(cells) < 300 else 3 if len(cells) < 500 else 1
+
+
+def by_peer(name, cells, patience):
     if len(cells) >= 1000:
         return timed_within(patience, PEERS[name], cells)
-    return timed(lambda: PEERS[name](cells), 5 if len(cells) < 300 else 1)
+    return timed(lambda: PEERS[name](cells), repeats(cells))
 
 
 def main():
@@ -65,14 +70,11 @@ def main():
     for size in (10, 30, 100, 300, 500, 1000, 2000):
         for kind in ("random", "symmetric", "degenerate"):
             cells = table(kind, size)
-            ours, solution = timed(
-                lambda cells=cells: zermelo.solve(zermelo.Table(cells), seconds=0),
-                5 if size < 500 else 3 if size < 2000 else 1,
-            )
+            ours, solution = timed(lambda cells=cells: zermelo.solve(zermelo.Table(cells), seconds=0), repeats(cells))
             times = {}
             for name in PEERS:
                 patience = ours * (15 if (size, kind, name) == (1000, "random", "QuantEcon") else 1.25)
-                seconds, value = race(name, cells.astype(float), patience)
+                seconds, value = by_peer(name, cells.astype(float), patience)
                 if value is not None and abs(value - solution.value[0]) > 1e-5:
                     fact(f"{kind} {size}", f"{name} gave {value}, not {float(solution.value[0])}, so it is left out")
                 else:
