@@ -256,3 +256,15 @@ def test_rules_that_read_a_file_are_not_resumed_after_it_changes(run, write):
     assert run(*arguments).status == 0 and "things outside themselves" in run(*arguments).out
     write("prize.txt", "2")
     assert "no longer give" in run(*arguments).refusal
+
+
+@pytest.mark.parametrize("where", ["at the top", "in a method"])
+def test_workers_get_a_helper_that_holds_only_constants(write, where):
+    write("stakes.py", "STAKE = 7\n")
+    rules = RACE.replace("return -1 if heap.mover == 0 else 1", "return stakes.STAKE")
+    rules = (
+        "import stakes\n" + rules
+        if where == "at the top"
+        else rules.replace("return stakes.", "import stakes; return stakes.")
+    )
+    assert values(zermelo.sweep(zermelo.load(write("race.py", rules)), vary={"stones": "1..2"}, threads=2)) == [7, 7]

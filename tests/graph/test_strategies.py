@@ -123,4 +123,5 @@ def test_a_lone_player_at_a_simultaneous_turn_takes_the_best(run, name, value, p
     path = CASES / "faults" / f"{name}.py"
     answer = run("solve", path, "--json").json
     assert (answer["value"], answer["strategy"]) == ([str(value)], [{pick: "1"}])
-    assert run("balance", path, "--json").json["edge"] == str(value)
+    balance = run("balance", path, "--json").json
+    assert (balance["edge"], balance["play"]["draw_rate"]) == (str(value), "0")

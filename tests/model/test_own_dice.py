@@ -42,11 +42,12 @@ DICE = [
     "random.randint(1, 6)", "choice((1, 2, 3))", "RNG.randrange(6)", "int(random.random() < 1e-9)",
     "random.Random().randrange(6)", "random.SystemRandom().randrange(6)", "secrets.randbelow(6)", "os.urandom(1)[0]",
     "uuid.uuid4().int % 6", "int(numpy.random.randint(6))", "int(LUCK.integers(6))",
-    "int(numpy.random.default_rng().integers(6))",
+    "int(numpy.random.default_rng().integers(6))", "int(numpy.random.RandomState().randint(6))",
 ]  # fmt: skip
 CONSTANTS = [
     "DRAWN", "once()", "random.Random(7).randrange(6)", "random.seed(7) or random.randrange(6)",
     "int(numpy.random.default_rng(7).integers(6))", "numpy.random.seed(7) or int(numpy.random.randint(6))",
+    "int(numpy.random.RandomState(7).randint(6))",
 ]  # fmt: skip
 METHODS = ("start", "play", "score")
 
@@ -79,6 +80,23 @@ def test_a_number_that_is_drawn_once_or_from_a_fixed_seed_is_a_constant(tmp_path
     solution = zermelo.solve(game)
     assert solution.value[0] == minimax(game)(game.start())
     assert solution.engine == "compiled" or method != "start"
+
+
+@pytest.mark.parametrize("draw", ["random.randint(1, 6)", "int(LUCK.integers(6))"])
+def test_a_cache_does_not_hide_a_roll_for_each_position(tmp_path, draw):
+    more = f"    @functools.cache\n    def score(self, state):\n        return {draw}\n"
+    with pytest.raises(zermelo.RulesError, match=r"line 3[02], in score: .* zermelo.CHANCE"):
+        zermelo.solve(climb(tmp_path, "0", None, more=more))
+
+
+def test_a_generator_that_is_seeded_from_each_position_is_no_roll(tmp_path):
+    game = climb(
+        tmp_path,
+        "0",
+        None,
+        more="    def score(self, state):\n        return random.seed(state[0]) or random.random()\n",
+    )
+    assert zermelo.solve(game).value[0] == minimax(game)(game.start())
 
 
 def test_rules_that_count_their_calls_are_refused(tmp_path):

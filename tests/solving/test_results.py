@@ -13,7 +13,7 @@ import pytest
 from best_replies import Mazes, random_maze
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from oracles import CASES, ROOT
+from oracles import CASES, ROOT, Graphs
 
 import zermelo
 from zermelo.model.outcomes import Method
@@ -68,7 +68,7 @@ def test_a_result_pickles_and_copies_with_its_policy(monkeypatch, method, interp
         if entries:
             assert isinstance(twin.policy, Mapping) and len(twin.policy) == len(entries)
             assert dict(twin.policy.items()) == entries == {key: twin.policy[key] for key in entries}
-            assert not any(stranger in twin.policy for stranger in ("nowhere", None, (), (99, 99), 10**30))
+            assert not any(stranger in twin.policy for stranger in ("nowhere", None, (), (99, 99), 10**30, []))
 
 
 def test_the_other_results_and_the_errors_pickle_too():
@@ -131,6 +131,19 @@ def test_a_policy_is_of_the_game_as_it_was_solved():
         solution, reference = zermelo.solve(game), dict(zermelo.solve(zermelo.load(name)).policy)
         vars(game).update(parameter)
         assert dict(solution.policy) == reference
+
+
+def test_a_policy_that_is_read_after_a_global_has_changed_says_so():
+    winning = [1]
+
+    class Pick(Graphs):
+        def score(self, state):
+            return state[1] == winning[0]
+
+    solution = zermelo.solve(Pick(graphs=(((0, (1, 2), 0), (0, (), 0), (0, (), 0)),)), moves="0")
+    winning[0] = 2
+    with pytest.raises(zermelo.RulesError, match="rules have changed"):
+        solution.policy[0, 0]
 
 
 def without_the_list(solution):

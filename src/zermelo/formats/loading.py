@@ -17,6 +17,7 @@ from zermelo.formats.settings import parameter
 from zermelo.formats.sheets.grids import SUFFIXES
 from zermelo.model.errors import InputError, RulesError, listed, suggest
 from zermelo.model.game import Game
+from zermelo.model.identity import Reach
 from zermelo.model.numbers import Number
 from zermelo.model.rules import located
 
@@ -118,6 +119,7 @@ def _executed(origin: _Origin) -> ModuleType:
     try:
         with beside(Path(filename).parent):
             exec(compile(source, filename, "exec", dont_inherit=True), vars(module))
+            Reach(*_game_classes(module))  # imports what the rules import as they run, while the folder is on the path
     except SyntaxError as error:
         raise RulesError(f"{error.filename}, line {error.lineno}: {type(error).__name__}: {error.msg}.") from None
     except (Exception, SystemExit) as error:
@@ -125,12 +127,13 @@ def _executed(origin: _Origin) -> ModuleType:
     return module
 
 
+def _game_classes(module: ModuleType) -> list[type[Game]]:
+    classes = dict.fromkeys(one for one in vars(module).values() if isinstance(one, type))
+    return [one for one in classes if issubclass(one, Game) and one is not Game]
+
+
 def _rules_class(module: ModuleType, path: Path) -> type[Game]:
-    classes = [
-        one
-        for one in dict.fromkeys(one for one in vars(module).values() if isinstance(one, type))
-        if issubclass(one, Game) and one is not Game
-    ]
+    classes = _game_classes(module)
     own = [one for one in classes if one.__module__ == module.__name__] or classes
     final = [one for one in own if not any(other is not one and issubclass(other, one) for other in own)]
     if len(final) != 1:

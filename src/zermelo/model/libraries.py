@@ -1,6 +1,7 @@
 """Tells the user's code from libraries, and says which libraries can bring in anything from outside the rules."""
 
 import functools
+import itertools
 import sys
 import sysconfig
 from pathlib import Path
@@ -36,11 +37,14 @@ def _is_library(name: str, file: str | None) -> bool:
     return top in _NUMERIC or name == "zermelo" or name.startswith(("zermelo.model", "namedtuple_"))
 
 
+@functools.lru_cache(maxsize=1024)
 def is_users_file(filename: str) -> bool:
     """The built-in games count as the user's, since they are rules like any others."""
     path = Path(filename)
     if path.is_relative_to(PACKAGE):
         return path.parent.name == "games"
+    if any(folder.endswith("-packages") and name in _NUMERIC for folder, name in itertools.pairwise(path.parts)):
+        return False
     return not path.is_relative_to(_STANDARD) and not filename.startswith("<frozen")
 
 

@@ -3,7 +3,7 @@
 import pickle
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import ItemsView, Iterator, Mapping
+from collections.abc import Hashable, ItemsView, Iterator, Mapping
 from typing import Any, Self
 
 from zermelo.model.results import Detail, GameSolution, Shares
@@ -44,6 +44,8 @@ class Policy(Mapping[Any, Choice]):
         self.by_sight = answers.by_sight
 
     def __getitem__(self, key: Any) -> Choice:
+        if not isinstance(key, Hashable):
+            raise KeyError(key)
         return self._answers.choice(key)
 
     def __len__(self) -> int:

@@ -61,8 +61,9 @@ class Rules:
         return Rules(game) if self.watched else amended(self, game=game)
 
     def _watch(self, methods: Iterable[str]) -> None:
-        dice = DiceWatch(self.reach.things + self.reach_in_play.things)
-        for name in methods:
+        wasteful = any(name.endswith(".RandomState") for name in self.reach.borrowed)
+        dice = DiceWatch(self.reach.things, wasteful)
+        for name in filter(self.has, methods):
             setattr(self, name, functools.partial(dice.watched, name, getattr(self, name)))
 
     @property

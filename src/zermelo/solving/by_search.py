@@ -56,7 +56,7 @@ def _proved(task: RulesTask, notes: tuple[str, ...]) -> Outcome[GameSolution]:
     assert proof.least is not None
     with task.walk:
         best = None if task.detail is Detail.VALUE else tuple(map(rules.label, proof.best_moves))
-    answers = SearchedAnswers(task.workspace.frozen_rules, task.limits, task.walk.state, proof.least)
+    answers = SearchedAnswers(task.workspace.frozen_rules, task.limits, task.walk.state, proof.least, best or ())
     solution = GameSolution(
         status="exact",
         method=task.method.value,

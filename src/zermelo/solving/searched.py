@@ -1,6 +1,6 @@
 """The whole strategy of a game that was searched. A search visits only what its proof needs, so the rest waits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -25,8 +25,8 @@ class SearchedAnswers(Answers):
     arises. Which of the two holds is settled once, so the keys never change.
     """
 
-    def __init__(self, rules: Rules, limits: Limits, start: Any, value: Fraction) -> None:
-        self.rules, self._limits, self._start, self._value = rules, limits, start, value
+    def __init__(self, rules: Rules, limits: Limits, start: Any, value: Fraction, best: Sequence[str]) -> None:
+        self.rules, self._limits, self._start, self._value, self._best = rules, limits, start, value, best
         self._chosen: dict[Any, Choice] = {}
         self._onward: dict[Any, list[Any]] = {}  # where the side that is ahead next decides, after its chosen move
 
@@ -82,10 +82,11 @@ class SearchedAnswers(Answers):
         if not (outcome.solution and outcome.traits and isinstance(outcome.answers, ListedAnswers)):
             assert outcome.stop
             return outcome.stop
-        if outcome.solution.value and outcome.solution.value[0] != self._value:
+        root = outcome.answers.described(0, Detail.MOVES)
+        if root.value and (root.value[0] != self._value or not set(self._best) <= set(root.best_moves or ())):
             raise RulesError(
-                f"{self.rules.name} was solved as worth {self._value}, but its positions now give "
-                f"{outcome.solution.value[0]}. Either the rules have changed since, or a hint lies."
+                f"{self.rules.name} no longer has the value and best moves that it was solved with. Either the rules "
+                "have changed since, or a hint lies."
             )
         outcome.answers.in_the_rules_order = not outcome.traits.loops  # as in the search's own `best_moves`
         return outcome.answers

@@ -92,7 +92,7 @@ class BestPlay:
             moves = rules.moves(walk.state)
             if not moves:
                 payoffs = rules.payoffs(walk.state)
-                if len(set(payoffs)) == 1 and not (rules.scored and payoffs[0]):
+                if len(set(payoffs)) == 1 and (rules.players > 1 or payoffs[0] == 0):
                     self._draws += chance
                 return None
             weights = rules.weights(walk.state, moves) if rules.turn(walk.state) == DICE else None

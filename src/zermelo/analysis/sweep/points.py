@@ -4,6 +4,7 @@ import functools
 import linecache
 import math
 import pickle
+import sys
 import time
 from collections.abc import Mapping
 from dataclasses import replace
@@ -125,7 +126,9 @@ def _unpacked(parcel: bytes) -> Game | Table:
     sources, packed = pickle.loads(parcel)
     for filename, lines in sources.items():  # the compiler reads the rules' source, and this machine may not have it
         linecache.cache[filename] = 0, None, lines, filename
-    game: Game | Table = pickle.loads(packed)
+    sent: tuple[Game | Table, dict[str, Any]] = pickle.loads(packed)
+    game, helpers = sent
+    sys.modules.update(helpers)  # for rules that import them as they run
     return game
 
 

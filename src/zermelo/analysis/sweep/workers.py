@@ -9,7 +9,7 @@ import sysconfig
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, wait
 from pathlib import Path
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -33,16 +33,16 @@ _DIED = Point({}, "error", error="The worker died while solving this point.")
 @contextlib.contextmanager
 def _packing(game: Game | Table) -> Iterator[tuple[bytes, Callable[[Any], bytes]]]:
     """The game with its own code and source, so that a worker needs neither our files nor our imports."""
-    installed = [PACKAGE, *map(Path, (sysconfig.get_path(kind) for kind in ("stdlib", "purelib")))]
-    files = (
-        {part.co_filename for part in reach_of(game).parts if isinstance(part, CodeType)}
-        if isinstance(game, Game)
-        else set()
-    )
-    files = {name for name in files if not any(Path(name).is_relative_to(folder) for folder in installed)}
+    installed = [PACKAGE, *map(Path, (sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib")))]
+    things = reach_of(game).things if isinstance(game, Game) else []
+    helpers = {thing.__name__: thing for thing in things if isinstance(thing, ModuleType)}
+    files = {thing.co_filename for thing in things if isinstance(thing, CodeType)}
+    files |= {vars(helper).get("__file__") or "" for helper in helpers.values()}
+    files = {name for name in files if name and not any(Path(name).is_relative_to(folder) for folder in installed)}
     modules = [
         one for one in list(sys.modules.values()) if vars(one).get("__file__") in files and one.__name__ in sys.modules
     ]
+    helpers = {name: helper for name, helper in helpers.items() if helper in modules and name != "__main__"}
 
     def packed(thing: Any) -> bytes:
         try:
@@ -55,7 +55,7 @@ def _packing(game: Game | Table) -> Iterator[tuple[bytes, Callable[[Any], bytes]
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:
-        yield pickle.dumps(({name: linecache.getlines(name) for name in files}, packed(game))), packed
+        yield pickle.dumps(({name: linecache.getlines(name) for name in files}, packed((game, helpers)))), packed
     finally:
         for module in {one.__name__: one for one in modules}.values():
             cloudpickle.unregister_pickle_by_value(module)
