@@ -50,9 +50,9 @@ def test_every_combination_is_solved(write, threads):
 
 def test_one_build_serves_every_point_of_one_shape(write, monkeypatch):
     builds, real = [], machine._compile
-    monkeypatch.setattr(machine, "_compile", lambda text, vectorize: builds.append(vectorize) or real(text, vectorize))
+    monkeypatch.setattr(machine, "_compile", lambda text, effort: builds.append(effort) or real(text, effort))
     zermelo.sweep(zermelo.load(write("race.py", RACE.replace("-1 if", "-7 if"))), vary={"stones": "10..30"}, threads=1)
-    assert builds.count(False) == 1
+    assert builds.count(machine.Effort.RULES) == 1
 
 
 def test_parameters_read_at_run_time_give_the_same_values():

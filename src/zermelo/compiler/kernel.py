@@ -7,15 +7,17 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from zermelo.compiler.backend.code import ARENA, Code
-from zermelo.compiler.backend.machine import loaded
+from zermelo.compiler.backend.machine import Effort, is_built, loaded
 from zermelo.compiler.frontend.calls import call
 from zermelo.compiler.frontend.values import NONE, Array, Const, Num, Rec, Seq, Value, exact
 from zermelo.compiler.memory import Buffer
 from zermelo.compiler.shapes import FLOAT, Alphabet, Cell, Scalar, Unsupported
+from zermelo.model.errors import ZermeloError
 
 MAX_PASSES = 40
 _C_TYPES = {"ptr": ctypes.c_void_p, "i64": ctypes.c_int64, "double": ctypes.c_double}
 _local = threading.local()
+Vet = Callable[[], None]
 
 
 class Fault(Exception):
@@ -33,16 +35,23 @@ class Compiler:
         self.alphabet = Alphabet()
         self.owner, self.varying = owner, varying
         self._built: dict[Hashable, tuple[Any, list[str], Any]] = {}
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
 
-    def run(self, kernel: Callable[..., Any], *arguments: Any, varying: int = 0) -> int:
-        """`varying` is the address of the owner's varying attributes, a word each."""
+    def run(
+        self, kernel: Callable[..., Any], *arguments: Any, varying: int = 0, vet: Vet | None = None, quick: bool = False
+    ) -> int:
+        """`varying` is the address of the owner's varying attributes, a word each.
+
+        `vet` is called before any code that is not in the cache is built, so what it refuses never gets there.
+        """
         flat: list[Any] = []
         kinds = tuple(_flatten(argument, flat) for argument in arguments)
         built = self._built.get((kernel, kinds))
         if built is None:
             with self._lock:
-                built = self._built[kernel, kinds] = self._built.get((kernel, kinds)) or self._attempt(kernel, kinds)
+                built = self._built[kernel, kinds] = self._built.get((kernel, kinds)) or self._attempt(
+                    kernel, kinds, vet, quick
+                )
         if not hasattr(_local, "arena"):
             _local.arena = Buffer(Scalar("int", 1), ARENA)
         status: int = built[0](_local.arena.address, varying, *flat)
@@ -50,17 +59,26 @@ class Compiler:
             raise Fault(built[1][-status - 1])
         return status
 
-    def _attempt(self, kernel: Callable[..., Any], kinds: tuple[Any, ...]) -> tuple[Any, list[str], Any]:
+    def _attempt(
+        self, kernel: Callable[..., Any], kinds: tuple[Any, ...], vet: Vet | None, quick: bool
+    ) -> tuple[Any, list[str], Any]:
         """Whatever stops the compiler, even a fault of its own, a game's rules can still be interpreted."""
         try:
-            return self._build(kernel, kinds)
+            code, parameters = self._translated(kernel, kinds)
+            text = code.text(parameters)
+            effort = Effort.QUICK if quick else Effort.NUMERIC if self.owner is None else Effort.RULES
+            if vet and not is_built(text, effort):
+                vet()
+            engine, address = loaded(text, effort)
         except Exception as error:
-            if isinstance(error, Unsupported) or self.owner is None:
+            if isinstance(error, Unsupported | ZermeloError) or self.owner is None:
                 raise
             raise Unsupported(f"code that the compiler could not handle: {type(error).__name__}") from error
+        types = [_C_TYPES[one.split()[0]] for one in ("ptr", "ptr", *parameters)]
+        return ctypes.CFUNCTYPE(ctypes.c_int64, *types)(address), list(code.faults), engine
 
-    def _build(self, kernel: Callable[..., Any], kinds: tuple[Any, ...]) -> tuple[Any, list[str], Any]:
-        """Translate until no variable's shape grows any more, then compile that last translation."""
+    def _translated(self, kernel: Callable[..., Any], kinds: tuple[Any, ...]) -> tuple[Code, list[str]]:
+        """Translate until no variable's shape grows any more."""
         cells: dict[Hashable, Cell] = {}
         for _ in range(MAX_PASSES):
             code, parameters = Code(self.alphabet, cells, self.owner, self.varying), list[str]()
@@ -71,9 +89,7 @@ class Compiler:
             except RecursionError:
                 raise Unsupported("very deep nesting", code.place) from None
             if not any(cell.changed for cell in cells.values()):
-                engine, address = loaded(code.text(parameters), self.owner is None)
-                types = [_C_TYPES[one.split()[0]] for one in ("ptr", "ptr", *parameters)]
-                return ctypes.CFUNCTYPE(ctypes.c_int64, *types)(address), list(code.faults), engine
+                return code, parameters
             for cell in cells.values():
                 cell.changed = False
         raise Unsupported("a value that nests deeper at each turn of a loop", code.place)

@@ -8,6 +8,7 @@ from collections import defaultdict
 from types import SimpleNamespace
 from typing import Any
 
+from zermelo.compiler.classes import field_names, is_integer
 from zermelo.compiler.shapes import (
     INT,
     Alphabet,
@@ -18,8 +19,6 @@ from zermelo.compiler.shapes import (
     Shape,
     Struct,
     Unsupported,
-    field_names,
-    is_integer,
     length_of,
     parts_of,
     size_of,

@@ -1,12 +1,12 @@
 """How values lie in memory, and the narrowest layout that holds two others."""
 
-import dataclasses
-import enum
 import functools
 import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
+
+from zermelo.compiler.classes import field_names, is_integer
 
 WORD = 8
 
@@ -137,7 +137,7 @@ class Alphabet:
         return Alphabet, (self.things,)
 
     def number(self, thing: Any) -> int:
-        key = (type(thing), thing) if isinstance(thing, str | float) else id(thing)
+        key = (type(thing), thing) if type(thing) is str else id(thing)
         if key not in self._numbers:
             self._numbers[key] = len(self.things)
             self.things.append(thing)
@@ -170,19 +170,6 @@ def bytes_for(number: int) -> int:
     return 1 if bits < 8 else 2 if bits < 16 else 4 if bits < 32 else WORD
 
 
-@functools.lru_cache(maxsize=256)
-def field_names(cls: type) -> tuple[str, ...] | None:
-    """The fields of a class whose instances are nothing but those fields. None for any other class."""
-    if issubclass(cls, tuple):
-        return getattr(cls, "_fields", None)
-    if dataclasses.is_dataclass(cls) and cls.__dataclass_params__.frozen:  # type: ignore[attr-defined]
-        fields = dataclasses.fields(cls)
-        generated = getattr(getattr(cls.__eq__, "__code__", None), "co_filename", "") == "<string>"
-        if generated and not hasattr(cls, "__post_init__") and all(one.init and one.compare for one in fields):
-            return tuple(one.name for one in fields)
-    return None
-
-
 def parts_of(thing: Any) -> tuple[Any, ...] | None:
     """What a tuple, list or record holds."""
     if type(thing) in (tuple, list):
@@ -192,10 +179,6 @@ def parts_of(thing: Any) -> tuple[Any, ...] | None:
     cls: type = type(thing)
     names = field_names(cls)
     return None if names is None else tuple(getattr(thing, name) for name in names)
-
-
-def is_integer(thing: Any) -> bool:
-    return isinstance(thing, int) and not isinstance(thing, enum.Enum)
 
 
 def observe(thing: Any, alphabet: Alphabet) -> Shape:

@@ -81,7 +81,7 @@ class Adapter:
     def bounds(self, state: Any) -> tuple[Any, Any]:
         least, most = self.game.bounds(state)
         least, most = max(scaled(least, self.scale), -self.infinity), min(scaled(most, self.scale), self.infinity)
-        assert least <= most, "a very large score"
+        assert least <= most and least < self.infinity and most > -self.infinity, "a very large score"
         return least, most
 
     def key(self, state: Any) -> Any:

@@ -1,9 +1,11 @@
 """Compares compiled rules with the interpreter, position by position."""
 
+import contextlib
+from fractions import Fraction
 from typing import Any
 
-from zermelo.compiler.shapes import INT, Struct
-from zermelo.engine.program import Program
+from zermelo.compiler.shapes import INT, Struct, Unsupported
+from zermelo.engine.program import Program, Stumble
 from zermelo.model.errors import RulesError
 from zermelo.model.rules import DICE, MAX_MOVES, OVER, Walk
 
@@ -32,40 +34,57 @@ def differences(program: Program, walks: list[Walk]) -> None:
     """Raises at the first position where the two differ."""
     if program.engine == "interpreted":
         return
-    reference = Program(walks[0].rules)
-    arrays = [
-        (
-            one.array(one.spot, MAX_MOVES + 1),
-            one.array(Struct.of(move=one.move, weight=INT), MAX_MOVES),
-            one.array(INT, 104),
-        )
-        for one in (program, reference)
-    ]
+    inspectors = _Inspector(program), _Inspector(Program(walks[0].rules))
     for walk in walks:
         program.admit(walk)
-        views = []
-        for one, (spots, options, facts) in zip((program, reference), arrays):
-            spots[0].state = walk.state
-            with one.watching(lambda: walk):  # noqa: B023 - called at once
-                count = one.run(_inspect, spots, options, facts)
-            rules, moves = walk.rules, [(options[at].move, options[at].weight) for at in range(count)]
-            numbers = rules.players if not count else 2 * rules.bounded
-            views.append(
-                {
-                    "moves and weights": moves,
-                    "next states": [spots[1 + at].state for at, (_, weight) in enumerate(moves) if weight],
-                    "turn": facts[0],
-                    "payoffs or bounds": [_within(program, one.number(facts[1 + at])) for at in range(numbers)],
-                    "key": facts[3] if count and rules.keyed else None,
-                }
-            )
-        for what, compiled in views[0].items():
-            if compiled != views[1][what]:
-                with walk:
-                    raise RulesError(
-                        f"compiled and interpreted rules differ in their {what}: {compiled!r} against "
-                        f"{views[1][what]!r}"
-                    )
+        if difference := _difference(inspectors, walk):
+            with walk:
+                raise RulesError(f"compiled and interpreted rules differ in their {difference}")
+
+
+def vet(program: Program, rehearsed: list[Walk]) -> None:
+    """Refuse to compile rules that differ in a rehearsed position. A fault gives no answer, so it is no difference."""
+    inspectors, states = (_Inspector(program), _Inspector(Program(rehearsed[0].rules))), set()
+    for walk in rehearsed:
+        if walk.state in states:
+            continue
+        states.add(walk.state)
+        with contextlib.suppress(Stumble):
+            if difference := _difference(inspectors, walk):
+                raise Unsupported(
+                    f"a fault of the compiler, which gave other {difference.partition(':')[0]} than Python"
+                )
+
+
+def _difference(inspectors: tuple["_Inspector", "_Inspector"], walk: Walk) -> str | None:
+    compiled, reference = (inspector.facts(walk, inspectors[0].program) for inspector in inspectors)
+    differing = (what for what in compiled if compiled[what] != reference[what])
+    what = next(differing, None)
+    return what and f"{what}: {compiled[what]!r} against {reference[what]!r}"
+
+
+class _Inspector:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self._spots = program.array(program.spot, MAX_MOVES + 1)
+        self._options = program.array(Struct.of(move=program.move, weight=INT), MAX_MOVES)
+        self._facts = program.array(INT, 104)
+
+    def facts(self, walk: Walk, compiled: Program) -> dict[str, Any]:
+        program, rules, facts = self.program, walk.rules, self._facts
+        self._spots[0].state = walk.state
+        with program.watching(lambda: walk):
+            count = program.run_once(_inspect, self._spots, self._options, facts)
+        weights = [self._options[at].weight for at in range(count)]
+        numbers = rules.players if not count else 2 if rules.bounded else 0
+        return {
+            "moves": [self._options[at].move for at in range(count)],
+            "weights": [Fraction(weight, sum(weights) or 1) for weight in weights],
+            "next states": [self._spots[1 + at].state for at, weight in enumerate(weights) if weight],
+            "turn": facts[0],
+            "payoffs or bounds": [_within(compiled, program.number(facts[1 + at])) for at in range(numbers)],
+            "key": facts[3] if count and rules.keyed else None,
+        }
 
 
 def _within(program: Program, number: Any) -> Any:

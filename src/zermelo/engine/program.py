@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 import os
 import threading
 from collections import OrderedDict
@@ -49,6 +50,10 @@ class Program:
     def run(self, kernel: Callable[..., Any], *arguments: Any) -> int:
         return int(kernel(self.rules, *arguments) or 0)
 
+    def run_once(self, kernel: Callable[..., Any], *arguments: Any) -> int:
+        """As `run`, for a kernel that does too little work to be worth optimising."""
+        return self.run(kernel, *arguments)
+
     def admit(self, walk: Walk) -> None:
         """Make sure that the walk's state can be written to an array of spots."""
 
@@ -92,7 +97,18 @@ class Compiled(Program):
             raise Stumble(walk.copy(), "a state of a new shape")
 
     def run(self, kernel: Callable[..., Any], *arguments: Any) -> int:
-        return self.compiler.run(kernel, self.rules, *arguments, varying=self.values.address)
+        return self.compiler.run(kernel, self.rules, *arguments, varying=self.values.address, vet=self._vet)
+
+    def run_once(self, kernel: Callable[..., Any], *arguments: Any) -> int:
+        return self.compiler.run(kernel, self.rules, *arguments, varying=self.values.address, quick=True)
+
+    def _vet(self) -> None:
+        from zermelo.engine.audit import vet
+
+        study = self._study
+        if study.vetted is not self.layout and study.layout is self.layout:
+            vet(Compiled(study, _varying_values(study.rules, self.compiler.varying)), study.rehearsed)
+            study.vetted = self.layout
 
 
 class Stumble(Exception):
@@ -108,7 +124,9 @@ class _Study:
     def __init__(self, rules: Rules, varying: tuple[str, ...]) -> None:
         self.rules, self.compiler = rules, Compiler(rules.game, varying)
         self.layout, self.refusal, self._held = Layout(), "", object()
+        self.vetted: Layout | None = None
         rehearsal = Rehearsal(rules)
+        self.rehearsed = [walk for walk, _ in rehearsal.positions]
         self.turns, self._repeats = rehearsal.turns & {DICE, BOTH}, rehearsal.repeats
         try:
             if rules.from_data:
@@ -131,7 +149,7 @@ class _Study:
         layout = self.layout
         for walk, moves in positions:
             with walk:
-                payoffs = () if moves else walk.rules.payoffs(walk.state)
+                payoffs = _bounds_off_zero(walk) if moves else walk.rules.payoffs(walk.state)
             layout = layout.with_position(walk.state, moves, payoffs, self.compiler.alphabet)
         self._adopt(layout)
 
@@ -149,6 +167,21 @@ class _Study:
         move = INT if layout.move == NEVER else roomy(layout.move, wide=True)
         self.shapes = Struct.of(state=roomy(layout.state)), move, Scalar("int", layout.value_size)
         self.layout, self.adapter = layout, Adapter(self.rules, layout.scale, layout.infinity)
+
+
+def _bounds_off_zero(walk: Walk) -> tuple[Any, ...]:
+    """Bounds that keep a position away from 0. Others may be past the layout's range, where they count as no bound."""
+    if not walk.rules.bounded:
+        return ()
+    least, most = walk.rules.bounds(walk.state)
+    return tuple(math.ceil(end) for end in (least, -most) if 0 < end < math.inf)
+
+
+def _varying_values(rules: Rules, varying: tuple[str, ...]) -> Buffer:
+    values = Buffer(INT, len(varying))
+    for index, name in enumerate(varying):
+        values[index] = int(getattr(rules.game, name))
+    return values
 
 
 def _study_of(rules: Rules, varying: tuple[str, ...]) -> _Study:
@@ -216,9 +249,7 @@ class Engine:
         self.turns = self._study.turns
         self.refusal = "ZERMELO_INTERPRET is set" if os.environ.get("ZERMELO_INTERPRET") else self._study.refusal
         self._varying, self._program = varying, Program(self.rules)
-        self._values = Buffer(INT, len(varying))
-        for index, name in enumerate(varying):
-            self._values[index] = int(getattr(self.rules.game, name))
+        self._values = _varying_values(self.rules, varying)
 
     @property
     def name(self) -> EngineName:

@@ -4,6 +4,7 @@ A cache entry is named by a hash of the text itself and of the processor, so it 
 """
 
 import contextlib
+import enum
 import functools
 import hashlib
 import os
@@ -39,20 +40,34 @@ def _processor() -> tuple[str, str, str]:
     return llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
 
 
-def _target() -> Any:
+def _target(level: int = 2) -> Any:
     triple, cpu, features = _processor()
-    return llvm.Target.from_triple(triple).create_target_machine(cpu=cpu, features=features, opt=2, jit=True)
+    return llvm.Target.from_triple(triple).create_target_machine(cpu=cpu, features=features, opt=level, jit=True)
+
+
+class Effort(enum.Enum):
+    QUICK = "neither optimised nor cached, for code that runs a few times"
+    RULES = "not vectorised, since the rules' loops are too short to gain"
+    NUMERIC = "vectorised"
+
+
+def _path(text: str, effort: Effort) -> Path:
+    name = hashlib.sha256(repr((llvmlite.__version__, _processor(), effort.name, text)).encode()).hexdigest()
+    return cache_folder() / f"{name}.o"
+
+
+def is_built(text: str, effort: Effort) -> bool:
+    return _read(_path(text, effort)) is not None
 
 
 @functools.lru_cache(maxsize=256)
-def loaded(text: str, vectorize: bool) -> tuple[Any, int]:
+def loaded(text: str, effort: Effort) -> tuple[Any, int]:
     """The address of `kernel`, and the object that keeps its code in memory."""
     with _lock:
-        name = hashlib.sha256(repr((llvmlite.__version__, _processor(), vectorize, text)).encode()).hexdigest()
-        path = cache_folder() / f"{name}.o"
-        machine_code = _read(path)
-        if machine_code is None:
-            machine_code = _compile(text, vectorize)
+        if effort is Effort.QUICK:
+            machine_code: bytes | None = _compile(text, effort)
+        elif (machine_code := _read(path := _path(text, effort))) is None:
+            machine_code = _compile(text, effort)
             _write(path, machine_code)
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target())
         engine.add_object_file(llvm.ObjectFileRef.from_data(machine_code))
@@ -60,14 +75,15 @@ def loaded(text: str, vectorize: bool) -> tuple[Any, int]:
         return engine, engine.get_function_address("kernel")
 
 
-def _compile(text: str, vectorize: bool) -> bytes:
-    target, module = _target(), llvm.parse_assembly(text)
+def _compile(text: str, effort: Effort) -> bytes:
+    target, module = _target(0 if effort is Effort.QUICK else 2), llvm.parse_assembly(text)
     module.triple, module.data_layout = target.triple, str(target.target_data)
     module.verify()
-    options = llvm.create_pipeline_tuning_options(speed_level=2)
-    options.loop_vectorization = options.loop_interleaving = vectorize  # the rules' loops are too short to gain
-    builder = llvm.create_pass_builder(target, options)
-    builder.getModulePassManager().run(module, builder)
+    if effort is not Effort.QUICK:
+        options = llvm.create_pipeline_tuning_options(speed_level=2)
+        options.loop_vectorization = options.loop_interleaving = effort is Effort.NUMERIC
+        builder = llvm.create_pass_builder(target, options)
+        builder.getModulePassManager().run(module, builder)
     return bytes(target.emit_object(module))
 
 

@@ -1,6 +1,7 @@
 """Moves values into and out of memory, converting them to the shape that is there."""
 
 from zermelo.compiler.backend.code import Code, literal
+from zermelo.compiler.classes import is_collection
 from zermelo.compiler.frontend.values import (
     Const,
     Lst,
@@ -211,7 +212,7 @@ def view(code: Code, value: Value) -> Seq:
             return value
         case Lst(cell, header):
             return Seq(list, cell.shape, code.get(header, "ptr"), code.get(code.at(header, WORD)))
-        case Const(thing) if isinstance(thing, tuple | list):
+        case Const(thing) if isinstance(thing, tuple | list) and is_collection(thing):
             things = [part.thing for part in map(lift, thing) if isinstance(part, Const)]
             item = join_all((observe(part, code.alphabet) for part in things), in_place=True)
             data = b"".join(encode(part, item, code.alphabet) for part in things)

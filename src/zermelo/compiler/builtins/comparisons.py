@@ -9,6 +9,8 @@ from typing import Any
 from zermelo.compiler.backend.code import Code
 from zermelo.compiler.backend.storage import converted, item_at, view
 from zermelo.compiler.builtins.arithmetic import common
+from zermelo.compiler.classes import has_known_equality, is_integer
+from zermelo.compiler.folding import fold
 from zermelo.compiler.frontend.flow import Merge, cases, choose
 from zermelo.compiler.frontend.values import (
     Const,
@@ -26,19 +28,10 @@ from zermelo.compiler.frontend.values import (
     integer,
     is_open,
     is_scalar,
-    lift,
 )
 from zermelo.compiler.shapes import Scalar, Unsupported
 
 _ORDERS = {"Lt": "lt", "LtE": "le", "Gt": "gt", "GtE": "ge"}
-
-
-def fold(code: Code, function: Callable[..., Any], /, *things: Any, **named: Any) -> Value:
-    """Do now what depends on constants alone. If Python would raise here, compiled code faults here."""
-    try:
-        return lift(function(*things, **named))
-    except Exception as error:
-        code.fail(type(error).__name__)
 
 
 def _each_case(code: Code, value: Value, test: Callable[[Value], str]) -> str:
@@ -79,7 +72,8 @@ def _no_override(cls: type, *methods: str) -> None:
 
 def _plain(thing: Any) -> bool:
     """Whether an atom equals itself and nothing else, so that comparing atoms' numbers is right."""
-    return thing is None or type(thing) is str or (isinstance(thing, enum.Enum) and type(thing).__eq__ is object.__eq__)
+    by_identity = isinstance(thing, enum.Enum) and type(thing).__eq__ is object.__eq__ and has_known_equality(thing)
+    return thing is None or type(thing) is str or by_identity
 
 
 def _needs_cases(code: Code, value: Value) -> bool:
@@ -92,7 +86,9 @@ def equal(code: Code, left: Value, right: Value) -> str:
         return truth(code, fold(code, operator.eq, left.thing, right.thing))
     if isinstance(left, Const):
         left, right = right, left
-    odd = isinstance(right, Const) and is_scalar(right) and not (_plain(right.thing) or isinstance(right.thing, int))
+    if isinstance(right, Const) and is_scalar(right) and not is_open(left) and not has_known_equality(right.thing):
+        raise Unsupported(f"comparing {described(right)}")
+    odd = isinstance(right, Const) and is_scalar(right) and not (_plain(right.thing) or is_integer(right.thing))
     if _needs_cases(code, left) or (odd and is_open(left)):
         return _each_case(code, left, lambda one: equal(code, one, right))
     if _needs_cases(code, right):
@@ -162,7 +158,9 @@ def identical(code: Code, left: Value, right: Value) -> str:
         return "true" if left.thing is right.thing else "false"
     if isinstance(left, Const) or (is_open(right) and not is_open(left)):
         left, right = right, left
-    if isinstance(right, Const) and (right.thing is None or isinstance(right.thing, enum.Enum)):
+    if isinstance(right, Const) and (
+        right.thing is None or right.thing is NotImplemented or isinstance(right.thing, enum.Enum)
+    ):
         if isinstance(left, Num) and left.kind in ("atom", "mixed"):
             return _equal_scalars(code, left, as_num(code, right))
         return _each_case(code, left, lambda one: identical(code, one, right)) if is_open(left) else "false"

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 from zermelo.compiler.backend.code import Code
 from zermelo.compiler.backend.storage import OUTGROWN, converted
 from zermelo.compiler.builtins.arithmetic import arithmetic
-from zermelo.compiler.builtins.comparisons import fold
 from zermelo.compiler.builtins.library import rewrites
+from zermelo.compiler.folding import fold
 from zermelo.compiler.frontend.flow import cases
 from zermelo.compiler.frontend.values import NONE, Const, Num, Ref, Seq, Value, as_num, exact
 from zermelo.compiler.shapes import FLOAT, INT, WORD

@@ -1,7 +1,6 @@
 """Python's built-in functions and methods, one rewrite each."""
 
 import dataclasses
-import itertools
 import math
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -17,17 +16,15 @@ from zermelo.compiler.builtins.sequences import (
     frozen,
     gathered,
     index_of,
-    indexable,
     iterate,
     length,
     looked_up,
-    nth,
     settled,
 )
+from zermelo.compiler.classes import MAPPINGS, field_names
 from zermelo.compiler.frontend.flow import Merge, Variable, choose
 from zermelo.compiler.frontend.values import (
     NONE,
-    Body,
     Const,
     Fn,
     Lazy,
@@ -43,8 +40,9 @@ from zermelo.compiler.frontend.values import (
     exact,
     fields_of,
     integer,
+    require_hashable,
 )
-from zermelo.compiler.shapes import Unsupported, field_names
+from zermelo.compiler.shapes import Unsupported
 
 Rewrite = Callable[..., Value]
 FUNCTIONS: dict[Any, Rewrite] = {}
@@ -68,7 +66,7 @@ def method(name: str, *classes: type) -> Callable[[Rewrite], Rewrite]:
     return register
 
 
-def _caller(code: Code, function: Value) -> Callable[..., Value]:
+def caller(code: Code, function: Value) -> Callable[..., Value]:
     """A `key=` or mapped function; None is the identity."""
     site = code.site
     if function != NONE and not isinstance(function, Fn):
@@ -81,7 +79,7 @@ def _caller(code: Code, function: Value) -> Callable[..., Value]:
     return apply
 
 
-def _flag(value: Value) -> bool:
+def flag(value: Value) -> bool:
     if not isinstance(value, Const):
         raise Unsupported("an option whose value varies")
     return bool(value.thing)
@@ -105,6 +103,7 @@ def _int(code: Code, value: Value) -> Value:
 @rewrites(range)
 def _range(code: Code, first: Value, stop: Value | None = None, step: Value | None = None) -> Value:
     ends = (ZERO, first) if stop is None else (first, stop)
+    code.require(code.test("ne", exact(code, step), 0) if step else "true", "ValueError")
     return Rec(range, tuple(integer(exact(code, end)) for end in (*ends, step or Const(1))))
 
 
@@ -124,6 +123,7 @@ def distinct(code: Code, items: Value = EMPTY) -> Value:
     seen = new_list(code, code.cell(code.site))
 
     def visit(item: Value) -> None:
+        require_hashable(code, item)
         code.when(code.negate(contains(code, seen, item)), lambda: lists.append(code, seen, item))
 
     iterate(code, items, visit, any_order=True)
@@ -155,12 +155,14 @@ def _quantifier(decider: bool) -> Rewrite:
 
 def _best(relation: str) -> Rewrite:
     def rewrite(code: Code, *items: Value, key: Value = NONE, default: Value | None = None) -> Value:
+        if len(items) > 1 and default is not None:
+            code.fail("TypeError")
         if len(items) > 1 and key == NONE:
             found = items[0]
             for rival in items[1:]:
                 found = extreme(code, relation, found, rival)
             return found
-        rank, best, best_rank = _caller(code, key), Variable(code, code.site), Variable(code, (code.site, "rank"))
+        rank, best, best_rank = caller(code, key), Variable(code, code.site), Variable(code, (code.site, "rank"))
 
         def visit(item: Value) -> None:
             ranked = rank(item)
@@ -193,85 +195,11 @@ def _next(code: Code, items: Value, default: Value | None = None) -> Value:
 
 @rewrites(sorted)
 def _sorted(code: Code, items: Value, *, key: Value = NONE, reverse: Value = FALSE) -> Value:
-    rank = _caller(code, key)
-    result = gathered(code, items, code.site, any_order=key == NONE)
-    lists.sort(code, result, rank, _flag(reverse))
+    site = code.site
+    result = gathered(code, items, site, any_order=key == NONE)
+    code.site = (site, "sorted")
+    _sort(code, result, key=key, reverse=reverse)
     return result
-
-
-@rewrites(reversed)
-def _reversed(code: Code, items: Value) -> Value:
-    items = indexable(code, items, code.site)
-    size = length(code, items)
-    last = code.add(size, -1)
-    return Lazy(
-        lambda body: code.repeat(size, lambda i: body(nth(code, items, code.op(f"sub i64 {last}, {i}")))), code.loops
-    )
-
-
-@rewrites(enumerate)
-def _enumerate(code: Code, items: Value, start: Value = ZERO) -> Value:
-    def emit(body: Body) -> None:
-        slot = code.counter()
-
-        def visit(item: Value) -> None:
-            index = code.get(slot)
-            code.put(slot, code.op(f"add nsw nuw i64 {index}, 1"))
-            number = Num("int", index) if start == ZERO else arithmetic(code, "Add", Num("int", index), start)
-            body(Rec(tuple, (number, item)))
-
-        iterate(code, items, visit)
-
-    return Lazy(emit, code.loops)
-
-
-@rewrites(zip)
-def _zip(code: Code, first: Value, *rest: Value, strict: Value = FALSE) -> Value:
-    site = code.site
-    columns = [indexable(code, one, (site, index)) for index, one in enumerate((first, *rest))]
-    size, *others = (length(code, column) for column in columns)
-    for other in others:
-        code.require(code.test("eq", size, other) if _flag(strict) else "true", "ValueError")
-        size = code.pick(code.test("slt", other, size), other, size)
-    return Lazy(
-        lambda body: code.repeat(size, lambda i: body(Rec(tuple, tuple(nth(code, c, i) for c in columns)))), code.loops
-    )
-
-
-@rewrites(map)
-def _map(code: Code, function: Value, first: Value, *rest: Value) -> Value:
-    apply = _caller(code, function)
-    rows = _zip(code, first, *rest) if rest else first
-
-    def emit(body: Body) -> None:
-        iterate(code, rows, lambda row: body(apply(*(fields_of(row) or ())) if rest else apply(row)))
-
-    return Lazy(emit, code.loops)
-
-
-@rewrites(filter)
-def _filter(code: Code, function: Value, items: Value) -> Value:
-    test = _caller(code, function)
-    return Lazy(
-        lambda body: iterate(code, items, lambda x: code.when(truth(code, test(x)), lambda: body(x))), code.loops
-    )
-
-
-@rewrites(itertools.product)
-def _product(code: Code, *factors: Value, repeat: Value | None = None) -> Value:
-    site = code.site
-    pools = [indexable(code, one, (site, index)) for index, one in enumerate(factors)]
-    if repeat is not None:
-        _flag(repeat)
-        pools *= int(exact(code, repeat))
-
-    def emit(body: Body, chosen: tuple[Value, ...] = ()) -> None:
-        if len(chosen) == len(pools):
-            body(Rec(tuple, chosen))
-        else:
-            iterate(code, pools[len(chosen)], lambda item: emit(body, (*chosen, item)))
-
-    return Lazy(emit, code.loops)
 
 
 @rewrites(math.gcd)
@@ -314,6 +242,8 @@ def _bit_length(code: Code, value: Value) -> Value:
 
 @method("get", Mapping)
 def _get(code: Code, table: Const, key: Value, default: Value = NONE) -> Value:
+    if type(table.thing) not in MAPPINGS:
+        raise Unsupported(f"`.get` of {described(table)}")
     return looked_up(code, table.thing, key, default)
 
 
@@ -325,6 +255,9 @@ def _append(code: Code, target: Value, item: Value) -> Value:
 
 @method("extend", list)
 def extended(code: Code, target: Value, items: Value) -> Value:
+    if isinstance(items, Lazy):  # an item at a time, since the iterator may be looking at the list
+        iterate(code, items, lambda item: lists.append(code, lists.changeable(target), item))
+        return NONE
     more = items if isinstance(items, Seq | Lst) and class_of(items) is not set else gathered(code, items, code.site)
     lists.extend(code, lists.changeable(target), more)
     return NONE
@@ -349,5 +282,8 @@ def _reverse(code: Code, target: Value) -> Value:
 
 @method("sort", list)
 def _sort(code: Code, target: Value, *, key: Value = NONE, reverse: Value = FALSE) -> Value:
-    lists.sort(code, lists.changeable(target), _caller(code, key), _flag(reverse))
+    if key == NONE:
+        lists.sort(code, lists.changeable(target), flag(reverse))
+    else:
+        lists.sort_by(code, lists.changeable(target), caller(code, key), flag(reverse))
     return NONE

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Hashable
 
 from zermelo.compiler.backend.code import Code
-from zermelo.compiler.backend.storage import item_at, item_shape, new_list, refill, store, view
+from zermelo.compiler.backend.storage import copied, item_at, item_shape, new_list, refill, store, view
 from zermelo.compiler.builtins.comparisons import ordered
-from zermelo.compiler.frontend.values import Body, Lst, Seq, Value, described, exact, shape_of
+from zermelo.compiler.frontend.values import Body, Lst, Num, Rec, Seq, Value, described, exact, shape_of
 from zermelo.compiler.shapes import WORD, Unsupported, size_of
 
 _GROWTH = 256  # memory comes from an arena, where spare room costs nothing until it is used
@@ -83,7 +83,31 @@ def reverse(code: Code, target: Lst) -> None:
     )
 
 
-def sort(code: Code, target: Lst, key: Callable[[Value], Value], descending: bool) -> None:
+def sort_by(code: Code, target: Lst, key: Callable[[Value], Value], descending: bool) -> None:
+    """As in Python, each key is worked out once and in order, while the list looks empty."""
+    site, items = code.site, copied(code, tuple, target.cell.shape, [target])
+    code.put(code.at(target.header, WORD), "0")
+
+    def ranked(index: str) -> Value:
+        return Rec(tuple, (key(item_at(code, items, index)), Num("int", index)))
+
+    pairs = collect(code, (site, "ranked"), lambda body: code.repeat(items.length, lambda index: body(ranked(index))))
+    code.require(code.test("eq", view(code, target).length, 0), "ValueError")
+    sort(code, pairs, descending, lambda pair: _part(pair, 0))
+
+    def put_back(index: str) -> None:
+        source = exact(code, _part(item_at(code, view(code, pairs), index), 1))
+        append(code, target, item_at(code, items, source))
+
+    code.repeat(items.length, put_back)
+
+
+def _part(pair: Value, index: int) -> Value:
+    assert isinstance(pair, Rec)
+    return pair.fields[index]
+
+
+def sort(code: Code, target: Lst, descending: bool, key: Callable[[Value], Value] = lambda item: item) -> None:
     """Insertion sort: stable, as Python's sort is, and the quickest on a hand of cards."""
     items = view(code, target)
 

@@ -1,14 +1,16 @@
 """Reading sequences: looping, indexing, slicing, searching."""
 
-import enum
 import operator
-from collections.abc import Hashable, Iterable, Mapping, MappingView
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Set
 from typing import Any, cast
 
 from zermelo.compiler.backend.code import Code, Dead
 from zermelo.compiler.backend.storage import item_at, length_now, new_list, view
-from zermelo.compiler.builtins.comparisons import equal, fold, range_length, truth
+from zermelo.compiler.builtins.comparisons import equal, range_length, truth
 from zermelo.compiler.builtins.lists import collect, position
+from zermelo.compiler.classes import MAPPINGS, is_collection
+from zermelo.compiler.folding import fold
 from zermelo.compiler.frontend.flow import Merge, cases, choose
 from zermelo.compiler.frontend.values import (
     NONE,
@@ -31,18 +33,18 @@ from zermelo.compiler.frontend.values import (
     is_scalar,
     lift,
     record,
+    require_hashable,
 )
 from zermelo.compiler.shapes import Unsupported, size_of
 
 MAX_UNROLLED = 64
-COLLECTIONS = (tuple, list, str, range, Mapping, set, frozenset, enum.EnumMeta, MappingView)
 
 
 def settled(code: Code, value: Value) -> Value:
     """A constant collection of any kind as a tuple of its items, and an open value as the sequence that it holds."""
     if is_open(value):
         return cases(code, value, lambda one: settled(code, one))
-    if isinstance(value, Const) and isinstance(value.thing, COLLECTIONS):
+    if isinstance(value, Const) and is_collection(value.thing):
         return value if isinstance(value.thing, tuple | list | range) else Const(tuple(cast(Any, value.thing)))
     if isinstance(value, Const) and isinstance(value.thing, Iterable):
         raise Unsupported(f"looping over {described(value)}")
@@ -122,12 +124,12 @@ def gathered(code: Code, value: Value, site: Hashable, any_order: bool = False) 
 
 
 def subscript(code: Code, value: Value, key: Value) -> Value:
+    if isinstance(value, Const) and type(value.thing) in MAPPINGS:
+        return looked_up(code, value.thing, key, None)
     if isinstance(value, Const) and isinstance(key, Const):
         return fold(code, operator.getitem, value.thing, key.thing)
     if is_open(value):
         return cases(code, value, lambda one: subscript(code, one, key))
-    if isinstance(value, Const) and isinstance(value.thing, Mapping):
-        return looked_up(code, value.thing, key, None)
     if class_of(value) is Array:
         return item_at(code, view(code, value), exact(code, key))
     if not issubclass(class_of(value), tuple | list | range | str):
@@ -145,12 +147,22 @@ def looked_up(code: Code, table: Mapping[Any, Any], key: Value, default: Value |
     if is_open(key):
         return cases(code, key, lambda one: looked_up(code, table, one, default))
     if isinstance(key, Const):
-        return fold(code, operator.getitem, table, key.thing) if default is None or key.thing in table else default
+        if truth(code, fold(code, operator.contains, table, key.thing)) == "true":
+            return lift(table[key.thing])
+        return _missing(code, table, default)
+    require_hashable(code, key)
     merge = Merge(code)
     for known, found in table.items():
         code.when(equal(code, key, lift(known)), lambda: merge.add(lift(found)))  # noqa: B023 - called at once
-    code.run(lambda: merge.add(code.fail("KeyError") if default is None else default))
+    code.run(lambda: merge.add(_missing(code, table, default)))
     return merge.finish()
+
+
+def _missing(code: Code, table: Mapping[Any, Any], default: Value | None) -> Value:
+    """A defaultdict would gain a key, which is for the interpreter to do."""
+    if default is None and type(table) is not Counter:
+        code.fail("KeyError")
+    return default or Const(0)
 
 
 def sliced(code: Code, value: Value, lower: Value, upper: Value, step: Value) -> Value:
@@ -164,7 +176,7 @@ def sliced(code: Code, value: Value, lower: Value, upper: Value, step: Value) ->
         return record(tuple, list(value.fields[slice(*known)]))
     if not isinstance(step, Const) or step.thing == 0:
         raise Unsupported("a slice whose step varies")
-    if is_scalar(value) and class_of(value) is not str:
+    if (is_scalar(value) and class_of(value) is not str) or class_of(value) is set:
         code.fail("TypeError")
     items, stride = view(code, value), step.thing or 1
     least, most = ("0", items.length) if stride > 0 else ("-1", code.add(items.length, -1))
@@ -207,6 +219,10 @@ def contains(code: Code, container: Value, item: Value) -> str:
         if not is_open(item):
             code.fail("TypeError")
         return truth(code, cases(code, item, lambda one: Num("bool", contains(code, container, one))))
+    if isinstance(container, Const) and isinstance(container.thing, type):
+        raise Unsupported("`in` on an enum")
+    if issubclass(class_of(container), Set | Mapping):
+        require_hashable(code, item)
     fields = fields_of(container)
     if fields and class_of(container) is range and fields[2] == Const(1) and class_of(item) is int:
         number = exact(code, item)

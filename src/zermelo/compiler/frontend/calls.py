@@ -12,14 +12,16 @@ from typing import Any
 
 from zermelo.compiler.backend.code import Code
 from zermelo.compiler.backend.storage import load
-from zermelo.compiler.builtins.comparisons import fold
+from zermelo.compiler.builtins import iterators  # noqa: F401 - it registers its rewrites
 from zermelo.compiler.builtins.intrinsics import STAND_INS, each
 from zermelo.compiler.builtins.library import FUNCTIONS, METHODS, Rewrite
 from zermelo.compiler.builtins.sequences import fresh, iterate, looked_up
+from zermelo.compiler.classes import field_names
+from zermelo.compiler.folding import TooCostly, evaluated, fold
 from zermelo.compiler.frontend.flow import cases
 from zermelo.compiler.frontend.scope import is_kernel
 from zermelo.compiler.frontend.values import Const, Fn, Lazy, Num, Rec, Ref, Value, class_of, described, is_open, lift
-from zermelo.compiler.shapes import BOOL, INT, WORD, Unsupported, field_names, parts_of
+from zermelo.compiler.shapes import BOOL, INT, WORD, Unsupported, parts_of
 
 _PURE_MODULES = ("math", "itertools", "operator", "_operator", "fractions")
 _PURE = (*(int, float, str, bool, tuple, frozenset, range, len, abs, min, max, sum, any, all, round, pow, divmod),
@@ -183,14 +185,14 @@ def _folded(code: Code, function: Any, arguments: list[Any], named: dict[str, An
         items = tuple(itertools.islice(result.thing, _MAX_FOLDED))
         if len(items) == _MAX_FOLDED:
             raise Unsupported(f"{function.__name__}() of endless or very many items")
-        return Lazy(lambda body: iterate(code, Const(items), body), code.loops)
+        return Lazy(lambda body: iterate(code, Const(items), body), code.loops, steady=True)
     # Rules are pure, so a helper with constant arguments is a constant. One that changes a list is not pure.
     helper = isinstance(function, FunctionType) and not is_kernel(function) and function.__module__ != "random"
     if not helper or not all(one is code.owner or _immutable(one) for one in (*things, *keywords.values())):
         return None
     try:
-        result = function(*things, **keywords)
-    except Exception:
+        result = evaluated(function, *things, **keywords)
+    except (Exception, TooCostly):
         return None
     return lift(result) if _immutable(result) else None
 

@@ -9,7 +9,7 @@ from typing import Any
 from zermelo.compiler.backend.code import Code
 from zermelo.compiler.backend.storage import copied, item_shape, new_list
 from zermelo.compiler.builtins.arithmetic import OPERATORS, arithmetic
-from zermelo.compiler.builtins.comparisons import equal, fold, identical, ordered, truth
+from zermelo.compiler.builtins.comparisons import equal, identical, ordered, truth
 from zermelo.compiler.builtins.library import distinct
 from zermelo.compiler.builtins.lists import collect
 from zermelo.compiler.builtins.sequences import (
@@ -24,6 +24,8 @@ from zermelo.compiler.builtins.sequences import (
     subscript,
     unpacked,
 )
+from zermelo.compiler.classes import acts_as_integer, special_method
+from zermelo.compiler.folding import fold
 from zermelo.compiler.frontend.calls import attribute, call
 from zermelo.compiler.frontend.flow import cases, choose
 from zermelo.compiler.frontend.scope import Scope
@@ -62,9 +64,11 @@ def binary(code: Code, name: str, left: Value, right: Value, wrapping: bool = Fa
         return cases(code, left, lambda one: binary(code, name, one, right, wrapping))
     if is_open(right):
         return cases(code, right, lambda one: binary(code, name, left, one, wrapping))
+    if (own := _by_special_method(code, name, left, right)) is not None:
+        return own
     for one in (left, right):
-        if isinstance(one, Const) and is_scalar(one) and not isinstance(one.thing, int | None):
-            if isinstance(one.thing, str) and name not in ("Mult", "Mod"):
+        if isinstance(one, Const) and is_scalar(one) and not (one.thing is None or acts_as_integer(one.thing)):
+            if type(one.thing) is str and name not in ("Mult", "Mod"):
                 code.fail("TypeError")
             raise Unsupported(f"arithmetic with {described(one)}")
     if is_scalar(left) and is_scalar(right):
@@ -80,6 +84,31 @@ def binary(code: Code, name: str, left: Value, right: Value, wrapping: bool = Fa
     if is_scalar(left) != is_scalar(right) and {tuple, list} & set(families):
         code.fail("TypeError")
     raise Unsupported(f"an operator between {described(left)} and {described(right)}")
+
+
+def _by_special_method(code: Code, name: str, left: Value, right: Value) -> Value | None:
+    """A record's own operator, or None if neither side has one."""
+    word = OPERATORS[name].__name__.rstrip("_")
+    forward, backward = special_method(class_of(left), f"__{word}__"), special_method(class_of(right), f"__r{word}__")
+    if not forward and not backward:
+        return None
+    # Python's order of asking turns on subclasses, and on how a built-in type takes a record. Those are not modelled.
+    if backward and class_of(left) is not class_of(right) and class_of(left) not in (int, bool):
+        raise Unsupported(f"the method {backward.__qualname__}")
+    if not forward and class_of(left) is class_of(right):
+        raise Unsupported(f"an operator between two of {class_of(left).__name__}")
+    result = call(code, Const(forward or backward), [left, right] if forward else [right, left], {})
+    declined = identical(code, result, Const(NotImplemented))
+    code.require(code.negate(declined), "an operator that returned NotImplemented")
+    return result
+
+
+def _contained(code: Code, container: Value, item: Value) -> str:
+    def search(one: Value) -> Value:
+        method = special_method(class_of(one), "__contains__")
+        return boolean(truth(code, call(code, Const(method), [one, item], {})) if method else contains(code, one, item))
+
+    return truth(code, cases(code, container, search))
 
 
 def _joined(code: Code, cls: type, parts: list[Value]) -> Value:
@@ -183,6 +212,10 @@ class Expressions(Scope):
         def apply(one: Value) -> Value:
             if isinstance(one, Const):
                 return fold(code, function, one.thing)  # type: ignore[arg-type]
+            if method := special_method(class_of(one), f"__{function.__name__}__"):
+                return call(code, Const(method), [one], {})
+            if not is_scalar(one):
+                code.fail("TypeError")
             return binary(code, name, Const(other), one, self.kernel)
 
         return cases(code, self.value(node.operand), apply)
@@ -208,7 +241,7 @@ class Expressions(Scope):
             first, second = operands[-2:]
             self.here(node)
             if name in ("In", "NotIn"):
-                holds = contains(code, second, first)
+                holds = _contained(code, second, first)
             elif name in ("Eq", "NotEq", "Is", "IsNot"):
                 holds = (equal if "Eq" in name else identical)(code, first, second)
             else:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 
 from zermelo.compiler.backend.code import Code, Label
 from zermelo.compiler.backend.storage import load, store
-from zermelo.compiler.frontend.values import Const, Num, Opt, Value, shape_of
+from zermelo.compiler.frontend.values import Const, Fn, Lazy, Num, Opt, Value, shape_of
 from zermelo.compiler.shapes import NEVER, Scalar, Unsupported, join_all, size_of
 
 MAX_CASES = 300
@@ -72,6 +72,8 @@ class Merge:
     def finish(self) -> Value:
         code, values, done = self.code, [value for _, value in self.paths], self.code.label()
         same = all(_identical(value, values[0]) for value in values)
+        if len(values) > 1 and isinstance(values[0], Fn | Lazy):  # it would read its names as the last path left them
+            raise Unsupported("a function or iterator that is returned along several paths")
         shape = NEVER if same else join_all(shape_of(code, value) for value in values)
         pointer = "" if same else code.local(f"[{size_of(shape)} x i8]")
         for label, value in self.paths:

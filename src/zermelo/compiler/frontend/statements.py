@@ -2,7 +2,7 @@
 
 import ast
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
 
@@ -12,6 +12,7 @@ from zermelo.compiler.builtins import lists
 from zermelo.compiler.builtins.comparisons import equal, identical, truth
 from zermelo.compiler.builtins.library import extended
 from zermelo.compiler.builtins.sequences import iterate, length, subscript, unpacked
+from zermelo.compiler.classes import is_collection
 from zermelo.compiler.frontend.calls import attribute
 from zermelo.compiler.frontend.expressions import Expressions, binary, unsupported
 from zermelo.compiler.frontend.flow import Merge, cases
@@ -30,6 +31,7 @@ from zermelo.compiler.frontend.values import (
     Value,
     boolean,
     class_of,
+    described,
     exact,
     integer,
     lift,
@@ -294,7 +296,10 @@ class Statements(Expressions):
         code, subject, done = self.code, self.value(node.subject), self.code.label()
 
         def attempt(case: ast.match_case, miss: Label) -> None:
-            self._pattern(case.pattern, subject, miss)
+            captures: list[tuple[str, Value]] = []
+            self._pattern(case.pattern, subject, miss, captures)
+            for name, value in captures:  # only once the whole pattern has matched
+                self.bind(name, value)
             code.exit_if(code.negate(self.condition(case.guard)) if case.guard else "false", miss)
             self.block(case.body)
             code.jump(done)
@@ -306,7 +311,7 @@ class Statements(Expressions):
             code.start(miss)
         code.start(done)
 
-    def _pattern(self, pattern: ast.pattern, subject: Value, miss: Label) -> None:
+    def _pattern(self, pattern: ast.pattern, subject: Value, miss: Label, captures: list[tuple[str, Value]]) -> None:
         code = self.code
         match pattern:
             case ast.MatchValue(value):
@@ -315,22 +320,23 @@ class Statements(Expressions):
                 code.exit_if(code.negate(identical(code, subject, Const(thing))), miss)
             case ast.MatchAs(inner, name):
                 if inner:
-                    self._pattern(inner, subject, miss)
+                    self._pattern(inner, subject, miss, captures)
                 if name:
-                    self.bind(name, subject)
-            case ast.MatchOr(options):
+                    captures.append((name, subject))
+            case ast.MatchOr(options) if not assigned(pattern):
                 hit = code.label()
                 for option in options:
                     other = code.label()
-                    code.run(self._pattern, option, subject, other)
+                    code.run(self._pattern, option, subject, other, captures)
                     code.jump(hit)
                     code.start(other)
                 code.jump(miss)
-                self.blur(assigned(pattern))
                 code.resume(hit)
             case ast.MatchSequence(parts):
 
                 def fits(one: Value) -> Value:
+                    if isinstance(one, Const) and isinstance(one.thing, Sequence) and not is_collection(one.thing):
+                        raise Unsupported(f"matching {described(one)}")
                     sequence = issubclass(class_of(one), tuple | list | range)
                     return boolean(equal(code, integer(length(code, one)), Const(len(parts))) if sequence else "false")
 
@@ -338,6 +344,6 @@ class Statements(Expressions):
                     raise unsupported(pattern)
                 code.exit_if(code.negate(truth(code, cases(code, subject, fits))), miss)
                 for part, item in zip(parts, unpacked(code, getattr(subject, "payload", subject), len(parts))):
-                    self._pattern(part, item, miss)
+                    self._pattern(part, item, miss, captures)
             case _:
                 raise unsupported(pattern)

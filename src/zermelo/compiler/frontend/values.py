@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from zermelo.compiler.backend.code import Code, Dead
+from zermelo.compiler.classes import acts_as_integer, is_integer
 from zermelo.compiler.shapes import (
     WORD,
     Cell,
+    Inline,
     ListOf,
     Maybe,
     Record,
@@ -20,7 +22,6 @@ from zermelo.compiler.shapes import (
     Unsupported,
     by_pointer,
     bytes_for,
-    is_integer,
     observe,
     parts_of,
 )
@@ -89,6 +90,7 @@ class Lazy:
     emit: Callable[[Body], object]
     loops: int
     spent: bool = False
+    steady: bool = False  # its items are the same whenever they are drawn
 
 
 @dataclass
@@ -111,8 +113,6 @@ def lift(thing: Any, floats: bool = False) -> Value:
     """A Python object as a value. Only kernels compute with floats; in rules a float is an atom."""
     if floats and type(thing) is float:
         return Num("float", f"0x{struct.unpack('Q', struct.pack('d', thing))[0]:016X}")
-    if not isinstance(thing, int) and isinstance(thing, numbers.Integral):
-        return Const(int(thing))
     return Const(thing)
 
 
@@ -197,10 +197,18 @@ def as_num(code: Code, value: Value) -> Num:
     return Num("atom", str(number), frozenset([number]))
 
 
+def _as_integer(thing: Any) -> int | None:
+    if acts_as_integer(thing):
+        return int(thing)
+    if isinstance(thing, numbers.Integral):
+        raise Unsupported(f"arithmetic with a value of type {type(thing).__name__}")
+    return None
+
+
 def as_int(code: Code, value: Value) -> Num:
     """The value as a 64-bit integer that may have spilled."""
-    if isinstance(value, Const) and isinstance(value.thing, int):
-        value = Const(int(value.thing))
+    if isinstance(value, Const) and (constant := _as_integer(value.thing)) is not None:
+        value = Const(constant)
     if isinstance(value, Opt):
         code.require(code.negate(value.present), "a sequence used as a number")
         value = value.tag
@@ -214,9 +222,9 @@ def as_int(code: Code, value: Value) -> Num:
     found = "0" if number.kind == "atom" else code.op(f"ashr i64 {number.operand}, 1")
     known = "false" if number.kind == "atom" else code.test("eq", code.op(f"and i64 {number.operand}, 1"), 0)
     for atom in sorted(number.atoms):
-        if isinstance(thing := code.alphabet.things[atom], int):
+        if (thing := _as_integer(code.alphabet.things[atom])) is not None:
             here = code.test("eq", number.operand, atom if number.kind == "atom" else 2 * atom + 1)
-            found, known = code.pick(here, int(thing), found), code.either(here, known)
+            found, known = code.pick(here, thing, found), code.either(here, known)
     code.require(known, "a number that is not an integer")
     return Num("int", found)
 
@@ -226,6 +234,23 @@ def exact(code: Code, value: Value) -> str:
     number = as_int(code, value)
     code.require(code.negate(number.spilled), "an integer past 64 bits")
     return number.operand
+
+
+def require_hashable(code: Code, value: Value) -> None:
+    """A key or a set's member may hold no list. Where only some values of its shape would, the interpreter decides."""
+
+    def mutable(shape: Shape) -> bool:
+        match shape:
+            case Record(fields=fields):
+                return any(map(mutable, fields))
+            case Slice(cls, item) | Inline(cls, item):
+                return cls is not tuple or mutable(item)
+            case Maybe(payload=payload):
+                return mutable(payload)
+        return isinstance(shape, ListOf)
+
+    if mutable(shape_of(code, value)):
+        code.fail("TypeError")
 
 
 def unreachable(code: Code) -> Dead:

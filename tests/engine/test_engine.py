@@ -5,9 +5,11 @@ from fractions import Fraction
 
 import everyday
 import pytest
-from oracles import minimax
+from oracles import CASES, minimax
 
 import zermelo
+from zermelo.compiler.builtins import arithmetic
+from zermelo.engine import program
 
 SMALLER = {"Mancala": {"seeds": 2}, "Grundy": {"heap": 20}, "DropFour": {"width": 4, "height": 3}}
 PRIZE = [1]
@@ -61,7 +63,7 @@ def test_a_state_that_outgrows_its_layout_is_compiled_again():
 def test_an_overflow_starts_again_in_the_interpreter():
     solution = zermelo.solve(Climb(factor=2))
     assert (solution.value[0], solution.engine) == (2**91 - 1 + 4, "interpreted")
-    assert len(solution.notes) == 1 and "test_programs.py, line" in solution.notes[0]
+    assert len(solution.notes) == 1 and "test_engine.py, line" in solution.notes[0]
 
 
 def test_a_changed_constant_is_never_served_from_a_cache():
@@ -129,3 +131,30 @@ def test_the_cache_survives_a_race_damage_and_being_unwritable(tmp_path):
     assert solves(start(tmp_path / "cache"))
     assert {path: path.read_bytes() for path in entries} == entries
     assert solves(start(next(iter(entries)) / "below-a-file"))
+
+
+MISCOMPILED = {
+    "vec_add": 1, "contains": 1, "ctor_init": 11, "extend_gen": 2, "zip_live": 2, "sort_key": 0, "match_bind": 11,
+    "intflag": 1, "fold_hang": 8, "bound_16384": 16384,
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", MISCOMPILED)
+def test_rules_that_invite_a_shortcut_have_pythons_value(name):
+    game = zermelo.load(CASES / "faults" / f"{name}.py")
+    solution = zermelo.solve(game, value_only=True)
+    assert solution.value[0] == MISCOMPILED[name] == minimax(game)(game.start())
+    assert solution.engine == ("interpreted" if name in ("ctor_init", "intflag") else "compiled")
+
+
+def test_every_build_is_compared_with_the_interpreter_and_a_bad_one_is_never_cached(monkeypatch):
+    class Flip(everyday.Chomp):
+        def score(self, state):
+            return state[1] ^ 1
+
+    monkeypatch.setitem(arithmetic._BITS, "BitXor", "or")
+    for _ in range(2):
+        program._recent.clear()
+        solution = zermelo.solve(Flip(rows=2, columns=2))
+        assert solution.value[0] == minimax(Flip(rows=2, columns=2))(Flip(rows=2, columns=2).start())
+        assert solution.engine == "interpreted" and "a fault of the compiler" in solution.notes[0]

@@ -1,0 +1,99 @@
+"""Which classes the compiler models in full. A subclass is never taken for its base.
+
+Any other object can only be a constant, on which Python itself does every operation.
+"""
+
+import abc
+import collections
+import dataclasses
+import enum
+import functools
+import inspect
+from fractions import Fraction
+from types import FunctionType, MappingProxyType
+from typing import Any
+
+MAPPINGS = (dict, MappingProxyType, collections.OrderedDict, collections.defaultdict, collections.Counter)
+_VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
+_COLLECTIONS = {tuple, list, str, range, set, frozenset, *MAPPINGS, *_VIEWS}
+_KNOWN_EQUALITY = {type(None), bool, int, float, Fraction, str, bytes, set, frozenset, *MAPPINGS}
+
+_IN_PLACE = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "lshift", "rshift", "and", "or", "xor")
+_OF_ANY_RECORD = {"__new__", "__init__", "__post_init__", "__getattr__", "__getattribute__", "__eq__", "__ne__"}
+_OF_ANY_RECORD |= {f"__i{name}__" for name in _IN_PLACE}
+_OF_A_TUPLE = {"__getitem__", "__iter__", "__len__", "__reversed__", "_replace", "_make"}
+_COSMETIC = {"__repr__", "__str__", "__format__", "__new__", "__init__", "__reduce_ex__"}
+
+
+def own_members(cls: type) -> dict[str, Any]:
+    """The methods and properties that somebody wrote for a class, as against those that Python made for it."""
+    found = {}
+    for base in reversed(cls.__mro__):
+        if base.__module__ not in ("builtins", "enum"):
+            found.update({name: member for name, member in vars(base).items() if _is_written(member)})
+    return found
+
+
+def _is_written(member: Any) -> bool:
+    function = getattr(member, "__func__", member)
+    if not isinstance(function, FunctionType):
+        return isinstance(member, property | functools.cached_property)
+    home = str(function.__globals__.get("__name__"))
+    made = home in ("collections", "dataclasses", "enum", "reprlib") or home.startswith("namedtuple_")
+    return not made and not function.__code__.co_qualname.startswith("__create_fn__")
+
+
+def special_method(cls: type, name: str) -> FunctionType | None:
+    """A record's own operator."""
+    member = own_members(cls).get(name) if field_names(cls) is not None else None
+    return member if isinstance(member, FunctionType) else None
+
+
+@functools.lru_cache(maxsize=256)
+def field_names(cls: type) -> tuple[str, ...] | None:
+    """The fields of a class whose instances are nothing but those fields. None for any other class."""
+    if type(cls) not in (type, abc.ABCMeta):
+        return None
+    if issubclass(cls, tuple) and hasattr(cls, "_fields"):
+        names, modelled = tuple(cls._fields), _OF_ANY_RECORD | _OF_A_TUPLE
+    elif dataclasses.is_dataclass(cls) and _is_plain_dataclass(cls):
+        names, modelled = tuple(one.name for one in dataclasses.fields(cls)), _OF_ANY_RECORD
+    else:
+        return None
+    return names if own_members(cls).keys().isdisjoint((*modelled, *names)) else None
+
+
+def _is_plain_dataclass(cls: Any) -> bool:
+    options, fields = cls.__dataclass_params__, dataclasses.fields(cls)
+    if not (options.frozen and options.eq and options.init):
+        return False
+    if set(inspect.signature(cls).parameters) != {one.name for one in fields}:
+        return False
+    return all(one.init and one.compare for one in fields) and not issubclass(
+        cls, tuple | list | dict | set | int | str
+    )
+
+
+def is_integer(thing: Any) -> bool:
+    return type(thing) is int or type(thing) is bool
+
+
+def acts_as_integer(thing: Any) -> bool:
+    """Whether arithmetic on it gives what it would on its number. On a flag it gives another flag."""
+    if not isinstance(thing, enum.IntEnum):
+        return is_integer(thing)
+    return all(name in _COSMETIC for name in own_members(type(thing)) if name.startswith("__"))
+
+
+def is_collection(thing: Any) -> bool:
+    """Whether looping over it, searching it and indexing it are as Python's own types have them."""
+    if isinstance(thing, enum.EnumMeta):
+        return type(thing) is enum.EnumMeta
+    return type(thing) in _COLLECTIONS or (isinstance(thing, tuple) and field_names(type(thing)) is not None)
+
+
+def has_known_equality(thing: Any) -> bool:
+    cls: Any = type(thing)
+    if isinstance(thing, enum.Enum):
+        return not own_members(cls).keys() & {"__eq__", "__ne__"}
+    return cls in _KNOWN_EQUALITY or (cls.__eq__ is object.__eq__ and cls.__ne__ is object.__ne__)
