@@ -54,7 +54,7 @@ def cases(large=False):
         Case("dots_and_boxes", {}, "2", "checked", quick=True),
         Case("dots_and_boxes", {"rows": 3, "cols": 3}, "-3", "checked"),
         Case("eight_puzzle", {}, "1", "checked", quick=True),
-        Case("game_2048", {}, "663098312572433/8000000000000000", "checked"),
+        Case("game_2048", {}, "663098312572433/8000000000000000", "checked", quick=True),
         Case("hex", {"n": 4}, "1", "published"),
         Case("hex", {"n": 5}, "1", "published"),
         Case("kuhn_for_three", {}, "-1/48", "published", player=1),

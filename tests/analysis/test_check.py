@@ -29,7 +29,6 @@ class Race(zermelo.Game):
 class Faulty(Race):
 """
 FAULTS = {
-    "cannot be hashed": "def play(self, state, take): return [state[0] - take, 1 - state[1]]",
     "in place": "def start(self): return Box(9)\ndef turn(self, box): return 0\ndef moves(self, box): return [1] * box.left\ndef play(self, box, take):\n    box.left -= 1\n    return box",
     "not repeatable": "def play(self, state, take): return state[0] - take, random.randrange(2)",
     "`turn` returned -1": "def turn(self, state): return 1 - 2 * state[1]",

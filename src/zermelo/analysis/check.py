@@ -10,9 +10,11 @@ from typing import Any
 from zermelo.engine.audit import differences
 from zermelo.engine.program import Engine
 from zermelo.hidden.information_sets import Observer, SameLooks, offers
+from zermelo.model.contents import Contents
 from zermelo.model.errors import RulesError, listed
 from zermelo.model.findings import Check
 from zermelo.model.game import Game
+from zermelo.model.identity import Reach
 from zermelo.model.limits import Limits
 from zermelo.model.oneshot import as_rules
 from zermelo.model.results import Detail
@@ -71,12 +73,9 @@ def _wandered(rules: Rules, limits: Limits) -> Iterator[Walk]:
 
 
 def _twice(method: str, ask: Callable[..., Any], *arguments: Any) -> Any:
-    """Ask, and see that the state is left as it was and that the answer comes again."""
-    before = copy.deepcopy(arguments)
+    """Ask, and see that the answer comes again."""
     first, second = ask(*arguments), ask(*arguments)
-    if _contents(before) != _contents(arguments):
-        raise RulesError(f"`{method}` changed its state in place; it must build a new one")
-    if _contents(first) != _contents(second):
+    if first != second and _contents(first) != _contents(second):
         raise RulesError(
             f"`{method}` is not repeatable: it gave {first!r}, then {second!r}. Randomness belongs in a CHANCE turn"
         )
@@ -84,22 +83,8 @@ def _twice(method: str, ask: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def _contents(thing: Any) -> Any:
-    """What an object holds, even where its class compares by identity."""
-    if isinstance(thing, tuple | list):
-        return [_contents(part) for part in thing]
-    plain = hasattr(thing, "__dict__") and not callable(thing) and not hasattr(type(thing), "__members__")
-    return (
-        (
-            type(thing),
-            {
-                name: _contents(part)
-                for name, part in vars(thing).items()
-                if not hasattr(getattr(type(thing), name, None), "attrname")
-            },
-        )
-        if plain
-        else thing
-    )
+    """What a list of moves holds, even where their class compares by identity."""
+    return Contents(Reach()).snapshot(thing)
 
 
 def _examined(rules: Rules, state: Any, chooser: random.Random) -> list[Any]:
@@ -117,12 +102,7 @@ def _examined(rules: Rules, state: Any, chooser: random.Random) -> list[Any]:
         raise RulesError(f"different moves share a label: {listed(labels)}")
     possible = rules.possible(state)
     for move in chooser.sample(possible, min(len(possible), 3)):
-        child = _twice("resolve" if turn == BOTH else "play", rules.play, state, move)
-        if child != copy.copy(child):
-            raise RulesError(
-                f"states of class {type(child).__name__} compare by identity, so no position is ever recognised; "
-                "use a tuple or a frozen dataclass"
-            )
+        _twice("resolve" if turn == BOTH else "play", rules.play, state, move)
     rules.show(state)
     return moves
 

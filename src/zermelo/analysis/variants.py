@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from zermelo.compiler.builtins.intrinsics import each
+from zermelo.model.contents import bare
 from zermelo.model.game import CHANCE, DataGame, Game
 from zermelo.model.rules import Walk
 
@@ -14,7 +15,7 @@ def _derived(walk: Walk, base: type[Game], **members: Any) -> type[Game]:
     """A subclass of `base` around the walk's game, from its position, without the methods that the game lacks."""
     rules = walk.rules
     absent = {name: None for name in _OPTIONAL if not rules.has(name)}
-    members |= {"inner": rules.game, "origin": walk.state, "players": rules.players}
+    members |= {"inner": rules.game, "origin": bare(walk.state), "players": rules.players}
     return type(rules.name, (base, _DataWrapper) if rules.from_data else (base,), absent | members)
 
 

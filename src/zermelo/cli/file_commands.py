@@ -23,7 +23,7 @@ import zermelo
 
 
 class Heap(NamedTuple):
-    """A position. Any immutable, hashable value will do."""
+    """A position. Tuples, lists, dicts and objects of your own will do as well."""
 
     left: int
     mover: int

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from zermelo.compiler.builtins.intrinsics import each, scaled
+from zermelo.compiler.builtins.intrinsics import each, scaled, scaled_odds
 from zermelo.model.game import CHANCE, TOGETHER
 from zermelo.model.rules import BOTH, DICE, Rules
 
@@ -11,9 +11,9 @@ from zermelo.model.rules import BOTH, DICE, Rules
 class Adapter:
     """Every attribute is a constant to the compiler, so the branches on them cost nothing."""
 
-    def __init__(self, rules: Rules, scale: int, infinity: int) -> None:
+    def __init__(self, rules: Rules, scale: int, odds_scale: int, infinity: int) -> None:
         vars(self).update(vars(rules))
-        self.game, self.scale, self.infinity = rules.game, scale, infinity
+        self.game, self.scale, self.odds_scale, self.infinity = rules.game, scale, odds_scale, infinity
 
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(name)
@@ -58,7 +58,7 @@ class Adapter:
         return self.game.resolve(state, move) if self.together(state) else self.game.play(state, move)
 
     def weight(self, state: Any, move: Any) -> Any:
-        weight = self.game.weight(state, move) if self.weighted else 1
+        weight = scaled_odds(self.game.weight(state, move), self.odds_scale) if self.weighted else 1
         assert 0 <= weight < 1 << 31, "a weight of 2^31 or more"
         return weight + 0
 

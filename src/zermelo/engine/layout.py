@@ -1,6 +1,7 @@
 """Learns how a game's states and moves lie in memory, by watching the interpreter play."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -19,6 +20,7 @@ from zermelo.compiler.shapes import (
     observe,
     size_of,
 )
+from zermelo.model.contents import Held
 from zermelo.model.numbers import Exact
 
 MAX_ATOMS = 120
@@ -32,6 +34,7 @@ class Layout:
     state: Shape = NEVER
     move: Shape = NEVER
     scale: int = 1  # scores are counted in units of 1 / scale
+    odds_scale: int = 1  # and weights in units of 1 / odds_scale
     reach: Exact = 0  # a power of 256 above every score seen
 
     @property
@@ -43,6 +46,8 @@ class Layout:
         return 1 << min(8 * self.value_size - 2, 60)
 
     def with_state(self, state: Any, alphabet: Alphabet) -> "Layout":
+        if type(state) is Held:
+            raise Unsupported(f"a state that can be changed, of type {type(state.state).__name__}")
         shape = _grown(self.state, state, alphabet)
         if shape == self.state:
             return self
@@ -59,6 +64,9 @@ class Layout:
         for payoff in payoffs:
             layout = layout.with_number(payoff)
         return layout
+
+    def with_weights(self, weights: Iterable[Exact]) -> "Layout":
+        return replace(self, odds_scale=math.lcm(self.odds_scale, *(weight.denominator for weight in weights)))
 
     def with_number(self, number: Exact) -> "Layout":
         reach = 1 << 8 * -(-math.ceil(abs(Fraction(number))).bit_length() // 8)

@@ -45,7 +45,8 @@ class Program:
         return Sparse(shape, length)
 
     def bytes_each(self, shape: Struct) -> int:
-        return 700  # measured on small tuple states, with the dict entry that holds them
+        # Measured on small tuples and on small objects, with the dict entry that holds them.
+        return 4000 if self.rules.changeable else 700
 
     def run(self, kernel: Callable[..., Any], *arguments: Any) -> int:
         return int(kernel(self.rules, *arguments) or 0)
@@ -150,6 +151,8 @@ class _Study:
         for walk, moves in positions:
             with walk:
                 payoffs = _bounds_off_zero(walk) if moves else walk.rules.payoffs(walk.state)
+                if moves and walk.rules.weighted and walk.rules.turn(walk.state) == DICE:
+                    layout = layout.with_weights(walk.rules.weight(walk.state, move) for move in moves)
             layout = layout.with_position(walk.state, moves, payoffs, self.compiler.alphabet)
         self._adopt(layout)
 
@@ -166,7 +169,7 @@ class _Study:
             return
         move = INT if layout.move == NEVER else roomy(layout.move, wide=True)
         self.shapes = Struct.of(state=roomy(layout.state)), move, Scalar("int", layout.value_size)
-        self.layout, self.adapter = layout, Adapter(self.rules, layout.scale, layout.infinity)
+        self.layout, self.adapter = layout, Adapter(self.rules, layout.scale, layout.odds_scale, layout.infinity)
 
 
 def _bounds_off_zero(walk: Walk) -> tuple[Any, ...]:

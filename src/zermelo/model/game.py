@@ -23,7 +23,7 @@ TOGETHER = Turn.TOGETHER
 
 @dataclass_transform(kw_only_default=True)
 class Game:
-    """Rules as pure functions over immutable states. Annotated class fields are the game's parameters.
+    """Rules as pure functions over states. Annotated class fields are the game's parameters.
 
     Define `start()`, `turn(state)`, `moves(state)`, `play(state, move)` and `score(state)`.
     `docs/rules.md` describes these and the optional methods.

@@ -1,5 +1,6 @@
 """Exact numbers, from and to the forms that people write."""
 
+import functools
 import math
 import numbers
 import re
@@ -12,6 +13,7 @@ Exact = int | Fraction
 Number = int | float | Fraction | Decimal | str
 
 MAX_EXPONENT = 10_000
+_ROUNDING, _SIMPLE = Fraction(1, 10**13), 10**10  # by chance, one float in a thousand is so near so simple a fraction
 _DECIMAL = r"[+-]?(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:[eE][+-]?\d{1,9})?"
 _NUMBER = re.compile(rf"({_DECIMAL})(?:\s*/\s*({_DECIMAL}))?\s*(%?)")
 
@@ -41,6 +43,25 @@ def exact(value: object, what: str = "The value") -> Exact:
     if found is None:
         raise InputError(f"{what} is {clipped(repr(value))}, which is not a finite number.")
     return found
+
+
+def odds(value: object) -> Exact | None:
+    """A weight. A float with a long decimal means the simple fraction beside it if there is one, so `1 / 6` is 1/6."""
+    if isinstance(value, float) and 0 < value < math.inf:
+        return _meant(float(value))
+    try:
+        return None if isinstance(value, str) else exact(value)
+    except InputError:
+        return None
+
+
+@functools.lru_cache(maxsize=4096)
+def _meant(weight: float) -> Exact:
+    decimal = Fraction(exact(weight))
+    if len(Decimal(repr(weight)).normalize().as_tuple().digits) <= 12:
+        return decimal
+    simple = simplest_between(decimal * (1 - _ROUNDING), decimal * (1 + _ROUNDING))
+    return simple if simple.numerator * simple.denominator <= _SIMPLE else decimal
 
 
 def whole(value: object, what: str, least: int = 0, most: int | None = None) -> int:

@@ -6,18 +6,14 @@ from collections.abc import Callable, Iterable
 from types import FrameType
 from typing import Any
 
-from zermelo.model.errors import RulesError
 from zermelo.model.libraries import is_users_file
+from zermelo.model.tracing import PlacedError, first_line_after_which, place_of
 
 ADVICE = (
     "Make it a turn of its own: `turn` returns zermelo.CHANCE, `moves` lists the outcomes, and `weight` gives their "
     "odds"
 )
 REPEATS = 30
-
-
-class OwnDraw(RulesError):
-    place = ""
 
 
 class DiceWatch:
@@ -83,33 +79,13 @@ class DiceWatch:
         return self._asked(ask, arguments)[1].moved
 
     def _place(self, ask: Callable[..., Any], arguments: tuple[Any, ...]) -> str | None:
-        """Step through the user's lines, and name the first after which something has been drawn."""
-        before, lines, found = self._states(), list[str](), list[str]()
-
-        def step(frame: FrameType, event: str, _: Any) -> Any:
-            if found or not is_users_file(frame.f_code.co_filename):
-                return None
-            if draws.entropy or self._states() != before:
-                found.extend(lines[-1:])
-            if event == "return" and frame.f_back and is_users_file(frame.f_back.f_code.co_filename):
-                frame = frame.f_back
-            lines.append(_place_of(frame, frame.f_lineno))
-            return step
-
-        tracer = sys.gettrace()
+        before = self._states()
         with _Draws() as draws:
-            sys.settrace(step)
-            try:
-                ask(*arguments)
-            finally:
-                sys.settrace(tracer)
-        return found[0] if found else None
+            return first_line_after_which(lambda: draws.entropy or self._states() != before, lambda: ask(*arguments))
 
 
-def _refusal(method: str, place: str) -> OwnDraw:
-    error = OwnDraw(f"`{method}` is not repeatable, since it draws a random number here. {ADVICE}")
-    error.place = place
-    return error
+def _refusal(method: str, place: str) -> PlacedError:
+    return PlacedError(f"`{method}` is not repeatable, since it draws a random number here. {ADVICE}", place)
 
 
 def _is_generator(thing: Any) -> bool:
@@ -154,7 +130,7 @@ class _Draws:
 
     @property
     def place(self) -> str:
-        return _place_of(self._frame, self._line or self._frame.f_lineno) if self._frame else "The rules"
+        return place_of(self._frame, self._line or self._frame.f_lineno) if self._frame else "The rules"
 
     def _hear(self, frame: FrameType, event: str, callee: Any) -> None:
         if event == "c_call":
@@ -172,7 +148,3 @@ class _Draws:
             frame = frame.f_back
         if frame:
             self._frame, self._line = frame, frame.f_lineno
-
-
-def _place_of(frame: FrameType, line: int) -> str:
-    return f"{frame.f_code.co_filename}, line {line}, in {frame.f_code.co_name}"

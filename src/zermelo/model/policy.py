@@ -3,9 +3,10 @@
 import pickle
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, ItemsView, Iterator, Mapping
+from collections.abc import ItemsView, Iterator, Mapping
 from typing import Any, Self
 
+from zermelo.model.contents import bare
 from zermelo.model.results import Detail, GameSolution, Shares
 from zermelo.model.rules import Rules, Walk
 
@@ -44,15 +45,22 @@ class Policy(Mapping[Any, Choice]):
         self.by_sight = answers.by_sight
 
     def __getitem__(self, key: Any) -> Choice:
-        if not isinstance(key, Hashable):
-            raise KeyError(key)
-        return self._answers.choice(key)
+        held = self._answers.rules.contents.held
+        if not self.by_sight:
+            return self._answers.choice(held(key))
+        match key:
+            case int(player), tuple(seen):
+                return self._answers.choice((player, tuple(map(held, seen))))
+        raise KeyError(key)
 
     def __len__(self) -> int:
         return self._answers.count()
 
     def __iter__(self) -> Iterator[Any]:
-        return self._answers.keys()
+        return map(self._as_written, self._answers.keys())
+
+    def _as_written(self, key: Any) -> Any:
+        return (key[0], tuple(map(bare, key[1]))) if self.by_sight else bare(key)
 
     def items(self) -> ItemsView[Any, Choice]:
         return _Items(self)
@@ -84,7 +92,8 @@ class _Items(ItemsView[Any, Choice]):
     _mapping: Policy
 
     def __iter__(self) -> Iterator[tuple[Any, Choice]]:
-        return self._mapping._answers.pairs()
+        policy = self._mapping
+        return ((policy._as_written(key), choice) for key, choice in policy._answers.pairs())
 
 
 def only(player: int, mix: Shares, players: int) -> Choice:

@@ -3,23 +3,28 @@
 import copy
 import functools
 import itertools
+import math
 import operator
 import random
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
+from zermelo.model.changes import changed_in_place
+from zermelo.model.contents import Contents, Held, bare, hashes
 from zermelo.model.errors import InputError, LimitError, RulesError, ZermeloError, listed
 from zermelo.model.game import DataGame, Game, Turn
 from zermelo.model.identity import Reach, reach_of
 from zermelo.model.libraries import is_users_file
 from zermelo.model.limits import amended
-from zermelo.model.numbers import Exact, clipped, exact
-from zermelo.model.own_dice import DiceWatch, OwnDraw
+from zermelo.model.numbers import Exact, clipped, exact, odds
+from zermelo.model.own_dice import DiceWatch
+from zermelo.model.tracing import PlacedError
 
 DICE, BOTH, OVER = -1, -2, -3  # whose turn it is, where it is no single player's
 MAX_MOVES = 1 << 20
 IN_PLAY = ("turn", "moves", "choices", "play", "resolve", "weight", "score", "payoffs", "sees")
+CLOSE_LOOKS = 100  # states that are looked through; later ones are only tried for a hash
 HINTS = ("bounds", "key", "priority", "candidates")
 
 
@@ -48,6 +53,9 @@ class Rules:
         # What play itself can reach is worked out only where the game as a whole gives cause.
         doubtful = self.reach.random or not self.reach.sealed
         self.reach_in_play = Reach(game, by_name=IN_PLAY + HINTS) if doubtful else self.reach
+        self.contents = Contents(self.reach)
+        self.changeable = False  # whether a state that can be changed has been met
+        self._close_looks = CLOSE_LOOKS
         self.watched = self.reach.random
         if self.watched:
             self._watch(("start", *IN_PLAY) if self.reach_in_play.random else ("start",))
@@ -89,13 +97,36 @@ class Rules:
             raise RulesError(f"{self.name} has {self.players} players, so it needs `payoffs` in place of `score`.")
 
     def start(self) -> Any:
-        return self.game.start()
+        return self._kept(self.game.start(), None, None)
 
     def sees(self, state: Any, player: int) -> Any:
-        return self.game.sees(state, player)
+        sight = self._asked("sees", state, player)
+        return self.contents.held(sight) if self.changeable or not hashes(sight) else sight
+
+    def _kept(self, state: Any, parent: Any, move: Any) -> Any:
+        """A state as the solvers keep it, which is hashable."""
+        if self._close_looks:
+            self._close_looks -= 1
+        elif not self.changeable and hashes(state):
+            return state
+        kept = self.contents.held(state)
+        if type(kept) is Held:
+            kept.parent, kept.move, self.changeable = parent, move, True
+        return kept
+
+    def _asked(self, method: str, state: Any, *arguments: Any) -> Any:
+        """Call a method of the game, and see that it leaves the state as it was."""
+        if type(state) is not Held:
+            return getattr(self.game, method)(state, *arguments)
+        answer = getattr(self.game, method)(state.state, *arguments)
+        if isinstance(answer, Iterator):
+            answer = _collect(answer, method)
+        if self.contents.snapshot(state.state) != state.snapshot:
+            raise changed_in_place(self, state, method, arguments)
+        return answer
 
     def turn(self, state: Any) -> int:
-        turn = self.game.turn(state)
+        turn = self.game.turn(bare(state))
         if turn is Turn.CHANCE:
             return DICE
         if turn is Turn.TOGETHER:
@@ -107,10 +138,10 @@ class Rules:
         raise RulesError(f"`turn` returned {turn!r}; it must be a player, 0 to {self.players - 1}, CHANCE or TOGETHER")
 
     def together(self, state: Any) -> bool:
-        return self.simultaneous and (not self.sequential or self.game.turn(state) is Turn.TOGETHER)
+        return self.simultaneous and (not self.sequential or self.game.turn(bare(state)) is Turn.TOGETHER)
 
     def choices(self, state: Any, player: int) -> list[Any]:
-        return _collect(self.game.choices(state, player), "choices")
+        return _collect(self._asked("choices", state, player), "choices")
 
     def menus(self, state: Any) -> list[list[Any]]:
         """What each player picks from at a simultaneous turn."""
@@ -118,7 +149,7 @@ class Rules:
 
     def moves(self, state: Any) -> list[Any]:
         if not self.together(state):
-            return _collect(self.game.moves(state), "moves")
+            return _collect(self._asked("moves", state), "moves")
         menus = [self.choices(state, player) for player in range(self.players)]
         return _collect(itertools.product(*(menu or [None] for menu in menus)), "choices") if any(menus) else []
 
@@ -144,31 +175,36 @@ class Rules:
         return not self.moves(state)
 
     def play(self, state: Any, move: Any) -> Any:
-        return self.resolve(state, move) if self.together(state) else self.game.play(state, move)
+        if self.together(state):
+            return self.resolve(state, move)
+        return self._kept(self._asked("play", state, move), state, move)
 
     def resolve(self, state: Any, picks: tuple[Any, ...]) -> Any:
-        return self.game.resolve(state, picks)
+        return self._kept(self._asked("resolve", state, picks), state, picks)
 
-    def weight(self, state: Any, move: Any) -> int:
-        weight = self.game.weight(state, move) if self.weighted else 1
-        if not hasattr(weight, "__index__") or weight < 0:
-            raise RulesError(f"`weight` returned {weight!r} for {move!r}; it must be a whole number, 0 or more")
-        return operator.index(weight)
+    def weight(self, state: Any, move: Any) -> Exact:
+        given = self.game.weight(bare(state), move) if self.weighted else 1
+        weight = given if type(given) is int else odds(given)
+        if weight is None or weight < 0:
+            raise RulesError(f"`weight` returned {clipped(repr(given))} for {move!r}; it must be a number, 0 or more")
+        return weight
 
     def weights(self, state: Any, moves: Sequence[Any]) -> list[int]:
+        """Whole numbers in the same proportions."""
         weights = [self.weight(state, move) for move in moves]
         if not any(weights):
             raise RulesError("every outcome of a chance turn has weight 0")
-        return weights
+        unit = math.lcm(*(weight.denominator for weight in weights))
+        return [weight.numerator * (unit // weight.denominator) for weight in weights]
 
     def score(self, state: Any) -> Exact:
-        return exact(self.game.score(state), "`score`")
+        return exact(self._asked("score", state), "`score`")
 
     def payoffs(self, state: Any) -> tuple[Exact, ...]:
         if self.scored:
             score = self.score(state)
             return (score, -score)[: self.players]
-        paid = self.game.payoffs(state)
+        paid = self._asked("payoffs", state)
         paid = tuple(paid) if isinstance(paid, Iterable) else paid
         if not isinstance(paid, tuple) or len(paid) != self.players:
             raise RulesError(f"`payoffs` returned {paid!r}; it must give {self.players} numbers, one a player")
@@ -176,20 +212,21 @@ class Rules:
 
     def bounds(self, state: Any) -> tuple[Any, Any]:
         least, most = (
-            end if end in (self.infinity, -self.infinity) else exact(end, "a bound") for end in self.game.bounds(state)
+            end if end in (self.infinity, -self.infinity) else exact(end, "a bound")
+            for end in self._asked("bounds", state)
         )
         if least > most:
             raise RulesError(f"`bounds` returned {least} as the least and {most} as the most")
         return least, most
 
     def key(self, state: Any) -> Any:
-        return self.game.key(state)
+        return self._asked("key", state)
 
     def priority(self, state: Any, move: Any) -> Any:
-        return self.game.priority(state, move)
+        return self._asked("priority", state, move)
 
     def candidates(self, state: Any) -> list[Any]:
-        return _collect(self.game.candidates(state), "candidates")
+        return _collect(self._asked("candidates", state), "candidates")
 
     def label(self, move: Any) -> str:
         return "".join(str(self.game.label(move) if self.has("label") else move).split())
@@ -201,7 +238,7 @@ class Rules:
         return "+".join(map(self.pick_label, move)) if self.together(state) else self.label(move)
 
     def show(self, state: Any) -> str:
-        return str(self.game.show(state)) if self.has("show") else repr(state)
+        return str(self._asked("show", state)) if self.has("show") else repr(state)
 
     def blame(self, error: Exception, line: Sequence[str]) -> ZermeloError:
         """An exception in the rules, as one message with its file, line and the moves that led there."""
@@ -214,7 +251,7 @@ class Rules:
 
 def located(error: BaseException, fallback: str) -> str:
     """`file, line N, in function: what went wrong`, at the deepest frame that is the user's."""
-    if isinstance(error, OwnDraw):
+    if isinstance(error, PlacedError) and error.place:
         return f"{error.place}: {error}"
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_users_file(frame.filename)]
     frames = [frame for frame in frames if not frame.filename.startswith("<")] or frames
@@ -241,7 +278,7 @@ class Walk:
         self.rules = rules
         self.steps: list[tuple[Any, Any]] = []
         with self:
-            self.state = _hashable(rules.start(), "start")
+            self.state = rules.start()
 
     def __enter__(self) -> "Walk":
         return self
@@ -271,7 +308,7 @@ class Walk:
 
     def push(self, move: Any) -> None:
         self.steps.append((self.state, move))
-        self.state = _hashable(self.rules.play(self.state, move), "play")
+        self.state = self.rules.play(self.state, move)
 
     def after(self, move: Any) -> "Walk":
         with self.copy() as walk:
@@ -322,11 +359,3 @@ def weighted_index(below: Callable[[int], int], weights: Sequence[int]) -> int:
     """Draw an index with exactly its share of the integer weights."""
     ticket = below(sum(weights))
     return next(index for index, reach in enumerate(itertools.accumulate(weights)) if ticket < reach)
-
-
-def _hashable(state: Any, method: str) -> Any:
-    try:
-        hash(state)
-    except TypeError as error:
-        raise RulesError(f"`{method}` returned a state that cannot be hashed ({error}); use tuples for lists") from None
-    return state

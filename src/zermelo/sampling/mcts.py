@@ -5,7 +5,7 @@ Each node also keeps proved bounds on player 0's score, so that wins and losses 
 
 from typing import Any, NamedTuple
 
-from zermelo.compiler.builtins.intrinsics import forget, real, root
+from zermelo.compiler.builtins.intrinsics import compiled_as, forget, real, root
 from zermelo.compiler.shapes import FLOAT, INT, INT32, Struct
 from zermelo.engine.hashing import below
 from zermelo.engine.program import Program
@@ -84,7 +84,18 @@ def _options(rules: Any, tree: Tree) -> tuple[int, int]:
         reach += rules.weight(state, tree.options[index].move)
         tree.options[index].reach = reach
     assert reach or turn != DICE, "weights that are all 0"
+    if turn == DICE:
+        _make_whole(tree, count)
     return count, turn
+
+
+@compiled_as(lambda tree, count: None)
+def _make_whole(tree: Tree, count: int) -> None:
+    """Interpreted weights can be fractions, or too large to draw from."""
+    total = tree.options[count - 1].reach
+    if type(total) is not int or total > 1 << 50:
+        for index in range(count):
+            tree.options[index].reach = tree.options[index].reach * _GRAIN // total
 
 
 def _listed(tree: Tree, moves: Any) -> int:

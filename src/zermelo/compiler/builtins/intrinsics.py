@@ -13,6 +13,7 @@ from zermelo.compiler.frontend.flow import cases
 from zermelo.compiler.frontend.values import NONE, Const, Num, Ref, Seq, Value, as_num, exact
 from zermelo.compiler.shapes import FLOAT, INT, WORD
 from zermelo.model.numbers import exact as read
+from zermelo.model.numbers import odds
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 STAND_INS: dict[Any, Any] = {}
@@ -53,16 +54,25 @@ def scaled(number: Any, scale: int) -> Any:
     return int(product)
 
 
-@rewrites(scaled)
-def _scaled(code: Code, number: Value, scale: Const) -> Value:
-    def convert(one: Value) -> Value:
-        return (
-            fold(code, scaled, one.thing, scale.thing)
-            if isinstance(one, Const)
-            else arithmetic(code, "Mult", one, scale)
-        )
+def scaled_odds(weight: Any, scale: int) -> Any:
+    """The same for a weight, whose floats are read as odds."""
+    return scaled(odds(weight), scale)
 
-    return cases(code, number, convert)
+
+def _scaling(function: Callable[[Any, int], Any]) -> Callable[..., Value]:
+    def rewrite(code: Code, number: Value, scale: Const) -> Value:
+        def convert(one: Value) -> Value:
+            if isinstance(one, Const):
+                return fold(code, function, one.thing, scale.thing)
+            return arithmetic(code, "Mult", one, scale)
+
+        return cases(code, number, convert)
+
+    return rewrite
+
+
+rewrites(scaled)(_scaling(scaled))
+rewrites(scaled_odds)(_scaling(scaled_odds))
 
 
 def words(struct: Any) -> Any:
