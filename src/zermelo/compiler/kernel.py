@@ -24,6 +24,14 @@ class Fault(Exception):
     """Compiled code met something that it cannot do exactly, or that raises an exception in Python."""
 
 
+class Ready:
+    """An argument that is flattened once for many calls. It keeps its arrays alive."""
+
+    def __init__(self, argument: Any) -> None:
+        self.argument, self.flat = argument, list[Any]()
+        self.kind = _flatten(argument, self.flat)
+
+
 class Compiler:
     """Compiles kernels that share one alphabet.
 
@@ -105,6 +113,9 @@ def _flatten(argument: Any, flat: list[Any]) -> Hashable:
     if type(argument) is int or isinstance(argument, float):
         flat.append(argument)
         return "i64" if type(argument) is int else "double"
+    if type(argument) is Ready:
+        flat += argument.flat
+        return argument.kind
     if isinstance(argument, Buffer):
         flat += argument.address, argument.length
         return "array", argument.shape, argument.shared

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any, TypeVar
 
-from zermelo.compiler.kernel import Compiler, Fault
+from zermelo.compiler.kernel import Compiler, Fault, Ready
 from zermelo.compiler.memory import Buffer, Sparse
 from zermelo.compiler.shapes import INT, NEVER, Scalar, Shape, Struct, Unsupported
 from zermelo.engine.adapter import Adapter
@@ -54,6 +54,10 @@ class Program:
     def run_once(self, kernel: Callable[..., Any], *arguments: Any) -> int:
         """As `run`, for a kernel that does too little work to be worth optimising."""
         return self.run(kernel, *arguments)
+
+    def ready(self, argument: Any) -> Any:
+        """The same argument, made quicker to pass many times."""
+        return argument
 
     def admit(self, walk: Walk) -> None:
         """Make sure that the walk's state can be written to an array of spots."""
@@ -102,6 +106,9 @@ class Compiled(Program):
 
     def run_once(self, kernel: Callable[..., Any], *arguments: Any) -> int:
         return self.compiler.run(kernel, self.rules, *arguments, varying=self.values.address, quick=True)
+
+    def ready(self, argument: Any) -> Any:
+        return Ready(argument)
 
     def _vet(self) -> None:
         from zermelo.engine.audit import vet

@@ -3,7 +3,7 @@
 import enum
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from zermelo.model.limits import Stop
 from zermelo.model.results import Solution
@@ -76,8 +76,7 @@ class Proof:
         return self.least is not None and self.least == self.most
 
 
-@dataclass(frozen=True)
-class Outcome(Generic[Found]):
+class Outcome(NamedTuple, Generic[Found]):
     """What a method, or the whole plan, proved and why it stopped. With no solution, the plan goes on."""
 
     solution: Found | None = None

@@ -42,7 +42,7 @@ class Prover:
         self._helper_memory = limits.memory // 8 // self._threads
         self._memo = Memo(program, limits.memory * 3 // 4)
         self._stacks = [Stack.of(program, limits.memory // 4)]
-        self._control = self._stacks[0].control[0]
+        self._control, self._leader = self._stacks[0].control[0], program.ready(self._stacks[0])
         self._kernel: tuple[Any, ...]  # the kernel that rounds run, and its last arguments
         self._root: Callable[[], Walk]  # the position at the bottom of the stack, to explain a fault
 
@@ -185,7 +185,8 @@ class Prover:
         return alphabeta.PAUSED
 
     def _work(self, stack: Stack, table: Any, amount: int, room: int) -> tuple[int, int, int]:
-        control = stack.control[0]
+        leads = stack is self._stacks[0]
+        control = self._control if leads else stack.control[0]
         nodes, stored = control.nodes, control.stored
 
         def where() -> Walk:
@@ -196,11 +197,16 @@ class Prover:
         try:
             with self.program.watching(where):
                 status = self.program.run(
-                    self._kernel[0], table, stack, nodes + amount, stored + room, *self._kernel[1:]
+                    self._kernel[0],
+                    table,
+                    self._leader if leads else stack,
+                    nodes + amount,
+                    stored + room,
+                    *self._kernel[1:],
                 )
         finally:
             # A helper that has only used up its share lets the leader go on, or the leader might never get a turn.
-            if table.shared and (stack is self._stacks[0] or status != alphabeta.PAUSED):
+            if table.shared and (leads or status != alphabeta.PAUSED):
                 stack.halt[0].version = 1
         return status, control.nodes - nodes, control.stored - stored
 

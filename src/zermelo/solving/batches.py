@@ -18,7 +18,8 @@ def solve_each(solver: Solver, walks: Sequence[Walk], detail: Detail) -> Iterato
     limits, traits = solver.limits, solver.traits
     searched = traits.scored and not (traits.hidden or traits.chance or traits.simultaneous)
     if limits.threads == 1 or len(walks) < _SHARE * limits.threads or not searched or solver.workspace.engine.refusal:
-        yield from (solver.solve(walk, detail) for walk in walks)
+        with limits.ctrl_c:  # once for them all, since a position can take less time than setting a handler
+            yield from (solver.delivered(solver.outcome(walk, detail)) for walk in walks)
         return
 
     memory = max(LEAST_MEMORY, limits.memory // limits.threads)

@@ -10,7 +10,7 @@ from zermelo.solving import by_listing, by_sampling, by_search, by_table, by_tre
 from zermelo.solving.tasks import Task
 
 
-class Role(enum.Enum):
+class Role(enum.IntEnum):
     SEARCH = enum.auto()  # proves one position, and looks at no more than it must
     SURVEY = enum.auto()  # proves nothing yet, but builds what the next methods need, and finds the game's traits
     PROOF = enum.auto()

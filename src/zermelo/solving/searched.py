@@ -27,8 +27,15 @@ class SearchedAnswers(Answers):
 
     def __init__(self, rules: Rules, limits: Limits, start: Any, value: Fraction, best: Sequence[str]) -> None:
         self.rules, self._limits, self._start, self._value, self._best = rules, limits, start, value, best
-        self._chosen: dict[Any, Choice] = {}
-        self._onward: dict[Any, list[Any]] = {}  # where the side that is ahead next decides, after its chosen move
+
+    @cached_property
+    def _chosen(self) -> dict[Any, Choice]:
+        return {}
+
+    @cached_property
+    def _onward(self) -> dict[Any, list[Any]]:
+        """Where the side that is ahead next decides, after its chosen move."""
+        return {}
 
     def __getstate__(self) -> dict[str, Any]:
         state = {name: value for name, value in vars(self).items() if name not in ("_solver", "_whole")}

@@ -44,7 +44,7 @@ class Solver:
             return self.delivered(self.outcome(walk, detail, steps))
 
     def delivered(self, outcome: Outcome[GameSolution]) -> GameSolution:
-        return delivered(outcome, self.limits, f"{self.rules.name} was not solved, and only zero-sum games get bounds.")
+        return delivered(outcome, self.limits, "The game was not solved, and only zero-sum games get bounds.")
 
     def outcome(self, walk: Walk, detail: Detail = Detail.LINE, steps: bool = False) -> Outcome[GameSolution]:
         # Only a listing can show its working.
@@ -75,10 +75,10 @@ class Solver:
         limits = self.limits.afresh()
         with walk:
             turn = self.rules.turn(walk.state) if self.rules.moves(walk.state) else OVER
-        common = {"turn": turn_name(turn), "budget": limits.budget}
 
         if self._last.answers and not steps and (known := self._last.answers.at(walk, detail)):
-            return amended(self._last, solution=amended(known, **common), nodes=known.nodes)
+            solution = amended(known, turn=turn_name(turn), budget=limits.budget)
+            return self._last._replace(solution=solution, nodes=known.nodes)
 
         self._last = Outcome()  # lets go of the last listing before another is made
         task = RulesTask(
@@ -91,6 +91,6 @@ class Solver:
             sampling=Role.SAMPLE in roles,
         )
         self._last = outcome = follow(task, roles)
-        if outcome.solution is None:
-            return outcome
-        return amended(outcome, solution=amended(outcome.solution, nodes=outcome.nodes, **common))
+        if outcome.solution is not None:  # it is the method's own, and nobody else has seen it
+            vars(outcome.solution).update(nodes=outcome.nodes, turn=turn_name(turn), budget=limits.budget)
+        return outcome

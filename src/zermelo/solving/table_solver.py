@@ -27,7 +27,7 @@ def table_outcome(
         solution, stop = with_every_equilibrium(solution, limits)
     if solution and steps:
         solution = replace(solution, steps=tuple(working(table, solution)))
-    return replace(outcome, solution=solution, stop=stop or outcome.stop) if every or steps else outcome
+    return outcome._replace(solution=solution, stop=stop or outcome.stop)
 
 
 def solve_table(table: Table, limits: Limits, every: bool = False, steps: bool = False) -> TableSolution:
