@@ -6,6 +6,7 @@ import linecache
 import numpy as np
 
 from zermelo.compiler.kernel import Compiler, Fault
+from zermelo.compiler.marks import kernel
 
 PRELUDE = """
 import collections, dataclasses, enum, functools, itertools, math
@@ -122,6 +123,7 @@ def defined(body):
     return names["f"]
 
 
+@kernel
 def _into(function, out, a, b):
     out[0] = function(a, b)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from zermelo.compiler.builtins.intrinsics import each
+from zermelo.compiler.marks import kernel
 from zermelo.model.contents import bare
 from zermelo.model.game import CHANCE, DataGame, Game
 from zermelo.model.rules import Walk
@@ -28,6 +29,7 @@ class _DataWrapper(DataGame):
         return self.inner.information_set(state[0])
 
 
+@kernel
 class _Wrapper(Game):
     """Its states are the inner game's, each paired with a count."""
 
@@ -76,6 +78,7 @@ class _Wrapper(Game):
         return False
 
 
+@kernel
 class _Horizon(_Wrapper):
     depth: int = 1
     tick = 1
@@ -88,6 +91,7 @@ class _Horizon(_Wrapper):
         return bool(state[1] >= self.depth)
 
 
+@kernel
 class _Without(_Wrapper):
     player: int = 0
     which: int = 0

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from zermelo.compiler.builtins.intrinsics import each, scaled, scaled_odds
+from zermelo.compiler.marks import kernel
 from zermelo.model.game import CHANCE, TOGETHER
 from zermelo.model.rules import BOTH, DICE, Rules
 
 
+@kernel
 class Adapter:
     """Every attribute is a constant to the compiler, so the branches on them cost nothing."""
 

@@ -4,12 +4,14 @@ import contextlib
 from fractions import Fraction
 from typing import Any
 
+from zermelo.compiler.marks import kernel
 from zermelo.compiler.shapes import INT, Struct, Unsupported
 from zermelo.engine.program import Program, Stumble
 from zermelo.model.errors import RulesError
 from zermelo.model.rules import DICE, MAX_MOVES, OVER, Walk
 
 
+@kernel
 def _inspect(rules: Any, spots: Any, options: Any, facts: Any) -> int:
     """Writes each move with its weight and the state after it; then the turn, and the payoffs or the hints."""
     state, count = spots[0].state, 0

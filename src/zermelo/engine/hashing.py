@@ -2,11 +2,14 @@
 
 from typing import Any
 
+from zermelo.compiler.marks import kernel
+
 _GOLDEN = 0x1E3779B97F4A7C15
 _STIR = 0x2545F4914F6CDD1D
 LOW = 0x7FFFFFFF
 
 
+@kernel
 def mixed(words: Any) -> int:
     """31 well-stirred bits from a tuple of integers."""
     code = 0
@@ -16,11 +19,13 @@ def mixed(words: Any) -> int:
     return (code * _STIR >> 33) & LOW
 
 
+@kernel
 def slot(code: int, count: int) -> int:
     """A 31-bit hash scaled to `range(count)`. Larger hashes get larger slots, so growing a table reads it in order."""
     return code * count >> 31
 
 
+@kernel
 def below(source: Any, count: int) -> int:
     """A random number in `range(count)`, from the linear congruential generator whose state is `source.seed`."""
     source.seed = (source.seed * 6364136223846793005 + 1442695040888963407) & 0x7FFFFFFFFFFFFFFF

@@ -12,6 +12,7 @@ import numpy as np
 from flint import fmpq
 
 from zermelo.compiler.kernel import native
+from zermelo.compiler.marks import kernel
 from zermelo.engine.hashing import mixed, slot
 from zermelo.engine.pacing import slices
 from zermelo.graph.positions import Edges, Graph
@@ -34,6 +35,7 @@ class _Classes(NamedTuple):
     index: Any
 
 
+@kernel
 def _alike(edges: Edges, work: _Classes, one: int, other: int) -> bool:
     start, begin, count = edges.first[one], edges.first[other], edges.first[one + 1] - edges.first[one]
     if (edges.turns[one], edges.details[one], count) != (
@@ -57,6 +59,7 @@ def _alike(edges: Edges, work: _Classes, one: int, other: int) -> bool:
     return True
 
 
+@kernel
 def _classify(edges: Edges, positions: Any, work: _Classes, count: int) -> int:
     for position in positions:
         if edges.turns[position] == OVER:

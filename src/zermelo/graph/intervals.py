@@ -14,6 +14,7 @@ import numpy as np
 
 from zermelo.compiler.builtins.intrinsics import real
 from zermelo.compiler.kernel import native
+from zermelo.compiler.marks import kernel
 from zermelo.engine.pacing import slices
 from zermelo.graph.positions import Edges, Graph
 from zermelo.graph.strong_components import Order
@@ -51,6 +52,7 @@ class _Work(NamedTuple):
     size: float
 
 
+@kernel
 def _backup(edges: Edges, work: _Work, position: int, side: int) -> Any:
     """A lower bound for player `side`, from the children's."""
     start, end, turn = edges.first[position], edges.first[position + 1], edges.turns[position]
@@ -66,10 +68,12 @@ def _backup(edges: Edges, work: _Work, position: int, side: int) -> Any:
     return most if turn == side else least
 
 
+@kernel
 def _mean(total: float, mass: float, least: float, most: float, terms: int) -> float:
     return max(least, total / mass - (terms + 2) * _ROUNDING * max(most, -least) - 1.0 / _HUGE)
 
 
+@kernel
 def _table(edges: Edges, work: _Work, start: int, rows: int, columns: int, side: int) -> Any:
     """What a mix proposed in floats guarantees, whether or not it is the best one. It is left in `work.mix`."""
     own, other = (columns, rows) if side else (rows, columns)
@@ -112,6 +116,7 @@ def _table(edges: Edges, work: _Work, start: int, rows: int, columns: int, side:
     return max(pure, assured)
 
 
+@kernel
 def _remember(edges: Edges, work: _Work, position: int, side: int, floor: float) -> None:
     """Keep the play with which `_backup` has just reached `floor`."""
     start, end, turn = edges.first[position], edges.first[position + 1], edges.turns[position]
@@ -126,6 +131,7 @@ def _remember(edges: Edges, work: _Work, position: int, side: int, floor: float)
             work.mixes[work.plays[position] + side * rows + i] = work.mix[i]
 
 
+@kernel
 def _sweep(edges: Edges, work: _Work, members: Any, side: int, phase: int) -> Any:
     moved, margin = 0.0, _MARGIN * work.size
     for position in members:
@@ -140,6 +146,7 @@ def _sweep(edges: Edges, work: _Work, members: Any, side: int, phase: int) -> An
     return moved
 
 
+@kernel
 def _begin(edges: Edges, order: Order, work: _Work, members: Any, side: int) -> bool:
     """Start from the worst way out, or from endless play. False if the component has no loop."""
     worst, loops = 0.0, False
@@ -155,6 +162,7 @@ def _begin(edges: Edges, order: Order, work: _Work, members: Any, side: int) -> 
     return loops
 
 
+@kernel
 def _stuck(edges: Edges, order: Order, work: _Work, members: Any) -> bool:
     """Whether the bounds are further apart inside the component than at its ways out."""
     inside, outside = 0.0, 0.0
@@ -167,6 +175,7 @@ def _stuck(edges: Edges, order: Order, work: _Work, members: Any) -> bool:
     return inside > outside + _APART * work.size
 
 
+@kernel
 def _adopt(edges: Edges, work: _Work, members: Any, side: int, certified: bool) -> None:
     """Keep a certified guess, with its play, wherever it beats the bound from below."""
     for position in members:
@@ -177,6 +186,7 @@ def _adopt(edges: Edges, work: _Work, members: Any, side: int, certified: bool) 
         work.floors[2 * position + side] = max(work.saved[position], proved)
 
 
+@kernel
 def _settle(edges: Edges, order: Order, work: _Work, steps: int) -> None:
     """Iterate from below, for each player, a component at a time.
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zermelo.compiler.builtins.intrinsics import forget, prefetch, words
+from zermelo.compiler.marks import kernel
 from zermelo.compiler.shapes import INT, INT32, WORD, Scalar, Struct
 from zermelo.engine.hashing import mixed, slot
 from zermelo.engine.pacing import slices
@@ -76,6 +77,7 @@ class _Lists(NamedTuple):
     payoffs: Any
 
 
+@kernel
 def _expand(rules: Any, lists: _Lists, edges: Edges, index: Any, stop: int) -> None:
     control = lists.control[0]
     while control.done < min(stop, control.count):
@@ -112,6 +114,7 @@ def _expand(rules: Any, lists: _Lists, edges: Edges, index: Any, stop: int) -> N
             return
 
 
+@kernel
 def _find(lists: _Lists, index: Any, spot: Any, code: int) -> Any:
     control, place = lists.control[0], slot(code, len(index))
     while index[place].position:
@@ -124,10 +127,12 @@ def _find(lists: _Lists, index: Any, spot: Any, code: int) -> Any:
     return control.count - 1
 
 
+@kernel
 def _seed(rules: Any, lists: _Lists, index: Any) -> None:
     _find(lists, index, lists.staged[0], mixed(words(lists.staged[0])))
 
 
+@kernel
 def _reindex(rules: Any, old: Any, new: Any) -> None:
     for entry in old:
         if entry.position:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zermelo.compiler.kernel import native
+from zermelo.compiler.marks import kernel
 from zermelo.graph.positions import Edges, Graph
 from zermelo.graph.valuation import Valuation
 from zermelo.model.limits import Limits
@@ -23,6 +24,7 @@ class _Work(NamedTuple):
     queue: Any
 
 
+@kernel
 def _reverse(edges: Edges, work: _Work) -> None:
     for target in edges.targets:
         work.first[target + 2] += 1
@@ -34,6 +36,7 @@ def _reverse(edges: Edges, work: _Work) -> None:
             work.first[edges.targets[edge] + 1] += 1
 
 
+@kernel
 def _attract(edges: Edges, work: _Work, ends: Any, winner: int, drawn: int) -> None:
     """Give each end's outcome to the positions from which `winner` can force it. `ends` has the best ones first.
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zermelo.compiler.kernel import native
+from zermelo.compiler.marks import kernel
 from zermelo.engine.pacing import slices
 from zermelo.graph.positions import Edges, Graph
 from zermelo.model.limits import Limits
@@ -24,6 +25,7 @@ class Order(NamedTuple):
 _DEPTH, _VISITED, _WAITING, _PLACED, _COUNT, _LOOPS = range(6)
 
 
+@kernel
 def _tarjan(
     edges: Edges, order: Order, numbers: Any, lowest: Any, path: Any, cursors: Any, tally: Any, steps: int
 ) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from zermelo.compiler.builtins.intrinsics import real
 from zermelo.compiler.kernel import native
+from zermelo.compiler.marks import kernel
 from zermelo.engine.pacing import slices
 from zermelo.hidden.sequence_form import SequenceForm
 from zermelo.model.limits import Limits
@@ -27,6 +28,7 @@ class _Side(NamedTuple):
     worth: Any
 
 
+@kernel
 def _respond(side: _Side, other: _Side, weight: float) -> None:
     for sequence in range(len(side.worth)):
         side.worth[sequence] = 0.0
@@ -50,6 +52,7 @@ def _respond(side: _Side, other: _Side, weight: float) -> None:
             side.average[sequence] += weight * side.plan[sequence]
 
 
+@kernel
 def _iterate(first: _Side, second: _Side, done: int, rounds: int) -> None:
     for count in range(done + 1, done + rounds + 1):
         _respond(first, second, real(count) * count)

@@ -5,7 +5,8 @@ Each node also keeps proved bounds on player 0's score, so that wins and losses 
 
 from typing import Any, NamedTuple
 
-from zermelo.compiler.builtins.intrinsics import compiled_as, forget, real, root
+from zermelo.compiler.builtins.intrinsics import forget, real, root
+from zermelo.compiler.marks import compiled_as, kernel
 from zermelo.compiler.shapes import FLOAT, INT, INT32, Struct
 from zermelo.engine.hashing import below
 from zermelo.engine.program import Program
@@ -49,6 +50,7 @@ class Tree(NamedTuple):
         )
 
 
+@kernel
 def sample(rules: Any, tree: Tree, samples: int, moves: int) -> None:
     """Run until either count is reached or the root is proved."""
     control, top = tree.control[0], tree.nodes[0]
@@ -61,6 +63,7 @@ def sample(rules: Any, tree: Tree, samples: int, moves: int) -> None:
         control.samples += 1
 
 
+@kernel
 def _step(rules: Any, tree: Tree, move: Any) -> None:
     control = tree.control[0]
     side = 1 if control.side == 0 else 0
@@ -71,6 +74,7 @@ def _step(rules: Any, tree: Tree, move: Any) -> None:
     forget()
 
 
+@kernel
 def _options(rules: Any, tree: Tree) -> tuple[int, int]:
     """List the current position's moves, and give their count and whose turn it is."""
     state, count = tree.spots[tree.control[0].side].state, 0
@@ -98,6 +102,7 @@ def _make_whole(tree: Tree, count: int) -> None:
             tree.options[index].reach = tree.options[index].reach * _GRAIN // total
 
 
+@kernel
 def _listed(tree: Tree, moves: Any) -> int:
     count = 0
     for move in moves:
@@ -107,6 +112,7 @@ def _listed(tree: Tree, moves: Any) -> int:
     return count
 
 
+@kernel
 def _descend(rules: Any, tree: Tree) -> None:
     """Follow the tree to a leaf, then play on at random. Leaves the payoffs in `tree.payoffs`."""
     control, inside = tree.control[0], True
@@ -149,6 +155,7 @@ def _descend(rules: Any, tree: Tree) -> None:
         tree.payoffs[player] = 0.0
 
 
+@kernel
 def _expand(rules: Any, tree: Tree, node: Any, count: int, turn: int, width: int) -> None:
     control = tree.control[0]
     node.first, node.children, node.turn, node.width = control.count, count, turn, width
@@ -161,6 +168,7 @@ def _expand(rules: Any, tree: Tree, node: Any, count: int, turn: int, width: int
     control.count += count
 
 
+@kernel
 def mean(rules: Any, tree: Tree, index: int, player: int) -> Any:
     """A node's mean payoff to a player, kept within its proved bounds."""
     node = tree.nodes[index]
@@ -170,11 +178,13 @@ def mean(rules: Any, tree: Tree, index: int, player: int) -> Any:
     return -score if player else score
 
 
+@kernel
 def outclassed(node: Any, child: Any) -> Any:
     """Whether a move is proved to be worse than another."""
     return child.upper < node.lower if node.turn == 0 else child.lower > node.upper
 
 
+@kernel
 def _select(rules: Any, tree: Tree, node: Any) -> Any:
     control = tree.control[0]
     if node.turn == DICE:
@@ -196,6 +206,7 @@ def _select(rules: Any, tree: Tree, node: Any) -> Any:
     return best
 
 
+@kernel
 def _matched(tree: Tree, node: Any, player: int) -> int:
     """Draw a pick in proportion to its regret. A pick's figures live in the first cell of its row or column."""
     count, step = (node.width, 1) if player else (node.children // node.width, node.width)
@@ -216,6 +227,7 @@ def _matched(tree: Tree, node: Any, player: int) -> int:
     return pick
 
 
+@kernel
 def _regret(rules: Any, tree: Tree, node: Any, cell: int) -> None:
     row, column = cell // node.width, cell % node.width
     for other in range(node.children // node.width):
@@ -228,6 +240,7 @@ def _regret(rules: Any, tree: Tree, node: Any, cell: int) -> None:
         head.column_regret = max(head.column_regret + gain, 0.0)
 
 
+@kernel
 def _back_up(rules: Any, tree: Tree) -> None:
     control, proving = tree.control[0], True
     surprise = tree.payoffs[0] - tree.totals[0] / max(tree.nodes[0].visits, 1)
@@ -248,6 +261,7 @@ def _back_up(rules: Any, tree: Tree) -> None:
             _regret(rules, tree, node, tree.path[depth + 1] - node.first)
 
 
+@kernel
 def _prove(rules: Any, tree: Tree, node: Any) -> Any:
     """Tighten a node's bounds from its children's. True if they moved."""
     lower, upper = tree.nodes[node.first].lower, tree.nodes[node.first].upper

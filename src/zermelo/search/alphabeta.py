@@ -8,7 +8,8 @@ given a value, so every bound rests on finite play alone and holds whatever path
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from zermelo.compiler.builtins.intrinsics import compiled_as, forget, version, words
+from zermelo.compiler.builtins.intrinsics import forget, version, words
+from zermelo.compiler.marks import compiled_as, kernel
 from zermelo.compiler.shapes import INT, Struct
 from zermelo.engine.hashing import mixed
 from zermelo.engine.program import Program
@@ -55,6 +56,7 @@ class Stack(NamedTuple):
         )
 
 
+@kernel
 def narrow(rules: Any, table: Any, stack: Stack, stop: int, room: int) -> int:
     """Close `[least, most]` on the root's value, or stop once the value is known to be outside `[floor, ceiling]`."""
     control = stack.control[0]
@@ -82,11 +84,13 @@ def _middle(least: Any, most: Any) -> Any:
     return Fraction(least + most + 1, 2) if most - least < float("inf") else least + most
 
 
+@kernel
 def met(turn: int) -> int:
     """The status for a turn that is no single player's."""
     return MET_CHANCE if turn == DICE else MET_TOGETHER
 
 
+@kernel
 def _test(rules: Any, table: Any, stack: Stack, gamma: Any, stop: int, room: int) -> tuple[int, Any]:
     control, frames, spots = stack.control[0], stack.frames, stack.spots
     depth = control.depth
@@ -124,6 +128,7 @@ def _test(rules: Any, table: Any, stack: Stack, gamma: Any, stop: int, room: int
         depth += 1
 
 
+@kernel
 def _open(rules: Any, table: Any, stack: Stack, depth: int, gamma: Any) -> tuple[int, Any]:
     """Settle a position from its score, its hints or the table; or else list its moves, best first."""
     spot, frame = stack.spots[depth], stack.frames[depth]
@@ -185,6 +190,7 @@ def _history_slot(box: Any, mover: int) -> Any:
     return box.move, mover
 
 
+@kernel
 def _listed(stack: Stack, moves: Any, first: int) -> int:
     end = first
     for move in moves:
@@ -194,6 +200,7 @@ def _listed(stack: Stack, moves: Any, first: int) -> int:
     return end
 
 
+@kernel
 def _peek(rules: Any, table: Any, stack: Stack, state: Any, first: int, end: int, mover: int, gamma: Any) -> Any:
     """The best bound that the table already has for the mover, among the children."""
     for index in range(end - first):
@@ -206,6 +213,7 @@ def _peek(rules: Any, table: Any, stack: Stack, state: Any, first: int, end: int
     return best
 
 
+@kernel
 def _order(rules: Any, stack: Stack, state: Any, first: int, end: int, mover: int, favourite: int) -> None:
     """By the `priority` hint; without it, the move that cut off here before, then those that cut off elsewhere."""
     options = stack.options
@@ -231,6 +239,7 @@ def _swap(options: Any, one: int, other: int, spare: int) -> None:
     options[one], options[other] = options[other], options[one]
 
 
+@kernel
 def _close(rules: Any, table: Any, stack: Stack, depth: int, gamma: Any, cut: bool) -> None:
     control, frame = stack.control[0], stack.frames[depth]
     work = (control.nodes - frame.began).bit_length()
@@ -246,6 +255,7 @@ def _close(rules: Any, table: Any, stack: Stack, depth: int, gamma: Any, cut: bo
         stack.busy[frame.code % BUSY] = 0
 
 
+@kernel
 def _may_wait(stack: Stack, depth: int) -> Any:
     """The first move is always searched at once; a later one may be put off once, while others remain (ABDADA)."""
     if depth == 0:
@@ -254,6 +264,7 @@ def _may_wait(stack: Stack, depth: int) -> Any:
     return parent.first + 1 < parent.next < parent.end and stack.options[parent.next - 1].index >= 0
 
 
+@kernel
 def _postpone(stack: Stack, frame: Any) -> None:
     frame.next -= 1
     stack.options[frame.next].index = -1

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from zermelo.compiler.builtins.intrinsics import forget
+from zermelo.compiler.marks import kernel
 from zermelo.compiler.shapes import INT, Struct
 from zermelo.engine.program import Program
 from zermelo.search.alphabeta import DONE, PAUSED, TOO_DEEP, Stack, met, narrow
@@ -19,6 +20,7 @@ class Line(NamedTuple):
         return cls(tally, program.array(program.spot, 1), program.array(INT, length))
 
 
+@kernel
 def follow(rules: Any, table: Any, stack: Stack, stop: int, room: int, line: Line) -> int:
     """At each position, take the first move that keeps the value, which is in the control block's `floor`."""
     control, tally = stack.control[0], line.tally[0]

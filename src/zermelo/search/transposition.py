@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from zermelo.compiler.builtins.intrinsics import claim, prefetch, publish, version, words
+from zermelo.compiler.marks import kernel
 from zermelo.compiler.shapes import INT, WORD, Inline, Scalar, Struct, size_of
 from zermelo.engine.hashing import mixed, slot
 from zermelo.engine.program import Program
@@ -16,6 +17,7 @@ _FIRST_BUCKETS = 1 << 10
 _REHASH_CHUNK = 1 << 19
 
 
+@kernel
 class Buckets(NamedTuple):
     """Compiled. Threads share it under a sequence lock a bucket: nobody waits, and a torn read counts as a miss."""
 
@@ -84,6 +86,7 @@ class Entries(NamedTuple):
         return old is None
 
 
+@kernel
 def _rehash(rules: Any, old: Any, new: Buckets, start: int) -> None:
     for index in range(start, min(start + _REHASH_CHUNK, len(old))):
         for entry in old[index].entries:

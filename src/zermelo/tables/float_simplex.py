@@ -2,9 +2,12 @@
 
 from typing import Any
 
+from zermelo.compiler.marks import kernel
+
 OPTIMAL, UNFINISHED = 0, 1
 
 
+@kernel
 def prepare(cells: Any, norms: Any, names: Any, height: int, width: int, jitter: float) -> None:
     """Start `max sum(y), A y <= 1`, where `cells` holds a positive A in rows of `width + 1`.
 
@@ -18,6 +21,7 @@ def prepare(cells: Any, norms: Any, names: Any, height: int, width: int, jitter:
         names[width + row] = width + row
 
 
+@kernel
 def improve(
     cells: Any, norms: Any, spare: Any, names: Any, height: int, width: int, pivots: int, tolerance: float
 ) -> int:
@@ -40,6 +44,7 @@ def improve(
     return UNFINISHED
 
 
+@kernel
 def _pivot(cells: Any, norms: Any, spare: Any, height: int, span: int, row: int, column: int) -> None:
     inverse = 1.0 / cells[row * span + column]
     cells[row * span + column] = 1.0

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from zermelo.compiler.builtins.intrinsics import compiled_as
 from zermelo.compiler.kernel import native
+from zermelo.compiler.marks import compiled_as, kernel
 from zermelo.compiler.memory import Buffer, Sparse
 from zermelo.compiler.shapes import INT, Scalar
 from zermelo.engine.pacing import slices
@@ -55,6 +55,7 @@ def _quotient(number: Any, divider: Any) -> Any:
     return number // divider
 
 
+@kernel
 def _advance(search: _Search, found: Any, quota: int) -> int:
     """Visit up to `quota` more bases, and write a row of `found` for each. Fewer means that none are left."""
     height, width, cursors, count = search.height, search.width, search.cursors, 0
@@ -75,6 +76,7 @@ def _advance(search: _Search, found: Any, quota: int) -> int:
     return count
 
 
+@kernel
 def _leaving(search: _Search, level: int, column: int) -> int:
     cells, span, best = search.cells, search.width + 1, -1
     base, names = level * (search.height + 1) * span, level * (search.height + search.width)
@@ -104,6 +106,7 @@ def _leaving(search: _Search, level: int, column: int) -> int:
     return best
 
 
+@kernel
 def _leads_back(search: _Search, level: int, row: int, column: int) -> bool:
     """Whether Bland's rule, from the basis after this pivot, would undo it."""
     cells, span = search.cells, search.width + 1
@@ -116,6 +119,7 @@ def _leads_back(search: _Search, level: int, row: int, column: int) -> bool:
     return True
 
 
+@kernel
 def _descend(search: _Search, level: int, row: int, column: int) -> None:
     cells, span, count = search.cells, search.width + 1, search.height + search.width
     size = (search.height + 1) * span
@@ -139,6 +143,7 @@ def _descend(search: _Search, level: int, row: int, column: int) -> None:
     search.cursors[0], search.cursors[2 + level] = level + 1, 0
 
 
+@kernel
 def _record(search: _Search, level: int, found: Any, index: int) -> None:
     count, span = search.height + search.width, search.width + 1
     for place in range(count):

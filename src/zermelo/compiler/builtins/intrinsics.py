@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 from zermelo.compiler.backend.code import Code
 from zermelo.compiler.backend.storage import OUTGROWN, converted
@@ -14,19 +14,6 @@ from zermelo.compiler.frontend.values import NONE, Const, Num, Ref, Seq, Value, 
 from zermelo.compiler.shapes import FLOAT, INT, WORD
 from zermelo.model.numbers import exact as read
 from zermelo.model.numbers import odds
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-STAND_INS: dict[Any, Any] = {}
-
-
-def compiled_as(stand_in: Callable[..., Any]) -> Callable[[Function], Function]:
-    """Compile calls to the decorated function as calls to `stand_in`."""
-
-    def register(function: Function) -> Function:
-        STAND_INS[function] = stand_in
-        return function
-
-    return register
 
 
 def each(function: Callable[..., Iterable[Any]], *arguments: Any) -> Iterable[Any]:

@@ -13,14 +13,14 @@ from typing import Any
 from zermelo.compiler.backend.code import Code
 from zermelo.compiler.backend.storage import load
 from zermelo.compiler.builtins import iterators  # noqa: F401 - it registers its rewrites
-from zermelo.compiler.builtins.intrinsics import STAND_INS, each
+from zermelo.compiler.builtins.intrinsics import each
 from zermelo.compiler.builtins.library import FUNCTIONS, METHODS, Rewrite
 from zermelo.compiler.builtins.sequences import fresh, iterate, looked_up
 from zermelo.compiler.classes import field_names
 from zermelo.compiler.folding import TooCostly, evaluated, fold
 from zermelo.compiler.frontend.flow import cases
-from zermelo.compiler.frontend.scope import is_kernel
 from zermelo.compiler.frontend.values import Const, Fn, Lazy, Num, Rec, Ref, Value, class_of, described, is_open, lift
+from zermelo.compiler.marks import STAND_INS, is_kernel
 from zermelo.compiler.shapes import BOOL, INT, WORD, Unsupported, parts_of
 
 _PURE_MODULES = ("math", "itertools", "operator", "_operator", "fractions")

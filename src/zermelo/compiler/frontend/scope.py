@@ -9,12 +9,9 @@ from types import FunctionType
 from zermelo.compiler.backend.code import Code
 from zermelo.compiler.frontend.flow import Variable
 from zermelo.compiler.frontend.values import Value, lift
+from zermelo.compiler.marks import is_kernel
 
-
-def is_kernel(function: FunctionType) -> bool:
-    """Our own code, in which integers wrap and floats are allowed. The built-in games are rules like any others."""
-    module = str(function.__globals__.get("__name__"))
-    return module.startswith("zermelo.") and not module.startswith("zermelo.games")
+_LIBRARY = "zermelo.compiler.builtins"
 
 
 class Scope:
@@ -24,13 +21,14 @@ class Scope:
         self.code, self.function, self.parent = code, function, parent
         self.path: Hashable = code.site
         self.kernel = is_kernel(function)
+        self.ours = self.kernel or str(function.__module__).startswith(_LIBRARY)  # messages name the user's lines
         self.file = PurePath(function.__code__.co_filename).name
         self.variables = {name: Variable(code, (self.path, name), stored=False) for name in names}
         self.known: dict[str, Value] = {}
 
     def here(self, node: ast.AST) -> Hashable:
         self.code.site = (self.path, id(node))
-        if not self.kernel or not self.code.place:
+        if not self.ours or not self.code.place:
             self.code.place = f"{self.file}, line {getattr(node, 'lineno', '?')}"
         return self.code.site
 
