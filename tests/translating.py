@@ -9,7 +9,7 @@ from zermelo.compiler.kernel import Compiler, Fault
 from zermelo.compiler.marks import kernel
 
 PRELUDE = """
-import collections, dataclasses, enum, functools, itertools, math
+import collections, dataclasses, enum, functools, itertools, math, operator
 import numpy
 from typing import NamedTuple
 
@@ -90,6 +90,11 @@ class Doubled(dict):
 
 ELEVEN, ANY, RING, DOUBLED, BYTE = Clock(11), Anything(), Ring((1, 2, 3)), Doubled({1: 1, 2: 5}), numpy.int8(100)
 TALLY, SPARSE = collections.Counter({1: 2, 3: 4}), collections.defaultdict(int, {1: 2})
+
+def blend(p, q):
+    return 3 * p - q
+
+SECOND, HALF = operator.itemgetter(1), functools.partial(blend, q=2)
 
 def hops(stride):
     at = 0

@@ -1,6 +1,7 @@
 """Python's built-in functions and methods, one rewrite each."""
 
 import dataclasses
+import functools
 import math
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -200,6 +201,13 @@ def _sorted(code: Code, items: Value, *, key: Value = NONE, reverse: Value = FAL
     code.site = (site, "sorted")
     _sort(code, result, key=key, reverse=reverse)
     return result
+
+
+@rewrites(functools.partial)
+def _partial(code: Code, function: Value, /, *fixed: Value, **keywords: Value) -> Value:
+    if not isinstance(function, Fn) or any(isinstance(one, Fn | Lazy) for one in (*fixed, *keywords.values())):
+        raise Unsupported("this form of partial()")
+    return Fn(lambda given, named: function.apply([*fixed, *given], keywords | named))
 
 
 @rewrites(math.gcd)

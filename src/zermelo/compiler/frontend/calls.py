@@ -6,20 +6,34 @@ import functools
 import inspect
 import itertools
 import numbers
-from collections.abc import Iterator, Mapping
+import operator
+from collections.abc import Hashable, Iterator, Mapping
 from types import FunctionType, MethodType
 from typing import Any
 
 from zermelo.compiler.backend.code import Code
 from zermelo.compiler.backend.storage import load
-from zermelo.compiler.builtins import iterators  # noqa: F401 - it registers its rewrites
+from zermelo.compiler.builtins import iterators, standard_library  # noqa: F401 - they register their rewrites
 from zermelo.compiler.builtins.intrinsics import each
 from zermelo.compiler.builtins.library import FUNCTIONS, METHODS, Rewrite
-from zermelo.compiler.builtins.sequences import fresh, iterate, looked_up
+from zermelo.compiler.builtins.sequences import fresh, iterate, looked_up, subscript
 from zermelo.compiler.classes import field_names
 from zermelo.compiler.folding import TooCostly, evaluated, fold
 from zermelo.compiler.frontend.flow import cases
-from zermelo.compiler.frontend.values import Const, Fn, Lazy, Num, Rec, Ref, Value, class_of, described, is_open, lift
+from zermelo.compiler.frontend.values import (
+    Const,
+    Fn,
+    Lazy,
+    Num,
+    Rec,
+    Ref,
+    Value,
+    class_of,
+    described,
+    is_open,
+    lift,
+    record,
+)
 from zermelo.compiler.marks import STAND_INS, is_kernel
 from zermelo.compiler.shapes import BOOL, INT, WORD, Unsupported, parts_of
 
@@ -93,8 +107,12 @@ def call(code: Code, callee: Value, arguments: list[Value], named: dict[str, Val
         return fresh(code, folded, site)
     if rewrite:
         return _rewritten(code, rewrite, name, [lift(owner), *arguments], named)
+    if isinstance(function, functools.partial | operator.itemgetter | operator.attrgetter):
+        return _applied(code, function, arguments, named)
+    if isinstance(function, Hashable) and function in STAND_INS:
+        return _stood_in(code, function, arguments, named)
     if isinstance(function, FunctionType) and function not in FUNCTIONS:
-        return _inlined(code, STAND_INS.get(function, function), arguments, named)
+        return _inlined(code, function, arguments, named)
     if isinstance(function, type) and field_names(function):
         return _constructed(code, function, arguments, named)
     if function in FUNCTIONS and not (function is int and is_open(given[0])):
@@ -108,6 +126,29 @@ def call(code: Code, callee: Value, arguments: list[Value], named: dict[str, Val
     if isinstance(function, enum.EnumMeta) and len(given) == 1:
         return looked_up(code, {member.value: member for member in function}, given[0], None)  # type: ignore[var-annotated]
     raise Unsupported(f"a call to {name}()")
+
+
+def _stood_in(code: Code, function: Any, arguments: list[Value], named: dict[str, Value]) -> Value:
+    try:
+        inspect.signature(STAND_INS[function]).bind(*arguments, **named)
+    except TypeError:
+        raise Unsupported(f"this form of {function.__name__}()") from None
+    return _inlined(code, STAND_INS[function], arguments, named)
+
+
+def _applied(code: Code, function: Any, arguments: list[Value], named: dict[str, Value]) -> Value:
+    """A call to a constant that `functools` or `operator` made."""
+    if type(function) is functools.partial:
+        keywords = {name: lift(thing) for name, thing in function.keywords.items()}
+        return call(code, Const(function.func), [*map(lift, function.args), *arguments], keywords | named)
+    keys = function.__reduce__()[1]
+    if len(arguments) != 1 or named or isinstance(function, functools.partial):
+        raise Unsupported(f"this call to a {type(function).__name__}")
+    if type(function) is operator.itemgetter:
+        parts = [subscript(code, arguments[0], lift(key)) for key in keys]
+    else:
+        parts = [functools.reduce(functools.partial(attribute, code), key.split("."), arguments[0]) for key in keys]
+    return parts[0] if len(parts) == 1 else record(tuple, parts)
 
 
 def _inlined(
@@ -182,7 +223,13 @@ def _folded(code: Code, function: Any, arguments: list[Any], named: dict[str, An
                 if isinstance(getattr(function, "__self__", None), Mapping) and function.__name__ == "get"
                 else result
             )
-        items = tuple(itertools.islice(result.thing, _MAX_FOLDED))
+        if any(callable(one) and not isinstance(one, type) for one in (*things, *keywords.values())):
+            return None  # listing the items now would call it for some that are never drawn
+        drawn = fold(code, tuple, itertools.islice(result.thing, _MAX_FOLDED))
+        assert isinstance(drawn, Const)
+        items = drawn.thing
+        if len(items) == _MAX_FOLDED and function in STAND_INS:
+            return None
         if len(items) == _MAX_FOLDED:
             raise Unsupported(f"{function.__name__}() of endless or very many items")
         return Lazy(lambda body: iterate(code, Const(items), body), code.loops, steady=True)

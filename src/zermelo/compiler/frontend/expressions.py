@@ -1,12 +1,14 @@
 """Translates expressions, one method a kind of syntax."""
 
 import ast
+import inspect
 import operator
 from collections.abc import Callable, Sequence
 from functools import partial
+from types import FunctionType, MethodType
 from typing import Any
 
-from zermelo.compiler.backend.code import Code
+from zermelo.compiler.backend.code import Code, literal
 from zermelo.compiler.backend.storage import copied, item_shape, new_list
 from zermelo.compiler.builtins.arithmetic import OPERATORS, arithmetic
 from zermelo.compiler.builtins.comparisons import equal, identical, ordered, truth
@@ -24,7 +26,8 @@ from zermelo.compiler.builtins.sequences import (
     subscript,
     unpacked,
 )
-from zermelo.compiler.classes import acts_as_integer, special_method
+from zermelo.compiler.builtins.standard_library import transposed
+from zermelo.compiler.classes import acts_as_integer, field_names, special_method
 from zermelo.compiler.folding import fold
 from zermelo.compiler.frontend.calls import attribute, call
 from zermelo.compiler.frontend.flow import cases, choose
@@ -118,6 +121,24 @@ def _joined(code: Code, cls: type, parts: list[Value]) -> Value:
     if all(one is not None for one in fields):
         return record(tuple, [field for one in fields for field in one or ()])
     return copied(code, tuple, join_all(item_shape(code, part) for part in parts), parts)
+
+
+def _known_length(code: Code, items: Value) -> int | None:
+    return None if isinstance(items, Lazy) else literal(length(code, items))
+
+
+def _left_for_star(callee: Value, node: ast.Call) -> int:
+    """How many items a `*` must give, for the call to have just the arguments that it needs. Others then fault."""
+    stars = sum(isinstance(argument, ast.Starred) for argument in node.args)
+    function = callee.thing if isinstance(callee, Const) else None
+    if stars == 1 and (
+        isinstance(function, FunctionType | MethodType) or (isinstance(function, type) and field_names(function))
+    ):
+        named = {keyword.arg for keyword in node.keywords}
+        parameters = [one for one in inspect.signature(function).parameters.values() if one.name not in named]
+        if all(one.kind <= one.POSITIONAL_OR_KEYWORD and one.default is one.empty for one in parameters):
+            return max(0, len(parameters) - len(node.args) + 1)
+    raise Unsupported("`*` in this call, on a sequence whose length varies")
 
 
 class Expressions(Scope):
@@ -254,21 +275,20 @@ class Expressions(Scope):
     def _Call(self, node: ast.Call) -> Value:
         callee, arguments = self.value(node.func), list[Value]()
         for argument in node.args:
-            if isinstance(argument, ast.Starred):
-                arguments += self._spread(self.value(argument.value))
-            else:
+            if not isinstance(argument, ast.Starred):
                 arguments.append(self.value(argument))
+                continue
+            items = self.value(argument.value)
+            self.here(argument)
+            count = _known_length(self.code, items)
+            if count is None and callee == Const(zip) and len(node.args) == 1 and not node.keywords:
+                return call(self.code, Const(transposed), [items], {})
+            arguments += unpacked(self.code, items, _left_for_star(callee, node) if count is None else count)
         if any(keyword.arg is None for keyword in node.keywords):
             raise Unsupported("`**` in a call")
         named = {keyword.arg or "": self.value(keyword.value) for keyword in node.keywords}
         self.here(node)
         return call(self.code, callee, arguments, named)
-
-    def _spread(self, value: Value) -> list[Value]:
-        count = "%" if isinstance(value, Lazy) else length(self.code, value)
-        if count.startswith("%"):
-            raise Unsupported("`*` in a call, on a sequence whose length varies")
-        return unpacked(self.code, value, int(count))
 
     def _display(self, node: ast.Tuple | ast.List | ast.Set, cls: type) -> Value:
         parts: list[Value] = []

@@ -1,0 +1,253 @@
+"""`itertools`, `functools`, `operator` and `math`, written in plain Python for the compiler to inline.
+
+Each does at once what the original does at once, such as copying its pool, and is as lazy as the original in the rest.
+A generator has one `yield`, since the loop that consumes it is compiled again for each.
+"""
+
+import functools
+import itertools
+import math
+import operator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from zermelo.compiler.marks import STAND_INS, stands_in_for
+
+STAND_INS.update(
+    {
+        operator.add: lambda left, right: left + right,
+        operator.sub: lambda left, right: left - right,
+        operator.mul: lambda left, right: left * right,
+        operator.floordiv: lambda left, right: left // right,
+        operator.mod: lambda left, right: left % right,
+        operator.pow: lambda left, right: left**right,
+        operator.and_: lambda left, right: left & right,
+        operator.or_: lambda left, right: left | right,
+        operator.xor: lambda left, right: left ^ right,
+        operator.lshift: lambda left, right: left << right,
+        operator.rshift: lambda left, right: left >> right,
+        operator.lt: lambda left, right: left < right,
+        operator.le: lambda left, right: left <= right,
+        operator.gt: lambda left, right: left > right,
+        operator.ge: lambda left, right: left >= right,
+        operator.eq: lambda left, right: left == right,
+        operator.ne: lambda left, right: left != right,
+        operator.neg: lambda value: -value,
+        operator.invert: lambda value: ~value,
+        operator.not_: lambda value: not value,
+        operator.getitem: lambda items, key: items[key],
+        operator.contains: lambda items, item: item in items,
+    }
+)
+
+
+@stands_in_for(functools.reduce)
+def reduce(function: Callable[[Any, Any], Any], items: Iterable[Any], /, *initial: Any) -> Any:
+    assert len(initial) < 2
+    started = len(initial) == 1
+    if started:
+        total = initial[0]
+    for item in items:
+        total = function(total, item) if started else item
+        started = True
+    return total
+
+
+@stands_in_for(math.prod)
+def prod(factors: Iterable[Any], /, *, start: Any = 1) -> Any:
+    product = start
+    for factor in factors:
+        product = product * factor
+    return product
+
+
+@stands_in_for(math.perm)
+def perm(count: int, taken: int | None = None, /) -> int:
+    length = count if taken is None else taken
+    assert count >= 0 and length >= 0
+    if length > count:
+        return 0
+    assert length <= 20  # any more are past 64 bits
+    return prod(range(count - length + 1, count + 1))  # type: ignore[no-any-return]
+
+
+@stands_in_for(math.factorial)
+def factorial(count: int, /) -> int:
+    return perm(count)
+
+
+@stands_in_for(math.comb)
+def comb(count: int, taken: int, /) -> int:
+    assert count >= 0 and taken >= 0
+    if taken > count:
+        return 0
+    ways = 1
+    for step in range(min(taken, count - taken)):
+        ways = ways * (count - step) // (step + 1)
+    return ways
+
+
+@stands_in_for(math.isqrt)
+def isqrt(number: int, /) -> int:
+    assert number >= 0
+    root = 0
+    for place in range(number.bit_length() // 2, -1, -1):
+        larger = root | 1 << place
+        if larger <= number // larger:
+            root = larger
+    return root
+
+
+@stands_in_for(math.lcm)
+def lcm(*numbers: int) -> int:
+    multiple = 1
+    for number in numbers:
+        multiple = abs(multiple // (math.gcd(multiple, number) or 1) * number)
+    return multiple
+
+
+@stands_in_for(itertools.chain.from_iterable)
+def flattened(rows: Iterable[Iterable[Any]], /) -> Iterator[Any]:
+    for row in rows:
+        yield from row
+
+
+@stands_in_for(itertools.chain)
+def chain(*rows: Iterable[Any]) -> Iterator[Any]:
+    return flattened(rows)
+
+
+@stands_in_for(itertools.accumulate)
+def accumulate(iterable: Iterable[Any], func: Any = None) -> Iterator[Any]:
+    started = False
+    for item in iterable:
+        if not started:
+            total = item
+        elif func is None:
+            total = total + item
+        else:
+            total = func(total, item)
+        started = True
+        yield total
+
+
+@stands_in_for(itertools.pairwise)
+def pairwise(items: Iterable[Any], /) -> Iterator[Any]:
+    last: list[Any] = []
+    for item in items:
+        if last:
+            yield last.pop(), item
+        last.append(item)
+
+
+@stands_in_for(itertools.takewhile)
+def takewhile(test: Callable[[Any], Any], items: Iterable[Any], /) -> Iterator[Any]:
+    for item in items:
+        if not test(item):
+            return
+        yield item
+
+
+@stands_in_for(itertools.dropwhile)
+def dropwhile(test: Callable[[Any], Any], items: Iterable[Any], /) -> Iterator[Any]:
+    dropping = True
+    for item in items:
+        if dropping and not test(item):
+            dropping = False
+        if not dropping:
+            yield item
+
+
+@stands_in_for(itertools.count)
+def count(start: int = 0, step: int = 1) -> Iterator[int]:
+    return _counting(start + 0, step + 0)
+
+
+def _counting(number: int, step: int) -> Iterator[int]:
+    while True:
+        yield number
+        number += step
+
+
+@stands_in_for(itertools.repeat)
+def repeat(item: Any, times: int, /) -> Iterator[Any]:
+    return (item for _ in range(times))
+
+
+@stands_in_for(itertools.islice)
+def islice(items: Iterable[Any], /, *ends: Any) -> Iterator[Any]:
+    assert 1 <= len(ends) <= 2
+    start, stop = (0, ends[0]) if len(ends) == 1 else ends
+    assert start >= 0 and (stop is None or stop >= 0)
+    return _between(items, start, stop)
+
+
+def _between(items: Iterable[Any], start: int, stop: int | None) -> Iterator[Any]:
+    """It draws up to the later of the two ends, and not one item more."""
+    last = -1 if stop is None else max(start, stop)
+    if last == 0:
+        return
+    for drawn, item in enumerate(items, 1):
+        if drawn > start:
+            yield item
+        if drawn == last:
+            return
+
+
+@stands_in_for(itertools.combinations)
+def combinations(iterable: Iterable[Any], r: int) -> Iterator[Any]:
+    assert r >= 0
+    return _rising(tuple(iterable), r, 1)
+
+
+@stands_in_for(itertools.combinations_with_replacement)
+def combinations_with_replacement(iterable: Iterable[Any], r: int) -> Iterator[Any]:
+    assert r >= 0
+    return _rising(tuple(iterable), r, 0)
+
+
+def _rising(pool: tuple[Any, ...], length: int, gap: int) -> Iterator[Any]:
+    """Every row of places that rises by `gap` or more at each step, in the order of an odometer."""
+    places = [gap * slot for slot in range(length)]
+    more = length == 0 or places[-1] < len(pool)
+    while more:
+        yield tuple(pool[place] for place in places)
+        slot = length - 1
+        while slot >= 0 and places[slot] + gap * (length - 1 - slot) == len(pool) - 1:
+            slot -= 1
+        more = slot >= 0
+        if more:
+            places[slot] += 1
+            for later in range(slot + 1, length):
+                places[later] = places[later - 1] + gap
+
+
+@stands_in_for(itertools.permutations)
+def permutations(iterable: Iterable[Any], r: int | None = None) -> Iterator[Any]:
+    pool = tuple(iterable)
+    length = len(pool) if r is None else r
+    return _arrangements(pool, length, perm(len(pool), length))
+
+
+def _arrangements(pool: tuple[Any, ...], length: int, count: int) -> Iterator[Any]:
+    """Each arrangement from its number, whose digits say which of the items left comes next."""
+    for number in range(count):
+        left, taken, block = list(pool), [], count
+        for _ in range(length):
+            block //= len(left)
+            taken.append(left.pop(number // block % len(left)))
+        yield tuple(taken)
+
+
+def transposed(rows: Iterable[Any]) -> Iterator[Any]:
+    """`zip(*rows)`, where only run time knows how many rows there are."""
+    table = tuple(rows)
+    assert all(isinstance(row, (tuple, list, str, range)) for row in table)  # for these, to index is to loop
+    return _columns(table)
+
+
+def _columns(rows: tuple[Any, ...]) -> Iterator[Any]:
+    column = 0
+    while rows and all(column < len(row) for row in rows):
+        yield tuple(row[column] for row in rows)
+        column += 1
