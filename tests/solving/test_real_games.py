@@ -6,6 +6,8 @@ from real_games import FOLDER, cases
 
 import zermelo
 
+INTERPRETED = {"dots_and_boxes", "game_2048", "othello", "shut_the_box", "yahtzee"}
+
 
 def loaded(name, **setting):
     return zermelo.load(FOLDER / f"{name}.py", set=setting)
@@ -20,6 +22,7 @@ def test_a_real_game_has_its_known_value(case):
     solution = zermelo.solve(loaded(case.name, **case.setting), value_only=True)
     least, most = solution.bounds or solution.value[:1] * 2
     assert solution.status != "estimated" and most - least < 1e-9 and case.allows(least, most)
+    assert solution.engine == ("interpreted" if case.name in INTERPRETED else "compiled"), solution.notes
 
 
 @pytest.mark.parametrize("name, value", [("dots_and_boxes", 2), ("othello", -8)])

@@ -8,6 +8,7 @@ from typing import Any
 
 from zermelo.compiler.backend.code import ARENA, Code
 from zermelo.compiler.backend.machine import Effort, is_built, loaded
+from zermelo.compiler.constant_tables import Tables
 from zermelo.compiler.frontend.calls import call
 from zermelo.compiler.frontend.values import NONE, Array, Const, Num, Rec, Seq, Value, exact
 from zermelo.compiler.memory import Buffer
@@ -17,6 +18,7 @@ from zermelo.model.errors import ZermeloError
 MAX_PASSES = 40
 _C_TYPES = {"ptr": ctypes.c_void_p, "i64": ctypes.c_int64, "double": ctypes.c_double}
 _local = threading.local()
+Built = tuple[Any, list[str], Any]  # the function, its faults by number, and what keeps it in memory
 Vet = Callable[[], None]
 
 
@@ -41,8 +43,10 @@ class Compiler:
 
     def __init__(self, owner: Any = None, varying: tuple[str, ...] = ()) -> None:
         self.alphabet = Alphabet()
+        self._tables = Tables(self.alphabet)
         self.owner, self.varying = owner, varying
-        self._built: dict[Hashable, tuple[Any, list[str], Any]] = {}
+        self._built: dict[Hashable, Built] = {}
+        self._refused: dict[Hashable, tuple[str, str]] = {}
         self._lock = threading.RLock()
 
     def run(
@@ -54,12 +58,7 @@ class Compiler:
         """
         flat: list[Any] = []
         kinds = tuple(_flatten(argument, flat) for argument in arguments)
-        built = self._built.get((kernel, kinds))
-        if built is None:
-            with self._lock:
-                built = self._built[kernel, kinds] = self._built.get((kernel, kinds)) or self._attempt(
-                    kernel, kinds, vet, quick
-                )
+        built = self._built.get((kernel, kinds)) or self._build_once(kernel, kinds, vet, quick)
         if not hasattr(_local, "arena"):
             _local.arena = Buffer(Scalar("int", 1), ARENA)
         status: int = built[0](_local.arena.address, varying, *flat)
@@ -67,9 +66,20 @@ class Compiler:
             raise Fault(built[1][-status - 1])
         return status
 
-    def _attempt(
-        self, kernel: Callable[..., Any], kinds: tuple[Any, ...], vet: Vet | None, quick: bool
-    ) -> tuple[Any, list[str], Any]:
+    def _build_once(self, kernel: Callable[..., Any], kinds: tuple[Any, ...], vet: Vet | None, quick: bool) -> Built:
+        """A refusal is remembered too, or rules that do not compile would be translated again at every solve."""
+        key = kernel, kinds
+        with self._lock:
+            if key in self._refused:
+                raise Unsupported(*self._refused[key])
+            try:
+                self._built[key] = self._built.get(key) or self._attempt(kernel, kinds, vet, quick)
+            except Unsupported as refusal:
+                self._refused[key] = refusal.what, refusal.place
+                raise
+            return self._built[key]
+
+    def _attempt(self, kernel: Callable[..., Any], kinds: tuple[Any, ...], vet: Vet | None, quick: bool) -> Built:
         """Whatever stops the compiler, even a fault of its own, a game's rules can still be interpreted."""
         try:
             code, parameters = self._translated(kernel, kinds)
@@ -77,7 +87,7 @@ class Compiler:
             effort = Effort.QUICK if quick else Effort.NUMERIC if self.owner is None else Effort.RULES
             if vet and not is_built(text, effort):
                 vet()
-            engine, address = loaded(text, effort)
+            engine, address = loaded(text, effort, tuple(code.data.items()))
         except Exception as error:
             if isinstance(error, Unsupported | ZermeloError) or self.owner is None:
                 raise
@@ -89,7 +99,7 @@ class Compiler:
         """Translate until no variable's shape grows any more."""
         cells: dict[Hashable, Cell] = {}
         for _ in range(MAX_PASSES):
-            code, parameters = Code(self.alphabet, cells, self.owner, self.varying), list[str]()
+            code, parameters = Code(self.alphabet, self._tables, cells, self.owner, self.varying), list[str]()
             try:
                 code.run(_translate, code, kernel, [_parameter(kind, parameters) for kind in kinds])
             except Unsupported as refusal:

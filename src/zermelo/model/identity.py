@@ -20,6 +20,7 @@ from zermelo.model.game import Game, parameters
 from zermelo.model.libraries import is_library, is_random, reads_outside
 
 _PLAIN = {int, str, float, bool, bytes, type(None), range}
+_LONG = 1000  # integers; a longer row of them is one part
 _BOOKKEEPING = {
     *("__dict__", "__weakref__", "__module__", "__doc__", "__firstlineno__", "__annotations__", "__slotnames__"),
     *("__annotate__", "__annotate_func__", "__annotations_cache__", "__objclass__", "__static_attributes__"),
@@ -79,6 +80,9 @@ class Reach:
                 else:
                     seen[id(thing)] = len(seen), thing
                     parts.append(thing if isinstance(thing, type | CodeType) else kind)
+                    if (kind is tuple or kind is list) and len(thing) > _LONG and set(map(type, thing)) == {int}:
+                        parts.append(tuple(thing))
+                        continue
                     stack.append(iter(thing) if kind is tuple or kind is list else self._inside(thing))
                     break
             else:

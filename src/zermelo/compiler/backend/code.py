@@ -6,9 +6,11 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
+from zermelo.compiler.constant_tables import Tables
 from zermelo.compiler.shapes import Alphabet, Cell, Unsupported
 
 ARENA = 32 << 20  # bytes for the lists and tuples that the rules build in one position
+MAX_INLINE = 4096  # bytes; the optimiser can look into a smaller constant, and a larger one never passes through LLVM
 MAX_LINES = 400_000
 
 
@@ -23,8 +25,11 @@ class Label:
 
 
 class Code:
-    def __init__(self, alphabet: Alphabet, cells: dict[Hashable, Cell], owner: Any, varying: tuple[str, ...]) -> None:
-        self.alphabet, self.cells = alphabet, cells
+    def __init__(
+        self, alphabet: Alphabet, tables: Tables, cells: dict[Hashable, Cell], owner: Any, varying: tuple[str, ...]
+    ) -> None:
+        self.alphabet, self.tables, self.cells = alphabet, tables, cells
+        self.data: dict[bytes, str] = {}  # the large constants, each with the name that it is linked by
         self.owner, self.varying = owner, varying  # these attributes of `owner` are read at run time
         self.lines: list[str] = []
         self.entry: list[str] = []
@@ -105,6 +110,10 @@ class Code:
         return ""
 
     def constant(self, data: bytes) -> str:
+        if len(data) > MAX_INLINE:
+            name = self.data.setdefault(data, f"table{len(self.data)}")
+            self.globals[f"@{name} = external constant i8, align 8"] = None
+            return f"@{name}"
         text = f'private constant [{len(data)} x i8] c"' + "".join(f"\\{byte:02x}" for byte in data) + '", align 8'
         name = next((line.split()[0] for line in self.globals if line.endswith(text)), f"@c{len(self.globals)}")
         self.globals[f"{name} = {text}"] = None

@@ -4,6 +4,7 @@ A cache entry is named by a hash of the text itself and of the processor, so it 
 """
 
 import contextlib
+import ctypes
 import enum
 import functools
 import hashlib
@@ -61,18 +62,20 @@ def is_built(text: str, effort: Effort) -> bool:
 
 
 @functools.lru_cache(maxsize=256)
-def loaded(text: str, effort: Effort) -> tuple[Any, int]:
-    """The address of `kernel`, and the object that keeps its code in memory."""
+def loaded(text: str, effort: Effort, data: tuple[tuple[bytes, str], ...] = ()) -> tuple[Any, int]:
+    """The address of `kernel`, and the object that keeps its code and its named `data` in memory."""
     with _lock:
         if effort is Effort.QUICK:
             machine_code: bytes | None = _compile(text, effort)
         elif (machine_code := _read(path := _path(text, effort))) is None:
             machine_code = _compile(text, effort)
             _write(path, machine_code)
+        for table, name in data:
+            llvm.add_symbol(name, ctypes.cast(table, ctypes.c_void_p).value)  # type: ignore[arg-type]
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target())
         engine.add_object_file(llvm.ObjectFileRef.from_data(machine_code))
         engine.finalize_object()
-        return engine, engine.get_function_address("kernel")
+        return (engine, data), engine.get_function_address("kernel")
 
 
 def _compile(text: str, effort: Effort) -> bytes:

@@ -18,11 +18,9 @@ from zermelo.compiler.frontend.values import (
     fields_of,
     integer,
     is_scalar,
-    lift,
     shape_of,
     unreachable,
 )
-from zermelo.compiler.memory import encode
 from zermelo.compiler.shapes import (
     NEVER,
     WORD,
@@ -39,7 +37,6 @@ from zermelo.compiler.shapes import (
     join,
     join_all,
     length_of,
-    observe,
     size_of,
 )
 
@@ -213,9 +210,7 @@ def view(code: Code, value: Value) -> Seq:
         case Lst(cell, header):
             return Seq(list, cell.shape, code.get(header, "ptr"), code.get(code.at(header, WORD)))
         case Const(thing) if isinstance(thing, tuple | list) and is_collection(thing):
-            things = [part.thing for part in map(lift, thing) if isinstance(part, Const)]
-            item = join_all((observe(part, code.alphabet) for part in things), in_place=True)
-            data = b"".join(encode(part, item, code.alphabet) for part in things)
+            item, data = code.tables.packed(thing)
             return Seq(list if isinstance(thing, list) else tuple, item, code.constant(data), str(len(thing)))
         case Rec(cls, fields) if issubclass(cls, tuple):
             item = item_shape(code, value)

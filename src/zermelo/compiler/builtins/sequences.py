@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from zermelo.compiler.backend.code import Code, Dead
 from zermelo.compiler.backend.storage import item_at, length_now, new_list, view
-from zermelo.compiler.builtins.comparisons import equal, range_length, truth
+from zermelo.compiler.builtins.comparisons import equal, ordered, range_length, truth
 from zermelo.compiler.builtins.lists import collect, position
 from zermelo.compiler.classes import MAPPINGS, is_collection
 from zermelo.compiler.folding import fold
@@ -38,6 +38,7 @@ from zermelo.compiler.frontend.values import (
 from zermelo.compiler.shapes import Unsupported, size_of
 
 MAX_UNROLLED = 64
+MAX_CHAIN = 1000
 
 
 def settled(code: Code, value: Value) -> Value:
@@ -143,7 +144,7 @@ def subscript(code: Code, value: Value, key: Value) -> Value:
 
 
 def looked_up(code: Code, table: Mapping[Any, Any], key: Value, default: Value | None) -> Value:
-    """A constant dict becomes a chain of tests, which LLVM turns into a jump table where it can."""
+    """A long constant dict is searched. A short one is a chain of tests, which LLVM may make a jump table."""
     if is_open(key):
         return cases(code, key, lambda one: looked_up(code, table, one, default))
     if isinstance(key, Const):
@@ -151,11 +152,35 @@ def looked_up(code: Code, table: Mapping[Any, Any], key: Value, default: Value |
             return lift(table[key.thing])
         return _missing(code, table, default)
     require_hashable(code, key)
+    if in_order := code.tables.in_order(table):
+        keys, values = (view(code, Const(column)) for column in in_order)
+        place = _place_among(code, keys, key)
+        found = code.test("sge", place, 0)
+        return choose(code, found, lambda: item_at(code, values, place), lambda: _missing(code, table, default))
+    if len(table) > MAX_CHAIN:
+        raise Unsupported(f"a dict of more than {MAX_CHAIN:,} keys that are not integers or tuples of them")
     merge = Merge(code)
     for known, found in table.items():
         code.when(equal(code, key, lift(known)), lambda: merge.add(lift(found)))  # noqa: B023 - called at once
     code.run(lambda: merge.add(_missing(code, table, default)))
     return merge.finish()
+
+
+def _place_among(code: Code, keys: Seq, key: Value) -> str:
+    """By halving. -1 if the key is not there."""
+    low, high, place = code.counter(), code.counter(keys.length), code.counter("-1")
+    with code.looping() as done:
+        first, end = code.get(low), code.get(high)
+        code.exit_if(code.test("sge", first, end), done)
+        middle = code.op(f"lshr i64 {code.add(first, end)}, 1")
+        there = item_at(code, keys, middle)
+        same = equal(code, there, key)
+        code.put(place, code.pick(same, middle, -1))
+        code.exit_if(same, done)
+        before = ordered(code, "Lt", there, key)
+        code.put(low, code.pick(before, code.add(middle, 1), first))
+        code.put(high, code.pick(before, end, middle))
+    return code.get(place)
 
 
 def _missing(code: Code, table: Mapping[Any, Any], default: Value | None) -> Value:
@@ -223,6 +248,11 @@ def contains(code: Code, container: Value, item: Value) -> str:
         raise Unsupported("`in` on an enum")
     if issubclass(class_of(container), Set | Mapping):
         require_hashable(code, item)
+    if isinstance(container, Const) and type(container.thing) in (set, frozenset, *MAPPINGS):
+        if is_open(item):
+            return truth(code, cases(code, item, lambda one: Num("bool", contains(code, container, one))))
+        if in_order := code.tables.in_order(container.thing):
+            return code.test("sge", _place_among(code, view(code, Const(in_order[0])), item), 0)
     fields = fields_of(container)
     if fields and class_of(container) is range and fields[2] == Const(1) and class_of(item) is int:
         number = exact(code, item)

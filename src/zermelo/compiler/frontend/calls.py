@@ -234,7 +234,8 @@ def _folded(code: Code, function: Any, arguments: list[Any], named: dict[str, An
             raise Unsupported(f"{function.__name__}() of endless or very many items")
         return Lazy(lambda body: iterate(code, Const(items), body), code.loops, steady=True)
     # Rules are pure, so a helper with constant arguments is a constant. One that changes a list is not pure.
-    helper = isinstance(function, FunctionType) and not is_kernel(function) and function.__module__ != "random"
+    helper = isinstance(function, FunctionType) and not is_kernel(function) and function not in FUNCTIONS
+    helper = helper and function.__module__ != "random"
     if not helper or not all(one is code.owner or _immutable(one) for one in (*things, *keywords.values())):
         return None
     try:

@@ -8,6 +8,7 @@ from typing import Any
 
 from zermelo.compiler.backend.code import Code, Dead
 from zermelo.compiler.classes import acts_as_integer, is_integer
+from zermelo.compiler.constant_tables import LONG
 from zermelo.compiler.shapes import (
     WORD,
     Cell,
@@ -133,8 +134,12 @@ def record(cls: type, fields: list[Value]) -> Value:
 def fields_of(value: Value) -> tuple[Value, ...] | None:
     if isinstance(value, Rec):
         return value.fields
-    parts = parts_of(value.thing) if isinstance(value, Const) else None
+    parts = parts_of(value.thing) if isinstance(value, Const) and not _is_long(value.thing) else None
     return None if parts is None else tuple(map(lift, parts))
+
+
+def _is_long(thing: Any) -> bool:
+    return type(thing) in (tuple, list) and len(thing) > LONG
 
 
 def class_of(value: Value) -> type:
@@ -162,11 +167,15 @@ def is_open(value: Value) -> bool:
 
 
 def is_scalar(value: Value) -> bool:
-    return isinstance(value, Num) or (isinstance(value, Const) and parts_of(value.thing) is None)
+    if isinstance(value, Const):
+        return not _is_long(value.thing) and parts_of(value.thing) is None
+    return isinstance(value, Num)
 
 
 def shape_of(code: Code, value: Value) -> Shape:
     match value:
+        case Const(thing) if _is_long(thing):
+            return Slice(type(thing), code.tables.packed(thing).item)
         case Const(thing):
             return by_pointer(observe(thing, code.alphabet))
         case Num(kind, atoms=atoms):
