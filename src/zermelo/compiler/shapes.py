@@ -85,6 +85,7 @@ class Struct:
     size: int
 
     @classmethod
+    @functools.lru_cache(maxsize=1024)
     def of(cls, align: int = WORD, /, **fields: "Shape") -> "Struct":
         return cls(tuple(fields.items()), -(-sum(map(size_of, fields.values())) // align) * align)
 

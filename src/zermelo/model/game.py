@@ -1,6 +1,7 @@
 """The class that a game's rules derive from."""
 
 import enum
+import functools
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any, dataclass_transform
 
@@ -61,11 +62,16 @@ class DataGame(Game):
         return None
 
 
-def parameter_names(kind: type[Game]) -> list[str]:
+def parameter_names(kind: Any) -> tuple[str, ...]:
+    return _annotated(kind)
+
+
+@functools.lru_cache(maxsize=256)
+def _annotated(kind: type) -> tuple[str, ...]:
     import inspect
 
     found = {name: note for base in reversed(kind.__mro__) for name, note in inspect.get_annotations(base).items()}
-    return [name for name, note in found.items() if not name.startswith("_") and "ClassVar" not in str(note)]
+    return tuple(name for name, note in found.items() if not name.startswith("_") and "ClassVar" not in str(note))
 
 
 def parameters(game: Game) -> dict[str, Any]:
