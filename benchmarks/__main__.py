@@ -4,7 +4,7 @@ import sys
 from threadpoolctl import threadpool_limits
 
 USUAL = ("startup", "tables", "equilibria", "search", "everyday", "sampling", "graphs", "sweeps")
-ON_REQUEST = ("real", "growth", "records", "programs")
+ON_REQUEST = ("real", "compiling", "growth", "records", "programs")
 
 names = sys.argv[1:] or USUAL
 if unknown := set(names) - {*USUAL, *ON_REQUEST}:

@@ -1,6 +1,7 @@
 """One case a rewrite. On small numbers, compiled code gives Python's answer, and faults just where Python raises."""
 
 import itertools
+import textwrap
 
 import pytest
 from translating import compiled, defined, interpreted
@@ -120,6 +121,13 @@ def test_the_rewrite_agrees_with_python(name):
     native = compiled(function)
     inputs = list(itertools.product(range(-4, 8), repeat=2))
     assert [native(*pair) for pair in inputs] == [interpreted(function, *pair) for pair in inputs]
+
+
+def test_an_obstacle_inside_a_library_is_named_by_the_users_line():
+    function = defined("return len(textwrap.wrap('ab', a))")
+    function.__globals__["textwrap"] = textwrap
+    with pytest.raises(Unsupported, match=r"<translated \d+>, line"):
+        compiled(function)(1, 1)
 
 
 @pytest.mark.parametrize("words", REFUSED)

@@ -193,7 +193,9 @@ def test_one_list_in_two_places_is_not_two_lists():
 @given(st.integers(1, 5000), st.integers(1, 50_000))
 def test_a_float_that_was_a_simple_fraction_is_that_fraction_as_a_weight(top, bottom):
     assert odds(top / bottom) == Fraction(top, bottom)
-    assert odds(1 - 0.99) == Fraction(1, 100) and odds(0.123456789012) == Fraction("0.123456789012")
+    assert all(odds(1 - (1 - 10**-places)) == Fraction(1, 10**places) for places in range(1, 10))
+    assert odds(1 - bottom / (bottom + top)) == Fraction(top, bottom + top)
+    assert odds(0.123456789012) == Fraction("0.123456789012")
 
 
 @pytest.mark.parametrize("interpret", ["", "1"])

@@ -1,7 +1,10 @@
 """Rules as strangers write them. `benchmarks/real.py` has the sizes that take longer."""
 
+import json
+from fractions import Fraction
+
 import pytest
-from oracles import iterated, minimax
+from oracles import CASES, iterated, minimax
 from real_games import FOLDER, cases
 
 import zermelo
@@ -50,3 +53,13 @@ def test_the_hardest_eight_puzzle_is_solved_in_its_published_thirty_one_moves():
     for move in line:
         state = game.play(state, move)
     assert len(line) == 31 and not game.moves(state)
+
+
+BLIND = json.loads((CASES / "blind" / "values.json").read_text())
+
+
+@pytest.mark.parametrize("name", BLIND)
+def test_rules_that_a_model_wrote_from_the_manual_alone_have_the_value_of_its_own_brute_force(name):
+    assert zermelo.solve(zermelo.load(CASES / "blind" / f"{name}.py"), value_only=True).value[0] == Fraction(
+        BLIND[name]
+    )

@@ -47,7 +47,7 @@ class Layout:
 
     def with_state(self, state: Any, alphabet: Alphabet) -> "Layout":
         if type(state) is Held:
-            raise Unsupported(f"a state that can be changed, of type {type(state.state).__name__}")
+            raise Unsupported("a state that holds a list, dict, set or object")
         shape = _grown(self.state, state, alphabet)
         if shape == self.state:
             return self

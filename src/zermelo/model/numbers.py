@@ -60,8 +60,14 @@ def _meant(weight: float) -> Exact:
     decimal = Fraction(exact(weight))
     if len(Decimal(repr(weight)).normalize().as_tuple().digits) <= 12:
         return decimal
+    if weight < 0.5 and 1 - (1 - weight) == weight and _is_simple(rest := 1 - _meant(1 - weight)):
+        return rest  # `1 - p` keeps the rounding of p, which is large beside a small result
     simple = simplest_between(decimal * (1 - _ROUNDING), decimal * (1 + _ROUNDING))
-    return simple if simple.numerator * simple.denominator <= _SIMPLE else decimal
+    return simple if _is_simple(simple) else decimal
+
+
+def _is_simple(number: Exact) -> bool:
+    return 0 < number.numerator * number.denominator <= _SIMPLE
 
 
 def whole(value: object, what: str, least: int = 0, most: int | None = None) -> int:

@@ -10,8 +10,7 @@ from zermelo.compiler.backend.code import Code
 from zermelo.compiler.frontend.flow import Variable
 from zermelo.compiler.frontend.values import Value, lift
 from zermelo.compiler.marks import is_kernel
-
-_LIBRARY = "zermelo.compiler.builtins"
+from zermelo.model.libraries import is_users_file
 
 
 class Scope:
@@ -21,14 +20,14 @@ class Scope:
         self.code, self.function, self.parent = code, function, parent
         self.path: Hashable = code.site
         self.kernel = is_kernel(function)
-        self.ours = self.kernel or str(function.__module__).startswith(_LIBRARY)  # messages name the user's lines
+        self.users = is_users_file(function.__code__.co_filename) and not self.kernel
         self.file = PurePath(function.__code__.co_filename).name
         self.variables = {name: Variable(code, (self.path, name), stored=False) for name in names}
         self.known: dict[str, Value] = {}
 
     def here(self, node: ast.AST) -> Hashable:
         self.code.site = (self.path, id(node))
-        if not self.ours or not self.code.place:
+        if self.users or not self.code.place:
             self.code.place = f"{self.file}, line {getattr(node, 'lineno', '?')}"
         return self.code.site
 
