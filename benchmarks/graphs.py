@@ -84,10 +84,10 @@ def goofspiel():
     def solved(cards):
         return timed(lambda: zermelo.solve(zermelo.load("goofspiel", set={"cards": cards}), threads=1))
 
-    goofspiel_race(4)
-    goofspiel_race(5)
-    seconds, solution = solved(6)
-    fact("Goofspiel, 6 cards", f"{solution.status} in {seconds:.1f} s", solution.status == "exact")
+    goofspiel_race(4)  # the most that OpenSpiel finishes in minutes
+    for cards in (5, 6):
+        seconds, solution = solved(cards)
+        fact(f"Goofspiel, {cards} cards", f"{solution.status} in {seconds:.1f} s", solution.status == "exact")
     seconds, solution = solved(7)
     gap = solution.bounds[1] - solution.bounds[0]
     fact(
