@@ -1,6 +1,8 @@
 """Every natural state runs, and is one position with any other that holds the same."""
 
 import copy
+import datetime
+import mmap
 import pickle
 from fractions import Fraction
 
@@ -154,6 +156,18 @@ def test_constants_that_hold_the_same_are_still_different():
             return int(state[0] is BLACK)
 
     assert zermelo.solve(Pick(), steps=True).best_moves == ("1",)
+
+
+def test_an_extensions_object_is_not_taken_for_an_empty_one():
+    class Clock(datetime.date):
+        __hash__ = None
+
+    class Sealed(mmap.mmap):
+        pass
+
+    held = Contents(Reach()).held
+    assert held(Clock(2000, 1, 1)) == held(Clock(2000, 1, 1)) != held(Clock(2000, 1, 2))
+    assert held(Sealed(-1, 1)) != held(Sealed(-1, 1))
 
 
 def test_a_sight_may_be_a_list():

@@ -8,6 +8,7 @@ import functools
 import random
 from collections.abc import Hashable, Iterable, Iterator
 from fractions import Fraction
+from types import BuiltinFunctionType, SimpleNamespace
 from typing import Any
 
 from zermelo.model.errors import RulesError
@@ -37,7 +38,7 @@ class Held:
         return isinstance(other, Held) and self._hash == other._hash and self.key == other.key
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Held, (self.state, self.key, self.snapshot)
+        return Held, (self.state, self.key, None)  # a snapshot numbers the constants, and a pickle copies those
 
     def __repr__(self) -> str:
         return repr(self.state)
@@ -116,6 +117,13 @@ def _layout(kind: Any) -> tuple[frozenset[str], tuple[str, ...]]:
     return frozenset(ignored), tuple(name for name in slots if name not in ignored)
 
 
+@functools.lru_cache(maxsize=256)
+def _hides_contents(bases: tuple[type, ...]) -> bool:
+    """Whether a class is built on one that is not written in Python, and so holds more than its attributes."""
+    makers = (vars(base).get("__new__") for base in bases if base not in (object, SimpleNamespace))
+    return any(isinstance(maker, BuiltinFunctionType) for maker in makers)
+
+
 class _Reading:
     """One walk through a state. With `own_equality`, a hashable object that defines `==` is taken at its word."""
 
@@ -124,6 +132,7 @@ class _Reading:
         self._met: dict[int, int] = {}
         self._shared: list[tuple[int, int]] = []
         self._orders: list[dict[Any, Any]] = []
+        self._recipes: list[Any] = []
         self.took_on_trust = False
 
     def whole(self, state: Any) -> Hashable:
@@ -178,7 +187,20 @@ class _Reading:
             return thing.shape, self._row(thing.ravel().tolist())
         if isinstance(thing, Iterator):
             raise RulesError(f"a state holds a {type(thing).__name__}, which is used up as it is read; make it a list")
-        return thing if isinstance(thing, int | float | str) else None
+        if isinstance(thing, int | float | str):
+            return thing
+        return self._as_pickled(thing) if _hides_contents(type(thing).__mro__) else None
+
+    def _as_pickled(self, thing: Any) -> Hashable:
+        """An extension's object shows what it holds only to pickle. Failing that, it is like no other."""
+        try:
+            recipe = [list(part) if isinstance(part, Iterator) else part for part in thing.__reduce_ex__(2)[1:]]
+        except Exception:
+            if hashes(thing):
+                return thing  # type: ignore[no-any-return]
+            raise RulesError(f"a state holds a {type(thing).__name__}, whose contents cannot be read") from None
+        self._recipes.append(recipe)  # or a later object could take the id of one of its parts
+        return self._part(recipe)
 
     def _attributes(self, thing: Any) -> Hashable:
         kind: Any = type(thing)

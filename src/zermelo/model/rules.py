@@ -121,7 +121,7 @@ class Rules:
         answer = getattr(self.game, method)(state.state, *arguments)
         if isinstance(answer, Iterator):
             answer = _collect(answer, method)
-        if self.contents.snapshot(state.state) != state.snapshot:
+        if state.snapshot is not None and self.contents.snapshot(state.state) != state.snapshot:
             raise changed_in_place(self, state, method, arguments)
         return answer
 
@@ -297,7 +297,7 @@ class Walk:
     def placed(self, state: Any) -> "Walk":
         """A walk that starts at another state."""
         twin = self.copy()
-        twin.state, twin.steps = state, []
+        twin.state, twin.steps = self.rules.contents.held(bare(state)), []
         return twin
 
     def labels(self) -> list[str]:
