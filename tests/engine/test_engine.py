@@ -158,3 +158,11 @@ def test_every_build_is_compared_with_the_interpreter_and_a_bad_one_is_never_cac
         solution = zermelo.solve(Flip(rows=2, columns=2))
         assert solution.value[0] == minimax(Flip(rows=2, columns=2))(Flip(rows=2, columns=2).start())
         assert solution.engine == "interpreted" and "a fault of the compiler" in solution.notes[0]
+
+
+def test_a_hint_that_a_listing_never_asks_for_does_not_stop_it_compiling():
+    class Hinted(type(zermelo.load("dice-duel"))):
+        def bounds(self, state):
+            return -1, 1 + len(f"{state}") * 0
+
+    assert zermelo.solve(Hinted()).engine == "compiled"

@@ -12,7 +12,7 @@ from zermelo.model.rules import DICE, MAX_MOVES, OVER, Walk
 
 
 @kernel
-def _inspect(rules: Any, spots: Any, options: Any, facts: Any) -> int:
+def _inspect(rules: Any, spots: Any, options: Any, facts: Any, hinted: bool) -> int:
     """Writes each move with its weight and the state after it; then the turn, and the payoffs or the hints."""
     state, count = spots[0].state, 0
     for move in rules.moves(state):
@@ -25,9 +25,9 @@ def _inspect(rules: Any, spots: Any, options: Any, facts: Any) -> int:
     if count == 0:
         for player, paid in enumerate(rules.payoffs(state)):
             facts[1 + player] = paid
-    elif rules.bounded:
+    elif hinted and rules.bounded:
         facts[1], facts[2] = rules.bounds(state)
-    if count and rules.keyed:
+    if hinted and count and rules.keyed:
         facts[3] = rules.key(state)
     return count
 
@@ -36,7 +36,7 @@ def differences(program: Program, walks: list[Walk]) -> None:
     """Raises at the first position where the two differ."""
     if program.engine == "interpreted":
         return
-    inspectors = _Inspector(program), _Inspector(Program(walks[0].rules))
+    inspectors = _Inspector(program, True), _Inspector(Program(walks[0].rules), True)
     for walk in walks:
         program.admit(walk)
         if difference := _difference(inspectors, walk):
@@ -44,9 +44,12 @@ def differences(program: Program, walks: list[Walk]) -> None:
                 raise RulesError(f"compiled and interpreted rules differ in their {difference}")
 
 
-def vet(program: Program, rehearsed: list[Walk]) -> None:
-    """Refuse to compile rules that differ in a rehearsed position. A fault gives no answer, so it is no difference."""
-    inspectors, states = (_Inspector(program), _Inspector(Program(rehearsed[0].rules))), set()
+def vet(program: Program, rehearsed: list[Walk], hinted: bool) -> None:
+    """Refuse to compile rules that differ in a rehearsed position. A fault gives no answer, so it is no difference.
+
+    Only a search needs the hints to compile, so `hinted` is false for other games.
+    """
+    inspectors, states = (_Inspector(program, hinted), _Inspector(Program(rehearsed[0].rules), hinted)), set()
     for walk in rehearsed:
         if walk.state in states:
             continue
@@ -66,8 +69,8 @@ def _difference(inspectors: tuple["_Inspector", "_Inspector"], walk: Walk) -> st
 
 
 class _Inspector:
-    def __init__(self, program: Program) -> None:
-        self.program = program
+    def __init__(self, program: Program, hinted: bool) -> None:
+        self.program, self._hinted = program, hinted
         self._spots = program.array(program.spot, MAX_MOVES + 1)
         self._options = program.array(Struct.of(move=program.move, weight=INT), MAX_MOVES)
         self._facts = program.array(INT, 104)
@@ -76,16 +79,16 @@ class _Inspector:
         program, rules, facts = self.program, walk.rules, self._facts
         self._spots[0].state = walk.state
         with program.watching(lambda: walk):
-            count = program.run_once(_inspect, self._spots, self._options, facts)
+            count = program.run_once(_inspect, self._spots, self._options, facts, self._hinted)
         weights = [self._options[at].weight for at in range(count)]
-        numbers = rules.players if not count else 2 if rules.bounded else 0
+        numbers = rules.players if not count else 2 if self._hinted and rules.bounded else 0
         return {
             "moves": [self._options[at].move for at in range(count)],
             "weights": [Fraction(weight, sum(weights) or 1) for weight in weights],
             "next states": [self._spots[1 + at].state for at, weight in enumerate(weights) if weight],
             "turn": facts[0],
             "payoffs or bounds": [_within(compiled, program.number(facts[1 + at])) for at in range(numbers)],
-            "key": facts[3] if count and rules.keyed else None,
+            "key": facts[3] if self._hinted and count and rules.keyed else None,
         }
 
 

@@ -115,7 +115,11 @@ class Compiled(Program):
 
         study = self._study
         if study.vetted is not self.layout and study.layout is self.layout:
-            vet(Compiled(study, _varying_values(study.rules, self.compiler.varying)), study.rehearsed)
+            vet(
+                Compiled(study, _varying_values(study.rules, self.compiler.varying)),
+                study.rehearsed,
+                hinted=not study.turns,
+            )
             study.vetted = self.layout
 
 
@@ -181,7 +185,7 @@ class _Study:
 
 def _bounds_off_zero(walk: Walk) -> tuple[Any, ...]:
     """Bounds that keep a position away from 0. Others may be past the layout's range, where they count as no bound."""
-    if not walk.rules.bounded:
+    if not walk.rules.bounded or walk.rules.turn(walk.state) < 0:
         return ()
     least, most = walk.rules.bounds(walk.state)
     return tuple(math.ceil(end) for end in (least, -most) if 0 < end < math.inf)
