@@ -9,7 +9,7 @@ from real_games import FOLDER, cases
 
 import zermelo
 
-INTERPRETED = {"dots_and_boxes", "game_2048", "othello", "shut_the_box", "yahtzee"}
+INTERPRETED = {"dots_and_boxes", "othello", "shut_the_box", "yahtzee"}
 
 
 def loaded(name, **setting):
