@@ -9,7 +9,9 @@ from zermelo.compiler.kernel import Compiler, Fault
 from zermelo.compiler.marks import kernel
 
 PRELUDE = """
-import collections, dataclasses, enum, functools, itertools, math, operator
+import bisect, collections, copy, dataclasses, enum, functools, heapq, itertools, math, operator, types
+from collections import Counter, defaultdict, deque
+from fractions import Fraction
 import numpy
 from typing import NamedTuple
 
@@ -88,6 +90,106 @@ class Doubled(dict):
     def __contains__(self, key):
         return True
 
+class Piece:
+    worth = 1
+    def __init__(self, at):
+        self.at, self.__seen = at, [at]
+    def moved(self, by):
+        self.at += by
+        self.__seen.append(self.at)
+        return self
+    @property
+    def seen(self):
+        return tuple(self.__seen)
+    @classmethod
+    def home(cls):
+        return cls(0)
+
+class King(Piece):
+    worth = 9
+    def __init__(self, at, crowns=1):
+        super().__init__(at + 1)
+        self.crowns = crowns
+    def moved(self, by):
+        return super().moved(by * self.crowns)
+
+@dataclasses.dataclass
+class Hand:
+    cards: list = dataclasses.field(default_factory=list)
+    owner: str = "north"
+    size: int = dataclasses.field(init=False, compare=False)
+    def __post_init__(self):
+        self.size = len(self.cards)
+    @functools.cached_property
+    def points(self):
+        return sum(self.cards)
+
+@dataclasses.dataclass(frozen=True, order=True)
+class Card:
+    rank: int
+    suit: str
+
+@functools.total_ordering
+class Grid:
+    __slots__ = ("cells",)
+    def __init__(self, cells):
+        self.cells = list(cells)
+    def __getitem__(self, at):
+        return self.cells[at]
+    def __setitem__(self, at, piece):
+        self.cells[at] = piece
+    def __len__(self):
+        return len(self.cells)
+    def __eq__(self, other):
+        return isinstance(other, Grid) and self.cells == other.cells
+    def __lt__(self, other):
+        return sum(self.cells) < sum(other.cells)
+    def __hash__(self):
+        return hash(tuple(self.cells))
+    def __iadd__(self, more):
+        self.cells.append(more)
+        return self
+    def __str__(self):
+        return "/".join(map(str, self.cells))
+
+@dataclasses.dataclass
+class Link:
+    head: int
+    rest: object = None
+
+class Illegal(ValueError):
+    pass
+
+def checked(n):
+    if n % 3 == 2:
+        raise Illegal(f"{n} is not allowed")
+    return 6 // n if n < 4 else checked(n - 4) + 1
+
+@functools.lru_cache(maxsize=None)
+def ways(n, coins):
+    return n == 0 or sum(ways(n - coin, coins) for coin in coins if coin <= n)
+
+def parts(n, most):
+    if n == 0:
+        yield ()
+    for first in range(min(n, most), 0, -1):
+        for rest in parts(n - first, first):
+            yield (first, *rest)
+
+def changed(record, **fields):
+    return dataclasses.replace(record, **fields)
+
+def spread(a, b):
+    return [(a * 7 + n * (b + 8)) % 61 - 9 for n in range(3 * (a + 4))]
+
+def seen(*things):
+    return hash(tuple(tuple(thing) for thing in things))
+
+LINES = [frozenset({n, 3 * n + 1, 8 * n}) for n in range(7)]
+SPELLS = {"bolt": {"cost": 1, "hurts": 3}, "ward": {"cost": 2, "lasts": (1, 2)}, "mend": {"cost": 0.5}}
+NAMES = {f"{letter}{n}": n * ord(letter) for letter in "abcdefg" for n in range(12)}
+TEMPLATE = {"rows": [[0, 1], [2, 3]], "who": "c"}
+
 ELEVEN, ANY, RING, DOUBLED, BYTE = Clock(11), Anything(), Ring((1, 2, 3)), Doubled({1: 1, 2: 5}), numpy.int8(100)
 TALLY, SPARSE = collections.Counter({1: 2, 3: 4}), collections.defaultdict(int, {1: 2})
 
@@ -133,14 +235,17 @@ def _into(function, out, a, b):
     out[0] = function(a, b)
 
 
-def compiled(function, quick=False):
+def compiled(function, quick=False, long=False):
     """The function as machine code; it gives Fault where compiled code gives up."""
     compiler, out = Compiler(), np.zeros(1, np.int64)
+    if long:
+        compiler.lengthen()
 
     def call(a, b):
         try:
             compiler.run(_into, function, out, a, b, quick=quick)
-        except Fault:
+        except Fault as fault:
+            call.fault = fault
             return Fault
         return int(out[0])
 

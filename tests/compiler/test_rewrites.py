@@ -91,27 +91,21 @@ CASES = {
     "getters and partials": "return SECOND((a, b)) + HALF(a) + functools.partial(blend, a)(b) + max([Pair(a, 1), Pair(b, 2)], key=operator.attrgetter('x')).y",
     "a starred row": "return blend(*ROW[a:b]) + blend(1, *ROW[a:b - 1])",
     "transposing": "return sum(i * sum(c) + len(c) for i, c in enumerate(zip(*[ROW[i:] for i in range(a, b)])))",
+    "a subclass's own methods": "return Capped(a).size + (a == ANY) + (b in DOUBLED)",
     "assert and raise": "assert a != 1\nif b == 1:\n    raise ValueError('no')\nreturn 0",
 }
 REFUSED = {
-    "`/`": "return a / b > 1",
-    "f-string": "return len(f'{a}')",
-    "`try`": "try:\n    return a\nexcept ValueError:\n    return 0",
-    "recursion": "return 1 if a <= 0 else f(a - 1, b)",
-    "more than once": "g = (x for x in ROW[a:])\nreturn sum(g) + sum(g)",
-    "over a set": "return next(x for x in set(ROW[a:]))",
+    "`with`": "with ROW:\n    return 0",
+    "`finally`": "try:\n    return a\nfinally:\n    b += 1",
+    "float as text": "return len(str(a / 3))",
     "changing": "RAGGED[0].append(a)\nreturn 0",
     "a call to Wrapping": "return Wrapping(a, b)[3]",
     "a call to Sorted": "return Sorted(a, b).x",
-    "a call to Capped": "return Capped(a).size",
     "type Key": "return bool(~(a | Key.RED))",
     "type Clock": "return a + ELEVEN",
     "type int8": "return int(BYTE + a)",
-    "type Anything": "return a == ANY",
-    "type Ring": "return RING[a]",
-    "type Doubled": "return a in DOUBLED",
+    "a call to __getitem__": "return RING[a]",
     "long to work out": "return 7 ** 10 ** 12 if a == 99 else 0",
-    "not constant": "return {1: a}[b]",
 }
 
 

@@ -8,7 +8,7 @@ import pytest
 from oracles import CASES, minimax
 
 import zermelo
-from zermelo.compiler.builtins import arithmetic
+from zermelo.compiler.builtins import integers
 from zermelo.engine import program
 
 SMALLER = {"Mancala": {"seeds": 2}, "Grundy": {"heap": 20}, "DropFour": {"width": 4, "height": 3}}
@@ -19,7 +19,7 @@ PRIZE = [1]
 def test_everyday_games_have_the_same_solution_both_ways(rules, monkeypatch):
     game = rules(**SMALLER.get(rules.__name__, {}))
     compiled = zermelo.solve(game)
-    assert compiled.engine == ("interpreted" if rules.__name__ in ("Frogs", "Factors") else "compiled"), compiled.notes
+    assert compiled.engine == "compiled", compiled.notes
     monkeypatch.setenv("ZERMELO_INTERPRET", "1")
     reference = zermelo.solve(game)
     assert reference.engine == "interpreted"
@@ -144,7 +144,7 @@ def test_rules_that_invite_a_shortcut_have_pythons_value(name):
     game = zermelo.load(CASES / "faults" / f"{name}.py")
     solution = zermelo.solve(game, value_only=True)
     assert solution.value[0] == MISCOMPILED[name] == minimax(game)(game.start())
-    assert solution.engine == ("interpreted" if name in ("ctor_init", "intflag") else "compiled")
+    assert solution.engine == ("interpreted" if name == "intflag" else "compiled")
 
 
 def test_every_build_is_compared_with_the_interpreter_and_a_bad_one_is_never_cached(monkeypatch):
@@ -152,7 +152,7 @@ def test_every_build_is_compared_with_the_interpreter_and_a_bad_one_is_never_cac
         def score(self, state):
             return state[1] ^ 1
 
-    monkeypatch.setitem(arithmetic._BITS, "BitXor", "or")
+    monkeypatch.setitem(integers._BITS, "BitXor", "or")
     for _ in range(2):
         program._recent.clear()
         solution = zermelo.solve(Flip(rows=2, columns=2))

@@ -10,18 +10,23 @@ import enum
 import functools
 import inspect
 from fractions import Fraction
-from types import FunctionType, MappingProxyType
-from typing import Any
+from types import FunctionType, MappingProxyType, SimpleNamespace
+from typing import Any, Generic, Protocol
+
+from zermelo.compiler.marks import MODELS
+from zermelo.model.libraries import is_library
 
 MAPPINGS = (dict, MappingProxyType, collections.OrderedDict, collections.defaultdict, collections.Counter)
-_VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
-_COLLECTIONS = {tuple, list, str, range, set, frozenset, *MAPPINGS, *_VIEWS}
-_KNOWN_EQUALITY = {type(None), bool, int, float, Fraction, str, bytes, set, frozenset, *MAPPINGS}
+VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
+_COLLECTIONS = {tuple, list, str, range, set, frozenset, collections.deque, *MAPPINGS, *VIEWS}
+_KNOWN_EQUALITY = {type(None), bool, int, float, Fraction, str, bytes, set, frozenset, collections.deque, *MAPPINGS}
 
 _IN_PLACE = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "lshift", "rshift", "and", "or", "xor")
 _OF_ANY_RECORD = {"__new__", "__init__", "__post_init__", "__getattr__", "__getattribute__", "__eq__", "__ne__"}
 _OF_ANY_RECORD |= {f"__i{name}__" for name in _IN_PLACE}
 _OF_A_TUPLE = {"__getitem__", "__iter__", "__len__", "__reversed__", "_replace", "_make"}
+_OF_NO_OBJECT = {"__new__", "__getattr__", "__getattribute__", "__setattr__", "__delattr__", "__del__", "__ne__"}
+_PLAIN_BASES = (object, abc.ABC, Generic, Protocol, SimpleNamespace)
 _COSMETIC = {"__repr__", "__str__", "__format__", "__new__", "__init__", "__reduce_ex__"}
 
 
@@ -30,23 +35,48 @@ def own_members(cls: type) -> dict[str, Any]:
     found = {}
     for base in reversed(cls.__mro__):
         if base.__module__ not in ("builtins", "enum"):
-            found.update({name: member for name, member in vars(base).items() if _is_written(member)})
+            found.update({name: member for name, member in vars(base).items() if is_written(member)})
     return found
 
 
-def _is_written(member: Any) -> bool:
+def is_written(member: Any) -> bool:
     function = getattr(member, "__func__", member)
     if not isinstance(function, FunctionType):
         return isinstance(member, property | functools.cached_property)
     home = str(function.__globals__.get("__name__"))
-    made = home in ("collections", "dataclasses", "enum", "reprlib") or home.startswith("namedtuple_")
+    made = home in ("collections", "dataclasses", "enum", "reprlib", "typing", "fractions") or home.startswith(
+        "namedtuple_"
+    )
     return not made and not function.__code__.co_qualname.startswith("__create_fn__")
 
 
-def special_method(cls: type, name: str) -> FunctionType | None:
-    """A record's own operator."""
-    member = own_members(cls).get(name) if field_names(cls) is not None else None
-    return member if isinstance(member, FunctionType) else None
+def lookup(classes: tuple[type, ...], name: str) -> tuple[Any, Any]:
+    """The first of these classes to have a member of this name, and the member. Two Nones if none has."""
+    return next(((cls, vars(cls)[name]) for cls in classes if name in vars(cls)), (None, None))
+
+
+def model_member(cls: Any, name: str) -> Any:
+    """What the model of a built-in type has of this name, or None."""
+    return lookup(MODELS[cls].__mro__[:-1], name)[1] if cls in MODELS else None
+
+
+@functools.cache
+def model_fields(cls: Any) -> tuple[str, ...]:
+    """Empty for a type that has no model, or whose model only adds methods."""
+    bases = reversed(MODELS[cls].__mro__) if cls in MODELS else ()
+    return tuple(name for base in bases for name in inspect.get_annotations(base))
+
+
+@functools.lru_cache(maxsize=256)
+def is_plain_class(cls: type) -> bool:
+    """Whether its instances are nothing but their attributes, which may be assigned. Records are not counted."""
+    if type(cls) not in (type, abc.ABCMeta, type(Protocol)) or field_names(cls) is not None or cls is object:
+        return False
+    written = [base for base in cls.__mro__ if base not in _PLAIN_BASES]
+    if any(is_library(base.__module__) for base in written) or not own_members(cls).keys().isdisjoint(_OF_NO_OBJECT):
+        return False
+    members = (member for base in written for member in vars(base).values())
+    return all(is_library(type(member).__module__) or not hasattr(type(member), "__get__") for member in members)
 
 
 @functools.lru_cache(maxsize=256)
@@ -96,4 +126,13 @@ def has_known_equality(thing: Any) -> bool:
     cls: Any = type(thing)
     if isinstance(thing, enum.Enum):
         return not own_members(cls).keys() & {"__eq__", "__ne__"}
-    return cls in _KNOWN_EQUALITY or (cls.__eq__ is object.__eq__ and cls.__ne__ is object.__ne__)
+    return cls in _KNOWN_EQUALITY or is_plain_class(cls) or compares_by_identity(cls)
+
+
+def compares_by_identity(cls: Any) -> bool:
+    return cls.__eq__ is object.__eq__ and cls.__ne__ is object.__ne__
+
+
+def is_string(thing: Any) -> bool:
+    """A string, or a member of an enum of strings that compares as one."""
+    return type(thing) is str or (isinstance(thing, str) and isinstance(thing, enum.Enum) and has_known_equality(thing))

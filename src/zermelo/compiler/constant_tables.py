@@ -1,7 +1,7 @@
 """Constant sequences as bytes. They are packed a column at a time, and once for all passes and kernels."""
 
 import itertools
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,6 +37,15 @@ class Tables:
         self._alphabet = alphabet
         self._packed: dict[int, tuple[Any, Packed]] = {}
         self._sorted: dict[int, tuple[Any, tuple[tuple[Any, ...], tuple[Any, ...]] | None]] = {}
+        self.folded: dict[Any, tuple[Any, ...]] = {}
+        self._derived: dict[tuple[Any, ...], tuple[Any, Any]] = {}
+
+    def derived(self, name: str, things: tuple[Any, ...], make: Callable[[], Any]) -> Any:
+        """Something that is worked out once from some constants."""
+        key = name, *map(id, things)
+        if key not in self._derived:
+            self._derived[key] = things, make()
+        return self._derived[key][1]
 
     def packed(self, things: Sequence[Any]) -> Packed:
         if len(things) <= LONG:

@@ -1,14 +1,18 @@
 """Works out what depends on constants alone. The code may never run in a game, so it gets only so much work."""
 
+import enum
 import math
+import numbers
 import operator
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterator
+from types import BuiltinMethodType, MethodType
 from typing import Any
 
 from zermelo.compiler.backend.code import Code
+from zermelo.compiler.constant_tables import LONG
 from zermelo.compiler.frontend.values import Value, lift
-from zermelo.compiler.shapes import Unsupported
+from zermelo.compiler.shapes import Unsupported, parts_of
 
 MAX_STEPS = 200_000  # lines of Python
 MAX_SIZE = 1 << 20  # items or bits
@@ -57,11 +61,60 @@ def _size(function: Any, things: tuple[Any, ...]) -> int:
     )
 
 
+def _likeness(thing: Any) -> Hashable:
+    """The same for two things that are sure to give the same results."""
+    if type(thing) in (int, bool, str, range):
+        return type(thing), thing if type(thing) is not range else repr(thing)
+    if type(thing) is float:
+        return thing.hex()
+    if type(thing) is tuple and len(thing) <= LONG:
+        return tuple(map(_likeness, thing))
+    if isinstance(thing, BuiltinMethodType | MethodType):
+        return _likeness(thing.__self__), thing.__qualname__, id(getattr(thing, "__func__", None))
+    return id(thing)
+
+
+def remembered(code: Code, function: Callable[..., Any], /, *things: Any, **named: Any) -> Any:
+    """As `evaluated`, but each pass gets the same object, so that it is the same atom."""
+    known = code.tables.folded
+    key = _likeness((function, things, tuple(named.items())))
+    if key not in known:
+        try:
+            known[key] = evaluated(function, *things, **named), None, function, things, named
+        except (Exception, TooCostly) as error:
+            known[key] = None, error, function, things, named
+    result, failure, *_ = known.pop(key) if isinstance(known[key][0], Iterator) else known[key]
+    if failure:
+        raise failure.with_traceback(None)
+    return result
+
+
 def fold(code: Code, function: Callable[..., Any], /, *things: Any, **named: Any) -> Value:
-    """Do now what depends on constants alone. If Python would raise here, compiled code faults here."""
+    """Do now what depends on constants alone. If Python would raise here, compiled code fails here."""
     try:
-        return lift(evaluated(function, *things, **named))
+        return lift(remembered(code, function, *things, **named))
     except TooCostly:
         raise Unsupported("a constant that takes long to work out") from None
-    except Exception as error:
+    except (TypeError, AttributeError) as error:  # these may come of the compiler's own models
         code.fail(type(error).__name__)
+    except Exception as error:
+        code.fail(type(error))
+
+
+def is_immutable(thing: Any) -> bool:
+    if isinstance(thing, list):
+        return False
+    parts = thing if isinstance(thing, frozenset) else parts_of(thing)
+    if parts is None:
+        return thing is None or isinstance(thing, numbers.Number | str | enum.Enum)
+    return all(map(is_immutable, parts))
+
+
+def is_made_afresh(code: Code, result: Any, function: Callable[..., Any], /, *things: Any, **named: Any) -> bool:
+    """Whether a call gives a new list, set or dict each time, with nothing in it that can change."""
+    if type(result) not in (list, set, dict) or not all(
+        map(is_immutable, result.items() if type(result) is dict else result)
+    ):
+        return False
+    again = code.tables.derived("again", (result,), lambda: evaluated(function, *things, **named))
+    return again is not result

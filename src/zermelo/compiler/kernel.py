@@ -6,13 +6,14 @@ import threading
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from zermelo.compiler.backend.code import ARENA, Code
+from zermelo.compiler.backend.code import ARENA, CLASSES, Code, Target
 from zermelo.compiler.backend.machine import Effort, is_built, loaded
 from zermelo.compiler.constant_tables import Tables
 from zermelo.compiler.frontend.calls import call
 from zermelo.compiler.frontend.values import NONE, Array, Const, Num, Rec, Seq, Value, exact
+from zermelo.compiler.inference import Inference
 from zermelo.compiler.memory import Buffer
-from zermelo.compiler.shapes import FLOAT, Alphabet, Cell, Scalar, Unsupported
+from zermelo.compiler.shapes import FLOAT, Alphabet, Scalar, Unsupported
 from zermelo.model.errors import ZermeloError
 
 MAX_PASSES = 40
@@ -43,7 +44,7 @@ class Compiler:
 
     def __init__(self, owner: Any = None, varying: tuple[str, ...] = ()) -> None:
         self.alphabet = Alphabet()
-        self._tables = Tables(self.alphabet)
+        self._target = Target(self.alphabet, Tables(self.alphabet), owner, varying)
         self.owner, self.varying = owner, varying
         self._built: dict[Hashable, Built] = {}
         self._refused: dict[Hashable, tuple[str, str]] = {}
@@ -63,8 +64,16 @@ class Compiler:
             _local.arena = Buffer(Scalar("int", 1), ARENA)
         status: int = built[0](_local.arena.address, varying, *flat)
         if status < 0:
-            raise Fault(built[1][-status - 1])
+            raise Fault(built[1][-status // CLASSES - 1])
         return status
+
+    def lengthen(self) -> bool:
+        """Take products and shifts to 128 bits from now on, which is slower. False if they are already."""
+        with self._lock:
+            if self._target.long:
+                return False
+            self._target.long, self._retired, self._built, self._refused = True, self._built, {}, {}
+            return True
 
     def _build_once(self, kernel: Callable[..., Any], kinds: tuple[Any, ...], vet: Vet | None, quick: bool) -> Built:
         """A refusal is remembered too, or rules that do not compile would be translated again at every solve."""
@@ -97,20 +106,28 @@ class Compiler:
 
     def _translated(self, kernel: Callable[..., Any], kinds: tuple[Any, ...]) -> tuple[Code, list[str]]:
         """Translate until no variable's shape grows any more."""
-        cells: dict[Hashable, Cell] = {}
+        inference = Inference()
         for _ in range(MAX_PASSES):
-            code, parameters = Code(self.alphabet, self._tables, cells, self.owner, self.varying), list[str]()
+            code, parameters = Code(self._target, inference), list[str]()
             try:
                 code.run(_translate, code, kernel, [_parameter(kind, parameters) for kind in kinds])
             except Unsupported as refusal:
-                raise Unsupported(refusal.what, refusal.place or code.place) from None
+                code.obstacles[refusal.what, refusal.place or code.place] = None
             except RecursionError:
                 raise Unsupported("very deep nesting", code.place) from None
-            if not any(cell.changed for cell in cells.values()):
-                return code, parameters
-            for cell in cells.values():
-                cell.changed = False
-        raise Unsupported("a value that nests deeper at each turn of a loop", code.place)
+            if inference.end_pass():
+                break
+        else:
+            code.obstacles["a value whose type does not settle", code.place] = None
+        if code.obstacles:
+            raise _all_of(list(code.obstacles))
+        return code, parameters
+
+
+def _all_of(obstacles: list[tuple[str, str]]) -> Unsupported:
+    """One refusal that names each obstacle with its line."""
+    *first, (what, place) = sorted(obstacles, key=lambda one: (len(one[1]), one[1]))
+    return Unsupported("; ".join([*(str(Unsupported(*one)) for one in first), what]), place)
 
 
 def _translate(code: Code, kernel: Callable[..., Any], arguments: list[Value]) -> None:

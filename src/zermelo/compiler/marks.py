@@ -6,7 +6,9 @@ from typing import Any, TypeVar
 
 Marked = TypeVar("Marked")
 STAND_INS: dict[Any, Any] = {}
+MODELS: dict[type, type] = {}
 _kernels: set[FunctionType] = set()
+_routines: set[Any] = set()
 
 
 def kernel(marked: Marked) -> Marked:
@@ -38,3 +40,23 @@ def stands_in_for(function: Any) -> Callable[[Marked], Marked]:
         return stand_in
 
     return register
+
+
+def models(*classes: type) -> Callable[[Marked], Marked]:
+    """Compile built-in types as the decorated class. Its annotations are the fields, and `_new` is the constructor."""
+
+    def register(model: Any) -> Any:
+        MODELS.update(dict.fromkeys(classes, model))
+        return model
+
+    return register
+
+
+def routine(function: Marked) -> Marked:
+    """Compile it once for each shape of its arguments, and not once for each call."""
+    _routines.add(function)
+    return function
+
+
+def is_routine(function: Any) -> bool:
+    return function in _routines

@@ -11,18 +11,27 @@ from typing import Any
 from zermelo.compiler.classes import field_names, is_integer
 from zermelo.compiler.shapes import (
     INT,
+    NEVER,
     Alphabet,
+    Bag,
+    Either,
     Inline,
     Maybe,
+    Packed,
     Record,
     Scalar,
     Shape,
     Struct,
     Unsupported,
+    Whole,
+    family,
+    holds_text,
     length_of,
     parts_of,
+    rounded,
     size_of,
 )
+from zermelo.model.contents import bare
 from zermelo.model.limits import OUT_OF_MEMORY, Exhausted
 
 _HUGE_PAGE = 2 << 20
@@ -32,7 +41,15 @@ _WORD = struct.Struct("q")
 def encode(thing: Any, shape: Shape, alphabet: Alphabet) -> bytes:
     """The bytes of `thing`, which `shape` must be wide enough for. Equal things give equal bytes."""
     match shape:
-        case Scalar(kind="int", size=size):
+        case Whole(value, key):
+            first = b"" if key == NEVER else encode(bare(thing), key, alphabet)
+            return first.ljust(rounded(len(first)), b"\0") + encode(bare(thing), value, alphabet)
+        case Packed() | Bag():
+            return _encode_packed(thing, shape, alphabet)
+        case Either(options):
+            number = [family(option) for option in options].index(type(thing))
+            return (bytes([number]) + encode(thing, options[number], alphabet)).ljust(size_of(shape), b"\0")
+        case Scalar(kind="int" | "long", size=size):
             return int(thing).to_bytes(size, "little", signed=True)
         case Scalar(kind="float"):
             return struct.pack("d", thing)
@@ -40,22 +57,50 @@ def encode(thing: Any, shape: Shape, alphabet: Alphabet) -> bytes:
             code = thing if is_integer(thing) else alphabet.number(thing)
             code = 2 * code + (not is_integer(thing)) if kind == "mixed" else code
             return int(code).to_bytes(size, "little", signed=True)
-        case Maybe() if parts_of(thing) is None:
+        case Maybe() if _is_tag(thing, shape, alphabet):
             return (b"\0" + encode(thing, shape.tag, alphabet)).ljust(size_of(shape), b"\0")
         case Maybe():
             return b"\1" + bytes(shape.tag.size) + encode(thing, shape.payload, alphabet)
         case Record():
             return b"".join(encode(part, field, alphabet) for part, field in zip(parts_of(thing) or (), shape.fields))
         case Inline():
-            length = b"" if shape.fixed else encode(len(thing), length_of(shape), alphabet)
-            return (length + b"".join(encode(part, shape.item, alphabet) for part in thing)).ljust(
-                size_of(shape), b"\0"
-            )
+            items = map(ord, thing) if shape.cls is str else thing
+            return _row([encode(item, shape.item, alphabet) for item in items], shape, alphabet)
     raise Unsupported(f"a constant such as {thing!r}")
+
+
+def _is_tag(thing: Any, shape: Maybe, alphabet: Alphabet) -> bool:
+    if type(thing) is str:
+        return not holds_text(shape)
+    return is_integer(thing) or (parts_of(thing) is None and alphabet.find(thing) in shape.tag.atoms)
+
+
+def _row(items: list[bytes], shape: Inline, alphabet: Alphabet) -> bytes:
+    length = b"" if shape.fixed else encode(len(items), length_of(shape), alphabet)
+    return (length + b"".join(items)).ljust(size_of(shape), b"\0")
+
+
+def _encode_packed(thing: Any, shape: Packed | Bag, alphabet: Alphabet) -> bytes:
+    from zermelo.compiler.taking_apart import members_of, parts_for  # the models use constants, which are encoded here
+
+    if type(thing) is not shape.cls:
+        raise TypeError(type(thing))
+    if isinstance(shape, Packed):
+        return encode(parts_for(thing, shape.names), shape.parts, alphabet)
+    members = [encode(member, shape.items.item, alphabet) for member in members_of(thing)]
+    return _row(sorted(members, key=lambda data: data[::-1]), shape.items, alphabet)
 
 
 def decode(data: bytes, shape: Shape, alphabet: Alphabet) -> Any:
     match shape:
+        case Whole(value, key):
+            return decode(data[rounded(size_of(key)) :], value, alphabet)
+        case Packed():
+            from zermelo.compiler.taking_apart import put_together
+
+            return put_together(shape, decode(data, shape.parts, alphabet))
+        case Either(options):
+            return decode(data[1:], options[data[0]], alphabet)
         case Scalar(kind="float"):
             return struct.unpack_from("d", data)[0]
         case Scalar(kind=kind, size=size):
@@ -78,7 +123,8 @@ def decode(data: bytes, shape: Shape, alphabet: Alphabet) -> Any:
             length = shape.capacity if shape.fixed else decode(data, length_of(shape), alphabet)
             start, step = size_of(length_of(shape)), size_of(shape.item)
             items = (data[start + index * step : start + (index + 1) * step] for index in range(length))
-            return shape.cls(decode(item, shape.item, alphabet) for item in items)
+            things = (decode(item, shape.item, alphabet) for item in items)
+            return "".join(map(chr, things)) if shape.cls is str else shape.cls(things)
     return None
 
 

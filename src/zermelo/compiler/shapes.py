@@ -1,14 +1,19 @@
-"""How values lie in memory, and the narrowest layout that holds two others."""
+"""The compiler's types: how values lie in memory, and the narrowest shape that holds two others.
+
+Any two shapes have a join. Where no fixed shape holds both, it is `ANY`, whose values carry their kind at run time.
+"""
 
 import functools
 import itertools
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 from zermelo.compiler.classes import field_names, is_integer
 
 WORD = 8
+OWN, LENT, COPIED = range(3)  # a list or object is the rules' own, part of the given state, or has lost its identity
+_MAX_DEEPENINGS = 4  # a shape that goes on nesting deeper is that of a value which holds its own earlier self
 
 
 class Unsupported(Exception):
@@ -31,14 +36,15 @@ class Never:
 class Scalar:
     """One number. An `atom` numbers a constant such as a string; `mixed` is 2n for an integer, 2n + 1 for an atom."""
 
-    kind: str  # bool, int, atom or mixed; in kernels also float and wide
+    kind: str  # bool, int, long (128 bits), atom or mixed; in kernels also float and wide
     size: int = WORD
     atoms: frozenset[int] = frozenset()
+    blurred: bool = False  # its 0 and 1 may stand for False and True
 
 
 @dataclass(frozen=True)
 class Record:
-    """A short tuple, named tuple, frozen dataclass or range, field by field."""
+    """A short tuple, named tuple, frozen dataclass or range, field by field. Or a built-in type, as its model has it."""
 
     cls: type
     fields: tuple["Shape", ...]
@@ -56,17 +62,35 @@ class Inline:
 
 @dataclass(frozen=True)
 class Slice:
-    """A pointer and a length."""
+    """A pointer and a length. The items of a `str` are its code points."""
 
     cls: type
     item: "Shape"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ListOf:
     """A pointer to a growable list, so that aliases see each other's changes."""
 
     cell: "Cell"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ListOf) and self.cell.root is other.cell.root
+
+    def __hash__(self) -> int:
+        return 0  # its cell may yet be united with another
+
+
+@dataclass(frozen=True)
+class Instance:
+    """A pointer to an object. Its class has one cell for each attribute."""
+
+    cls: type
+
+
+@dataclass(frozen=True)
+class Boxed:
+    """Any value: a word for its kind, and a word that holds it or points to it."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +99,42 @@ class Maybe:
 
     tag: Scalar
     payload: "Shape"
+
+
+@dataclass(frozen=True)
+class Either:
+    """In place, one of several aggregates of different classes. A leading byte says which."""
+
+    options: tuple["Shape", ...]
+
+
+@dataclass(frozen=True)
+class Packed:
+    """In place, a list, dict, set, object, float or fraction: the tuple of parts that it is built from again.
+
+    With `names`, the parts are an object's attributes, or the values of a dict that always has those keys.
+    """
+
+    cls: type
+    parts: "Shape"
+    names: tuple[Any, ...] | None = None
+    owner: int | None = None  # how what is built is marked, if it can be changed
+
+
+@dataclass(frozen=True)
+class Bag:
+    """In a key, a set's members or a dict's items. They are sorted by their bytes, so that order counts for nothing."""
+
+    cls: type
+    items: Inline
+
+
+@dataclass(frozen=True)
+class Whole:
+    """A state or move with packed parts. If there is a `key`, it comes first, and it alone tells states apart."""
+
+    value: "Shape"
+    key: "Shape"
 
 
 @dataclass(frozen=True)
@@ -87,13 +147,20 @@ class Struct:
     @classmethod
     @functools.lru_cache(maxsize=1024)
     def of(cls, align: int = WORD, /, **fields: "Shape") -> "Struct":
-        return cls(tuple(fields.items()), -(-sum(map(size_of, fields.values())) // align) * align)
+        return cls(tuple(fields.items()), rounded(sum(map(size_of, fields.values())), align))
 
     @functools.cached_property
     def places(self) -> dict[str, tuple[int, "Shape"]]:
         """Each field's offset and shape."""
         offsets = itertools.accumulate((size_of(shape) for _, shape in self.fields), initial=0)
         return {name: (offset, shape) for (name, shape), offset in zip(self.fields, offsets)}
+
+    @functools.cached_property
+    def key_words(self) -> int:
+        """How many of its first words tell it from another."""
+        first = self.fields[0][1]
+        keyed = isinstance(first, Whole) and first.key != NEVER
+        return rounded(size_of(first.key) if isinstance(first, Whole) and keyed else self.size) // WORD
 
     @functools.cached_property
     def _hash(self) -> int:
@@ -103,26 +170,83 @@ class Struct:
         return self._hash
 
 
-Shape = Never | Scalar | Record | Inline | Slice | ListOf | Maybe | Struct
+Shape = (
+    Never | Scalar | Record | Inline | Slice | ListOf | Instance | Boxed | Maybe
+    | Either | Packed | Bag | Whole | Struct
+)  # fmt: skip
 NEVER, BOOL, INT, INT32, FLOAT = Never(), Scalar("bool", 1), Scalar("int"), Scalar("int", 4), Scalar("float")
-_INTEGERS = {size: Scalar("int", size) for size in (1, 2, 4, WORD)}
+ANY, LONG = Boxed(), Scalar("long", 2 * WORD)
+INTEGERS = {size: Scalar("int", size) for size in (1, 2, 4, WORD)}
 
 
 class Cell:
-    """The shape of one variable or list, which widens over passes of translation until nothing changes."""
+    """The shape of one variable, attribute or list, which widens over passes of translation until nothing changes.
+
+    Lists that can meet in one variable have their cells united.
+    """
 
     def __init__(self, stored: bool) -> None:
-        self.shape: Shape = NEVER
         self.stored = stored  # whether the value is ever read back from memory
         self.spills = False
-        self.conflict: Unsupported | None = None
         self.changed = False
+        self._shape: Shape = NEVER
+        self._lent = False
+        self._deepenings = 0
+        self._parent: Cell | None = None
+
+    @property
+    def root(self) -> "Cell":
+        return self._parent.root if self._parent else self
+
+    @property
+    def shape(self) -> Shape:
+        return self.root._shape
+
+    @property
+    def lent(self) -> bool:
+        """Whether a list here may be one that the rules must not change."""
+        return self.root._lent
+
+    def lend(self) -> None:
+        self.changed |= not self.lent
+        self.root._lent = True
 
     def widen(self, shape: Shape) -> None:
         wider = join(self.shape, by_pointer(shape))
-        if wider != self.shape:
-            self.shape = wider
+        root = self.root  # the join may have united this cell with another
+        wider = join(root._shape, wider)
+        if wider != root._shape:
+            root._deepenings += _depth(wider) > _depth(root._shape)
+            root._shape = ANY if root._deepenings > _MAX_DEEPENINGS else wider
             self.changed |= self.stored
+            root._break_loop()
+
+    def unite(self, other: "Cell") -> None:
+        first, second = self.root, other.root
+        if first is second:
+            return
+        second._parent = first
+        first.changed |= first._shape != second._shape or first._lent != second._lent
+        first._lent |= second._lent
+        first._break_loop()
+        first.widen(second._shape)
+
+    def _break_loop(self) -> None:
+        """Only through `ANY` may a list hold lists of its own shape."""
+        seen, queue = set[Cell](), [self._shape]
+        for shape in queue:  # grows as it is read
+            if isinstance(shape, ListOf) and shape.cell.root not in seen:
+                seen.add(shape.cell.root)
+                queue.append(shape.cell.shape)
+            queue += inside(shape)
+        if self in seen:
+            self._shape, self.changed = ANY, True
+
+
+class Word(int):
+    """The number of an atom that is a string."""
+
+    text: str
 
 
 class Alphabet:
@@ -137,38 +261,82 @@ class Alphabet:
     def __reduce__(self) -> tuple[Any, ...]:
         return Alphabet, (self.things,)
 
+    def find(self, thing: Any) -> int | None:
+        return self._numbers.get(thing if type(thing) is str else id(thing))
+
     def number(self, thing: Any) -> int:
-        key = (type(thing), thing) if type(thing) is str else id(thing)
+        key = thing if type(thing) is str else id(thing)
         if key not in self._numbers:
-            self._numbers[key] = len(self.things)
+            number = len(self.things)
+            if type(thing) is str:
+                number = Word(number)
+                number.text = thing
+            self._numbers[key] = number
             self.things.append(thing)
         return self._numbers[key]
+
+
+def inside(shape: Shape) -> tuple[Shape, ...]:
+    match shape:
+        case Record(fields=parts) | Either(options=parts):
+            return parts
+        case Inline(item=part) | Slice(item=part) | Packed(parts=part) | Bag(items=part) | Whole(value=part):
+            return (part,)
+        case Maybe(tag, payload):
+            return tag, payload
+    return ()
+
+
+def within(shape: Shape) -> Iterator[Shape]:
+    """The shape and all that are inside it, short of what a list or an object points to."""
+    yield shape
+    for part in inside(shape):
+        yield from within(part)
+
+
+def _depth(shape: Shape) -> int:
+    return max(map(_depth, inside(shape)), default=0) + isinstance(shape, Record | Inline | Slice)
+
+
+def rounded(size: int, step: int = WORD) -> int:
+    return -(-size // step) * step
 
 
 def size_of(shape: Shape) -> int:
     match shape:
         case Scalar(size=size) | Struct(size=size):
             return size
-        case Record(fields=fields):
-            return sum(map(size_of, fields))
         case Inline():
             return shape.capacity * size_of(shape.item) + size_of(length_of(shape))
-        case Slice():
+        case Slice() | Boxed():
             return 2 * WORD
-        case ListOf():
+        case ListOf() | Instance():
             return WORD
         case Maybe():
             return 1 + shape.tag.size + size_of(shape.payload)
-    return 0
+        case Either(options):
+            return 1 + max(map(size_of, options))
+        case Whole(value, key):
+            return rounded(size_of(key)) + size_of(value)
+    return sum(map(size_of, inside(shape)))
 
 
 def length_of(shape: Inline) -> Shape:
-    return NEVER if shape.fixed else Scalar("int", bytes_for(shape.capacity))
+    return NEVER if shape.fixed else INTEGERS[bytes_for(shape.capacity)]
 
 
 def bytes_for(number: int) -> int:
     bits = (number if number >= 0 else ~number).bit_length()
     return 1 if bits < 8 else 2 if bits < 16 else 4 if bits < 32 else WORD
+
+
+def letter_of(text: str) -> Scalar:
+    """The shape of a string's code points."""
+    return INTEGERS[bytes_for(ord(max(text, default=" ")))]
+
+
+def words_in(atoms: Iterable[int]) -> list[Word]:
+    return [atom for atom in sorted(atoms) if isinstance(atom, Word)]
 
 
 def parts_of(thing: Any) -> tuple[Any, ...] | None:
@@ -183,30 +351,40 @@ def parts_of(thing: Any) -> tuple[Any, ...] | None:
 
 
 def observe(thing: Any, alphabet: Alphabet) -> Shape:
-    """The shape of a Python object. Integers get room to double."""
+    """The shape of a constant. Integers get room to double."""
     if isinstance(thing, bool):
         return BOOL
     if is_integer(thing):
-        if not -(1 << 63) <= thing < 1 << 63:
-            raise Unsupported("an integer past 64 bits")
-        return _INTEGERS[bytes_for(2 * thing)]
+        if not -(1 << 127) <= thing < 1 << 127:
+            raise Unsupported("an integer past 128 bits")
+        return INTEGERS[bytes_for(2 * thing)] if -(1 << 63) <= thing < 1 << 63 else LONG
     parts = parts_of(thing)
     if parts is None:
         number = alphabet.number(thing)
         return Scalar("atom", bytes_for(number), frozenset([number]))
-    shapes = tuple(observe(part, alphabet) for part in parts)
-    if type(thing) is list or (type(thing) is tuple and len(shapes) > 3 and _alike(shapes)):
-        return Inline(type(thing), join_all(shapes, True), len(shapes), True)
-    return Record(type(thing), shapes)
+    return row_of(type(thing), tuple(observe(part, alphabet) for part in parts))
+
+
+def row_of(cls: type, shapes: tuple[Shape, ...]) -> Shape:
+    if cls is list or (cls is tuple and len(shapes) > 3 and _alike(shapes)):
+        return Inline(cls, join_all(shapes, True), len(shapes), True)
+    return Record(cls, shapes)
 
 
 def _alike(shapes: tuple[Shape, ...]) -> bool:
     """Whether a tuple looks like a row of items, such as a board, and not like a record of different things."""
+    if len(shapes) > 8:
+        return True
     try:
         joined = join_all(shapes, True)
     except Unsupported:
         return False
-    return not isinstance(joined, Maybe) or len(shapes) > 8
+    return not isinstance(joined, Maybe) and not any(isinstance(part, Either) for part in within(joined))
+
+
+def family(shape: Shape) -> Any:
+    """Two aggregates have a fixed shape in common only if they are of one class."""
+    return list if isinstance(shape, ListOf) else getattr(shape, "cls", shape)
 
 
 def join_all(shapes: Iterable[Shape], in_place: bool = False) -> Shape:
@@ -222,17 +400,20 @@ def join(first: Shape, second: Shape, in_place: bool = False) -> Shape:
         return first
     if first is NEVER:
         return second
+    if first is ANY or second is ANY:
+        return ANY
     if isinstance(first, Scalar) and isinstance(second, Scalar):
-        return _join_scalars(first, second)
+        return _join_scalars(first, second, in_place)
     if isinstance(first, Scalar | Maybe) or isinstance(second, Scalar | Maybe):
         tags, payloads = zip(_split(first), _split(second))
-        tag = join_all(tags)
-        assert isinstance(tag, Scalar)
-        return Maybe(tag, join_all(payloads, in_place))
-    if isinstance(first, Record) and isinstance(second, Record):
-        if first.cls is second.cls and len(first.fields) == len(second.fields):
-            return Record(first.cls, tuple(join(*pair, in_place) for pair in zip(first.fields, second.fields)))
-    return _join_sequences(_as_sequence(first, in_place), _as_sequence(second, in_place), in_place)
+        return _maybe(join_all(tags, in_place), join_all(payloads, in_place), in_place)
+    if family(first) is not family(second) or isinstance(first, Either):
+        return _either(first, second) if in_place else ANY
+    if isinstance(first, Packed) and isinstance(second, Packed):
+        return _join_packed(first, second)
+    if isinstance(first, Record) and isinstance(second, Record) and len(first.fields) == len(second.fields):
+        return Record(first.cls, tuple(join(*pair, in_place) for pair in zip(first.fields, second.fields)))
+    return _join_sequences(as_sequence(first, in_place), as_sequence(second, in_place), in_place)
 
 
 def _split(shape: Shape) -> tuple[Shape, Shape]:
@@ -241,39 +422,92 @@ def _split(shape: Shape) -> tuple[Shape, Shape]:
     return (shape, NEVER) if isinstance(shape, Scalar) else (NEVER, shape)
 
 
-def _join_scalars(first: Scalar, second: Scalar) -> Scalar:
-    if first.kind == second.kind and first.size >= second.size and first.atoms >= second.atoms:
+def options_of(shape: Shape) -> tuple[Shape, ...]:
+    return shape.options if isinstance(shape, Either) else (shape,)
+
+
+def holds_text(shape: Shape) -> bool:
+    return any(family(option) is str for option in options_of(_split(shape)[1]))
+
+
+def _maybe(tag: Shape, payload: Shape, in_place: bool) -> Shape:
+    """Beside strings that vary, a constant string is kept as they are, so that each string has one form."""
+    if not isinstance(tag, Scalar) or payload is ANY or (tag == LONG and not in_place):
+        return ANY
+    words = words_in(tag.atoms) if holds_text(payload) else []
+    for word in words:
+        payload = join(payload, Inline(str, letter_of(word.text), len(word.text), True), in_place)
+    tag = replace(tag, atoms=tag.atoms - set(words))
+    if tag.atoms or tag.kind not in ("atom", "mixed"):
+        return Maybe(tag, payload)
+    return payload if tag.kind == "atom" else Maybe(replace(tag, kind="int"), payload)
+
+
+def _join_scalars(first: Scalar, second: Scalar, in_place: bool) -> Shape:
+    kinds, atoms = {first.kind, second.kind}, first.atoms | second.atoms
+    blurred = first.blurred or second.blurred or (len(kinds) == 2 and "bool" in kinds)
+    if len(kinds) == 1 and first.size >= second.size and first.atoms >= second.atoms and first.blurred == blurred:
         return first
-    kinds = {first.kind, second.kind}
     for kind in ("float", "wide"):
         if kind in kinds:
             return Scalar(kind, max(first.size, second.size))
+    if "long" in kinds and not atoms and not blurred:
+        return LONG
+    if "long" in kinds and in_place:
+        raise Unsupported("a value that is sometimes an integer past 64 bits and sometimes no integer")
+    if "long" in kinds:
+        return ANY
     kind = first.kind if len(kinds) == 1 else "int" if kinds == {"bool", "int"} else "mixed"
-    atoms = first.atoms | second.atoms
-    return Scalar(kind, max(first.size, second.size, bytes_for(2 * max(atoms, default=0) + 1)), atoms)
+    return Scalar(kind, max(first.size, second.size, bytes_for(2 * max(atoms, default=0) + 1)), atoms, blurred)
 
 
-def _as_sequence(shape: Shape, in_place: bool) -> Inline | Slice | ListOf:
-    if isinstance(shape, Record) and shape.cls is tuple:
+def _either(first: Shape, second: Shape) -> Shape:
+    options = {family(option): option for option in options_of(first)}
+    for option in options_of(second):
+        options[family(option)] = join(options.get(family(option), NEVER), option, True)
+    return Either(tuple(options.values()))
+
+
+def _join_packed(first: Packed, second: Packed) -> Packed:
+    if first.names == second.names:
+        return Packed(first.cls, join(first.parts, second.parts, True), first.names)
+    if not issubclass(first.cls, dict):
+        raise Unsupported(f"objects of the class {first.cls.__name__} that do not all have the same attributes")
+    return Packed(first.cls, join(_as_pairs(first), _as_pairs(second), True))
+
+
+def _as_pairs(table: Packed) -> Shape:
+    """The parts of a dict whose keys vary: its items, and what makes its default."""
+    if table.names is None:
+        return table.parts
+    assert isinstance(table.parts, Record)
+    values, maker = table.parts.fields
+    keys = Scalar("atom", bytes_for(max(table.names)), frozenset(table.names))
+    pair = Record(tuple, (keys, as_sequence(values, True).item))  # type: ignore[union-attr]
+    return Record(tuple, (Inline(tuple, pair, len(table.names), False), maker))
+
+
+def as_sequence(shape: Shape, in_place: bool) -> Inline | Slice | ListOf:
+    if isinstance(shape, Record):
         return Inline(tuple, join_all(shape.fields, in_place), len(shape.fields), True)
-    if isinstance(shape, Inline | Slice | ListOf):
-        return shape
-    raise Unsupported(f"a value that is sometimes a {getattr(shape, 'cls', type(shape)).__name__} and sometimes not")
+    assert isinstance(shape, Inline | Slice | ListOf)
+    return shape
 
 
 def _join_sequences(first: Inline | Slice | ListOf, second: Inline | Slice | ListOf, in_place: bool) -> Shape:
-    classes = [list if isinstance(shape, ListOf) else shape.cls for shape in (first, second)]
-    if classes[0] is not classes[1]:
-        raise Unsupported(f"a value that is sometimes a {classes[0].__name__} and sometimes a {classes[1].__name__}")
-    item = join_all((one.cell.shape if isinstance(one, ListOf) else one.item for one in (first, second)), in_place)
-    if lists := [shape for shape in (first, second) if isinstance(shape, ListOf)]:
-        for shape in lists:
-            shape.cell.widen(item)
-        return lists[0]
+    if isinstance(first, ListOf) and isinstance(second, ListOf):
+        first.cell.unite(second.cell)
+        return first
+    if isinstance(first, ListOf) or isinstance(second, ListOf):
+        growable, constant = (first, second) if isinstance(first, ListOf) else (second, first)
+        growable.cell.widen(constant.item)  # type: ignore[union-attr]
+        return growable
     if in_place and isinstance(first, Inline) and isinstance(second, Inline):
         fixed = first.fixed and second.fixed and first.capacity == second.capacity
-        return Inline(first.cls, item, max(first.capacity, second.capacity), fixed)
-    return Slice(classes[0], item)
+        return Inline(first.cls, join(first.item, second.item, True), max(first.capacity, second.capacity), fixed)
+    if first.item == second.item or NEVER in (first.item, second.item):
+        return Slice(first.cls, join(first.item, second.item))
+    return Slice(first.cls, join(by_pointer(first.item), by_pointer(second.item)))
 
 
 def by_pointer(shape: Shape) -> Shape:
@@ -283,6 +517,8 @@ def by_pointer(shape: Shape) -> Shape:
             return Slice(cls, item)
         case Record(cls, fields):
             return Record(cls, tuple(map(by_pointer, fields)))
+        case Either() | Maybe(payload=Either()):
+            return ANY
         case Maybe(tag, payload):
-            return Maybe(tag, by_pointer(payload))
+            return ANY if tag == LONG else Maybe(tag, by_pointer(payload))
     return shape

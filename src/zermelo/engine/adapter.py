@@ -1,9 +1,10 @@
 """The rules as compiled kernels call them. Mirrors `model.rules.Rules`, with a fault for each of its errors."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
-from zermelo.compiler.builtins.intrinsics import each, scaled, scaled_odds
+from zermelo.compiler.builtins.intrinsics import as_odds, each, scaled
 from zermelo.compiler.marks import kernel
 from zermelo.model.game import CHANCE, TOGETHER
 from zermelo.model.rules import BOTH, DICE, Rules
@@ -13,9 +14,9 @@ from zermelo.model.rules import BOTH, DICE, Rules
 class Adapter:
     """Every attribute is a constant to the compiler, so the branches on them cost nothing."""
 
-    def __init__(self, rules: Rules, scale: int, odds_scale: int, infinity: int) -> None:
+    def __init__(self, rules: Rules, scale: int, fractional: bool, infinity: int) -> None:
         vars(self).update(vars(rules))
-        self.game, self.scale, self.odds_scale, self.infinity = rules.game, scale, odds_scale, infinity
+        self.game, self.scale, self.fractional, self.infinity = rules.game, scale, fractional, infinity
 
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(name)
@@ -59,10 +60,19 @@ class Adapter:
     def play(self, state: Any, move: Any) -> Any:
         return self.game.resolve(state, move) if self.together(state) else self.game.play(state, move)
 
-    def weight(self, state: Any, move: Any) -> Any:
-        weight = scaled_odds(self.game.weight(state, move), self.odds_scale) if self.weighted else 1
-        assert 0 <= weight < 1 << 31, "a weight of 2^31 or more"
-        return weight + 0
+    def odds_unit(self, state: Any) -> int:
+        unit = 1
+        if self.fractional:
+            for move in each(self.game.moves, state):
+                unit = math.lcm(unit, as_odds(self.game.weight(state, move))[1])
+        return unit
+
+    def weight_in(self, state: Any, move: Any, unit: int) -> Any:
+        top, bottom = as_odds(self.game.weight(state, move)) if self.weighted else (1, 1)
+        assert self.fractional or bottom == 1, "a weight that is no whole number"
+        times = unit // bottom if self.fractional else 1
+        assert 0 <= top < 1 << 31 and times < 1 << 31 and top * times < 1 << 31, "a weight of 2^31 or more"
+        return top * times
 
     def number(self, payoff: Any) -> Any:
         found = scaled(payoff, self.scale)
@@ -90,7 +100,8 @@ class Adapter:
         return self.game.key(state) + 0
 
     def priority(self, state: Any, move: Any) -> Any:
-        return scaled(self.game.priority(state, move), 1)
+        rank = self.game.priority(state, move)
+        return rank + 0 if isinstance(rank, int) else int(rank * 1024)
 
     def candidates(self, state: Any) -> Any:
         return each(self.game.candidates, state)

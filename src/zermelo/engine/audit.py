@@ -1,14 +1,16 @@
 """Compares compiled rules with the interpreter, position by position."""
 
 import contextlib
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
 from zermelo.compiler.marks import kernel
-from zermelo.compiler.shapes import INT, Struct, Unsupported
+from zermelo.compiler.memory import decode, encode
+from zermelo.compiler.shapes import INT, Shape, Struct, Unsupported, Whole
 from zermelo.engine.program import Program, Stumble
 from zermelo.model.errors import RulesError
-from zermelo.model.rules import DICE, MAX_MOVES, OVER, Walk
+from zermelo.model.rules import DICE, MAX_MOVES, OVER, Rules, Walk
 
 
 @kernel
@@ -17,7 +19,8 @@ def _inspect(rules: Any, spots: Any, options: Any, facts: Any, hinted: bool) -> 
     state, count = spots[0].state, 0
     for move in rules.moves(state):
         options[count].move = move
-        options[count].weight = rules.weight(state, move) if rules.turn(state) == DICE else 1
+        chance = rules.turn(state) == DICE
+        options[count].weight = rules.weight_in(state, move, rules.odds_unit(state)) if chance else 1
         if options[count].weight:
             spots[1 + count].state = rules.play(state, move)
         count += 1
@@ -82,14 +85,36 @@ class _Inspector:
             count = program.run_once(_inspect, self._spots, self._options, facts, self._hinted)
         weights = [self._options[at].weight for at in range(count)]
         numbers = rules.players if not count else 2 if self._hinted and rules.bounded else 0
+        state_shape = compiled.spot.places["state"][1]
+        after = [self._spots[1 + at].state for at, weight in enumerate(weights) if weight]
         return {
-            "moves": [self._options[at].move for at in range(count)],
+            "moves": [_plain(self._options[at].move, compiled.move, compiled, rules) for at in range(count)],
             "weights": [Fraction(weight, sum(weights) or 1) for weight in weights],
-            "next states": [self._spots[1 + at].state for at, weight in enumerate(weights) if weight],
+            "next states": [_plain(state, state_shape, compiled, rules) for state in after],
             "turn": facts[0],
             "payoffs or bounds": [_within(compiled, program.number(facts[1 + at])) for at in range(numbers)],
             "key": facts[3] if self._hinted and count and rules.keyed else None,
         }
+
+
+def _plain(thing: Any, shape: Shape, program: Any, rules: Rules) -> Any:
+    """Something to compare. A list or object is read by what it holds, and not by where else it is."""
+    if not isinstance(shape, Whole):
+        return thing
+    alphabet = program.compiler.alphabet
+    try:
+        return _Shown(rules.contents.snapshot(copy := decode(encode(thing, shape, alphabet), shape, alphabet)), copy)
+    except (TypeError, ValueError, OverflowError, AttributeError, LookupError):
+        return thing  # compiled code has stored something else, or it would have faulted
+
+
+@dataclass(repr=False)
+class _Shown:
+    contents: Any
+    thing: Any = field(compare=False)
+
+    def __repr__(self) -> str:
+        return repr(self.thing)
 
 
 def _within(program: Program, number: Any) -> Any:

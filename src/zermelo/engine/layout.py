@@ -1,29 +1,37 @@
 """Learns how a game's states and moves lie in memory, by watching the interpreter play."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
 from zermelo.compiler.shapes import (
+    COPIED,
+    INT,
+    LENT,
+    LONG,
     NEVER,
     WORD,
-    Alphabet,
+    Bag,
+    Either,
     Inline,
     Maybe,
+    Packed,
     Record,
     Scalar,
     Shape,
     Unsupported,
+    Whole,
     join,
-    observe,
     size_of,
+    within,
 )
-from zermelo.model.contents import Held
+from zermelo.compiler.taking_apart import forgets_order
+from zermelo.engine.observing import UNCHANGING, Observer
+from zermelo.model.contents import Held, bare, uncompared_names
 from zermelo.model.numbers import Exact
 
-MAX_ATOMS = 120
 MAX_STATE = 4096  # bytes
 
 
@@ -33,8 +41,9 @@ class Layout:
 
     state: Shape = NEVER
     move: Shape = NEVER
+    tangled: frozenset[type] = frozenset()  # the classes of which one object may be in two places
     scale: int = 1  # scores are counted in units of 1 / scale
-    odds_scale: int = 1  # and weights in units of 1 / odds_scale
+    fractional: bool = False  # whether a weight may be other than whole
     reach: Exact = 0  # a power of 256 above every score seen
 
     @property
@@ -45,72 +54,100 @@ class Layout:
     def infinity(self) -> int:
         return 1 << min(8 * self.value_size - 2, 60)
 
-    def with_state(self, state: Any, alphabet: Alphabet) -> "Layout":
-        if type(state) is Held:
-            raise Unsupported("a state that holds a list, dict, set or object")
-        shape = _grown(self.state, state, alphabet)
-        if shape == self.state:
+    @property
+    def long(self) -> bool:
+        return LONG in (*within(self.state), *within(self.move))
+
+    def with_state(self, state: Any, observer: Observer) -> "Layout":
+        try:
+            shape = join(self.state, observer.shape(bare(state)), in_place=True)
+            tangled = self.tangled | observer.tangled(state.state, state.move) if type(state) is Held else self.tangled
+        except RecursionError:
+            raise Unsupported("a state that holds itself") from None
+        if shape == self.state and tangled == self.tangled:
             return self
         if size_of(shape) > MAX_STATE:
             raise Unsupported(f"a state of more than {MAX_STATE} bytes")
-        return replace(self, state=shape)
+        return replace(self, state=shape, tangled=tangled)
 
-    def with_position(self, state: Any, moves: list[Any], payoffs: tuple[Exact, ...], alphabet: Alphabet) -> "Layout":
-        layout = self.with_state(state, alphabet)
+    def with_position(self, state: Any, moves: list[Any], payoffs: tuple[Exact, ...], observer: Observer) -> "Layout":
+        layout = self.with_state(state, observer)
         shape = layout.move
         for move in moves:
-            shape = _grown(shape, move, alphabet)
+            shape = join(shape, observer.shape(move), in_place=True)
         layout = replace(layout, move=shape)
         for payoff in payoffs:
             layout = layout.with_number(payoff)
         return layout
 
     def with_weights(self, weights: Iterable[Exact]) -> "Layout":
-        return replace(self, odds_scale=math.lcm(self.odds_scale, *(weight.denominator for weight in weights)))
+        return replace(self, fractional=self.fractional or any(weight.denominator > 1 for weight in weights))
 
     def with_number(self, number: Exact) -> "Layout":
         reach = 1 << 8 * -(-math.ceil(abs(Fraction(number))).bit_length() // 8)
         return replace(self, scale=math.lcm(self.scale, number.denominator), reach=max(self.reach, reach, 256))
 
+    def stored_state(self) -> Shape:
+        shape = _roomy(self.state, wide=False)
+        if not _is_packed(shape):
+            return shape
+        key = _as_key(shape)
+        owned = _owned(shape, lambda cls: COPIED if cls in self.tangled else LENT)
+        return Whole(owned, NEVER if key == shape else key)
 
-def is_token(atom: Any) -> bool:
-    """Whether a constant can stand in a state or a move."""
-    return atom is None or isinstance(atom, str) or hasattr(type(atom), "__members__")
-
-
-def _grown(shape: Shape, thing: Any, alphabet: Alphabet) -> Shape:
-    known = len(alphabet.things)
-    wider = join(shape, observe(thing, alphabet), in_place=True)
-    for atom in alphabet.things[known:]:
-        if not is_token(atom):
-            raise Unsupported(f"a {type(atom).__name__} in a state or move")
-    if len(alphabet.things) > MAX_ATOMS and _atoms(wider) > MAX_ATOMS:
-        raise Unsupported(f"more than {MAX_ATOMS} different strings in states or moves")
-    return wider
+    def stored_move(self) -> Shape:
+        shape = INT if self.move == NEVER else _roomy(self.move, wide=True)
+        return Whole(_owned(shape, lambda _: COPIED), NEVER) if _is_packed(shape) else shape
 
 
-def _atoms(shape: Shape) -> int:
+def _is_packed(shape: Shape) -> bool:
+    return any(isinstance(part, Packed) for part in within(shape))
+
+
+def _mapped(shape: Shape, change: Callable[[Shape], Shape]) -> Shape:
+    """The shape with each of its own parts changed."""
     match shape:
-        case Scalar(atoms=atoms):
-            return len(atoms)
-        case Record(fields=parts):
-            return max(map(_atoms, parts), default=0)
-        case Inline(item=item):
-            return _atoms(item)
-        case Maybe(tag, payload):
-            return max(_atoms(tag), _atoms(payload))
-    return 0
-
-
-def roomy(shape: Shape, wide: bool = False) -> Shape:
-    """The shape with room for longer sequences than were seen and, if `wide`, for any integer."""
-    match shape:
-        case Scalar(kind="int" | "mixed") if wide:
-            return replace(shape, size=WORD)
         case Record(cls, fields):
-            return Record(cls, tuple(roomy(field, wide) for field in fields))
-        case Inline(cls, item, capacity, fixed):
-            return Inline(cls, roomy(item, wide), capacity if fixed else (1 << capacity.bit_length()) - 1, fixed)
+            return Record(cls, tuple(map(change, fields)))
+        case Either(options):
+            return Either(tuple(map(change, options)))
+        case Inline():
+            return replace(shape, item=change(shape.item))
         case Maybe(tag, payload):
-            return Maybe(replace(tag, size=WORD) if wide else tag, roomy(payload, wide))
+            return Maybe(change(tag), change(payload))  # type: ignore[arg-type]
+        case Packed():
+            return replace(shape, parts=change(shape.parts))
     return shape
+
+
+def _roomy(shape: Shape, wide: bool) -> Shape:
+    """The shape with room for longer sequences than were seen and, if `wide`, for any integer."""
+    if isinstance(shape, Scalar) and shape.kind in ("int", "mixed") and wide:
+        return replace(shape, size=WORD)
+    if isinstance(shape, Inline) and not shape.fixed:
+        shape = replace(shape, capacity=(1 << shape.capacity.bit_length()) - 1)
+    if isinstance(shape, Inline) and shape.cls is str:
+        return shape
+    return _mapped(shape, lambda part: _roomy(part, wide))
+
+
+def _owned(shape: Shape, owner: Callable[[type], int]) -> Shape:
+    if isinstance(shape, Packed) and shape.cls not in UNCHANGING:
+        shape = replace(shape, owner=owner(shape.cls))
+    return _mapped(shape, lambda part: _owned(part, owner))
+
+
+def _as_key(shape: Shape) -> Shape:
+    """Without what the interpreter leaves out of a position: the order of a set or dict, and uncompared fields."""
+    if not isinstance(shape, Packed) or not isinstance(shape.parts, Record):
+        return _mapped(shape, _as_key)
+    if shape.names is None and forgets_order(shape.cls):
+        items: Any = shape.parts.fields[0]
+        member = items.item if issubclass(shape.cls, dict) or items.item == NEVER else items.item.fields[0]
+        return Bag(shape.cls, replace(items, item=_as_key(member), fixed=False))
+    if shape.names and not issubclass(shape.cls, dict):
+        kept = {
+            name: part for name, part in zip(shape.names, shape.parts.fields) if name not in uncompared_names(shape.cls)
+        }
+        shape = Packed(shape.cls, Record(tuple, tuple(kept.values())), tuple(kept))
+    return _mapped(shape, _as_key)

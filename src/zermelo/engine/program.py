@@ -14,7 +14,8 @@ from zermelo.compiler.kernel import Compiler, Fault, Ready
 from zermelo.compiler.memory import Buffer, Sparse
 from zermelo.compiler.shapes import INT, NEVER, Scalar, Shape, Struct, Unsupported
 from zermelo.engine.adapter import Adapter
-from zermelo.engine.layout import Layout, roomy
+from zermelo.engine.layout import Layout
+from zermelo.engine.observing import Observer
 from zermelo.engine.rehearsal import Rehearsal, loops_nearby
 from zermelo.model.game import parameters
 from zermelo.model.identity import hold_the_same, reach_of
@@ -135,6 +136,7 @@ class _Study:
 
     def __init__(self, rules: Rules, varying: tuple[str, ...]) -> None:
         self.rules, self.compiler = rules, Compiler(rules.game, varying)
+        self._observer = Observer(rules, self.compiler.alphabet)
         self.layout, self.refusal, self._held = Layout(), "", object()
         self.vetted: Layout | None = None
         rehearsal = Rehearsal(rules)
@@ -164,23 +166,29 @@ class _Study:
                 payoffs = _bounds_off_zero(walk) if moves else walk.rules.payoffs(walk.state)
                 if moves and walk.rules.weighted and walk.rules.turn(walk.state) == DICE:
                     layout = layout.with_weights(walk.rules.weight(walk.state, move) for move in moves)
-            layout = layout.with_position(walk.state, moves, payoffs, self.compiler.alphabet)
+            layout = layout.with_position(walk.state, moves, payoffs, self._observer)
         self._adopt(layout)
 
     def holding(self, state: Any) -> Layout:
         """The layout, widened if need be to hold this state."""
         with _lock:
             if state is not self._held:
-                self._adopt(self.layout.with_state(state, self.compiler.alphabet))
+                self._adopt(self.layout.with_state(state, self._observer))
                 self._held = state
             return self.layout
 
     def _adopt(self, layout: Layout) -> None:
         if layout is self.layout or layout == self.layout:
             return
-        move = INT if layout.move == NEVER else roomy(layout.move, wide=True)
-        self.shapes = Struct.of(state=roomy(layout.state)), move, Scalar("int", layout.value_size)
-        self.layout, self.adapter = layout, Adapter(self.rules, layout.scale, layout.odds_scale, layout.infinity)
+        self.shapes = Struct.of(state=layout.stored_state()), layout.stored_move(), Scalar("int", layout.value_size)
+        self.layout, self.adapter = layout, Adapter(self.rules, layout.scale, layout.fractional, layout.infinity)
+        if layout.long:
+            self.compiler.lengthen()
+
+    def lengthened(self) -> bool:
+        """Compile for integers of 128 bits from now on. False if that is so already."""
+        self.vetted = None
+        return self.compiler.lengthen()
 
 
 def _bounds_off_zero(walk: Walk) -> tuple[Any, ...]:
@@ -303,7 +311,10 @@ class Engine:
                 try:
                     with _lock:
                         self._study.learn(_neighbourhood(stumble.walk))
-                    if self._study.layout is getattr(program, "layout", None) or regrowths == MAX_REGROWTHS:
+                    stuck = self._study.layout is getattr(program, "layout", None)
+                    if stuck and stumble.fault.startswith("an integer past 64 bits"):
+                        stuck = not self._study.lengthened()
+                    if stuck or regrowths == MAX_REGROWTHS:
                         self.refusal = stumble.fault
                 except Unsupported:
                     self.refusal = stumble.fault

@@ -8,12 +8,12 @@ import numpy as np
 
 from zermelo.compiler.builtins.intrinsics import forget, prefetch, words
 from zermelo.compiler.marks import kernel
-from zermelo.compiler.shapes import INT, INT32, WORD, Scalar, Struct
+from zermelo.compiler.shapes import INT, INT32, WORD, Scalar, Struct, Whole
 from zermelo.engine.hashing import mixed, slot
 from zermelo.engine.pacing import slices
 from zermelo.engine.program import Compiled, Program
 from zermelo.graph.positions import Edges, Graph
-from zermelo.graph.states import PackedStates, PlainStates
+from zermelo.graph.states import PackedStates, PlainStates, ReplayedStates
 from zermelo.model.limits import OUT_OF_MEMORY, Exhausted, Limits
 from zermelo.model.outcomes import Proof
 from zermelo.model.rules import BOTH, DICE, MAX_MOVES, OVER, Walk
@@ -86,8 +86,10 @@ def _expand(rules: Any, lists: _Lists, edges: Edges, index: Any, stop: int) -> N
         state, start, count, turn = lists.spots[position].state, edges.first[position], 0, OVER
         for move in rules.moves(state):
             assert count < len(lists.staged), "too many moves"
-            turn = rules.turn(state) if turn == OVER else turn
-            weight = rules.weight(state, move) if rules.weighted and turn == DICE else 1
+            if turn == OVER:
+                turn = rules.turn(state)
+                unit = rules.odds_unit(state) if rules.weighted and turn == DICE else 1
+            weight = rules.weight_in(state, move, unit) if rules.weighted and turn == DICE else 1
             if weight:
                 lists.staged[count].state = rules.play(state, move)
                 lists.codes[count] = mixed(words(lists.staged[count]))
@@ -202,7 +204,12 @@ class _CompiledListing:
         edges.details[edges.turns == OVER] = which
 
         rows = np.frombuffer(spots.data, np.uint64, count * spots.step // WORD).reshape(count, -1)
-        return Graph(rules, edges, outcomes, PackedStates(rows, self.program.spot.places["state"][1], spots.alphabet))
+        spot = self.program.spot
+        if isinstance(spot.places["state"][1], Whole):
+            return Graph(
+                rules, edges, outcomes, ReplayedStates(rows, spot, spots.alphabet, rules, self.walk.state, edges)
+            )
+        return Graph(rules, edges, outcomes, PackedStates(rows, spot, spots.alphabet))
 
     def _outcomes(self) -> tuple[list[tuple[Fraction, ...]], Any]:
         """The different payoffs, and which of them each final position has."""

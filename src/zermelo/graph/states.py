@@ -1,4 +1,4 @@
-"""The states of a listed game, by position and the other way round. Both kinds pickle, and mean the same anywhere."""
+"""The states of a listed game, by position and the other way round. Every kind pickles, and means the same anywhere."""
 
 from functools import cached_property
 from typing import Any
@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from zermelo.compiler.memory import decode, encode
-from zermelo.compiler.shapes import Alphabet, Shape, Unsupported
-from zermelo.engine.layout import is_token
+from zermelo.compiler.shapes import Alphabet, Scalar, Struct, Unsupported, within
+from zermelo.graph.positions import Edges
+from zermelo.model.rules import Rules
 
 _STIR = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 _POSITION = (1 << 32) - 1
+_REMEMBERED = 50_000  # states
 
 
 class PlainStates:
@@ -28,16 +30,20 @@ class PlainStates:
 class PackedStates:
     """A row of words for each state, with the shape and the alphabet that give them their meaning."""
 
-    def __init__(self, rows: Any, shape: Shape, alphabet: Alphabet) -> None:
-        self._rows, self._shape = rows, shape
+    def __init__(self, rows: Any, spot: Struct, alphabet: Alphabet) -> None:
+        self._rows, self._shape = rows[:, : spot.key_words], spot.places["state"][1]
         # A copy, since looking up a stranger adds to it; and without the constants that may not pickle.
-        self._alphabet = Alphabet(thing if is_token(thing) else object() for thing in list(alphabet.things))
+        used = {atom for part in within(self._shape) if isinstance(part, Scalar) for atom in part.atoms}
+        things = enumerate(list(alphabet.things))
+        self._alphabet = Alphabet(
+            thing if number in used or type(thing) is str else object() for number, thing in things
+        )
 
     def __getitem__(self, position: int) -> Any:
         return decode(self._rows[position].tobytes(), self._shape, self._alphabet)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_index"}
+        return {name: value for name, value in vars(self).items() if name not in ("_index", "_finders", "_known")}
 
     @cached_property
     def _index(self) -> Any:
@@ -48,19 +54,60 @@ class PackedStates:
         return index
 
     def find(self, state: Any) -> int:
-        size = self._rows[0].nbytes
-        try:
-            packed = encode(state, self._shape, self._alphabet).ljust(size, b"\0")[:size]
-        except (Unsupported, TypeError, ValueError, OverflowError):
-            raise KeyError(state) from None
-        code = _hashes(np.frombuffer(packed, np.uint64)[None])[0]
-        for entry in self._index[self._index.searchsorted(code) :]:
-            position = int(entry) & _POSITION
-            if int(entry) - position != int(code):
-                break
+        for position in self._with_the_bytes_of(state):
             if self[position] == state:
                 return position
         raise KeyError(state)
+
+    def _with_the_bytes_of(self, state: Any) -> list[int]:
+        size = self._rows[0].nbytes
+        try:
+            packed = encode(state, self._shape, self._alphabet).ljust(size, b"\0")[:size]
+        except (Unsupported, TypeError, ValueError, OverflowError, AttributeError, LookupError):
+            return []
+        code = _hashes(np.frombuffer(packed, np.uint64)[None])[0]
+        start = self._index.searchsorted(code)
+        end = self._index.searchsorted(code | np.uint64(_POSITION), side="right")
+        positions = (int(entry) & _POSITION for entry in self._index[start:end])
+        return [position for position in positions if self._rows[position].tobytes() == packed]
+
+
+class ReplayedStates(PackedStates):
+    """For states with lists, sets or objects. Bytes cannot give back a set's order or a shared list, so play does."""
+
+    def __init__(self, rows: Any, spot: Struct, alphabet: Alphabet, rules: Rules, start: Any, edges: Edges) -> None:
+        super().__init__(rows, spot, alphabet)
+        self._rules, self._start, self._edges = rules, start, edges
+
+    @cached_property
+    def _finders(self) -> Any:
+        """Positions are numbered as they are found, so the first edge to reach one is where this maximum does."""
+        return np.maximum.accumulate(self._edges.targets)
+
+    @cached_property
+    def _known(self) -> dict[int, Any]:
+        return {}
+
+    def __getitem__(self, position: int) -> Any:
+        known, way = self._known, []
+        if len(known) > _REMEMBERED:
+            known.clear()
+        known[0] = self._start
+        while position not in known:
+            edge = int(self._finders.searchsorted(position))
+            parent = int(self._edges.first.searchsorted(edge, side="right")) - 1
+            way.append((position, edge - int(self._edges.first[parent])))
+            position = parent
+        state = known[position]
+        for position, choice in reversed(way):
+            state = known[position] = self._child(state, choice, position)
+        return state
+
+    def _child(self, state: Any, choice: int, position: int) -> Any:
+        """In another process, moves that come from a set may be in another order."""
+        moves = self._rules.possible(state)
+        children = (self._rules.play(state, move) for move in (moves[choice], *moves))
+        return next(child for child in children if position in self._with_the_bytes_of(child))
 
 
 def _hashes(rows: Any) -> Any:

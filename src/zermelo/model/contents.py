@@ -106,15 +106,32 @@ def _compared(kind: Any) -> tuple[dataclasses.Field[Any], ...]:
     return tuple(field for field in dataclasses.fields(kind) if field.compare)
 
 
+def _members(kind: Any) -> dict[str, Any]:
+    return {name: member for base in kind.__mro__ for name, member in vars(base).items()}
+
+
+@functools.lru_cache(maxsize=256)
+def cached_names(kind: Any) -> frozenset[str]:
+    return frozenset(name for name, member in _members(kind).items() if isinstance(member, functools.cached_property))
+
+
+@functools.lru_cache(maxsize=256)
+def uncompared_names(kind: Any) -> frozenset[str]:
+    fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
+    return frozenset(field.name for field in fields if not field.compare)
+
+
+@functools.lru_cache(maxsize=256)
+def slot_names(kind: Any) -> tuple[str, ...]:
+    slots = (name for name, member in _members(kind).items() if type(member).__name__ == "member_descriptor")
+    return tuple(name for name in slots if name != "__dict__")
+
+
 @functools.lru_cache(maxsize=256)
 def _layout(kind: Any) -> tuple[frozenset[str], tuple[str, ...]]:
-    """A class's attributes that are no part of a position, and its slots."""
-    members = {name: member for base in kind.__mro__ for name, member in vars(base).items()}
-    ignored = {name for name, member in members.items() if isinstance(member, functools.cached_property)}
-    if dataclasses.is_dataclass(kind):
-        ignored |= {field.name for field in dataclasses.fields(kind) if not field.compare}
-    slots = (name for name, member in members.items() if type(member).__name__ == "member_descriptor")
-    return frozenset(ignored), tuple(name for name in slots if name not in ignored)
+    """A class's attributes that are no part of a position, and the slots that are."""
+    ignored = cached_names(kind) | uncompared_names(kind)
+    return ignored, tuple(name for name in slot_names(kind) if name not in ignored)
 
 
 @functools.lru_cache(maxsize=256)

@@ -189,6 +189,13 @@ class Rules:
             raise RulesError(f"`weight` returned {clipped(repr(given))} for {move!r}; it must be a number, 0 or more")
         return weight
 
+    def odds_unit(self, state: Any) -> int:
+        """Compiled weights are whole numbers of one over this. Interpreted ones may be fractions."""
+        return 1
+
+    def weight_in(self, state: Any, move: Any, unit: int) -> Exact:
+        return self.weight(state, move) * unit
+
     def weights(self, state: Any, moves: Sequence[Any]) -> list[int]:
         """Whole numbers in the same proportions."""
         weights = [self.weight(state, move) for move in moves]

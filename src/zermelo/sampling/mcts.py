@@ -84,8 +84,9 @@ def _options(rules: Any, tree: Tree) -> tuple[int, int]:
         count = _listed(tree, rules.candidates(state))
     count = count or _listed(tree, rules.moves(state))
     turn, reach = rules.turn(state) if count else OVER, 0
+    unit = rules.odds_unit(state) if turn == DICE else 1
     for index in range(count if turn == DICE else 0):
-        reach += rules.weight(state, tree.options[index].move)
+        reach += rules.weight_in(state, tree.options[index].move, unit)
         tree.options[index].reach = reach
     assert reach or turn != DICE, "weights that are all 0"
     if turn == DICE:

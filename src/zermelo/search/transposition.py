@@ -104,7 +104,7 @@ class Memo:
             self.table, self.room = Entries({}), memory // program.bytes_each(program.spot)
             self._most = self.room
             return
-        key = Inline(tuple, INT, 1 if program.rules.keyed else program.spot.size // WORD, True)
+        key = Inline(tuple, INT, 1 if program.rules.keyed else program.spot.key_words, True)
         entry = Struct.of(1, key=key, lower=program.value, upper=program.value, move=_BYTE, work=_BYTE)
         self._ways = max(2, (_LINE - WORD) // entry.size)
         entries = Inline(tuple, entry, self._ways, True)

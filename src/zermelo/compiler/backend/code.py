@@ -1,17 +1,25 @@
-"""Writes one LLVM function as text. Operands are strings: a register such as `%r7`, or a literal."""
+"""Writes a kernel and the functions that it calls as LLVM text. Operands are strings: a register such as `%r7`, or a literal."""
 
 import contextlib
 import itertools
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
+from zermelo.compiler.backend import coroutines
 from zermelo.compiler.constant_tables import Tables
+from zermelo.compiler.inference import Inference
 from zermelo.compiler.shapes import Alphabet, Cell, Unsupported
 
 ARENA = 32 << 20  # bytes for the lists and tuples that the rules build in one position
 MAX_INLINE = 4096  # bytes; the optimiser can look into a smaller constant, and a larger one never passes through LLVM
+SCRATCH = 1 << 18  # bytes at the start of the arena that are never freed: a serial number, then remembered answers
 MAX_LINES = 400_000
+CLASSES = 256  # a failure's status is minus this times the fault's number, less its exception class's number if any
+SHARED = "ptr %arena, ptr %varying, ptr %top"  # what every function is passed
+
+Failure = str | type[Exception]  # the rules can catch a class; any other fault is for the interpreter to look into
 
 
 class Dead(Exception):
@@ -24,33 +32,143 @@ class Label:
     used: bool = False
 
 
+@dataclass(frozen=True)
+class Handler:
+    """Where an exception of these classes goes. With no label it becomes a fault, which nothing catches."""
+
+    classes: tuple[type, ...]
+    label: Label | None
+
+
+@dataclass(frozen=True)
+class Context:
+    """What surrounds the code that is being written. A loop's body has its own again inside an inlined generator."""
+
+    handlers: tuple[Handler, ...] = ()
+    inlining: tuple[Any, ...] = ()
+
+    def uncaught(self, cls: type = Exception) -> "Context":
+        return Context((*self.handlers, Handler((cls,), None)), self.inlining)
+
+
+@dataclass
+class Target:
+    """What all the kernels of one compiler share."""
+
+    alphabet: Alphabet
+    tables: Tables
+    owner: Any
+    varying: tuple[str, ...]  # these attributes of `owner` are read at run time
+    long: bool = False  # whether products and shifts are taken to 128 bits
+
+
+@dataclass
+class _Function:
+    depth: str = "0"  # the count of calls that have not returned
+    entry: list[str] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
+    exits: dict[int, None] = field(default_factory=dict)
+    coroutine: bool = False
+
+    def ending(self, status: str) -> str:
+        """A coroutine leaves its status where `%result` points, and is never resumed."""
+        return f"store i64 {status}, ptr %result\nbr label %ended" if self.coroutine else f"ret i64 {status}"
+
+    def text(self, header: str) -> list[str]:
+        exits = (f"fault{status}:\n{self.ending(f'-{status}')}" for status in self.exits)
+        if not self.coroutine:
+            return [f"define {header} #0 {{", *self.entry, *self.lines, *exits, "}"]
+        return [
+            f"define {header} presplitcoroutine #0 {{",
+            *self.entry,
+            coroutines.BEGIN,
+            *self.lines,
+            *exits,
+            coroutines.END,
+            "}",
+        ]
+
+
 class Code:
-    def __init__(
-        self, alphabet: Alphabet, tables: Tables, cells: dict[Hashable, Cell], owner: Any, varying: tuple[str, ...]
-    ) -> None:
-        self.alphabet, self.tables, self.cells = alphabet, tables, cells
-        self.data: dict[bytes, str] = {}  # the large constants, each with the name that it is linked by
-        self.owner, self.varying = owner, varying  # these attributes of `owner` are read at run time
-        self.lines: list[str] = []
-        self.entry: list[str] = []
+    def __init__(self, target: Target, inference: Inference) -> None:
+        self.target, self.inference = target, inference
+        self.alphabet, self.tables = target.alphabet, target.tables
+        self.owner, self.varying = target.owner, target.varying
+        self.data: dict[bytes, str] = {}  # the constants that LLVM never sees, each with the name that it is linked by
         self.globals: dict[str, None] = {}
+        self.functions: dict[Hashable, str] = {}
+        self.refused: dict[Hashable, Unsupported] = {}  # the functions that have no compiled form
         self.faults: dict[str, int] = {}
+        self.obstacles: dict[tuple[str, str], None] = {}  # each with its place
+        self.unknowns = 0  # how many expressions have had no value, because of an obstacle
+        self.attempting = 0
         self.live = True
         self.place = ""  # the source line being translated, for messages
         self.site: Hashable = ()  # the same place within the tree of inlined calls
+        self.context = Context()
         self.loops = 0
         self.copies = 1  # how many times unrolling repeats the current code
-        self.inlining: list[Any] = []
+        self.spent: frozenset[object] = frozenset()  # the iterators that this path has used
+        self.building: tuple[str, ...] = ()  # the objects whose constructors are running
+        self._constants: dict[bytes, str] = {}
+        self._visits: Counter[int] = Counter()
+        self._finished: list[str] = []
+        self._function = _Function(entry=["%top = alloca i64, align 8"])
         self._names = itertools.count()
-        self._top = self.local("i64")
         self.forget()
+
+    @property
+    def depth(self) -> str:
+        return self._function.depth
+
+    @contextlib.contextmanager
+    def inside(self, context: Context) -> Iterator[None]:
+        outer, self.context = self.context, context
+        try:
+            yield
+        finally:
+            self.context = outer
+
+    def define(self, name: str, emit: Callable[[], object], coroutine: bool = False) -> None:
+        """Write a function that reads `%given` and fills `%result`. It returns 0, or a failure's status."""
+        outer = self._function, self.live, self.loops, self.copies, self.site, self.place
+        self._function, self.live, self.loops, self.copies = _Function("%depth", coroutine=coroutine), True, 0, 1
+        try:
+            with self.inside(Context()):
+                refusal = self.attempt(emit)
+            header = f"internal i64 {name}({SHARED}, i64 %depth, ptr noalias %given, ptr noalias %result)"
+            if coroutine:
+                header = f"internal ptr {name}({SHARED}, i64 %depth, ptr %given, ptr %result)"
+                self.globals[coroutines.DECLARATIONS] = None
+            self._finished += self._function.text(header)
+        finally:
+            self._function, self.live, self.loops, self.copies, self.site, self.place = outer
+        if refusal:
+            raise refusal
+
+    def attempt(self, emit: Callable[[], object]) -> Unsupported | None:
+        """Emit one path. If it has no compiled form it becomes a fault, and the reason is returned."""
+        before = len(self._function.lines), self.loops, self.copies, self.building
+        self.attempting += 1
+        try:
+            self.run(emit)
+        except Unsupported as refusal:
+            refusal.place = self.place = refusal.place or self.place
+            written, self.loops, self.copies, self.building = before
+            del self._function.lines[written:]
+            self.live = True
+            self.run(self.fail, refusal.what)
+            return refusal
+        finally:
+            self.attempting -= 1
+        return None
 
     def do(self, instruction: str) -> None:
         if not self.live:
             raise Dead
-        if len(self.lines) > MAX_LINES:
+        if len(self._function.lines) > MAX_LINES:
             raise Unsupported("rules too large to compile")
-        self.lines.append(instruction)
+        self._function.lines.append(instruction)
 
     def op(self, instruction: str) -> str:
         register = f"%r{next(self._names)}"
@@ -59,7 +177,7 @@ class Code:
 
     def local(self, kind: str) -> str:
         register = f"%v{next(self._names)}"
-        self.entry.append(f"{register} = alloca {kind}, align 8")
+        self._function.entry.append(f"{register} = alloca {kind}, align 8")
         return register
 
     def counter(self, start: str = "0", kind: str = "i64") -> str:
@@ -109,18 +227,32 @@ class Code:
         self.do(call)
         return ""
 
-    def constant(self, data: bytes) -> str:
-        if len(data) > MAX_INLINE:
+    def move(self, to: str, source: str, size: str | int) -> None:
+        self.llvm("memmove.p0.p0.i64", "void", f"ptr {to}", f"ptr {source}", f"i64 {size}", "i1 false")
+
+    def clear(self, pointer: str, size: str | int) -> None:
+        self.llvm("memset.p0.i64", "void", f"ptr {pointer}", "i8 0", f"i64 {size}", "i1 false")
+
+    def constant(self, data: bytes, linked: bool = False) -> str:
+        """`linked` keeps data that differs between processes, such as a string's hash, out of the cached text."""
+        if linked or len(data) > MAX_INLINE:
             name = self.data.setdefault(data, f"table{len(self.data)}")
             self.globals[f"@{name} = external constant i8, align 8"] = None
             return f"@{name}"
-        text = f'private constant [{len(data)} x i8] c"' + "".join(f"\\{byte:02x}" for byte in data) + '", align 8'
-        name = next((line.split()[0] for line in self.globals if line.endswith(text)), f"@c{len(self.globals)}")
-        self.globals[f"{name} = {text}"] = None
-        return name
+        if data not in self._constants:
+            name = self._constants[data] = f"@c{len(self._constants)}"
+            escaped = "".join(f"\\{byte:02x}" for byte in data)
+            self.globals[f'{name} = private constant [{len(data)} x i8] c"{escaped}", align 8'] = None
+        return self._constants[data]
 
     def cell(self, site: Hashable, stored: bool = True) -> Cell:
-        return self.cells.setdefault(site, Cell(stored))
+        return self.inference.cell(site, stored)
+
+    def visit(self, site: Hashable) -> int:
+        """A short name for this visit to a site. Each visit has its own, and so its own cells."""
+        number = self.inference.number("sites", site)
+        self._visits[number] += 1
+        return self.inference.number("visits", (number, self._visits[number]))
 
     def label(self) -> Label:
         return Label(f"b{next(self._names)}")
@@ -146,12 +278,16 @@ class Code:
         self.jump(label)
         self.live = label.used
         if label.used:
-            self.lines.append(f"{label.name}:")
+            self._function.lines.append(f"{label.name}:")
         return self.live
 
     def resume(self, label: Label) -> None:
         if not self.start(label):
             raise Dead
+
+    def switch(self, operand: str, arms: dict[int, Label], other: Label) -> None:
+        listed = " ".join(f"i64 {number}, label %{label.name}" for number, label in arms.items())
+        self.leave(f"switch i64 {operand}, label %{other.name} [{listed}]", other, *arms.values())
 
     def run(self, emit: Callable[..., object], *arguments: Any) -> None:
         """Emit one path, which may come to a dead end."""
@@ -164,6 +300,15 @@ class Code:
         self.branch(condition, yes, after)
         self.start(yes)
         self.run(emit)
+        self.resume(after)
+
+    def fork(self, condition: str, yes: Callable[[], object], no: Callable[[], object]) -> None:
+        first, second, after = self.label(), self.label(), self.label()
+        self.branch(condition, first, second)
+        for label, emit in ((first, yes), (second, no)):
+            self.start(label)
+            self.run(emit)
+            self.jump(after)
         self.resume(after)
 
     def exit_if(self, condition: str, target: Label) -> None:
@@ -189,45 +334,80 @@ class Code:
             self.put(slot, self.op(f"add nsw nuw i64 {index}, 1"))
             body(index)
 
-    def require(self, condition: str, fault: str) -> None:
-        """Leave the kernel unless the condition holds. The caller then asks the interpreter what happened."""
+    def require(self, condition: str, failure: Failure) -> None:
+        """Fail unless the condition holds. Where nothing catches that, the caller asks the interpreter what happened."""
         if condition == "true":
             return
         if condition == "false":
-            self.fail(fault)
+            self.fail(failure)
         fine = self.label()
-        self.leave(f"br i1 {condition}, label %{fine.name}, label %{self._fault(fault)}, !prof !0", fine)
+        self.leave(f"br i1 {condition}, label %{fine.name}, label %{self._way_out(failure)}, !prof !0", fine)
         self.start(fine)
 
-    def fail(self, fault: str) -> NoReturn:
-        self.leave(f"br label %{self._fault(fault)}")
+    def fail(self, failure: Failure) -> NoReturn:
+        self.leave(f"br label %{self._way_out(failure)}")
         raise Dead
 
-    def _fault(self, fault: str) -> str:
-        return f"fault{self.faults.setdefault(f'{fault} ({self.place})', len(self.faults) + 1)}"
+    def pass_on(self, status: str) -> None:
+        """Go on if a function returned 0. Otherwise its failure happens here."""
+        fine, failed = self.label(), self.label()
+        self.leave(f"br i1 {self.test('eq', status, 0)}, label %{fine.name}, label %{failed.name}, !prof !0", failed)
+        fine.used = self.start(failed)
+        raised = self.op(f"and i64 {self.op(f'sub i64 0, {status}')}, {CLASSES - 1}")
+        for number, cls in enumerate(self.inference.listed("exceptions") if self.context.handlers else (), 1):
+            if self._handler(cls):
+                self.require(self.test("ne", raised, number), cls)
+        self.finish(status)
+        self.start(fine)
+
+    def finish(self, status: str) -> None:
+        self.leave(self._function.ending(status))
+
+    def suspend(self) -> None:
+        """Yield control from a coroutine."""
+        self.put("%result", str(coroutines.YIELDED))
+        outcome, again = self.op("call i8 @llvm.coro.suspend(token none, i1 false)"), self.label()
+        self.leave(f"switch i8 {outcome}, label %suspended [i8 0, label %{again.name}]", again)
+        self.start(again)
+
+    def _handler(self, cls: type) -> Handler | None:
+        return next((one for one in reversed(self.context.handlers) if issubclass(cls, one.classes)), None)
+
+    def _way_out(self, failure: Failure) -> str:
+        if not self.live:
+            raise Dead
+        handler = None if isinstance(failure, str) else self._handler(failure)
+        if handler and handler.label:
+            handler.label.used = True
+            return handler.label.name
+        name = failure if isinstance(failure, str) else failure.__name__
+        status = CLASSES * self.faults.setdefault(f"{name} ({self.place})", len(self.faults) + 1)
+        if not isinstance(failure, str) and not handler and self.depth != "0":
+            status += 1 + self.inference.number("exceptions", failure)
+        self._function.exits[status] = None
+        return f"fault{status}"
 
     def allocate(self, count: str, step: int) -> str:
-        top = self.get(self._top)
-        self.require(self.test("ule", count, ARENA), "a very long sequence")
-        size = self.op(f"mul i64 {count}, {step}")
-        end = self.add(top, self.op(f"and i64 {self.add(size, 7)}, -8"))
+        top = self.get("%top")
+        if count.startswith("%"):
+            self.require(self.test("ule", count, ARENA), "a very long sequence")
+            end = self.add(top, self.op(f"and i64 {self.add(self.op(f'mul i64 {count}, {step}'), 7)}, -8"))
+        else:
+            end = self.add(top, min(ARENA, -(-int(count) * step // 8) * 8))
         self.require(self.test("ule", end, ARENA), "a very long sequence")
-        self.put(self._top, end)
+        self.put("%top", end)
         return self.at("%arena", top)
 
     def forget(self) -> None:
-        self.put(self._top, "0")
+        self.put("%top", str(SCRATCH))
 
     def text(self, parameters: list[str]) -> str:
-        exits = [f"fault{number}:\nret i64 -{number}" for number in self.faults.values()]
+        header = f"i64 @kernel({', '.join(['ptr noalias %arena', 'ptr noalias %varying', *parameters])})"
         return "\n".join(
             [
                 *self.globals,
-                f"define i64 @kernel({', '.join(['ptr noalias %arena', 'ptr noalias %varying', *parameters])}) #0 {{",
-                *self.entry,
-                *self.lines,
-                *exits,
-                "}",
+                *self._finished,
+                *self._function.text(header),
                 'attributes #0 = { nounwind "no-builtins" }',
                 '!0 = !{!"branch_weights", i32 1000000, i32 1}',
             ]

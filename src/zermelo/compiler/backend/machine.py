@@ -82,8 +82,8 @@ def _compile(text: str, effort: Effort) -> bytes:
     target, module = _target(0 if effort is Effort.QUICK else 2), llvm.parse_assembly(text)
     module.triple, module.data_layout = target.triple, str(target.target_data)
     module.verify()
-    if effort is not Effort.QUICK:
-        options = llvm.create_pipeline_tuning_options(speed_level=2)
+    if effort is not Effort.QUICK or "presplitcoroutine" in text:
+        options = llvm.create_pipeline_tuning_options(speed_level=0 if effort is Effort.QUICK else 2)
         options.loop_vectorization = options.loop_interleaving = effort is Effort.NUMERIC
         builder = llvm.create_pass_builder(target, options)
         builder.getModulePassManager().run(module, builder)

@@ -1,11 +1,18 @@
 """Moves values into and out of memory, converting them to the shape that is there."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
 from zermelo.compiler.backend.code import Code, literal
-from zermelo.compiler.classes import is_collection
+from zermelo.compiler.backend.words import as_text, as_word, each_stray
+from zermelo.compiler.classes import is_collection, is_integer
 from zermelo.compiler.frontend.values import (
+    Box,
     Const,
     Lst,
     Num,
+    Obj,
     Opt,
     Rec,
     Ref,
@@ -18,14 +25,19 @@ from zermelo.compiler.frontend.values import (
     fields_of,
     integer,
     is_scalar,
+    is_text,
     shape_of,
     unreachable,
 )
 from zermelo.compiler.shapes import (
+    COPIED,
     NEVER,
+    OWN,
     WORD,
     Cell,
+    Either,
     Inline,
+    Instance,
     ListOf,
     Maybe,
     Record,
@@ -34,7 +46,8 @@ from zermelo.compiler.shapes import (
     Slice,
     Struct,
     Unsupported,
-    join,
+    family,
+    holds_text,
     join_all,
     length_of,
     size_of,
@@ -42,8 +55,15 @@ from zermelo.compiler.shapes import (
 
 OUTGROWN = "a state or move of a new shape"
 
+# The shapes that take more than moving bytes. The modules that know them fill these in.
+LOADERS: dict[type, Callable[[Code, str, Any], Value]] = {}
+STORERS: dict[type, Callable[[Code, str, Any, Value], None]] = {}
+OPENERS: dict[type, Callable[[Code, Any, Callable[[Value], object]], None]] = {}
+
 
 def load(code: Code, pointer: str, shape: Shape) -> Value:
+    if type(shape) in LOADERS:
+        return LOADERS[type(shape)](code, pointer, shape)
     match shape:
         case Scalar(kind="float"):
             return Num("float", code.get(pointer, "double"))
@@ -51,11 +71,10 @@ def load(code: Code, pointer: str, shape: Shape) -> Value:
             raw = code.get(pointer, f"i{8 * size}")
             if kind == "bool":
                 return Num(kind, code.op(f"icmp ne i{8 * size} {raw}, 0"))
-            return Num(
-                kind, code.op(f"sext i{8 * size} {raw} to i64") if size < WORD else raw, atoms, size=max(size, WORD)
-            )
+            operand = code.op(f"sext i{8 * size} {raw} to i64") if size < WORD else raw
+            return Num(kind, operand, atoms, size=max(size, WORD), blurred=shape.blurred)
         case Record(cls, fields):
-            return Rec(cls, tuple(load(code, at, field) for at, field in zip(_places(code, pointer, fields), fields)))
+            return Rec(cls, tuple(load(code, at, field) for at, field in zip(places(code, pointer, fields), fields)))
         case Inline(cls, item, capacity, fixed):
             length = str(capacity) if fixed else exact(code, load(code, pointer, length_of(shape)))
             return Seq(cls, item, code.at(pointer, size_of(length_of(shape))), length)
@@ -63,6 +82,8 @@ def load(code: Code, pointer: str, shape: Shape) -> Value:
             return Seq(cls, item, code.get(pointer, "ptr"), code.get(code.at(pointer, WORD)))
         case ListOf(cell):
             return Lst(cell, code.get(pointer, "ptr"))
+        case Instance(cls):
+            return Obj(cls, code.get(pointer, "ptr"))
         case Maybe(tag, payload):
             present = code.op(f"icmp ne i8 {code.get(pointer, 'i8')}, 0")
             scalar = as_num(code, load(code, code.at(pointer, 1), tag))
@@ -72,57 +93,134 @@ def load(code: Code, pointer: str, shape: Shape) -> Value:
     raise unreachable(code)
 
 
-def _places(code: Code, pointer: str, fields: tuple[Shape, ...]) -> list[str]:
+def places(code: Code, pointer: str, fields: tuple[Shape, ...]) -> list[str]:
     return [code.at(pointer, sum(map(size_of, fields[:index]))) for index in range(len(fields))]
 
 
 def store(code: Code, pointer: str, shape: Shape, value: Value) -> None:
     """Write every byte of the shape, so that equal values are equal bytes. A value that does not fit faults."""
+    if type(shape) in STORERS:
+        STORERS[type(shape)](code, pointer, shape, value)
+    else:
+        each_form(code, shape, value, lambda one: _store_form(code, pointer, shape, one))
+
+
+def store_count(code: Code, pointer: str, shape: Shape, value: Value) -> None:
+    """As `store`, but a kernel's own integers take a bool as its number."""
+    counted = isinstance(shape, Scalar) and shape.kind == "int" and class_of(value) is bool
+    store(code, pointer, shape, Num("int", exact(code, value)) if counted else value)
+
+
+def each_form(code: Code, shape: Shape, value: Value, visit: Callable[[Value], object]) -> None:
+    """Take an open value apart, just so far that each alternative has one place in the shape."""
     if isinstance(value, Opt):
-        code.when(value.present, lambda: store(code, pointer, shape, value.payload))
-        code.when(code.negate(value.present), lambda: store(code, pointer, shape, value.tag))
-    elif isinstance(shape, Struct) and isinstance(value, Ref):
-        code.llvm(
-            "memmove.p0.p0.i64", "void", f"ptr {pointer}", f"ptr {value.pointer}", f"i64 {shape.size}", "i1 false"
-        )
+        parts = value.payload, value.tag
+        code.fork(value.present, *(lambda part=part: each_form(code, shape, part, visit) for part in parts))  # type: ignore[misc]
+    elif isinstance(value, Box):
+        OPENERS[Box](code, value, lambda one: each_form(code, shape, one, visit))
+    elif isinstance(value, Num) and value.atoms and not isinstance(shape, Scalar):
+        each_stray(code, value, shape.tag.atoms if isinstance(shape, Maybe) else frozenset(), holds_text(shape), visit)
+    else:
+        visit(value)
+
+
+def _store_form(code: Code, pointer: str, shape: Shape, value: Value) -> None:
+    if isinstance(shape, Struct) and isinstance(value, Ref):
+        code.move(pointer, value.pointer, shape.size)
     elif isinstance(shape, Maybe):
-        _clear(code, pointer, size_of(shape))
-        code.put(pointer, "0" if is_scalar(value) else "1", "i8")
-        offset, part = (1, shape.tag) if is_scalar(value) else (1 + shape.tag.size, shape.payload)
+        present = not _belongs_in_tag(code, shape, value)
+        code.clear(pointer, size_of(shape))
+        code.put(pointer, str(int(present)), "i8")
+        offset, part = (1 + shape.tag.size, shape.payload) if present else (1, shape.tag)
         store(code, code.at(pointer, offset), part, value)
-    elif shape == NEVER or isinstance(shape, Scalar) != is_scalar(value):
-        code.fail(OUTGROWN)
-    elif isinstance(shape, Scalar):
+    elif isinstance(shape, Scalar) and isinstance(value, Seq) and value.cls is str:
+        _store_scalar(code, pointer, shape, as_word(code, value, shape.atoms, OUTGROWN))
+    elif isinstance(shape, Scalar) and is_scalar(value):
         _store_scalar(code, pointer, shape, value)
+    elif isinstance(shape, Either):
+        _store_option(code, pointer, shape, value)
+    elif shape == NEVER or family(shape) is not class_of(value) or isinstance(value, Num):
+        code.fail(OUTGROWN)
     elif isinstance(shape, Record):
         _store_record(code, pointer, shape, value)
     elif isinstance(shape, ListOf):
-        if isinstance(value, Lst):
-            join(shape, ListOf(value.cell))
-        code.put(pointer, (value if isinstance(value, Lst) else new_list(code, shape.cell, value)).header, "ptr")
-    elif not isinstance(shape, Inline | Slice) or class_of(value) is not shape.cls:
-        code.fail(OUTGROWN)
+        code.put(pointer, _as_list(code, shape.cell, value).header, "ptr")
+    elif isinstance(shape, Instance) and isinstance(value, Obj):
+        code.put(pointer, value.pointer, "ptr")
     elif isinstance(shape, Inline):
         _store_inline(code, pointer, shape, value)
-    else:
+    elif isinstance(shape, Slice):
         items = view(code, value)
         items = items if items.item == shape.item else copied(code, shape.cls, shape.item, [value])
         code.put(pointer, items.pointer, "ptr")
         code.put(code.at(pointer, WORD), items.length)
+    else:
+        code.fail(OUTGROWN)
 
 
-def _clear(code: Code, pointer: str, size: int) -> None:
-    code.llvm("memset.p0.i64", "void", f"ptr {pointer}", "i8 0", f"i64 {size}", "i1 false")
+def _belongs_in_tag(code: Code, shape: Maybe, value: Value) -> bool:
+    if is_text(value):
+        return not holds_text(shape)
+    if isinstance(value, Const) and is_scalar(value) and not is_integer(value.thing):
+        return code.alphabet.number(value.thing) in shape.tag.atoms
+    return is_scalar(value)
+
+
+def _store_option(code: Code, pointer: str, shape: Either, value: Value) -> None:
+    for number, option in enumerate(shape.options):
+        if family(option) is class_of(value):
+            code.clear(pointer, size_of(shape))
+            code.put(pointer, str(number), "i8")
+            store(code, code.at(pointer, 1), option, value)
+            return
+    code.fail(OUTGROWN)
+
+
+def _as_list(code: Code, cell: Cell, value: Value) -> Lst:
+    if isinstance(value, Lst):
+        cell.unite(value.cell)
+        return value
+    stand_in = new_list(code, cell, value)
+    lend(code, stand_in, COPIED)
+    return stand_in
+
+
+def mark_of(code: Code, value: Lst | Obj) -> str:
+    """The address of a word whose low two bits say whose it is. The rest is the number of the last walk to meet it."""
+    return code.at(value.header, 3 * WORD) if isinstance(value, Lst) else value.pointer
+
+
+def owner_of(code: Code, value: Lst | Obj) -> str:
+    return code.op(f"and i64 {code.get(mark_of(code, value))}, 3")
+
+
+def lend(code: Code, value: Lst | Obj, owner: int) -> None:
+    if isinstance(value, Lst):
+        value.cell.lend()
+    code.put(mark_of(code, value), str(owner))
 
 
 def _store_scalar(code: Code, pointer: str, shape: Scalar, value: Value) -> None:
-    operand = converted(code, as_num(code, value), shape)
+    if class_of(value) is bool and shape.kind in ("int", "mixed") and not shape.blurred:
+        code.fail(OUTGROWN)
+    operand = as_long(code, value) if shape.kind == "long" else converted(code, as_num(code, value), shape)
     kind = "double" if shape.kind == "float" else f"i{8 * shape.size}"
     if shape.size < WORD:
         reach = 1 << 8 * shape.size
         code.require(code.test("ult", code.add(operand, reach // 2), reach), OUTGROWN)
         operand = code.op(f"trunc i64 {operand} to {kind}")
     code.put(pointer, operand, kind)
+
+
+def as_long(code: Code, value: Value) -> str:
+    """The operand of an integer that is known, from here on, to fit 128 bits."""
+    if isinstance(value, Const) and is_integer(value.thing):
+        code.require(str(-(1 << 127) <= value.thing < 1 << 127).lower(), "an integer past 128 bits")
+        return str(int(value.thing))
+    if isinstance(value, Num) and value.kind == "long":
+        code.require(code.negate(value.spilled), "an integer past 128 bits")
+        return value.operand
+    return code.op(f"sext i64 {exact(code, value)} to i128")
 
 
 def converted(code: Code, number: Num, shape: Scalar) -> str:
@@ -135,14 +233,14 @@ def converted(code: Code, number: Num, shape: Scalar) -> str:
     if number.kind in ("float", "wide"):
         raise Unsupported(f"keeping a {number.kind} where integers belong")
     tagged = number.operand
-    if number.kind in ("bool", "int"):
+    if number.kind in ("bool", "int", "long"):
         plain = exact(code, number)
         if shape.kind == "mixed":
             code.require(code.test("sge", code.add(plain, 1 << 62), 0), "an integer past 64 bits")
             return code.add(plain, plain)
         code.require("false" if shape.kind == "atom" else "true", OUTGROWN)
-        if shape.kind == "bool" and number.kind == "int":
-            code.require(code.test("ult", plain, 2), OUTGROWN)
+        if shape.kind == "bool" and number.kind != "bool":
+            code.require(code.test("ult", plain, 2) if number.blurred else "false", OUTGROWN)
         return plain
     if number.kind == "atom":
         tagged = code.add(code.add(tagged, tagged), 1)
@@ -152,18 +250,18 @@ def converted(code: Code, number: Num, shape: Scalar) -> str:
         return tagged
     code.require(code.test("eq", code.op(f"and i64 {tagged}, 1"), int(shape.kind == "atom")), OUTGROWN)
     untagged = code.op(f"ashr i64 {tagged}, 1")
-    return untagged if shape.kind == "atom" else converted(code, Num("int", untagged), shape)
+    return untagged if shape.kind == "atom" else converted(code, Num("int", untagged, blurred=number.blurred), shape)
 
 
 def _store_record(code: Code, pointer: str, shape: Record, value: Value) -> None:
     fields = fields_of(value)
-    if class_of(value) is not shape.cls or (fields is not None and len(fields) != len(shape.fields)):
+    if fields is not None and len(fields) != len(shape.fields):
         code.fail(OUTGROWN)
     if fields is None:
         items = view(code, value)
         code.require(code.test("eq", items.length, len(shape.fields)), OUTGROWN)
         fields = tuple(item_at(code, items, str(index)) for index in range(len(shape.fields)))
-    for at, part, field in zip(_places(code, pointer, shape.fields), shape.fields, fields):
+    for at, part, field in zip(places(code, pointer, shape.fields), shape.fields, fields):
         store(code, at, part, field)
 
 
@@ -171,7 +269,7 @@ def _store_inline(code: Code, pointer: str, shape: Inline, value: Value) -> None
     length = length_now(code, value)
     code.require(code.test("eq" if shape.fixed else "ule", length, shape.capacity), OUTGROWN)
     if not shape.fixed:
-        _clear(code, pointer, size_of(shape))
+        code.clear(pointer, size_of(shape))
         store(code, pointer, length_of(shape), integer(length))
     count = str(shape.capacity) if shape.fixed else length
     _write(code, code.at(pointer, size_of(length_of(shape))), shape.item, value, count)
@@ -184,10 +282,9 @@ def _write(code: Code, pointer: str, item: Shape, value: Value, count: str) -> N
         for index, field in enumerate(fields):
             store(code, code.at(pointer, index, step), item, field)
         return
-    items = view(code, value)
+    items = replace(view(code, value), cls=tuple)
     if items.item == item and literal(count) is not None:
-        size = f"i64 {int(count) * step}"
-        code.llvm("memmove.p0.p0.i64", "void", f"ptr {pointer}", f"ptr {items.pointer}", size, "i1 false")
+        code.move(pointer, items.pointer, int(count) * step)
     else:
         code.repeat(count, lambda index: store(code, code.at(pointer, index, step), item, item_at(code, items, index)))
 
@@ -212,6 +309,8 @@ def view(code: Code, value: Value) -> Seq:
         case Const(thing) if isinstance(thing, tuple | list) and is_collection(thing):
             item, data = code.tables.packed(thing)
             return Seq(list if isinstance(thing, list) else tuple, item, code.constant(data), str(len(thing)))
+        case Const() | Num() if is_text(value):
+            return as_text(code, value)
         case Rec(cls, fields) if issubclass(cls, tuple):
             item = item_shape(code, value)
             pointer = code.allocate(str(len(fields)), size_of(item))
@@ -240,7 +339,8 @@ def copied(code: Code, cls: type, item: Shape, parts: list[Value], spare: int = 
 def new_list(code: Code, cell: Cell, *parts: Value) -> Lst:
     for part in parts:
         cell.widen(item_shape(code, part))
-    header = code.allocate("3", WORD)
+    header = code.allocate("4", WORD)
+    code.put(code.at(header, 3 * WORD), str(OWN))
     refill(code, Lst(cell, header), list(parts), 16)
     return Lst(cell, header)
 

@@ -1,21 +1,26 @@
 """Truth, equality and order, as Python defines them. Each gives a one-bit operand."""
 
 import enum
-import numbers
 import operator
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from zermelo.compiler.backend.code import Code
 from zermelo.compiler.backend.storage import converted, item_at, view
-from zermelo.compiler.builtins.arithmetic import common
-from zermelo.compiler.classes import has_known_equality, is_integer
+from zermelo.compiler.builtins.ownership import identical
+from zermelo.compiler.builtins.integers import common
+from zermelo.compiler.classes import acts_as_integer, compares_by_identity, has_known_equality, is_integer, is_string
 from zermelo.compiler.folding import fold
 from zermelo.compiler.frontend.flow import Merge, cases, choose
+from zermelo.compiler.frontend.protocols import by_either, invoke, special
+from zermelo.compiler.frontend.routines import specialised
 from zermelo.compiler.frontend.values import (
+    Box,
     Const,
     Lst,
     Num,
+    Obj,
     Opt,
     Seq,
     Value,
@@ -28,21 +33,23 @@ from zermelo.compiler.frontend.values import (
     integer,
     is_open,
     is_scalar,
+    is_text,
 )
 from zermelo.compiler.shapes import Scalar, Unsupported
 
 _ORDERS = {"Lt": "lt", "LtE": "le", "Gt": "gt", "GtE": "ge"}
+_MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
+_FEW = 4  # more constant strings than this are compared as text, and not one by one
 
 
-def _each_case(code: Code, value: Value, test: Callable[[Value], str]) -> str:
-    return truth(code, cases(code, value, lambda one: boolean(test(one))))
+def each_case(code: Code, value: Value, test: Callable[[Value], str], many: int = _FEW) -> str:
+    return truth(code, cases(code, value, lambda one: boolean(test(one)), many))
 
 
 def range_length(code: Code, value: Value) -> str:
     start, stop, step = (exact(code, field) for field in fields_of(value) or ())
     for end in (start, stop, step):
         code.require(code.test("ult", code.add(end, 1 << 60), 1 << 61), "a range past 60 bits")
-    code.require(code.test("ne", step, 0), "a range with step 0")
     sign = code.pick(code.test("sgt", step, 0), 1, -1)
     span = code.op(f"sub i64 {code.add(stop, step)}, {code.add(start, sign)}")
     return code.llvm("smax.i64", "i64", f"i64 {code.op(f'sdiv i64 {span}, {step}')}", "i64 0")
@@ -52,135 +59,176 @@ def truth(code: Code, value: Value) -> str:
     if isinstance(value, Const):
         return as_num(code, fold(code, bool, value.thing)).operand
     if is_open(value):
-        return _each_case(code, value, lambda one: truth(code, one))
+        return each_case(code, value, lambda one: truth(code, one))
     if isinstance(value, Num):
         return value.operand if value.kind == "bool" else code.negate(equal(code, value, Const(0)))
     if isinstance(value, Seq | Lst):
         return code.test("ne", view(code, value).length, 0)
-    cls = class_of(value)
-    if cls is range:
+    if class_of(value) is range:
         return code.test("ne", range_length(code, value), 0)
-    _no_override(cls, "__bool__", "__len__")
-    return "false" if fields_of(value) == () and issubclass(cls, tuple) else "true"
-
-
-def _no_override(cls: type, *methods: str) -> None:
-    for method in methods:
-        if getattr(cls, method, None) not in (None, *(getattr(base, method, None) for base in (tuple, list, object))):
-            raise Unsupported(f"the method {cls.__name__}.{method}")
+    if method := special(value, "__bool__") or special(value, "__len__"):
+        return truth(code, invoke(code, method, value))
+    return "false" if fields_of(value) == () and issubclass(class_of(value), tuple) else "true"
 
 
 def _plain(thing: Any) -> bool:
     """Whether an atom equals itself and nothing else, so that comparing atoms' numbers is right."""
-    by_identity = isinstance(thing, enum.Enum) and type(thing).__eq__ is object.__eq__ and has_known_equality(thing)
-    return thing is None or type(thing) is str or by_identity
+    return type(thing) is str or compares_by_identity(type(thing))
 
 
-def _needs_cases(code: Code, value: Value) -> bool:
-    atoms = value.atoms if isinstance(value, Num) else ()
-    return isinstance(value, Opt) or not all(_plain(code.alphabet.things[atom]) for atom in atoms)
+def _needs_cases(code: Code, value: Value, other: Value) -> bool:
+    """Whether an open value cannot be compared with the other by its number alone."""
+    if not isinstance(value, Num) or not is_open(value):
+        return is_open(value)
+    if not all(_plain(code.alphabet.things[atom]) for atom in value.atoms):
+        return True
+    if isinstance(other, Const) and is_scalar(other):
+        return not (_plain(other.thing) or is_integer(other.thing))
+    wide = isinstance(other, Num) and other.kind == "long"
+    return wide or class_of(other) is str or special(other, "__eq__") is not None
+
+
+def _both_text(left: Value, right: Value) -> bool:
+    return is_text(left) and is_text(right)
+
+
+def _letters(code: Code, text: Value) -> Seq:
+    return replace(view(code, text), cls=tuple)
 
 
 def equal(code: Code, left: Value, right: Value) -> str:
     if isinstance(left, Const) and isinstance(right, Const):
         return truth(code, fold(code, operator.eq, left.thing, right.thing))
-    if isinstance(left, Const):
-        left, right = right, left
-    if isinstance(right, Const) and is_scalar(right) and not is_open(left) and not has_known_equality(right.thing):
-        raise Unsupported(f"comparing {described(right)}")
-    odd = isinstance(right, Const) and is_scalar(right) and not (_plain(right.thing) or is_integer(right.thing))
-    if _needs_cases(code, left) or (odd and is_open(left)):
-        return _each_case(code, left, lambda one: equal(code, one, right))
-    if _needs_cases(code, right):
-        return equal(code, right, left)
-    if class_of(left) is set or class_of(right) is set:
-        raise Unsupported("comparing sets")
-    if is_scalar(left) != is_scalar(right):
+    if isinstance(left, Box | Obj) or isinstance(right, Box | Obj):
+        found = specialised(code, "equal", [left, right], lambda *pair: boolean(_equal(code, *pair)))
+        return truth(code, found)
+    return _equal(code, left, right)
+
+
+def _equal(code: Code, left: Value, right: Value) -> str:
+    if _both_text(left, right) and Seq in (type(left), type(right)):
+        return _equal_rows(code, _letters(code, left), _letters(code, right))
+    if isinstance(left, Opt | Box) or (not isinstance(right, Opt | Box) and _needs_cases(code, left, right)):
+        return each_case(code, left, lambda one: equal(code, one, right))
+    if _needs_cases(code, right, left):
+        return each_case(code, right, lambda one: equal(code, left, one))
+    if (answer := by_either(code, "__eq__", "__eq__", left, right, compares=True)) is not None:
+        return truth(code, answer)
+    left, right = _as_builtin(left), _as_builtin(right)
+    if is_scalar(left) and is_scalar(right):
+        return _equal_scalars(code, left, right)
+    families = _family(left), _family(right)
+    if families[0] is not families[1]:
         return "false"
-    if not is_scalar(left):
-        return _equal_aggregates(code, left, right)
-    if isinstance(right, Const) and isinstance(right.thing, numbers.Real) and not isinstance(right.thing, bool):
-        if right.thing % 1 != 0:
+    if families[0] is range:
+        raise Unsupported("comparing ranges")
+    return _equal_rows(code, left, right) if families[0] in (tuple, list) else identical(code, left, right)
+
+
+def _as_builtin(value: Value) -> Value:
+    """A constant that has no special method of its own, as the plain value that it compares as."""
+    if not isinstance(value, Const) or not is_scalar(value) or special(value, "__eq__"):
+        return value
+    if not has_known_equality(value.thing):
+        raise Unsupported(f"comparing {described(value)}")
+    if isinstance(value.thing, enum.Enum) and not compares_by_identity(type(value.thing)):
+        if not isinstance(value.thing, int) and not is_string(value.thing):
+            raise Unsupported(f"comparing {described(value)}")
+        return Const(int(value.thing) if isinstance(value.thing, int) else str.__str__(value.thing))
+    return value
+
+
+def _equal_scalars(code: Code, one: Value, other: Value) -> str:
+    if not is_open(one) and not is_open(other) and (class_of(one) in (int, bool)) != (class_of(other) in (int, bool)):
+        if float not in (class_of(one), class_of(other)):
             return "false"
-        right = Const(int(right.thing))  # type: ignore[call-overload]
-    return _equal_scalars(code, as_num(code, left), as_num(code, right))
-
-
-def _equal_scalars(code: Code, left: Num, right: Num) -> str:
-    if pair := common(code, left, right):
+    if pair := common(code, one, other):
         shape, first, second = pair
-        return code.op(
-            f"{'fcmp oeq double' if shape.kind == 'float' else f'icmp eq i{8 * shape.size}'} {first}, {second}"
-        )
+        test = "fcmp oeq double" if shape.kind == "float" else f"icmp eq i{8 * shape.size}"
+        return code.op(f"{test} {first}, {second}")
+    left, right = as_num(code, one), as_num(code, other)
     kinds = {left.kind, right.kind}
     if kinds <= {"bool", "int"}:
         return code.test("eq", exact(code, left), exact(code, right))
     if kinds == {"atom"}:
         return code.test("eq", left.operand, right.operand)
-    mixed = Scalar("mixed", atoms=left.atoms | right.atoms)
+    mixed = Scalar("mixed", atoms=left.atoms | right.atoms, blurred=True)
     return code.test("eq", converted(code, left, mixed), converted(code, right, mixed))
 
 
 def _family(value: Value) -> type:
     cls = class_of(value)
-    if cls in (object, range):
+    if cls is object and not isinstance(value, Num):
         raise Unsupported(f"comparing {described(value)}")
-    if issubclass(cls, tuple):
-        _no_override(cls, "__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
-        return tuple
-    return cls
+    return tuple if issubclass(cls, tuple) else cls
 
 
-def _equal_aggregates(code: Code, left: Value, right: Value) -> str:
-    if _family(left) is not _family(right):
-        return "false"
-    firsts, seconds = fields_of(left), fields_of(right)
-    if firsts is not None and seconds is not None:
+def _equal_rows(code: Code, left: Value, right: Value) -> str:
+    firsts, seconds, merge = fields_of(left), fields_of(right), Merge(code)
+
+    def compare(first: Value, second: Value) -> None:
+        code.when(code.negate(equal(code, first, second)), lambda: merge.add(Const(False)))
+
+    if firsts is not None and seconds is not None and all(isinstance(one, Num | Const) for one in firsts + seconds):
         same = "true" if len(firsts) == len(seconds) else "false"
         for first, second in zip(firsts, seconds):
             same = code.both(same, equal(code, first, second))
         return same
-    merge, ones, others = Merge(code), view(code, left), view(code, right)
 
-    def compare(index: str) -> None:
-        differ = code.negate(equal(code, item_at(code, ones, index), item_at(code, others, index)))
-        code.when(differ, lambda: merge.add(Const(False)))
+    def all_items() -> None:
+        ones, others = (_indexed(code, row) for row in (left, right))
+        code.when(code.test("ne", ones[0], others[0]), lambda: merge.add(Const(False)))
+        few = [len(fields) for fields in (firsts, seconds) if fields is not None and len(fields) <= 8]
+        if few:
+            for index in range(min(few)):
+                compare(ones[1](str(index)), others[1](str(index)))
+        else:
+            code.repeat(ones[0], lambda index: compare(ones[1](index), others[1](index)))
 
-    code.when(code.test("ne", ones.length, others.length), lambda: merge.add(Const(False)))
-    code.repeat(ones.length, compare)
+    code.run(all_items)
     merge.add(Const(True))
     return truth(code, merge.finish())
 
 
-def identical(code: Code, left: Value, right: Value) -> str:
-    """`is`, for the objects whose identity is their value: None, enum members and booleans."""
-    if isinstance(left, Const) and isinstance(right, Const):
-        return "true" if left.thing is right.thing else "false"
-    if isinstance(left, Const) or (is_open(right) and not is_open(left)):
-        left, right = right, left
-    if isinstance(right, Const) and (
-        right.thing is None or right.thing is NotImplemented or isinstance(right.thing, enum.Enum)
-    ):
-        if isinstance(left, Num) and left.kind in ("atom", "mixed"):
-            return _equal_scalars(code, left, as_num(code, right))
-        return _each_case(code, left, lambda one: identical(code, one, right)) if is_open(left) else "false"
-    if is_open(left):
-        return _each_case(code, left, lambda one: identical(code, one, right))
-    if class_of(left) is bool and class_of(right) is bool:
-        return equal(code, left, right)
-    raise Unsupported("`is` on anything but None, enum members and booleans")
+def _indexed(code: Code, row: Value) -> tuple[str, Callable[[str], Value]]:
+    """A row's length, and how to get an item. A short one's index must be a literal."""
+    fields = fields_of(row)
+    if fields is not None and len(fields) <= 8:
+        return str(len(fields)), lambda index: fields[int(index)]
+    items = view(code, row)
+    return items.length, lambda index: item_at(code, items, index)
 
 
 def ordered(code: Code, name: str, left: Value, right: Value) -> str:
-    relation = _ORDERS[name]
     if isinstance(left, Const) and isinstance(right, Const):
-        return truth(code, fold(code, getattr(operator, relation), left.thing, right.thing))
+        return truth(code, fold(code, getattr(operator, _ORDERS[name]), left.thing, right.thing))
+    if isinstance(left, Box | Obj) or isinstance(right, Box | Obj):
+        return truth(code, specialised(code, name, [left, right], lambda *pair: boolean(_ordered(code, name, *pair))))
+    return _ordered(code, name, left, right)
+
+
+def _ordered(code: Code, name: str, left: Value, right: Value) -> str:
+    relation = _ORDERS[name]
+    if ranks := _ranks(code, left, right):
+        return code.test(f"s{relation}", *ranks)
+    if _both_text(left, right):
+        return _ordered_rows(code, name, _letters(code, left), _letters(code, right))
     if is_open(left):
-        return _each_case(code, left, lambda one: ordered(code, name, one, right))
+        return each_case(code, left, lambda one: ordered(code, name, one, right))
     if is_open(right):
-        return _each_case(code, right, lambda one: ordered(code, name, left, one))
+        return each_case(code, right, lambda one: ordered(code, name, left, one))
+    answer = by_either(code, f"__{relation}__", f"__{_MIRRORED[relation]}__", left, right, compares=True)
+    if answer is not None:
+        return truth(code, answer)
+    for one in (left, right):
+        if isinstance(one, Const) and is_scalar(one) and not acts_as_integer(one.thing):
+            if has_known_equality(one.thing):
+                code.fail("TypeError")
+            raise Unsupported(f"ordering {described(one)}")
     if not is_scalar(left) or not is_scalar(right):
-        return _ordered_sequences(code, name, left, right)
+        if _family(left) is not _family(right) or _family(left) not in (tuple, list):
+            code.fail("TypeError")
+        return _ordered_rows(code, name, left, right)
     if pair := common(code, left, right):
         shape, first, second = pair
         test = f"fcmp o{relation} double" if shape.kind == "float" else f"icmp s{relation} i{8 * shape.size}"
@@ -188,12 +236,21 @@ def ordered(code: Code, name: str, left: Value, right: Value) -> str:
     return code.test(f"s{relation}", exact(code, left), exact(code, right))
 
 
-def _ordered_sequences(code: Code, name: str, left: Value, right: Value) -> str:
+def _ranks(code: Code, left: Value, right: Value) -> tuple[str, str] | None:
+    """For constant strings, their places in alphabetical order."""
+    if not all(
+        is_text(one) and (isinstance(one, Num) or class_of(one) is str and is_scalar(one)) for one in (left, right)
+    ):
+        return None
+    numbers = as_num(code, left), as_num(code, right)
+    in_order = sorted(numbers[0].atoms | numbers[1].atoms, key=code.alphabet.things.__getitem__)
+    places = {atom: place for place, atom in enumerate(in_order)}
+    table = view(code, Const(tuple(places.get(atom, 0) for atom in range(max(places) + 1))))
+    return exact(code, item_at(code, table, numbers[0].operand)), exact(code, item_at(code, table, numbers[1].operand))
+
+
+def _ordered_rows(code: Code, name: str, left: Value, right: Value) -> str:
     """The first items that differ decide; if none do, the lengths decide."""
-    if is_scalar(left) or is_scalar(right):
-        code.fail("TypeError")
-    if _family(left) is not _family(right) or _family(left) not in (tuple, list):
-        raise Unsupported(f"ordering {described(left)}")
     merge = Merge(code)
 
     def decide(first: Value, second: Value) -> None:
@@ -217,6 +274,7 @@ def _ordered_sequences(code: Code, name: str, left: Value, right: Value) -> str:
 def extreme(code: Code, name: str, best: Value, rival: Value) -> Value:
     """`max` or `min` of two: the rival wins only if it is strictly better."""
     better = ordered(code, name, rival, best)
-    if class_of(best) is int and class_of(rival) is int and not common(code, best, rival):
+    plain = all(class_of(one) is int and not getattr(one, "blurred", False) for one in (best, rival))
+    if plain and not common(code, best, rival):
         return Num("int", code.pick(better, exact(code, rival), exact(code, best)))
     return choose(code, better, lambda: rival, lambda: best)

@@ -2,16 +2,19 @@
 
 import math
 from collections.abc import Callable, Iterable
+from fractions import Fraction
 from typing import Any
 
 from zermelo.compiler.backend.code import Code
 from zermelo.compiler.backend.storage import OUTGROWN, converted
-from zermelo.compiler.builtins.arithmetic import arithmetic
-from zermelo.compiler.builtins.library import rewrites
+from zermelo.compiler.builtins.for_models import asked
+from zermelo.compiler.builtins.integers import arithmetic
+from zermelo.compiler.builtins.registry import rewrites
 from zermelo.compiler.folding import fold
 from zermelo.compiler.frontend.flow import cases
-from zermelo.compiler.frontend.values import NONE, Const, Num, Ref, Seq, Value, as_num, exact
-from zermelo.compiler.shapes import FLOAT, INT, WORD
+from zermelo.compiler.frontend.values import NONE, Const, Num, Rec, Ref, Seq, Value, as_num, exact, integer
+from zermelo.compiler.runtime.primitives import real as real
+from zermelo.compiler.shapes import FLOAT, INT
 from zermelo.model.numbers import exact as read
 from zermelo.model.numbers import odds
 
@@ -41,34 +44,53 @@ def scaled(number: Any, scale: int) -> Any:
     return int(product)
 
 
-def scaled_odds(weight: Any, scale: int) -> Any:
-    """The same for a weight, whose floats are read as odds."""
-    return scaled(odds(weight), scale)
+@rewrites(scaled)
+def _scaled(code: Code, number: Value, scale: Const) -> Value:
+    def convert(one: Value) -> Value:
+        if isinstance(one, Const):
+            return fold(code, scaled, one.thing, scale.thing)
+        if isinstance(one, Rec) and one.cls is float:
+            return asked(code, Const(scaled), Const(int), one.fields[0], scale)
+        if not isinstance(one, Rec) or one.cls is not Fraction:
+            return arithmetic(code, "Mult", Num("int", exact(code, one)), scale)
+        top, bottom = one.fields
+        code.require(code.test("eq", exact(code, arithmetic(code, "Mod", scale, bottom)), 0), OUTGROWN)
+        return arithmetic(code, "Mult", top, arithmetic(code, "FloorDiv", scale, bottom))
+
+    return cases(code, number, convert)
 
 
-def _scaling(function: Callable[[Any, int], Any]) -> Callable[..., Value]:
-    def rewrite(code: Code, number: Value, scale: Const) -> Value:
-        def convert(one: Value) -> Value:
-            if isinstance(one, Const):
-                return fold(code, function, one.thing, scale.thing)
-            return arithmetic(code, "Mult", one, scale)
-
-        return cases(code, number, convert)
-
-    return rewrite
+def as_odds(weight: Any) -> tuple[int, int]:
+    """A weight's numerator and denominator."""
+    found = _odds(weight)
+    return found.numerator, found.denominator
 
 
-rewrites(scaled)(_scaling(scaled))
-rewrites(scaled_odds)(_scaling(scaled_odds))
+def _odds(weight: Any) -> Fraction:
+    return Fraction(odds(weight))  # type: ignore[arg-type]  # None, for what is no number, is a fault
+
+
+@rewrites(as_odds)
+def _as_odds(code: Code, weight: Value) -> Value:
+    def convert(one: Value) -> Value:
+        if isinstance(one, Const):
+            return fold(code, as_odds, one.thing)
+        if isinstance(one, Rec) and one.cls is float:
+            one = asked(code, Const(_odds), Const(Fraction), one.fields[0])
+        if isinstance(one, Rec) and one.cls is Fraction:
+            return Rec(tuple, one.fields)
+        return Rec(tuple, (integer(exact(code, one)), Const(1)))
+
+    return cases(code, weight, convert)
 
 
 def words(struct: Any) -> Any:
-    """A struct's memory as a tuple of 64-bit integers. Compiled code only."""
+    """What tells a struct from another, as a tuple of 64-bit integers. Compiled code only."""
 
 
 @rewrites(words)
 def _words(code: Code, struct: Ref) -> Value:
-    return Seq(tuple, INT, struct.pointer, str(struct.struct.size // WORD))
+    return Seq(tuple, INT, struct.pointer, str(struct.struct.key_words))
 
 
 def prefetch(struct: Any) -> None:
@@ -113,17 +135,8 @@ def _publish(code: Code, struct: Ref, counter: Value) -> Value:
     return NONE
 
 
-def real(number: Any) -> float:
-    return float(number)
-
-
 def root(number: float) -> float:
     return math.sqrt(number)
-
-
-@rewrites(real)
-def _real(code: Code, number: Value) -> Num:
-    return Num("float", converted(code, as_num(code, number), FLOAT))
 
 
 @rewrites(root)

@@ -1,14 +1,18 @@
 """The built-ins that give iterators. They are as lazy as Python's, so a list that changes under one is seen to."""
 
 import itertools
+from types import GeneratorType
 
 from zermelo.compiler.backend.code import Code, Label
 from zermelo.compiler.backend.storage import copied
-from zermelo.compiler.builtins.arithmetic import arithmetic
 from zermelo.compiler.builtins.comparisons import truth
-from zermelo.compiler.builtins.library import FALSE, ZERO, caller, flag, rewrites
+from zermelo.compiler.builtins.integers import arithmetic
+from zermelo.compiler.builtins.library import caller
+from zermelo.compiler.builtins.operators import binary
+from zermelo.compiler.builtins.registry import FALSE, ZERO, flag, rewrites
 from zermelo.compiler.builtins.sequences import indexable, iterate, length, nth, settled
-from zermelo.compiler.frontend.flow import Variable
+from zermelo.compiler.frontend.flow import Merge, Variable
+from zermelo.compiler.frontend.protocols import ask, invoke, special, started
 from zermelo.compiler.frontend.values import (
     Body,
     Const,
@@ -18,20 +22,59 @@ from zermelo.compiler.frontend.values import (
     Rec,
     Value,
     class_of,
+    described,
     exact,
     fields_of,
     integer,
+    is_open,
+    iterator,
+    keep,
 )
+from zermelo.compiler.runtime import generators
+from zermelo.compiler.runtime.standard_library import all_of
+from zermelo.compiler.runtime.stepping import backwards
 from zermelo.compiler.shapes import Unsupported
 
 
+def _is_running(items: Value) -> bool:
+    return class_of(items) is GeneratorType
+
+
+def _source(code: Code, items: Value) -> Value:
+    return items if _is_running(items) else settled(code, items)
+
+
 def _is_steady(items: Value) -> bool:
-    return items.steady if isinstance(items, Lazy) else not isinstance(items, Lst)
+    return items.steady if isinstance(items, Lazy) else not isinstance(items, Lst) and not _is_running(items)
+
+
+@rewrites(iter)
+def _iter(code: Code, source: Value) -> Value:
+    items = _source(code, source)
+    if isinstance(items, Lazy) or _is_running(items):
+        return items
+    start = lambda: started(code, generators.each_of, items)  # noqa: E731
+    return iterator(code, lambda body: iterate(code, items, body), start, _is_steady(items))
+
+
+@rewrites(next)
+def _next(code: Code, items: Value, default: Value | None = None) -> Value:
+    if not isinstance(items, Lazy) and not _is_running(items):
+        raise Unsupported(f"next() of {described(items)}")
+    merge = Merge(code)
+    code.run(iterate, code, items, merge.add)
+    code.run(lambda: merge.add(code.fail(StopIteration) if default is None else default))
+    return merge.finish()
 
 
 @rewrites(reversed)
 def _reversed(code: Code, source: Value) -> Value:
-    if isinstance(source, Lazy) or issubclass(class_of(source), set | frozenset):
+    if method := special(source, "__reversed__"):
+        return invoke(code, method, source)
+    if is_open(source):
+        code.require(truth(code, invoke(code, isinstance, source, Const((tuple, list, str, range)))), "TypeError")
+        return invoke(code, backwards, source, integer(length(code, source)))
+    if isinstance(source, Lazy) or issubclass(class_of(source), set | frozenset | GeneratorType):
         code.fail("TypeError")
     items = indexable(code, source, code.site)
     size = length(code, items)
@@ -48,12 +91,12 @@ def _reversed(code: Code, source: Value) -> Value:
         code.run(code.repeat, size, visit)
         code.resume(done)
 
-    return Lazy(emit, code.loops, steady=_is_steady(items))
+    return iterator(code, emit, lambda: started(code, backwards, items, integer(size)), _is_steady(items))
 
 
 @rewrites(enumerate)
 def _enumerate(code: Code, source: Value, start: Value = ZERO) -> Value:
-    items, first = settled(code, source), integer(exact(code, start))
+    items, first = _source(code, source), integer(exact(code, start))
 
     def emit(body: Body) -> None:
         slot = code.counter()
@@ -66,19 +109,23 @@ def _enumerate(code: Code, source: Value, start: Value = ZERO) -> Value:
 
         iterate(code, items, visit)
 
-    return Lazy(emit, code.loops, steady=_is_steady(items))
+    return iterator(code, emit, lambda: started(code, generators.numbered, items, first), _is_steady(items))
 
 
 @rewrites(zip)
 def _zip(code: Code, first: Value, *rest: Value, strict: Value = FALSE) -> Value:
-    """Sequences are indexed as they stand at each step. One iterator can drive; steady ones are listed first."""
-    site, sources = code.site, [settled(code, one) for one in (first, *rest)]
-    drivers = [at for at, one in enumerate(sources) if isinstance(one, Lazy) and not one.steady]
-    if len(drivers) > 1 or (drivers and flag(strict)):
-        raise Unsupported("this zip() over iterators; make lists of them")
-    columns = [one if at in drivers else indexable(code, one, (site, at)) for at, one in enumerate(sources)]
-    if drivers:
-        return Lazy(lambda body: _zip_driven(code, columns, drivers[0], site, body), code.loops)
+    """Sequences are indexed as they stand at each step. One iterator can drive, and any others become coroutines."""
+    site, sources = code.site, [_source(code, one) for one in (first, *rest)]
+    iterators = [at for at, one in enumerate(sources) if isinstance(one, Lazy) and not one.steady]
+    running = [at for at, one in enumerate(sources) if _is_running(one)]
+    if (iterators or running) and flag(strict):
+        raise Unsupported("a strict zip() over iterators")
+    for at in iterators[1:]:
+        keep(code, sources[at])  # type: ignore[arg-type]
+    start = None if flag(strict) else lambda: started(code, generators.zipped, *columns)
+    columns = [one if at in iterators + running else indexable(code, one, (site, at)) for at, one in enumerate(sources)]
+    if iterators:
+        return iterator(code, lambda body: _zip_driven(code, columns, iterators[0], site, body), start)
 
     def emit(body: Body) -> None:
         slot = code.counter()
@@ -89,13 +136,19 @@ def _zip(code: Code, first: Value, *rest: Value, strict: Value = FALSE) -> Value
                 code.require(code.test("eq", length(code, column), length(code, columns[0])), "ValueError")
             body(Rec(tuple, tuple(_row(code, columns, index, done))))
 
-    return Lazy(emit, code.loops, steady=not flag(strict) and all(map(_is_steady, sources)))
+    return iterator(code, emit, start, not flag(strict) and all(map(_is_steady, sources)))
 
 
 def _row(code: Code, columns: list[Value], index: str, done: Label) -> list[Value]:
+    row = []
     for column in columns:
-        code.exit_if(code.test("sge", index, length(code, column)), done)
-    return [nth(code, column, index) for column in columns]
+        if isinstance(column, Rec) and _is_running(column):
+            code.exit_if(code.negate(truth(code, ask(code, column, "_step"))), done)
+            row.append(nth(code, column.fields[0], "0"))
+        else:
+            code.exit_if(code.test("sge", index, length(code, column)), done)
+            row.append(nth(code, column, index))
+    return row
 
 
 def _zip_driven(code: Code, columns: list[Value], driver: int, site: object, body: Body) -> None:
@@ -121,22 +174,24 @@ def _map(code: Code, function: Value, first: Value, *rest: Value) -> Value:
     apply = caller(code, function)
     if function == Const(None):
         code.fail("TypeError")
-    rows = _zip(code, first, *rest) if rest else settled(code, first)
+    rows = _zip(code, first, *rest) if rest else _source(code, first)
 
     def emit(body: Body) -> None:
         iterate(code, rows, lambda row: body(apply(*(fields_of(row) or ())) if rest else apply(row)))
 
-    return Lazy(emit, code.loops)
+    return iterator(
+        code, emit, lambda: started(code, generators.starred if rest else generators.mapped, function, rows)
+    )
 
 
 @rewrites(filter)
 def _filter(code: Code, function: Value, source: Value) -> Value:
-    test, items = caller(code, function), settled(code, source)
+    test, items = caller(code, function), _source(code, source)
 
     def emit(body: Body) -> None:
         iterate(code, items, lambda item: code.when(truth(code, test(item)), lambda: body(item)))
 
-    return Lazy(emit, code.loops)
+    return iterator(code, emit, lambda: started(code, generators.filtered, function, items))
 
 
 @rewrites(itertools.product)
@@ -144,8 +199,10 @@ def _product(code: Code, *factors: Value, repeat: Value | None = None) -> Value:
     site = code.site
     pools = [indexable(code, one, (site, index)) for index, one in enumerate(factors)]
     pools = [copied(code, tuple, pool.cell.shape, [pool]) if isinstance(pool, Lst) else pool for pool in pools]
+    if repeat is not None and not isinstance(repeat, Const):
+        code.require(code.test("sge", exact(code, repeat), 0), ValueError)
+        return invoke(code, all_of, binary(code, "Mult", Rec(tuple, tuple(pools)), repeat))
     if repeat is not None:
-        flag(repeat)
         code.require("true" if int(exact(code, repeat)) >= 0 else "false", "ValueError")
         pools *= int(exact(code, repeat))
 
@@ -155,4 +212,4 @@ def _product(code: Code, *factors: Value, repeat: Value | None = None) -> Value:
         else:
             iterate(code, pools[len(chosen)], lambda item: emit(body, (*chosen, item)))
 
-    return Lazy(emit, code.loops, steady=True)
+    return iterator(code, emit, lambda: started(code, generators.multiplied, *pools), steady=True)

@@ -1,18 +1,19 @@
-"""Python's built-in functions and methods, one rewrite each."""
+"""Python's built-in functions, and the methods of lists and tuples. One rewrite each."""
 
-import dataclasses
 import functools
 import math
+import sys
 from collections.abc import Callable, Mapping
-from typing import Any
 
 from zermelo.compiler.backend.code import Code
-from zermelo.compiler.backend.storage import copied, new_list, view
+from zermelo.compiler.backend.storage import copied, view
 from zermelo.compiler.builtins import lists
-from zermelo.compiler.builtins.arithmetic import arithmetic, magnitude
 from zermelo.compiler.builtins.comparisons import extreme, ordered, truth
+from zermelo.compiler.builtins.hashes import hashed
+from zermelo.compiler.builtins.integers import count_bits, magnitude, whole_number
+from zermelo.compiler.builtins.operators import binary
+from zermelo.compiler.builtins.registry import EMPTY, FALSE, FUNCTIONS, LAST, METHODS, ZERO, Rewrite, method, rewrites
 from zermelo.compiler.builtins.sequences import (
-    contains,
     count_of,
     frozen,
     gathered,
@@ -22,8 +23,10 @@ from zermelo.compiler.builtins.sequences import (
     looked_up,
     settled,
 )
-from zermelo.compiler.classes import MAPPINGS, field_names
-from zermelo.compiler.frontend.flow import Merge, Variable, choose
+from zermelo.compiler.classes import MAPPINGS
+from zermelo.compiler.folding import fold
+from zermelo.compiler.frontend.flow import Merge, Variable, cases, choose
+from zermelo.compiler.frontend.protocols import apply, invoke, special
 from zermelo.compiler.frontend.values import (
     NONE,
     Const,
@@ -32,79 +35,72 @@ from zermelo.compiler.frontend.values import (
     Lst,
     Num,
     Rec,
-    Seq,
     Value,
-    as_int,
     boolean,
     class_of,
     described,
     exact,
-    fields_of,
     integer,
-    require_hashable,
+    is_text,
 )
+from zermelo.compiler.runtime import strings
 from zermelo.compiler.shapes import Unsupported
-
-Rewrite = Callable[..., Value]
-FUNCTIONS: dict[Any, Rewrite] = {}
-METHODS: dict[tuple[type, str], Rewrite] = {}
-ZERO, LAST, FALSE, EMPTY = Const(0), Const(-1), Const(False), Const(())
-
-
-def rewrites(*functions: Any) -> Callable[[Rewrite], Rewrite]:
-    def register(rewrite: Rewrite) -> Rewrite:
-        FUNCTIONS.update(dict.fromkeys(functions, rewrite))
-        return rewrite
-
-    return register
-
-
-def method(name: str, *classes: type) -> Callable[[Rewrite], Rewrite]:
-    def register(rewrite: Rewrite) -> Rewrite:
-        METHODS.update({(cls, name): rewrite for cls in classes})
-        return rewrite
-
-    return register
 
 
 def caller(code: Code, function: Value) -> Callable[..., Value]:
     """A `key=` or mapped function; None is the identity."""
     site = code.site
-    if function != NONE and not isinstance(function, Fn):
-        raise Unsupported(f"calling {described(function)}")
 
-    def apply(*items: Value) -> Value:
+    def applied(*items: Value) -> Value:
         code.site = (site, "applied")
-        return function.apply(list(items), {}) if isinstance(function, Fn) else items[0]
+        return items[0] if function == NONE else apply(code, function, list(items), {})
 
-    return apply
-
-
-def flag(value: Value) -> bool:
-    if not isinstance(value, Const):
-        raise Unsupported("an option whose value varies")
-    return bool(value.thing)
+    return applied
 
 
 FUNCTIONS[len] = lambda code, value: integer(length(code, value))
 FUNCTIONS[bool] = lambda code, value: boolean(truth(code, value))
-FUNCTIONS[abs] = magnitude
-FUNCTIONS[pow] = lambda code, base, power: arithmetic(code, "Pow", base, power)
+FUNCTIONS[hash] = lambda code, value: integer(hashed(code, value))
+FUNCTIONS[pow] = lambda code, base, power: binary(code, "Pow", base, power)
 FUNCTIONS[list] = lambda code, items=EMPTY: gathered(code, items, code.site)
-FUNCTIONS[divmod] = lambda code, a, b: Rec(tuple, tuple(arithmetic(code, name, a, b) for name in ("FloorDiv", "Mod")))
+FUNCTIONS[divmod] = lambda code, a, b: Rec(tuple, tuple(binary(code, name, a, b) for name in ("FloorDiv", "Mod")))
+FUNCTIONS[chr] = lambda code, point: invoke(code, strings.character, point)
+FUNCTIONS[ord] = lambda code, letter: invoke(code, strings.code_point, letter)
+FUNCTIONS[bin] = lambda code, number: invoke(code, strings.binary, number)
+
+
+@rewrites(abs)
+def _abs(code: Code, value: Value) -> Value:
+    def size(one: Value) -> Value:
+        if isinstance(one, Const):
+            return fold(code, abs, one.thing)
+        own = special(one, "__abs__")
+        return invoke(code, own, one) if own else magnitude(code, one)
+
+    return cases(code, value, size, many=0)
 
 
 @rewrites(int)
-def _int(code: Code, value: Value) -> Value:
-    if isinstance(value, Num) and value.kind == "float":
-        return Num("int", code.op(f"fptosi double {value.operand} to i64"))
-    return as_int(code, value)
+def _int(code: Code, value: Value, base: Value | None = None) -> Value:
+    def convert(one: Value) -> Value:
+        if base is not None:
+            return invoke(code, strings.parsed, one, base)
+        if isinstance(one, Const):
+            return fold(code, int, one.thing)
+        if is_text(one):
+            return invoke(code, strings.parsed, one)
+        if isinstance(one, Num) and one.kind == "float":
+            return Num("int", code.op(f"fptosi double {one.operand} to i64"))
+        own = special(one, "__int__")
+        return invoke(code, own, one) if own else whole_number(code, one)
+
+    return cases(code, value, convert)
 
 
 @rewrites(range)
 def _range(code: Code, first: Value, stop: Value | None = None, step: Value | None = None) -> Value:
     ends = (ZERO, first) if stop is None else (first, stop)
-    code.require(code.test("ne", exact(code, step), 0) if step else "true", "ValueError")
+    code.require(code.test("ne", exact(code, step), 0) if step else "true", ValueError)
     return Rec(range, tuple(integer(exact(code, end)) for end in (*ends, step or Const(1))))
 
 
@@ -119,24 +115,27 @@ def _tuple(code: Code, items: Value = EMPTY) -> Value:
     return frozen(code, gathered(code, items, site))
 
 
-@rewrites(set)
-def distinct(code: Code, items: Value = EMPTY) -> Value:
-    seen = new_list(code, code.cell(code.site))
-
-    def visit(item: Value) -> None:
-        require_hashable(code, item)
-        code.when(code.negate(contains(code, seen, item)), lambda: lists.append(code, seen, item))
-
-    iterate(code, items, visit, any_order=True)
-    return frozen(code, seen, set)
-
-
 @rewrites(sum)
 def _sum(code: Code, items: Value, start: Value = ZERO) -> Value:
-    total = Variable(code, code.site)
+    site, total = code.site, Variable(code, code.site)
+    if is_text(start):
+        code.fail("TypeError")
+
+    def add(item: Value) -> None:
+        code.site = site, "added"
+        if sys.version_info >= (3, 12):
+            item = cases(code, item, _no_float)
+        total.set(binary(code, "Add", total.get(), item))
+
     total.set(start)
-    iterate(code, items, lambda item: total.set(arithmetic(code, "Add", total.get(), item)), any_order=True)
+    iterate(code, items, add)
     return total.get()
+
+
+def _no_float(item: Value) -> Value:
+    if class_of(item) is float and not isinstance(item, Num):
+        raise Unsupported("sum() of floats, which Python 3.12 and later correct for rounding")
+    return item
 
 
 def _quantifier(decider: bool) -> Rewrite:
@@ -147,7 +146,7 @@ def _quantifier(decider: bool) -> Rewrite:
             holds = truth(code, item)
             code.when(holds if decider else code.negate(holds), lambda: merge.add(Const(decider)))
 
-        code.run(iterate, code, items, visit, True)
+        code.run(iterate, code, items, visit)
         merge.add(Const(not decider))
         return merge.finish()
 
@@ -175,8 +174,8 @@ def _best(relation: str) -> Rewrite:
             )
             code.when(truth(code, better), lambda: (best.set(item), best_rank.set(ranked)))  # type: ignore[func-returns-value]
 
-        iterate(code, items[0] if len(items) == 1 else Rec(tuple, items), visit, any_order=key == NONE)
-        return best.get() if default is None else choose(code, best.is_set(), best.get, lambda: default)
+        iterate(code, items[0] if len(items) == 1 else Rec(tuple, items), visit)
+        return choose(code, best.is_set(), best.get, lambda: default or code.fail(ValueError))
 
     return rewrite
 
@@ -184,20 +183,10 @@ def _best(relation: str) -> Rewrite:
 FUNCTIONS.update({any: _quantifier(True), all: _quantifier(False), max: _best("Gt"), min: _best("Lt")})
 
 
-@rewrites(next)
-def _next(code: Code, items: Value, default: Value | None = None) -> Value:
-    if not isinstance(items, Lazy):
-        raise Unsupported(f"next() of {described(items)}")
-    merge = Merge(code)
-    code.run(iterate, code, items, merge.add)
-    code.run(lambda: merge.add(code.fail("StopIteration") if default is None else default))
-    return merge.finish()
-
-
 @rewrites(sorted)
 def _sorted(code: Code, items: Value, *, key: Value = NONE, reverse: Value = FALSE) -> Value:
     site = code.site
-    result = gathered(code, items, site, any_order=key == NONE)
+    result = gathered(code, items, site)
     code.site = (site, "sorted")
     _sort(code, result, key=key, reverse=reverse)
     return result
@@ -205,47 +194,28 @@ def _sorted(code: Code, items: Value, *, key: Value = NONE, reverse: Value = FAL
 
 @rewrites(functools.partial)
 def _partial(code: Code, function: Value, /, *fixed: Value, **keywords: Value) -> Value:
-    if not isinstance(function, Fn) or any(isinstance(one, Fn | Lazy) for one in (*fixed, *keywords.values())):
+    if any(isinstance(one, Fn | Lazy) for one in (*fixed, *keywords.values())):
         raise Unsupported("this form of partial()")
-    return Fn(lambda given, named: function.apply([*fixed, *given], keywords | named))
+    return Fn(lambda given, named: apply(code, function, [*fixed, *given], keywords | named))
 
 
 @rewrites(math.gcd)
-def _gcd(code: Code, first: Value, second: Value) -> Value:
+def _gcd(code: Code, first: Value, second: Value, *rest: Value) -> Value:
     larger, smaller = (code.counter(exact(code, magnitude(code, one))) for one in (first, second))
     with code.looping() as done:
         top, bottom = code.get(larger), code.get(smaller)
         code.exit_if(code.test("eq", bottom, 0), done)
         code.put(larger, bottom)
         code.put(smaller, code.op(f"urem i64 {top}, {bottom}"))
-    return Num("int", code.get(larger))
+    found = Num("int", code.get(larger))
+    return _gcd(code, found, *rest) if rest else found
 
 
-@rewrites(dataclasses.replace)
-def replaced(code: Code, value: Value, /, **changes: Value) -> Value:
-    names, fields = field_names(class_of(value)), fields_of(value)
-    if names is None or fields is None:
-        raise Unsupported(f"replacing fields of {described(value)}")
-    if not set(changes) <= set(names):
-        code.fail("TypeError")
-    return Rec(class_of(value), tuple(changes.get(name, field) for name, field in zip(names, fields)))
-
-
-METHODS[tuple, "_replace"] = replaced
-method("count", tuple, list)(count_of)
-method("index", tuple, list)(index_of)
+method("count", tuple, list, range)(count_of)
+method("index", tuple, list, range)(index_of)
 METHODS[list, "copy"] = FUNCTIONS[list]
-
-
-@method("bit_count", int)
-def _bit_count(code: Code, value: Value) -> Value:
-    return Num("int", code.llvm("ctpop.i64", "i64", f"i64 {exact(code, magnitude(code, value))}"))
-
-
-@method("bit_length", int)
-def _bit_length(code: Code, value: Value) -> Value:
-    zeros = code.llvm("ctlz.i64", "i64", f"i64 {exact(code, magnitude(code, value))}", "i1 false")
-    return Num("int", code.op(f"sub i64 64, {zeros}"))
+METHODS[int, "bit_count"] = lambda code, value: count_bits(code, value, False)
+METHODS[int, "bit_length"] = lambda code, value: count_bits(code, value, True)
 
 
 @method("get", Mapping)
@@ -257,41 +227,52 @@ def _get(code: Code, table: Const, key: Value, default: Value = NONE) -> Value:
 
 @method("append", list)
 def _append(code: Code, target: Value, item: Value) -> Value:
-    lists.append(code, lists.changeable(target), item)
+    lists.append(code, lists.changeable(code, target), item)
     return NONE
 
 
 @method("extend", list)
-def extended(code: Code, target: Value, items: Value) -> Value:
-    if isinstance(items, Lazy):  # an item at a time, since the iterator may be looking at the list
-        iterate(code, items, lambda item: lists.append(code, lists.changeable(target), item))
-        return NONE
-    more = items if isinstance(items, Seq | Lst) and class_of(items) is not set else gathered(code, items, code.site)
-    lists.extend(code, lists.changeable(target), more)
+def _extend(code: Code, target: Value, items: Value) -> Value:
+    grown, more = lists.changeable(code, target), settled(code, items)
+    if issubclass(class_of(more), tuple | list) and not isinstance(more, Rec):
+        lists.extend(code, grown, view(code, more))
+    else:  # an item at a time, since an iterator may be looking at the list
+        iterate(code, more, lambda item: lists.append(code, grown, item))
     return NONE
 
 
 @method("pop", list)
 def _pop(code: Code, target: Value, index: Value = LAST) -> Value:
-    return lists.pop(code, lists.changeable(target), index)
+    return lists.pop(code, lists.changeable(code, target), index)
+
+
+@method("clear", list)
+def _clear(code: Code, target: Value) -> Value:
+    lists.truncate(code, lists.changeable(code, target), "0")
+    return NONE
 
 
 @method("remove", list)
 def _remove(code: Code, target: Value, item: Value) -> Value:
-    lists.pop(code, lists.changeable(target), index_of(code, target, item))
+    lists.pop(code, lists.changeable(code, target), index_of(code, target, item))
     return NONE
 
 
 @method("reverse", list)
 def _reverse(code: Code, target: Value) -> Value:
-    lists.reverse(code, lists.changeable(target))
+    lists.reverse(code, lists.changeable(code, target))
     return NONE
 
 
 @method("sort", list)
 def _sort(code: Code, target: Value, *, key: Value = NONE, reverse: Value = FALSE) -> Value:
-    if key == NONE:
-        lists.sort(code, lists.changeable(target), flag(reverse))
-    else:
-        lists.sort_by(code, lists.changeable(target), caller(code, key), flag(reverse))
+    """An exception would leave the list as Python's own method of sorting happens to, so none is caught."""
+    items, rank, descending = lists.changeable(code, target), caller(code, key), truth(code, reverse)
+    with code.inside(code.context.uncaught()):
+        if key == NONE:
+            code.when(descending, lambda: lists.reverse(code, items))
+            lists.sort(code, items)
+            code.when(descending, lambda: lists.reverse(code, items))
+        else:
+            lists.sort_by(code, items, rank, descending)
     return NONE

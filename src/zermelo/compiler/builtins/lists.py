@@ -3,25 +3,34 @@
 from collections.abc import Callable, Hashable
 
 from zermelo.compiler.backend.code import Code
-from zermelo.compiler.backend.storage import copied, item_at, item_shape, new_list, refill, store, view
+from zermelo.compiler.backend.storage import copied, item_at, new_list, store, view
 from zermelo.compiler.builtins.comparisons import ordered
-from zermelo.compiler.frontend.values import Body, Lst, Num, Rec, Seq, Value, described, exact, shape_of
-from zermelo.compiler.shapes import WORD, Unsupported, size_of
+from zermelo.compiler.builtins.ownership import require_own
+from zermelo.compiler.frontend.values import Body, Const, Lst, Num, Rec, Seq, Value, class_of, exact, shape_of
+from zermelo.compiler.shapes import INT, WORD, Cell, Unsupported, size_of
 
-_GROWTH = 256  # memory comes from an arena, where spare room costs nothing until it is used
+_GROWTH = 32  # memory comes from an arena, where spare room costs nothing until it is used
 
 
-def changeable(value: Value) -> Lst:
+def changeable(code: Code, value: Value) -> Lst:
+    if class_of(value) is not list:
+        code.fail("TypeError")
     if not isinstance(value, Lst):
-        raise Unsupported(f"changing {described(value)} that the function did not build as a list")
+        raise Unsupported("changing a list, dict or set that is a constant")
+    require_own(code, value)
     return value
+
+
+def letters(text: Seq) -> Seq:
+    """A string's code points."""
+    return Seq(tuple, text.item, text.pointer, text.length)
 
 
 def position(code: Code, key: Value, length: str) -> str:
     """An index, counted from the end if negative, that is known from here on to be in range."""
     index = exact(code, key)
     index = code.pick(code.test("slt", index, 0), code.add(index, length), index)
-    code.require(code.test("ult", index, length), "IndexError")
+    code.require(code.test("ult", index, length), IndexError)
     return index
 
 
@@ -38,15 +47,46 @@ def assign(code: Code, target: Lst, key: Value, value: Value) -> None:
 def append(code: Code, target: Lst, value: Value) -> None:
     target.cell.widen(shape_of(code, value))
     full = code.test("eq", view(code, target).length, code.get(code.at(target.header, 2 * WORD)))
-    code.when(code.llvm("expect.i1", "i1", f"i1 {full}", "i1 false"), lambda: refill(code, target, [target], _GROWTH))
+    code.when(code.llvm("expect.i1", "i1", f"i1 {full}", "i1 false"), lambda: _grow(code, target))
     items = view(code, target)
     _put(code, items, items.length, value)
     code.put(code.at(target.header, WORD), code.add(items.length, 1))
 
 
-def extend(code: Code, target: Lst, more: Value) -> None:
-    target.cell.widen(item_shape(code, more))
-    refill(code, target, [target, more], 16)
+def _grow(code: Code, target: Lst) -> None:
+    items = view(code, target)
+    room, step = code.add(code.add(items.length, items.length), _GROWTH), size_of(items.item)
+    pointer = code.allocate(room, step)
+    code.move(pointer, items.pointer, code.op(f"mul i64 {items.length}, {step}"))
+    code.put(target.header, pointer, "ptr")
+    code.put(code.at(target.header, 2 * WORD), room)
+
+
+def extend(code: Code, target: Lst, more: Seq) -> None:
+    code.repeat(more.length, lambda index: append(code, target, item_at(code, more, index)))
+
+
+def words_cell(code: Code) -> Cell:
+    """The one cell of all the lists of integers that the models keep for themselves."""
+    cell = code.cell("words")
+    cell.widen(INT)
+    return cell
+
+
+def zeros(code: Code, count: str) -> Lst:
+    target = new_list(code, words_cell(code))
+    if count == "0":
+        return target
+    pointer = code.allocate(count, WORD)
+    code.clear(pointer, code.op(f"mul i64 {count}, {WORD}"))
+    code.put(target.header, pointer, "ptr")
+    for field in (1, 2):
+        code.put(code.at(target.header, field * WORD), count)
+    return target
+
+
+def truncate(code: Code, target: Lst, length: str) -> None:
+    code.put(code.at(target.header, WORD), length)
 
 
 def collect(code: Code, site: Hashable, produce: Callable[[Body], object]) -> Lst:
@@ -58,13 +98,19 @@ def collect(code: Code, site: Hashable, produce: Callable[[Body], object]) -> Ls
 def pop(code: Code, target: Lst, key: Value) -> Value:
     items = view(code, target)
     index = position(code, key, items.length)
-    taken, last = item_at(code, items, index), code.add(items.length, -1)
+    taken, last, step = item_at(code, items, index), code.add(items.length, -1), size_of(items.item)
 
-    def close_up(step: str) -> None:
-        place = code.add(index, step)
-        _put(code, items, place, item_at(code, items, code.add(place, 1)))
+    def close_up() -> None:
+        size = code.op(f"mul i64 {code.op(f'sub i64 {last}, {index}')}, {step}")
+        code.move(code.at(items.pointer, index, step), code.at(items.pointer, code.add(index, 1), step), size)
 
-    code.repeat(code.op(f"sub i64 {last}, {index}"), close_up)
+    def move_the_front() -> None:
+        code.put(target.header, code.at(items.pointer, 1, step), "ptr")
+        room = code.at(target.header, 2 * WORD)
+        code.put(room, code.add(code.get(room), -1))
+
+    if key != Const(-1):
+        code.fork(code.test("eq", index, 0), move_the_front, close_up)
     code.put(code.at(target.header, WORD), last)
     return taken
 
@@ -83,7 +129,7 @@ def reverse(code: Code, target: Lst) -> None:
     )
 
 
-def sort_by(code: Code, target: Lst, key: Callable[[Value], Value], descending: bool) -> None:
+def sort_by(code: Code, target: Lst, key: Callable[[Value], Value], descending: str) -> None:
     """As in Python, each key is worked out once and in order, while the list looks empty."""
     site, items = code.site, copied(code, tuple, target.cell.shape, [target])
     code.put(code.at(target.header, WORD), "0")
@@ -92,8 +138,10 @@ def sort_by(code: Code, target: Lst, key: Callable[[Value], Value], descending: 
         return Rec(tuple, (key(item_at(code, items, index)), Num("int", index)))
 
     pairs = collect(code, (site, "ranked"), lambda body: code.repeat(items.length, lambda index: body(ranked(index))))
-    code.require(code.test("eq", view(code, target).length, 0), "ValueError")
-    sort(code, pairs, descending, lambda pair: _part(pair, 0))
+    code.require(code.test("eq", view(code, target).length, 0), "a list that changed while it was sorted")
+    code.when(descending, lambda: reverse(code, pairs))
+    sort(code, pairs, lambda pair: _part(pair, 0))
+    code.when(descending, lambda: reverse(code, pairs))
 
     def put_back(index: str) -> None:
         source = exact(code, _part(item_at(code, view(code, pairs), index), 1))
@@ -107,7 +155,7 @@ def _part(pair: Value, index: int) -> Value:
     return pair.fields[index]
 
 
-def sort(code: Code, target: Lst, descending: bool, key: Callable[[Value], Value] = lambda item: item) -> None:
+def sort(code: Code, target: Lst, key: Callable[[Value], Value] = lambda item: item) -> None:
     """Insertion sort: stable, as Python's sort is, and the quickest on a hand of cards."""
     items = view(code, target)
 
@@ -118,7 +166,7 @@ def sort(code: Code, target: Lst, descending: bool, key: Callable[[Value], Value
             code.exit_if(code.test("eq", index, 0), done)
             before = code.add(index, -1)
             pair = key(item_at(code, items, index)), key(item_at(code, items, before))
-            code.exit_if(code.negate(ordered(code, "Gt" if descending else "Lt", *pair)), done)
+            code.exit_if(code.negate(ordered(code, "Lt", *pair)), done)
             _swap(code, items, index, before)
             code.put(slot, before)
 

@@ -1,139 +1,178 @@
-"""Attributes and calls. Every call is inlined, or done at once where its arguments are constants."""
+"""Calls. One is done at once where its arguments are constants, and otherwise rewritten or inlined."""
 
 import dataclasses
 import enum
 import functools
 import inspect
-import itertools
-import numbers
 import operator
-from collections.abc import Hashable, Iterator, Mapping
-from types import FunctionType, MethodType
+from collections.abc import Hashable
+from types import FunctionType, MethodDescriptorType, MethodType
 from typing import Any
 
 from zermelo.compiler.backend.code import Code
-from zermelo.compiler.backend.storage import load
-from zermelo.compiler.builtins import iterators, standard_library  # noqa: F401 - they register their rewrites
+from zermelo.compiler.builtins import everything, objects  # noqa: F401 - `everything` registers the rewrites
+from zermelo.compiler.builtins.comparisons import equal, ordered
+from zermelo.compiler.builtins.hashes import hashed
 from zermelo.compiler.builtins.intrinsics import each
-from zermelo.compiler.builtins.library import FUNCTIONS, METHODS, Rewrite
-from zermelo.compiler.builtins.sequences import fresh, iterate, looked_up, subscript
-from zermelo.compiler.classes import field_names
-from zermelo.compiler.folding import TooCostly, evaluated, fold
-from zermelo.compiler.frontend.flow import cases
+from zermelo.compiler.builtins.registry import FUNCTIONS, Rewrite
+from zermelo.compiler.builtins.sequences import iterate, looked_up, subscript, unpacked
+from zermelo.compiler.classes import field_names, is_plain_class, lookup, model_member
+from zermelo.compiler.frontend.attributes import Direct, attribute, rewritten_method
+from zermelo.compiler.frontend.constant_calls import folded, is_fixed, is_pure
+from zermelo.compiler.frontend.flow import MANY, cases
+from zermelo.compiler.frontend.functions import inline, signature_of
+from zermelo.compiler.frontend.protocols import Generated, special
 from zermelo.compiler.frontend.values import (
     Const,
     Fn,
     Lazy,
     Num,
+    Obj,
     Rec,
-    Ref,
     Value,
+    boolean,
     class_of,
-    described,
+    integer,
     is_open,
     lift,
     record,
 )
 from zermelo.compiler.marks import STAND_INS, is_kernel
-from zermelo.compiler.shapes import BOOL, INT, WORD, Unsupported, parts_of
+from zermelo.compiler.shapes import Unsupported
 
-_PURE_MODULES = ("math", "itertools", "operator", "_operator", "fractions")
-_PURE = (*(int, float, str, bool, tuple, frozenset, range, len, abs, min, max, sum, any, all, round, pow, divmod),
-         *(ord, chr, bin, sorted, reversed, enumerate, zip, isinstance, type))  # fmt: skip
-_READERS = ("get", "keys", "values", "items", "index", "count")
-_MAX_FOLDED = 100_000
-
-
-def attribute(code: Code, value: Value, name: str, kernel: bool = False) -> Value:
-    if is_open(value):
-        return cases(code, value, lambda one: attribute(code, one, name, kernel))
-    if isinstance(value, Ref):
-        offset, shape = value.struct.places[name]
-        return load(code, code.at(value.pointer, offset), shape)
-    cls = class_of(value)
-    names = field_names(cls) or ()
-    if isinstance(value, Rec) and name in names:
-        return value.fields[names.index(name)]
-    varies = isinstance(value, Const) and value.thing is code.owner and bool(code.varying)
-    if varies and name in code.varying:
-        shape = BOOL if isinstance(getattr(code.owner, name), bool) else INT
-        return load(code, code.at("%varying", code.varying.index(name), WORD), shape)
-    member = inspect.getattr_static(cls, name, None)
-    if isinstance(member, property | functools.cached_property) and (varies or not isinstance(value, Const)):
-        return call(code, Const(member.fget if isinstance(member, property) else member.func), [value], {})
-    if isinstance(value, Const):
-        found = fold(code, getattr, value.thing, name)
-        return lift(found.thing, kernel) if isinstance(found, Const) else found
-    if rewrite := _method(cls, name):
-        return Fn(lambda arguments, named: _rewritten(code, rewrite, name, [value, *arguments], named))
-    if isinstance(value, Rec) and isinstance(member, FunctionType):
-        return Fn(lambda arguments, named: call(code, Const(member), [value, *arguments], named))
-    if not hasattr(cls, name) and isinstance(value, Num | Rec):
-        code.fail("AttributeError")
-    if isinstance(value, Rec) and (isinstance(member, staticmethod | classmethod) or not hasattr(member, "__get__")):
-        return lift(getattr(cls, name))
-    raise Unsupported(f"`.{name}` of {described(value)}")
+_NOT_INLINED = ("random", "numpy", "copy", "collections", "re", "fractions", "dataclasses", "enum", "json", "pickle")
+_RELATIONS = {"__lt__": "Lt", "__le__": "LtE", "__gt__": "Gt", "__ge__": "GtE"}
+# On constants these give new constants, which in a loop could go on without end.
+_GROWING = {*dir(set), "replace", "join", "format", "center", "ljust", "rjust", "zfill", "translate"}
 
 
-def _method(cls: type, name: str) -> Rewrite | None:
-    if isinstance(getattr(cls, name, None), FunctionType) and name != "_replace":
+def call_method(code: Code, receiver: Value, name: str, arguments: list[Value], named: dict[str, Value]) -> Value:
+    """For a receiver that is open."""
+    fixed = all(isinstance(one, Const) for one in (*arguments, *named.values()))
+    shared = _shared_method(code, receiver, name)
+    if shared and (not fixed or inspect.isgeneratorfunction(shared)):
+        return call(code, Const(shared), [receiver, *arguments], named)
+    many = MANY if fixed and name not in _GROWING else 0
+    return cases(code, receiver, lambda one: call(code, attribute(code, one, name), arguments, named), many)
+
+
+def _shared_method(code: Code, receiver: Value, name: str) -> FunctionType | None:
+    """The method, if all the constants that the receiver may be have the same one."""
+    if not isinstance(receiver, Num) or receiver.kind != "atom":
         return None
-    return next((found for (owner, known), found in METHODS.items() if known == name and issubclass(cls, owner)), None)
+    methods = {getattr(getattr(code.alphabet.things[atom], name, None), "__func__", None) for atom in receiver.atoms}
+    classes = {type(code.alphabet.things[atom]) for atom in receiver.atoms}
+    method = methods.pop() if len(methods) == 1 else None
+    plain = all(lookup(cls.__mro__, name)[1] is method and not model_member(cls, name) for cls in classes)
+    return method if isinstance(method, FunctionType) and plain and "super" not in method.__code__.co_names else None
 
 
 def call(code: Code, callee: Value, arguments: list[Value], named: dict[str, Value]) -> Value:
     site = code.site
-    if is_open(callee):
-        return cases(code, callee, lambda one: call(code, one, arguments, named))
-    if isinstance(callee, Fn):
-        return callee.apply(arguments, named)
-    if not isinstance(callee, Const) or not callable(callee.thing):
-        code.fail("TypeError")
-    function, given = callee.thing, [*arguments, *named.values()]
-    name = getattr(function, "__name__", type(function).__name__)
-    owner = getattr(function, "__self__", None)
-    rewrite = _method(type(owner), name)
-    if isinstance(function, MethodType) and not rewrite:
-        return call(code, Const(function.__func__), [lift(owner), *arguments], named)
-    if isinstance(function, functools._lru_cache_wrapper):
-        return call(code, Const(function.__wrapped__), arguments, named)
+    try:
+        if is_open(callee):
+            return cases(code, callee, lambda one: call(code, one, arguments, named))
+        if isinstance(callee, Fn):
+            return callee.apply(arguments, named)
+        if method := special(callee, "__call__"):
+            return call(code, Const(method), [callee, *arguments], named)
+        if not isinstance(callee, Const) or not (
+            callable(callee.thing) or isinstance(callee.thing, Direct | Generated)
+        ):
+            code.fail("TypeError")
+        return _call_constant(code, callee.thing, arguments, named)
+    finally:
+        code.site = site
+
+
+def _call_constant(code: Code, function: Any, arguments: list[Value], named: dict[str, Value]) -> Value:
+    site, given = code.site, [*arguments, *named.values()]
+    if isinstance(function, Direct):
+        return _rewritten(code, function.rewrite, function.name, arguments, named)
+    if isinstance(function, Generated):
+        return _generated(code, function, arguments, named)
     if function is each:
         return Lazy(
             lambda body: _delivered(code, arguments, lambda items: iterate(code, items, body), site), code.loops
         )
-    if function is isinstance and len(arguments) == 2:
-        return cases(code, arguments[0], lambda one: _is_instance(one, arguments[1]))
-    if all(_is_fixed(code, one) for one in given) and (folded := _folded(code, function, arguments, named)):
-        return fresh(code, folded, site)
-    if rewrite:
-        return _rewritten(code, rewrite, name, [lift(owner), *arguments], named)
+    if all(is_fixed(code, one) for one in given) and (result := folded(code, function, arguments, named)):
+        return result
+    if (spot := _one_of_few(function, given)) is not None and not named:
+        return cases(
+            code, given[spot], lambda one: call(code, Const(function), [*given[:spot], one, *given[spot + 1 :]], {})
+        )
+
+    name = getattr(function, "__name__", type(function).__name__)
+    if isinstance(function, Hashable) and function in FUNCTIONS:
+        return _rewritten(code, FUNCTIONS[function], name, arguments, named)
+    if isinstance(function, Hashable) and function in STAND_INS:
+        return _stood_in(code, STAND_INS[function], name, arguments, named)
+    if (result := _call_bound(code, function, name, arguments, named)) is not None:
+        return result
+    if isinstance(function, functools._lru_cache_wrapper) and isinstance(function.__wrapped__, FunctionType):
+        return inline(code, function.__wrapped__, arguments, named, cached=True)
     if isinstance(function, functools.partial | operator.itemgetter | operator.attrgetter):
         return _applied(code, function, arguments, named)
-    if isinstance(function, Hashable) and function in STAND_INS:
-        return _stood_in(code, function, arguments, named)
-    if isinstance(function, FunctionType) and function not in FUNCTIONS:
+    if isinstance(function, FunctionType):
         return _inlined(code, function, arguments, named)
-    if isinstance(function, type) and field_names(function):
+    if isinstance(function, type):
         return _constructed(code, function, arguments, named)
-    if function in FUNCTIONS and not (function is int and is_open(given[0])):
-        return _rewritten(code, FUNCTIONS[function], name, arguments, named)
-    if (
-        _is_pure(function)
-        and not named
-        and (spot := next((i for i, one in enumerate(given) if is_open(one)), None)) is not None
-    ):
-        return cases(code, given[spot], lambda one: call(code, callee, [*given[:spot], one, *given[spot + 1 :]], {}))
-    if isinstance(function, enum.EnumMeta) and len(given) == 1:
-        return looked_up(code, {member.value: member for member in function}, given[0], None)  # type: ignore[var-annotated]
     raise Unsupported(f"a call to {name}()")
 
 
-def _stood_in(code: Code, function: Any, arguments: list[Value], named: dict[str, Value]) -> Value:
+def _one_of_few(function: Any, given: list[Value]) -> int | None:
+    """The place of an argument that is one of a few constants, where for each of them the call can be folded."""
+    varying = [at for at, one in enumerate(given) if not isinstance(one, Const)]
+    if len(varying) != 1 or not is_pure(function) or getattr(function, "__name__", "") in _GROWING:
+        return None
+    one = given[varying[0]]
+    rewritten = (
+        isinstance(function, Hashable)
+        and (function in FUNCTIONS or function in STAND_INS)
+        or isinstance(function, type)
+    )
+    return varying[0] if isinstance(one, Num) and one.kind == "atom" and not rewritten else None
+
+
+def _call_bound(code: Code, function: Any, name: str, arguments: list[Value], named: dict[str, Value]) -> Value | None:
+    """A method of a constant, or one that is reached through its class. None if it is neither."""
+    owner = getattr(function, "__self__", None)
+    if isinstance(function, MethodDescriptorType) and arguments:
+        return cases(code, arguments[0], lambda one: _unbound(code, function, one, arguments[1:], named), many=0)
+    if isinstance(owner, type) and (maker := model_member(owner, f"_{name}")):
+        return _stood_in(code, maker.__func__, name, [Const(owner), *arguments], named)
+    if isinstance(owner, type) and name == "_make" and len(arguments) == 1 and (names := field_names(owner)):
+        return Rec(owner, tuple(unpacked(code, arguments[0], len(names))))
+    if rewrite := rewritten_method(type(owner), name):
+        return _rewritten(code, rewrite, name, [lift(owner), *arguments], named)
+    if modelled := model_member(type(owner), name):
+        return _stood_in(code, modelled, name, [lift(owner), *arguments], named)
+    if isinstance(function, MethodType):
+        return call(code, Const(function.__func__), [lift(owner), *arguments], named)
+    return None
+
+
+def _unbound(code: Code, function: Any, receiver: Value, arguments: list[Value], named: dict[str, Value]) -> Value:
+    if class_of(receiver) is not function.__objclass__:
+        raise Unsupported(f"a call to {function.__qualname__}()")
+    return call(code, attribute(code, receiver, function.__name__), arguments, named)
+
+
+def _stood_in(code: Code, stand_in: Any, name: str, arguments: list[Value], named: dict[str, Value]) -> Value:
+    _require_form(stand_in, name, arguments, named)
+    return inline(code, stand_in, arguments, named)
+
+
+def _rewritten(code: Code, rewrite: Rewrite, name: str, arguments: list[Value], named: dict[str, Value]) -> Value:
+    _require_form(rewrite, name, [code, *arguments], named)
+    return rewrite(code, *arguments, **named)
+
+
+def _require_form(function: Any, name: str, arguments: list[Any], named: dict[str, Value]) -> None:
     try:
-        inspect.signature(STAND_INS[function]).bind(*arguments, **named)
+        signature_of(function).bind(*arguments, **named)
     except TypeError:
-        raise Unsupported(f"this form of {function.__name__}()") from None
-    return _inlined(code, STAND_INS[function], arguments, named)
+        raise Unsupported(f"this form of {name}()") from None
 
 
 def _applied(code: Code, function: Any, arguments: list[Value], named: dict[str, Value]) -> Value:
@@ -154,14 +193,7 @@ def _applied(code: Code, function: Any, arguments: list[Value], named: dict[str,
 def _inlined(
     code: Code, function: FunctionType, arguments: list[Value], named: dict[str, Value], deliver: Any = None
 ) -> Value:
-    from zermelo.compiler.frontend.statements import inline  # calls and statements are defined in terms of each other
-
-    if not is_kernel(function) and str(function.__module__).partition(".")[0] in (
-        "random",
-        "numpy",
-        "copy",
-        "collections",
-    ):
+    if not is_kernel(function) and str(function.__module__).partition(".")[0] in _NOT_INLINED:
         raise Unsupported(f"a call to {function.__module__}.{function.__name__}()")
     return inline(code, function, arguments, named, deliver)
 
@@ -175,94 +207,43 @@ def _delivered(code: Code, arguments: list[Value], deliver: Any, site: Any) -> N
         deliver(call(code, callee, rest, {}))
 
 
-def _rewritten(code: Code, rewrite: Rewrite, name: str, arguments: list[Value], named: dict[str, Value]) -> Value:
-    def callable_(value: Value) -> Value:
-        if isinstance(value, Const) and callable(value.thing) and not isinstance(value.thing, enum.EnumMeta):
-            return Fn(lambda given, keywords: call(code, value, given, keywords))
-        return value
-
+def _constructed(code: Code, cls: Any, arguments: list[Value], named: dict[str, Value]) -> Value:
+    if maker := model_member(cls, "_new"):
+        return _stood_in(code, maker.__func__, cls.__name__, [Const(cls), *arguments], named)
+    if isinstance(cls, enum.EnumMeta) and len(arguments) == 1 and not issubclass(cls, enum.Flag):
+        members = code.tables.derived("members", (cls,), lambda: {member.value: member for member in cls})
+        return looked_up(
+            code, members, arguments[0], None, ValueError if "_missing_" not in vars(cls) else "ValueError"
+        )
+    if is_plain_class(cls):
+        return objects.constructed(code, cls, arguments, named)
+    names = field_names(cls)
+    if names is None:
+        raise Unsupported(f"a call to {cls.__name__}()")
+    if dataclasses.is_dataclass(cls):
+        return Rec(cls, tuple(objects.field_values(code, cls, arguments, named).values()))
     try:
-        inspect.signature(rewrite).bind(code, *arguments, **named)
-    except TypeError:
-        raise Unsupported(f"this form of {name}()") from None
-    return rewrite(code, *map(callable_, arguments), **{key: callable_(one) for key, one in named.items()})
-
-
-def _is_fixed(code: Code, value: Value) -> bool:
-    """Whether a value is the same on every run of the compiled code."""
-    if not isinstance(value, Const):
-        return False
-    return not code.varying or not (value.thing is code.owner or callable(value.thing))
-
-
-def _is_pure(function: Any) -> bool:
-    owner = getattr(function, "__self__", None)
-    if isinstance(owner, str | int | tuple | frozenset):
-        return True
-    if isinstance(owner, Mapping | list):
-        return function.__name__ in _READERS
-    return function in _PURE or getattr(function, "__module__", None) in _PURE_MODULES
-
-
-def _immutable(thing: Any) -> bool:
-    if isinstance(thing, list):
-        return False
-    parts = thing if isinstance(thing, frozenset) else parts_of(thing)
-    if parts is None:
-        return thing is None or isinstance(thing, numbers.Number | str | enum.Enum)
-    return all(map(_immutable, parts))
-
-
-def _folded(code: Code, function: Any, arguments: list[Any], named: dict[str, Any]) -> Value | None:
-    things, keywords = [one.thing for one in arguments], {key: one.thing for key, one in named.items()}
-    if _is_pure(function) or isinstance(function, enum.EnumMeta):
-        result = fold(code, function, *things, **keywords)
-        if not isinstance(result, Const) or not isinstance(result.thing, Iterator):
-            return (
-                None
-                if isinstance(getattr(function, "__self__", None), Mapping) and function.__name__ == "get"
-                else result
-            )
-        if any(callable(one) and not isinstance(one, type) for one in (*things, *keywords.values())):
-            return None  # listing the items now would call it for some that are never drawn
-        drawn = fold(code, tuple, itertools.islice(result.thing, _MAX_FOLDED))
-        assert isinstance(drawn, Const)
-        items = drawn.thing
-        if len(items) == _MAX_FOLDED and function in STAND_INS:
-            return None
-        if len(items) == _MAX_FOLDED:
-            raise Unsupported(f"{function.__name__}() of endless or very many items")
-        return Lazy(lambda body: iterate(code, Const(items), body), code.loops, steady=True)
-    # Rules are pure, so a helper with constant arguments is a constant. One that changes a list is not pure.
-    helper = isinstance(function, FunctionType) and not is_kernel(function) and function not in FUNCTIONS
-    helper = helper and function.__module__ != "random"
-    if not helper or not all(one is code.owner or _immutable(one) for one in (*things, *keywords.values())):
-        return None
-    try:
-        result = evaluated(function, *things, **keywords)
-    except (Exception, TooCostly):
-        return None
-    return lift(result) if _immutable(result) else None
-
-
-def _is_instance(value: Value, classes: Value) -> Value:
-    cls = class_of(value)
-    # A variable that holds integers and booleans by turns holds them all as integers.
-    if (
-        not isinstance(classes, Const)
-        or cls is object
-        or (cls is int and issubclass(bool, classes.thing) != issubclass(int, classes.thing))
-    ):
-        raise Unsupported("this form of isinstance()")
-    return Const(issubclass(cls, classes.thing))
-
-
-def _constructed(code: Code, cls: type, arguments: list[Value], named: dict[str, Value]) -> Value:
-    try:
-        bound = inspect.signature(cls).bind(*arguments, **named)
+        given = signature_of(cls).bind(*arguments, **named).arguments
     except TypeError:
         code.fail("TypeError")
-    defaults = dict(getattr(cls, "_field_defaults", {}))
-    for field in dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ():
-        defaults[field.name] = field.default_factory() if callable(field.default_factory) else field.default
-    return Rec(cls, tuple(bound.arguments.get(name) or lift(defaults[name]) for name in field_names(cls) or ()))
+    return Rec(cls, tuple(given.get(name) or lift(cls._field_defaults[name]) for name in names))
+
+
+def _generated(code: Code, method: Generated, arguments: list[Value], named: dict[str, Value]) -> Value:
+    this, *others = arguments
+    if method.name == "__init__" and isinstance(this, Obj):
+        return objects.initialised(code, method.cls, this, others, named)
+    fields = dataclasses.fields(method.cls)
+    if method.name == "__hash__":
+        names = [field.name for field in fields if (field.compare if field.hash is None else field.hash)]
+        return integer(hashed(code, Rec(tuple, tuple(attribute(code, this, name) for name in names))))
+    if method.name == "__init__" or is_open(others[0]):
+        raise Unsupported(f"this call to {method.name}()")
+    if class_of(this) is not class_of(others[0]):
+        return Const(NotImplemented)
+    left, right = (
+        Rec(tuple, tuple(attribute(code, one, field.name) for field in fields if field.compare)) for one in arguments
+    )
+    return boolean(
+        equal(code, left, right) if method.name == "__eq__" else ordered(code, _RELATIONS[method.name], left, right)
+    )

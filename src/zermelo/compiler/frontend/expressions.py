@@ -1,39 +1,38 @@
 """Translates expressions, one method a kind of syntax."""
 
 import ast
-import inspect
-import operator
+import itertools
 from collections.abc import Callable, Sequence
 from functools import partial
-from types import FunctionType, MethodType
+from inspect import Signature
 from typing import Any
 
-from zermelo.compiler.backend.code import Code, literal
-from zermelo.compiler.backend.storage import copied, item_shape, new_list
-from zermelo.compiler.builtins.arithmetic import OPERATORS, arithmetic
-from zermelo.compiler.builtins.comparisons import equal, identical, ordered, truth
-from zermelo.compiler.builtins.library import distinct
-from zermelo.compiler.builtins.lists import collect
+from zermelo.compiler.builtins.comparisons import equal, ordered, truth
+from zermelo.compiler.builtins.formatting import as_source, as_string, concatenated, formatted
+from zermelo.compiler.builtins.ownership import identical
+from zermelo.compiler.builtins.operators import binary, joined, unary
 from zermelo.compiler.builtins.sequences import (
     contains,
     fresh,
-    frozen,
     gathered,
     iterate,
-    length,
     settled,
     sliced,
     subscript,
     unpacked,
 )
-from zermelo.compiler.builtins.standard_library import transposed
-from zermelo.compiler.classes import acts_as_integer, field_names, special_method
 from zermelo.compiler.folding import fold
-from zermelo.compiler.frontend.calls import attribute, call
-from zermelo.compiler.frontend.flow import cases, choose
+from zermelo.compiler.frontend import starred
+from zermelo.compiler.frontend.attributes import attribute, inherited_attribute
+from zermelo.compiler.frontend.calls import call, call_method
+from zermelo.compiler.frontend.flow import choose
+from zermelo.compiler.frontend.functions import Closure, closure, started_closure
+from zermelo.compiler.frontend.protocols import ask, invoke
 from zermelo.compiler.frontend.scope import Scope
+from zermelo.compiler.frontend.source import as_function, literal_set, unsupported
 from zermelo.compiler.frontend.values import (
     NONE,
+    UNKNOWN,
     Body,
     Const,
     Lazy,
@@ -41,117 +40,46 @@ from zermelo.compiler.frontend.values import (
     Value,
     boolean,
     class_of,
-    described,
-    exact,
-    fields_of,
     is_open,
-    is_scalar,
+    iterator,
     lift,
-    record,
 )
-from zermelo.compiler.shapes import Unsupported, join_all
+from zermelo.compiler.runtime.standard_library import all_of, flattened, transposed
+from zermelo.compiler.shapes import Unsupported
 
-_NAMES = {"JoinedStr": "an f-string", "DictComp": "a dict comprehension", "Try": "`try`", "With": "`with`"}
-
-
-def unsupported(node: ast.AST) -> Unsupported:
-    return Unsupported(_NAMES.get(type(node).__name__) or f"`{ast.unparse(node).splitlines()[0][:40]}`")
-
-
-def binary(code: Code, name: str, left: Value, right: Value, wrapping: bool = False) -> Value:
-    site = code.site
-    if isinstance(left, Const) and isinstance(right, Const):
-        result = fold(code, OPERATORS[name], left.thing, right.thing)
-        return lift(result.thing, True) if wrapping and isinstance(result, Const) else fresh(code, result, site)
-    if is_open(left):
-        return cases(code, left, lambda one: binary(code, name, one, right, wrapping))
-    if is_open(right):
-        return cases(code, right, lambda one: binary(code, name, left, one, wrapping))
-    if (own := _by_special_method(code, name, left, right)) is not None:
-        return own
-    for one in (left, right):
-        if isinstance(one, Const) and is_scalar(one) and not (one.thing is None or acts_as_integer(one.thing)):
-            if type(one.thing) is str and name not in ("Mult", "Mod"):
-                code.fail("TypeError")
-            raise Unsupported(f"arithmetic with {described(one)}")
-    if is_scalar(left) and is_scalar(right):
-        return arithmetic(code, name, left, right, wrapping)
-    families = [tuple if issubclass(class_of(one), tuple) else class_of(one) for one in (left, right)]
-    if name == "Add" and families[0] is families[1] and families[0] in (tuple, list):
-        return _joined(code, families[0], [left, right])
-    if name == "Mult" and {tuple, list} & set(families) and is_scalar(left) != is_scalar(right):
-        items, times = (right, left) if is_scalar(left) else (left, right)
-        count = exact(code, times)
-        result = collect(code, site, lambda body: code.repeat(count, lambda _: iterate(code, items, body)))
-        return result if list in families else frozen(code, result)
-    if is_scalar(left) != is_scalar(right) and {tuple, list} & set(families):
-        code.fail("TypeError")
-    raise Unsupported(f"an operator between {described(left)} and {described(right)}")
-
-
-def _by_special_method(code: Code, name: str, left: Value, right: Value) -> Value | None:
-    """A record's own operator, or None if neither side has one."""
-    word = OPERATORS[name].__name__.rstrip("_")
-    forward, backward = special_method(class_of(left), f"__{word}__"), special_method(class_of(right), f"__r{word}__")
-    if not forward and not backward:
-        return None
-    # Python's order of asking turns on subclasses, and on how a built-in type takes a record. Those are not modelled.
-    if backward and class_of(left) is not class_of(right) and class_of(left) not in (int, bool):
-        raise Unsupported(f"the method {backward.__qualname__}")
-    if not forward and class_of(left) is class_of(right):
-        raise Unsupported(f"an operator between two of {class_of(left).__name__}")
-    result = call(code, Const(forward or backward), [left, right] if forward else [right, left], {})
-    declined = identical(code, result, Const(NotImplemented))
-    code.require(code.negate(declined), "an operator that returned NotImplemented")
-    return result
-
-
-def _contained(code: Code, container: Value, item: Value) -> str:
-    def search(one: Value) -> Value:
-        method = special_method(class_of(one), "__contains__")
-        return boolean(truth(code, call(code, Const(method), [one, item], {})) if method else contains(code, one, item))
-
-    return truth(code, cases(code, container, search))
-
-
-def _joined(code: Code, cls: type, parts: list[Value]) -> Value:
-    if cls is list:
-        return new_list(code, code.cell(code.site), *parts)
-    fields = [fields_of(part) for part in parts]
-    if all(one is not None for one in fields):
-        return record(tuple, [field for one in fields for field in one or ()])
-    return copied(code, tuple, join_all(item_shape(code, part) for part in parts), parts)
-
-
-def _known_length(code: Code, items: Value) -> int | None:
-    return None if isinstance(items, Lazy) else literal(length(code, items))
-
-
-def _left_for_star(callee: Value, node: ast.Call) -> int:
-    """How many items a `*` must give, for the call to have just the arguments that it needs. Others then fault."""
-    stars = sum(isinstance(argument, ast.Starred) for argument in node.args)
-    function = callee.thing if isinstance(callee, Const) else None
-    if stars == 1 and (
-        isinstance(function, FunctionType | MethodType) or (isinstance(function, type) and field_names(function))
-    ):
-        named = {keyword.arg for keyword in node.keywords}
-        parameters = [one for one in inspect.signature(function).parameters.values() if one.name not in named]
-        if all(one.kind <= one.POSITIONAL_OR_KEYWORD and one.default is one.empty for one in parameters):
-            return max(0, len(parameters) - len(node.args) + 1)
-    raise Unsupported("`*` in this call, on a sequence whose length varies")
+Comprehension = ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp
+_OF_ANY_NUMBER = {zip: transposed, itertools.product: all_of, itertools.chain: flattened}
+_DICT_READERS = ("get", "items", "keys", "values")
 
 
 class Expressions(Scope):
     def value(self, node: ast.expr) -> Value:
-        self.here(node)
-        translate: Callable[[Any], Value] | None = getattr(self, f"_{type(node).__name__}", None)
-        if translate is None:
-            raise unsupported(node)
-        return translate(node)
+        return self._translated(node, getattr(self, f"_{type(node).__name__}", None))
+
+    def _translated(self, node: ast.expr, translate: Callable[[Any], Value] | None) -> Value:
+        found: list[Value] = [UNKNOWN]
+
+        def emit() -> None:
+            self.here(node)
+            if translate is None:
+                raise unsupported(node)
+            found[0] = translate(node)
+
+        self.guarded(emit)
+        self.code.unknowns += found[0] is UNKNOWN
+        return found[0]
 
     def items(self, node: ast.expr) -> Value:
-        """A value that is only looped over or searched, for which a list display needs no list."""
-        return self._display(node, tuple) if isinstance(node, ast.List) else self.value(node)
+        """A value that is only read, for which a display needs no new list, set or dict."""
+        if isinstance(node, ast.Set) and (members := literal_set(self.function, node)) is not None:
+            return Const(members)
+        if isinstance(node, ast.Dict):
+            return self._translated(node, self._table)
+        return (
+            self._translated(node, partial(self._display, cls=tuple))
+            if isinstance(node, ast.List)
+            else self.value(node)
+        )
 
     def condition(self, node: ast.expr) -> str:
         """The truth of an expression, whose operands then need no common type."""
@@ -159,7 +87,8 @@ class Expressions(Scope):
         if isinstance(node, ast.BoolOp):
             tests = [partial(self.condition, part) for part in node.values]
             return self._chain(tests, isinstance(node.op, ast.And))
-        return truth(code, self.value(node))
+        value = self.value(node)
+        return code.op("freeze i1 poison") if value is UNKNOWN else truth(code, value)
 
     def _chain(self, tests: Sequence[Callable[[], str]], conjunction: bool) -> str:
         first = tests[0]()
@@ -189,24 +118,28 @@ class Expressions(Scope):
         return self.read(node.id)
 
     def _NamedExpr(self, node: ast.NamedExpr) -> Value:
-        if node.target.id not in self.variables:
-            raise Unsupported("`:=` inside a comprehension")
-        value = self.value(node.value)
-        self.bind(node.target.id, value)
-        self.blur([node.target.id])  # it may sit under a short circuit
+        value, owner = self.value(node.value), self.owner_of(node.target.id)
+        owner.bind(node.target.id, value)
+        owner.blur([node.target.id])  # it may sit under a short circuit
         return value
 
     def _Attribute(self, node: ast.Attribute) -> Value:
+        if _is_super(node.value) and self.node and "__class__" in self.function.__code__.co_freevars:
+            after, first = self.read("__class__"), (*self.node.args.posonlyargs, *self.node.args.args)[0]
+            assert isinstance(after, Const)
+            return inherited_attribute(self.code, self.read(first.arg), after.thing, node.attr)
         owner = self.value(node.value)
         self.here(node)
-        return attribute(self.code, owner, node.attr, self.kernel)
+        return attribute(self.code, owner, self.mangled(node.attr), self.kernel)
+
+    def ends(self, key: ast.Slice) -> list[Value]:
+        return [NONE if part is None else self.value(part) for part in (key.lower, key.upper, key.step)]
 
     def _Subscript(self, node: ast.Subscript) -> Value:
-        container, key = self.value(node.value), node.slice
+        key = node.slice
+        container = self.items(node.value) if isinstance(node.value, ast.Dict) else self.value(node.value)
         if isinstance(key, ast.Slice):
-            lower, upper, step = (
-                NONE if part is None else self.value(part) for part in (key.lower, key.upper, key.step)
-            )
+            lower, upper, step = self.ends(key)
             self.here(node)
             return sliced(self.code, container, lower, upper, step)
         index = self.value(key)
@@ -216,30 +149,15 @@ class Expressions(Scope):
     def _BinOp(self, node: ast.BinOp) -> Value:
         left, right = self.value(node.left), self.value(node.right)
         self.here(node)
-        if type(node.op).__name__ not in OPERATORS:
-            raise unsupported(node)
         return binary(self.code, type(node.op).__name__, left, right, self.kernel)
 
     def _UnaryOp(self, node: ast.UnaryOp) -> Value:
         code = self.code
         if isinstance(node.op, ast.Not):
             return boolean(code.negate(self.condition(node.operand)))
-        name, other, function = {
-            ast.USub: ("Sub", 0, operator.neg),
-            ast.UAdd: ("Add", 0, operator.pos),
-            ast.Invert: ("BitXor", -1, operator.invert),
-        }[type(node.op)]
-
-        def apply(one: Value) -> Value:
-            if isinstance(one, Const):
-                return fold(code, function, one.thing)  # type: ignore[arg-type]
-            if method := special_method(class_of(one), f"__{function.__name__}__"):
-                return call(code, Const(method), [one], {})
-            if not is_scalar(one):
-                code.fail("TypeError")
-            return binary(code, name, Const(other), one, self.kernel)
-
-        return cases(code, self.value(node.operand), apply)
+        operand = self.value(node.operand)
+        self.here(node)
+        return unary(code, type(node.op).__name__, operand, self.kernel)
 
     def _BoolOp(self, node: ast.BoolOp, start: int = 0) -> Value:
         first = self.value(node.values[start])
@@ -262,7 +180,7 @@ class Expressions(Scope):
             first, second = operands[-2:]
             self.here(node)
             if name in ("In", "NotIn"):
-                holds = _contained(code, second, first)
+                holds = contains(code, second, first)
             elif name in ("Eq", "NotEq", "Is", "IsNot"):
                 holds = (equal if "Eq" in name else identical)(code, first, second)
             else:
@@ -273,22 +191,66 @@ class Expressions(Scope):
         return boolean(self._chain([partial(link, *pair) for pair in links], True))
 
     def _Call(self, node: ast.Call) -> Value:
-        callee, arguments = self.value(node.func), list[Value]()
+        code, target, receiver = self.code, node.func, None
+        if isinstance(target, ast.Attribute) and not _is_super(target.value):
+            reads = isinstance(target.value, ast.Dict) and target.attr in _DICT_READERS
+            receiver = self.items(target.value) if reads else self.value(target.value)
+            self.here(target)
+            callee = (
+                receiver
+                if is_open(receiver) or receiver is UNKNOWN
+                else attribute(code, receiver, self.mangled(target.attr), self.kernel)
+            )
+        else:
+            callee = self.value(target)
+
+        given = self._positional(node, callee)
+        if not isinstance(given, list):
+            return given
+        record_changed = (
+            receiver if isinstance(target, ast.Attribute) and target.attr == "_replace" else [*given, None][0]
+        )
+        pairs = self._named(node, record_changed if starred.is_replacing(node, callee) else None)
+        self.here(node)
+
+        def finish(named: dict[str, Value]) -> Value:
+            if isinstance(target, ast.Attribute) and receiver is not None and is_open(receiver):
+                return call_method(code, receiver, self.mangled(target.attr), given, named)
+            return call(code, callee, given, named)
+
+        return starred.with_names(code, pairs, finish)
+
+    def _positional(self, node: ast.Call, callee: Value) -> list[Value] | Value:
+        """The arguments; or the call's result, if it is an iterator over any number of them."""
+        code, given = self.code, list[Value]()
         for argument in node.args:
             if not isinstance(argument, ast.Starred):
-                arguments.append(self.value(argument))
+                given.append(self.value(argument))
                 continue
             items = self.value(argument.value)
             self.here(argument)
-            count = _known_length(self.code, items)
-            if count is None and callee == Const(zip) and len(node.args) == 1 and not node.keywords:
-                return call(self.code, Const(transposed), [items], {})
-            arguments += unpacked(self.code, items, _left_for_star(callee, node) if count is None else count)
-        if any(keyword.arg is None for keyword in node.keywords):
-            raise Unsupported("`**` in a call")
-        named = {keyword.arg or "": self.value(keyword.value) for keyword in node.keywords}
-        self.here(node)
-        return call(self.code, callee, arguments, named)
+            count = starred.known_length(code, items)
+            general = next((own for one, own in _OF_ANY_NUMBER.items() if callee == Const(one)), None)
+            if count is None and general and len(node.args) == 1 and not node.keywords:
+                return invoke(code, general, invoke(code, tuple, items))
+            count = starred.left_for_star(callee, node) if count is None else count
+            if count is None:
+                raise Unsupported("`*` in this call, on a sequence whose length varies")
+            with code.inside(code.context.uncaught()):  # the wrong count is a TypeError
+                given += unpacked(code, items, count)
+        return given
+
+    def _named(self, node: ast.Call, unchanged: Value | None) -> starred.Pairs:
+        pairs: starred.Pairs = []
+        for keyword in node.keywords:
+            table = keyword.value
+            if keyword.arg:
+                pairs.append((Const(keyword.arg), self.value(table)))
+            elif isinstance(table, ast.Dict) and len(table.keys) == 1 and table.keys[0]:
+                pairs.append((self.value(table.keys[0]), self.value(table.values[0])))
+            else:
+                pairs += starred.spread(self.code, self.value(table), unchanged)
+        return pairs
 
     def _display(self, node: ast.Tuple | ast.List | ast.Set, cls: type) -> Value:
         parts: list[Value] = []
@@ -300,7 +262,7 @@ class Expressions(Scope):
             else:
                 parts.append(Rec(tuple, (self.value(element),)))
         self.here(node)
-        return _joined(self.code, cls, parts)
+        return joined(self.code, cls, parts)
 
     def _Tuple(self, node: ast.Tuple) -> Value:
         return self._display(node, tuple)
@@ -309,23 +271,54 @@ class Expressions(Scope):
         return self._display(node, list)
 
     def _Set(self, node: ast.Set) -> Value:
-        items = self._display(node, tuple)
-        self.code.site = (self.code.site, "set")
-        return distinct(self.code, items)
+        code, members = self.code, literal_set(self.function, node)
+        if members is not None and len(node.elts) > 2:
+            return invoke(code, set, Const(members))
+        if not any(isinstance(element, ast.Starred) for element in node.elts):
+            return invoke(code, set, self._display(node, tuple))
+        result = invoke(code, set)
+        for element in node.elts:
+            spread = isinstance(element, ast.Starred)
+            part = self.value(element.value if isinstance(element, ast.Starred) else element)
+            ask(code, result, "update" if spread else "add", part)
+        return result
+
+    def _table(self, node: ast.Dict) -> Value:
+        """A dict display, which is a constant if all that is in it is."""
+        code = self.code
+        parts = [(key and self.value(key), self.value(item)) for key, item in zip(node.keys, node.values)]
+        self.here(node)
+        if all(isinstance(key, Const) and isinstance(item, Const) for key, item in parts):
+            return fold(code, dict, tuple((key.thing, item.thing) for key, item in parts))  # type: ignore[union-attr]
+        result = invoke(code, dict)
+        for key, item in parts:
+            if key:
+                ask(code, result, "__setitem__", key, item)
+            else:
+                code.require(truth(code, invoke(code, isinstance, item, Const(dict))), "TypeError")
+                ask(code, result, "update", item)
+        return result
 
     def _Dict(self, node: ast.Dict) -> Value:
-        pairs = [record(tuple, [self.value(key), self.value(item)]) for key, item in zip(node.keys, node.values) if key]
-        table = record(tuple, pairs)
-        if not isinstance(table, Const) or len(pairs) < len(node.keys):
-            raise Unsupported("a dict that is not constant")
-        return fold(self.code, dict, table.thing)
+        return fresh(self.code, self._table(node), self.here(node))
 
-    def lazily(self, node: ast.GeneratorExp | ast.ListComp | ast.SetComp) -> Lazy:
+    def _JoinedStr(self, node: ast.JoinedStr) -> Value:
+        return concatenated(self.code, [self.value(part) for part in node.values])
+
+    def _FormattedValue(self, node: ast.FormattedValue) -> Value:
+        value = self.value(node.value)
+        if node.conversion == ord("a"):
+            raise unsupported(node)
+        if node.conversion >= 0:
+            value = (as_string if node.conversion == ord("s") else as_source)(self.code, value)
+        return formatted(self.code, value, self.value(node.format_spec) if node.format_spec else Const(""))
+
+    def lazily(self, node: Comprehension) -> Value:
         code, outermost = self.code, self.items(node.generators[0].iter)
 
         def emit(body: Body) -> None:
-            self.here(node)
-            inner = Expressions(code, self.function, (), self)
+            code.site = code.visit(self.here(node))
+            inner = Expressions(code, self.function, None, self)
 
             def clause(depth: int, items: Value) -> None:
                 def visit(item: Value) -> None:
@@ -335,7 +328,7 @@ class Expressions(Scope):
 
                 def proceed() -> None:
                     if depth + 1 == len(node.generators):
-                        body(inner.value(node.elt))
+                        body(inner._element(node))
                     else:
                         clause(depth + 1, inner.items(node.generators[depth + 1].iter))
 
@@ -343,21 +336,36 @@ class Expressions(Scope):
 
             clause(0, outermost)
 
-        return Lazy(emit, code.loops)
+        def start() -> Value:
+            assert isinstance(node, ast.GeneratorExp)
+            if any(isinstance(child, ast.NamedExpr) for child in ast.walk(node)):
+                raise Unsupported("`:=` in a generator that is kept")
+            callee = Closure(self.function, as_function(node), self, Signature())
+            return started_closure(code, callee, {".0": outermost}, code.visit(self.here(node)))
+
+        self.here(node)
+        return iterator(code, emit, start if isinstance(node, ast.GeneratorExp) else None)
 
     _GeneratorExp = lazily
 
     def _ListComp(self, node: ast.ListComp) -> Value:
         return gathered(self.code, self.lazily(node), self.here(node))
 
-    def _SetComp(self, node: ast.SetComp) -> Value:
+    def _element(self, node: Comprehension) -> Value:
+        if isinstance(node, ast.DictComp):
+            return Rec(tuple, (self.value(node.key), self.value(node.value)))
+        return self.value(node.elt)
+
+    def _SetComp(self, node: ast.SetComp | ast.DictComp) -> Value:
         items = self.lazily(node)
         self.here(node)
-        return distinct(self.code, items)
+        return invoke(self.code, set if isinstance(node, ast.SetComp) else dict, items)
+
+    _DictComp = _SetComp
 
     def _Lambda(self, node: ast.Lambda) -> Value:
-        from zermelo.compiler.frontend.statements import (
-            closure,  # expressions and statements are defined in terms of each other
-        )
+        return closure(self, node, self.value)
 
-        return closure(self, node)
+
+def _is_super(node: ast.expr) -> bool:
+    return isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == "super" and not node.args

@@ -1,13 +1,32 @@
 """Values that cross branches and loops."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 
-from zermelo.compiler.backend.code import Code, Label
-from zermelo.compiler.backend.storage import load, store
-from zermelo.compiler.frontend.values import Const, Fn, Lazy, Num, Opt, Value, shape_of
-from zermelo.compiler.shapes import NEVER, Scalar, Unsupported, join_all, size_of
+from zermelo.compiler.backend.boxes import each_kind
+from zermelo.compiler.backend.code import Code, Dead, Label
+from zermelo.compiler.backend.storage import LOADERS, load, store
+from zermelo.compiler.backend.thawing import thawed_atoms
+from zermelo.compiler.backend.words import switch_atoms
+from zermelo.compiler.classes import model_fields
+from zermelo.compiler.frontend.values import (
+    UNKNOWN,
+    Box,
+    Const,
+    Fn,
+    Lazy,
+    Num,
+    Opt,
+    Value,
+    class_of,
+    is_open,
+    keep,
+    shape_of,
+)
+from zermelo.compiler.shapes import NEVER, Either, Scalar, Shape, Unsupported, join_all, size_of
 
 MAX_CASES = 300
+MANY = 64  # more constants of one built-in type than this are read from a table, and not taken one by one
 
 
 class Variable:
@@ -16,23 +35,23 @@ class Variable:
     def __init__(self, code: Code, site: Hashable, stored: bool = True) -> None:
         self.code, self.cell = code, code.cell(site, stored)
         self.pointer = self.assigned = self.spilled = ""
+        self._unstored: list[Value] = []  # their shapes matter only if the variable turns out to be read
         if self.cell.stored:
             self.pointer = code.local(f"[{size_of(self.cell.shape)} x i8]")
             self.assigned, self.spilled = code.counter("false", "i1"), code.local("i1")
 
     def set(self, value: Value) -> None:
         code, cell = self.code, self.cell
-        try:
-            cell.widen(shape_of(code, value))
-        except Unsupported as conflict:
-            if cell.stored:
-                raise
-            cell.conflict = Unsupported(conflict.what, code.place)
-        spilled = value.spilled if isinstance(value, Num) and cell.shape == Scalar("int") else "false"
+        if not cell.stored or value is UNKNOWN:
+            self._unstored.append(value)
+            return
+        cell.widen(shape_of(code, value))
+        whole = isinstance(cell.shape, Scalar) and isinstance(value, Num) and cell.shape.kind == value.kind
+        spilled = value.spilled if isinstance(value, Num) and whole else "false"
         if spilled != "false" and not cell.spills:
-            cell.spills, cell.changed = True, cell.stored
+            cell.spills = cell.changed = True
         if self.pointer:
-            unchecked = Num("int", value.operand) if isinstance(value, Num) and spilled != "false" else value
+            unchecked = replace(value, spilled="false") if isinstance(value, Num) and whole else value
             store(code, self.pointer, cell.shape, unchecked)
             code.put(self.assigned, "true", "i1")
             code.put(self.spilled, spilled, "i1")
@@ -42,13 +61,15 @@ class Variable:
 
     def get(self) -> Value:
         code, cell = self.code, self.cell
-        if cell.conflict:
-            raise cell.conflict
+        if any(value is UNKNOWN for value in self._unstored):
+            return UNKNOWN
         if not cell.stored:
             cell.stored = cell.changed = True
+        while self._unstored:
+            cell.widen(shape_of(code, self._unstored.pop()))
         code.require(self.is_set(), "a variable with no value")
         value = load(code, self.pointer or "null", cell.shape)
-        if cell.spills and isinstance(value, Num) and value.kind == "int":
+        if cell.spills and isinstance(value, Num) and value.kind in ("int", "long"):
             value.spilled = code.get(self.spilled or "null", "i1")
         return value
 
@@ -59,11 +80,13 @@ class Merge:
     def __init__(self, code: Code) -> None:
         self.code = code
         self.paths: list[tuple[Label, Value]] = []
+        self._spent = code.spent
 
     def add(self, value: Value) -> None:
         if self.code.live:
             self.paths.append((self.code.label(), value))
             self.code.jump(self.paths[-1][0])
+            self._spent |= self.code.spent
 
     def path(self, start: Label, emit: Callable[[], Value]) -> None:
         self.code.start(start)
@@ -71,9 +94,10 @@ class Merge:
 
     def finish(self) -> Value:
         code, values, done = self.code, [value for _, value in self.paths], self.code.label()
+        values = [UNKNOWN] if any(value is UNKNOWN for value in values) else values
         same = all(_identical(value, values[0]) for value in values)
-        if len(values) > 1 and isinstance(values[0], Fn | Lazy):  # it would read its names as the last path left them
-            raise Unsupported("a function or iterator that is returned along several paths")
+        if len(values) > 1 and any(isinstance(value, Fn | Lazy) for value in values):
+            self._refuse(values)
         shape = NEVER if same else join_all(shape_of(code, value) for value in values)
         pointer = "" if same else code.local(f"[{size_of(shape)} x i8]")
         for label, value in self.paths:
@@ -81,8 +105,19 @@ class Merge:
             if not same:
                 code.run(store, code, pointer, shape, value)
             code.jump(done)
+        code.spent |= self._spent
         code.resume(done)
         return values[0] if same else load(code, pointer, shape)
+
+    def _refuse(self, values: list[Value]) -> None:
+        """A function or iterator would read its names as the last path left them."""
+        code = self.code
+        for label, value in self.paths:
+            code.start(label)
+            code.run(*((keep, code, value) if isinstance(value, Lazy) else (code.fail, "a function")))
+        if any(isinstance(value, Fn) for value in values):
+            raise Unsupported("a function that is one of several")
+        raise Dead
 
 
 def _identical(first: Value, second: Value) -> bool:
@@ -92,30 +127,82 @@ def _identical(first: Value, second: Value) -> bool:
 def choose(code: Code, condition: str, yes: Callable[[], Value], no: Callable[[], Value]) -> Value:
     if condition in ("true", "false"):
         return yes() if condition == "true" else no()
-    merge, first, second = Merge(code), code.label(), code.label()
+    merge, first, second, spent = Merge(code), code.label(), code.label(), code.spent
     code.branch(condition, first, second)
     merge.path(first, yes)
+    code.spent = spent
     merge.path(second, no)
     return merge.finish()
 
 
-def cases(code: Code, value: Value, emit: Callable[[Value], Value]) -> Value:
-    """Translate an operation once for each thing that an open value may be."""
-    if isinstance(value, Opt):
-        return choose(code, value.present, lambda: emit(value.payload), lambda: cases(code, value.tag, emit))
-    if not isinstance(value, Num) or value.kind not in ("atom", "mixed"):
+def cases(code: Code, value: Value, emit: Callable[[Value], Value], many: int = MANY) -> Value:
+    """Translate an operation once for each thing that an open value may be.
+
+    Some of those things may never come here, so where the operation has no compiled form for one, that is a fault.
+    """
+    if not is_open(value):
         return emit(value)
-    if len(value.atoms) > MAX_CASES:
-        raise Unsupported(f"a value that may be any of more than {MAX_CASES} strings or constants")
-    merge, other = Merge(code), code.label()
-    labels = {atom: code.label() for atom in sorted(value.atoms)}
-    arms = " ".join(f"i64 {a if value.kind == 'atom' else 2 * a + 1}, label %{to.name}" for a, to in labels.items())
-    code.leave(f"switch i64 {value.operand}, label %{other.name} [{arms}]", other, *labels.values())
-    for atom, label in labels.items():
-        merge.path(label, lambda: emit(Const(code.alphabet.things[atom])))  # noqa: B023 - called at once
-    if value.kind == "mixed":
-        merge.path(other, lambda: emit(Num("int", code.op(f"ashr i64 {value.operand}, 1"))))
-    else:
-        code.start(other)
-        code.leave("unreachable")
+    merge, site, spent, refusals = Merge(code), code.site, code.spent, list[Unsupported]()
+
+    def arm(one: Value) -> None:
+        code.site, code.spent = (site, class_of(one), id(one.thing) if isinstance(one, Const) else 0), spent
+        refusals.extend(filter(None, [code.attempt(lambda: merge.add(emit(one)))]))
+
+    code.run(_alternatives, code, value, arm, many)
+    code.site = site
+    if refusals and not merge.paths and not isinstance(value, Box):
+        raise refusals[0]
     return merge.finish()
+
+
+def _alternatives(code: Code, value: Value, visit: Callable[[Value], None], many: int) -> None:
+    if isinstance(value, Opt):
+        code.fork(
+            value.present,
+            lambda: _alternatives(code, value.payload, visit, many),
+            lambda: _alternatives(code, value.tag, visit, many),
+        )
+    elif isinstance(value, Box):
+        each_kind(code, value, lambda one: _alternatives(code, one, visit, min(many, 4)))
+    elif isinstance(value, Num) and is_open(value):
+        tabled, single = _grouped(code, value, many)
+
+        def visit_group(group: Num) -> None:
+            first = min(group.atoms)
+            visit(Const(code.alphabet.things[first]) if [first] in single else thawed_atoms(code, group))
+
+        switch_atoms(code, value, tabled + single, visit_group, visit)
+    else:
+        visit(value)
+
+
+def _grouped(code: Code, value: Num, many: int) -> tuple[list[list[int]], list[list[int]]]:
+    """The groups of atoms that are read from a table, and the atoms that are taken alone."""
+    by_class: dict[type, list[int]] = {}
+    for atom in sorted(value.atoms):
+        by_class.setdefault(type(code.alphabet.things[atom]), []).append(atom)
+    tabled, single = [], []
+    for cls, atoms in by_class.items():
+        most = min(many, 2) if cls in (set, frozenset) else many
+        if len(atoms) > most and (cls is str or model_fields(cls)):
+            tabled.append(atoms)
+        else:
+            single += [[atom] for atom in atoms]
+    if len(single) > MAX_CASES:
+        raise Unsupported(f"a value that may be any of more than {MAX_CASES} constant objects")
+    return tabled, single
+
+
+def by_option(code: Code, pointer: str, shape: Either, read: Callable[[Code, str, Shape], Value] = load) -> Value:
+    merge, other, site = Merge(code), code.label(), code.site
+    labels = {number: code.label() for number in range(len(shape.options))}
+    code.switch(code.op(f"zext i8 {code.get(pointer, 'i8')} to i64"), labels, other)
+    for number, option in enumerate(shape.options):
+        code.site = site, number
+        merge.path(labels[number], lambda: read(code, code.at(pointer, 1), option))  # noqa: B023 - called at once
+    code.start(other)
+    code.leave("unreachable")
+    return merge.finish()
+
+
+LOADERS[Either] = by_option

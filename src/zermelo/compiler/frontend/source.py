@@ -6,14 +6,25 @@ import linecache
 import warnings
 from collections.abc import Iterator
 from types import CodeType, FunctionType
+from typing import Any
 
 from zermelo.compiler.shapes import Unsupported
 
 Definition = ast.FunctionDef | ast.Lambda
+_NAMES = {"With": "`with`", "Global": "`global`", "ClassDef": "a class inside a function"}
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+
+def unsupported(node: ast.AST) -> Unsupported:
+    return Unsupported(_NAMES.get(type(node).__name__) or f"`{ast.unparse(node).splitlines()[0][:40]}`")
 
 
 def definition(function: FunctionType) -> Definition:
-    code = function.__code__
+    return _definition(function, function.__code__)
+
+
+@functools.lru_cache(maxsize=1024)
+def _definition(function: FunctionType, code: CodeType) -> Definition:
     for _ in range(2):
         source = "".join(linecache.getlines(code.co_filename, function.__globals__))
         if found := _find(source, code):
@@ -36,7 +47,19 @@ def _find(source: str, code: CodeType) -> Definition | None:
         for node in definitions
         if (getattr(node, "name", "<lambda>"), _first_line(node)) == (code.co_name, code.co_firstlineno)
     ]
-    return found[0] if len(found) == 1 else None
+    return found[0] if len(found) == 1 else _lambda_at(code, found)
+
+
+def _lambda_at(code: CodeType, candidates: list[Definition]) -> Definition | None:
+    """Of several lambdas on one line, the outermost whose whole body is one of the code's expressions."""
+    spans = [((line, start), (last, end)) for line, last, start, end in code.co_positions() if start != end]
+
+    def covers(node: Definition) -> bool:
+        body: Any = node.body if isinstance(node, ast.Lambda) else node
+        first, last = (body.lineno, body.col_offset), (body.end_lineno, body.end_col_offset)
+        return isinstance(node, ast.Lambda) and any((first, last) == span for span in spans)
+
+    return min(filter(covers, candidates), key=lambda node: node.col_offset, default=None)
 
 
 @functools.lru_cache(maxsize=64)
@@ -78,11 +101,95 @@ def assigned(node: ast.AST) -> tuple[str, ...]:
     for child in _own(node):
         if isinstance(child, ast.Name) and not isinstance(child.ctx, ast.Load):
             names.append(child.id)
-        elif isinstance(child, ast.FunctionDef | ast.MatchAs) and child.name:
+        elif isinstance(child, ast.FunctionDef | ast.MatchAs | ast.MatchStar) and child.name:
             names.append(child.name)
+        elif isinstance(child, ast.alias):
+            names.append(child.asname or child.name.partition(".")[0])
     return tuple(dict.fromkeys(names))
 
 
 @functools.lru_cache(maxsize=1024)
 def is_generator(node: Definition) -> bool:
     return any(isinstance(child, ast.Yield | ast.YieldFrom) for child in _own(node))
+
+
+@functools.lru_cache(maxsize=1024)
+def outer_names(node: Definition) -> frozenset[str]:
+    """The names that a function declares `nonlocal`."""
+    return frozenset(name for child in _own(node) if isinstance(child, ast.Nonlocal) for name in child.names)
+
+
+@functools.lru_cache(maxsize=1024)
+def local_names(node: Definition) -> tuple[str, ...]:
+    return tuple(name for name in assigned(node) if name not in outer_names(node))
+
+
+@functools.lru_cache(maxsize=1024)
+def set_from_within(node: Definition | None) -> tuple[str, ...]:
+    """A function's own names that an inner function may assign."""
+    if node is None:
+        return ()
+    declared = {name for child in ast.walk(node) if isinstance(child, ast.Nonlocal) for name in child.names}
+    own = [*local_names(node), *(child.arg for child in ast.walk(node.args) if isinstance(child, ast.arg))]
+    return tuple(name for name in dict.fromkeys(own) if name in declared)
+
+
+@functools.lru_cache(maxsize=1024)
+def set_by_comprehensions(node: Definition | None) -> frozenset[str]:
+    loops = [child for child in (_own(node) if node else ()) if isinstance(child, _COMPREHENSIONS)]
+    return frozenset(child.target.id for loop in loops for child in _own(loop) if isinstance(child, ast.NamedExpr))
+
+
+@functools.lru_cache(maxsize=1024)
+def captured(outermost: FunctionType, node: Definition) -> tuple[str, ...]:
+    """The names that a nested function takes from the functions around it."""
+    name = getattr(node, "name", "<lambda>"), _first_line(node)
+    codes = (code for code in nested(outermost.__code__) if (code.co_name, code.co_firstlineno) == name)
+    mentioned = {child.id for child in ast.walk(node) if isinstance(child, ast.Name)}
+    return tuple(sorted({free for code in codes for free in code.co_freevars} & mentioned))
+
+
+@functools.lru_cache(maxsize=1024)
+def only_passes_on(node: Definition, name: str) -> bool:
+    """Whether a function does nothing with its `**name` but give it to another."""
+    uses = sum(isinstance(child, ast.Name) and child.id == name for child in ast.walk(node))
+    keywords = [child.value for child in ast.walk(node) if isinstance(child, ast.keyword) and child.arg is None]
+    return uses == sum(isinstance(value, ast.Name) and value.id == name for value in keywords)
+
+
+def literal_set(function: FunctionType, node: ast.Set) -> frozenset[Any] | None:
+    """The frozenset that Python made in advance for a display of literals, whose order that display starts from."""
+    if any(isinstance(child, ast.Name | ast.Starred) for child in ast.walk(node)):
+        return None
+    try:
+        members = frozenset(eval(compile(ast.Expression(node), "<set>", "eval"), {"__builtins__": {}}))
+    except Exception:
+        return None
+    constants = (constant for code in nested(function.__code__) for constant in code.co_consts)
+    return next(
+        (one for one in constants if type(one) is frozenset and sorted(map(repr, one)) == sorted(map(repr, members))),
+        None,
+    )
+
+
+@functools.lru_cache(maxsize=1024)
+def is_rebound(node: Definition, name: str) -> bool:
+    """Whether one of a function's names may be given a value more than once in a call."""
+    parameters = [child.arg for child in ast.walk(node.args) if isinstance(child, ast.arg)]
+    statements = node.body if isinstance(node, ast.FunctionDef) else [node.body]
+    binders = [one for one in statements if name in assigned(one) or getattr(one, "name", None) == name]
+    once = all(isinstance(one, ast.Assign | ast.AnnAssign | ast.FunctionDef) for one in binders)
+    return len(binders) + (name in parameters) > 1 or not once
+
+
+@functools.lru_cache(maxsize=1024)
+def as_function(node: ast.GeneratorExp) -> ast.FunctionDef:
+    """A generator expression as Python runs it: a generator that is given the outermost iterable."""
+    body: ast.stmt = ast.Expr(ast.Yield(node.elt))
+    for depth, clause in reversed(list(enumerate(node.generators))):
+        for test in reversed(clause.ifs):
+            body = ast.If(test, [body], [])
+        body = ast.For(clause.target, clause.iter if depth else ast.Name(".0", ast.Load()), [body], [])
+    function: Any = ast.parse("def generator(items): pass").body[0]
+    function.name, function.args.args[0].arg, function.body = "<genexpr>", ".0", [body]
+    return ast.fix_missing_locations(ast.copy_location(function, node))  # type: ignore[no-any-return]

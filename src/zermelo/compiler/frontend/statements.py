@@ -1,112 +1,27 @@
-"""Translates statements, and inlines whole functions."""
+"""Translates statements."""
 
 import ast
-import inspect
-from collections.abc import Callable, Sequence
-from types import FunctionType
+import functools
+import sys
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-from zermelo.compiler.backend.code import Code, Label
-from zermelo.compiler.backend.storage import store
-from zermelo.compiler.builtins import lists
-from zermelo.compiler.builtins.comparisons import equal, identical, truth
-from zermelo.compiler.builtins.library import extended
-from zermelo.compiler.builtins.sequences import iterate, length, subscript, unpacked
-from zermelo.compiler.classes import is_collection
-from zermelo.compiler.frontend.calls import attribute
-from zermelo.compiler.frontend.expressions import Expressions, binary, unsupported
-from zermelo.compiler.frontend.flow import Merge, cases
-from zermelo.compiler.frontend.scope import Scope
-from zermelo.compiler.frontend.source import Definition, assigned, definition, is_generator
-from zermelo.compiler.frontend.values import (
-    NONE,
-    Array,
-    Body,
-    Const,
-    Fn,
-    Lazy,
-    Lst,
-    Ref,
-    Seq,
-    Value,
-    boolean,
-    class_of,
-    described,
-    exact,
-    integer,
-    lift,
-    record,
-)
-from zermelo.compiler.shapes import Unsupported, size_of
+from zermelo.compiler.backend.code import Handler, Label
+from zermelo.compiler.builtins import subscripts
+from zermelo.compiler.builtins.operators import updated
+from zermelo.compiler.builtins.sequences import iterate, length, sliced, subscript
+from zermelo.compiler.frontend.attributes import assign_attribute, attribute
+from zermelo.compiler.frontend.expressions import Expressions
+from zermelo.compiler.frontend.flow import Merge
+from zermelo.compiler.frontend.functions import closure
+from zermelo.compiler.frontend.patterns import Matcher
+from zermelo.compiler.frontend.source import assigned, outer_names, unsupported
+from zermelo.compiler.frontend.values import NONE, UNKNOWN, Body, Const, Fn, Value, class_of
+from zermelo.compiler.shapes import Unsupported
+from zermelo.model.libraries import is_library
 
 MAX_SPINS = 1 << 28  # a longer loop in the rules goes to the interpreter, where Ctrl-C can stop it
-
-
-def inline(
-    code: Code, function: FunctionType, given: list[Value], named: dict[str, Value], deliver: Body | None
-) -> Value:
-    """Emit a call. With `deliver`, each value that the function returns goes there, and the call gives None."""
-    try:
-        bound = inspect.signature(function, follow_wrapped=False).bind(*given, **named)
-    except TypeError:
-        code.fail("TypeError")
-    arguments = {}
-    for name, parameter in bound.signature.parameters.items():
-        if parameter.kind is parameter.VAR_KEYWORD:
-            raise Unsupported(f"`**{name}` in {function.__name__}()")
-        if parameter.kind is parameter.VAR_POSITIONAL:
-            arguments[name] = record(tuple, list(bound.arguments.get(name, ())))
-        else:
-            arguments[name] = bound.arguments.get(name) or lift(parameter.default)
-    return _invoke(code, function, definition(function), None, arguments, deliver)
-
-
-def closure(scope: Expressions, node: Definition) -> Fn:
-    spec = node.args
-    if spec.vararg or spec.kwarg or spec.kwonlyargs or getattr(node, "decorator_list", None):
-        raise unsupported(node)
-    names = [one.arg for one in (*spec.posonlyargs, *spec.args)]
-    defaults = dict(zip(reversed(names), reversed([scope.value(default) for default in spec.defaults])))
-
-    def apply(given: list[Value], named: dict[str, Value]) -> Value:
-        arguments = {**defaults, **dict(zip(names, given)), **named}
-        if len(given) > len(names) or set(arguments) != set(names):
-            scope.code.fail("TypeError")
-        return _invoke(scope.code, scope.function, node, scope, arguments, None)
-
-    return Fn(apply)
-
-
-def _invoke(
-    code: Code,
-    function: FunctionType,
-    node: Definition,
-    parent: Scope | None,
-    arguments: dict[str, Value],
-    deliver: Body | None,
-) -> Value:
-    site = (code.site, id(node))
-    if code.inlining.count(node) > 2:
-        raise Unsupported(f"recursion in {getattr(node, 'name', 'a lambda')}()")
-
-    def emit(on_yield: Body | None, on_return: Body | None) -> Value:
-        code.site = site
-        frame = Statements(code, function, assigned(node), parent)
-        frame.on_yield, frame.on_return, frame.result, frame.loops = on_yield, on_return, Merge(code), []
-        for name, value in arguments.items():
-            frame.bind(name, value)
-        code.inlining.append(node)
-        frame.block([ast.copy_location(ast.Return(node.body), node)] if isinstance(node, ast.Lambda) else node.body)
-        code.run(frame.give, NONE)
-        code.inlining.pop()
-        return frame.result.finish()
-
-    if not is_generator(node):
-        return emit(None, deliver)
-    generator = Lazy(lambda body: emit(body, None), code.loops)
-    if deliver:
-        deliver(generator)
-    return NONE if deliver else generator
 
 
 class Statements(Expressions):
@@ -115,13 +30,42 @@ class Statements(Expressions):
     result: Merge
     loops: list[tuple[Label, Label]]  # where `continue` and `break` go
 
+    def run(self, arguments: dict[str, Value], on_yield: Body | None, on_return: Body | None) -> Value:
+        """Emit the function's body."""
+        node = self.node
+        assert node
+        self.on_yield, self.on_return, self.result, self.loops = on_yield, on_return, Merge(self.code), []
+        for name, value in arguments.items():
+            self.bind(name, value)
+        self.block([ast.copy_location(ast.Return(node.body), node)] if isinstance(node, ast.Lambda) else node.body)
+        self.code.run(self.give, NONE)
+        return self.result.finish()
+
+    def bind(self, name: str, value: Value) -> None:
+        if self.node and self.parent and name in outer_names(self.node):
+            self.parent.owner_of(name).bind(name, value)
+        elif self.node and name in outer_names(self.node):
+            raise Unsupported(f"assigning to `{name}`, which lasts from one call to the next")
+        else:
+            super().bind(name, value)
+
     def block(self, statements: list[ast.stmt]) -> None:
         for statement in statements:
-            self.here(statement)
-            translate: Callable[[Any], None] | None = getattr(self, f"_{type(statement).__name__}", None)
+            self.code.run(self._statement, statement)
+
+    def _statement(self, node: ast.stmt) -> None:
+        def emit() -> None:
+            self.here(node)
+            translate: Callable[[Any], None] | None = getattr(self, f"_{type(node).__name__}", None)
             if translate is None:
-                raise unsupported(statement)
-            self.code.run(translate, statement)
+                raise unsupported(node)
+            translate(node)
+
+        if not self.guarded(emit):
+            for name in set(assigned(node)) & set(self.variables) - set(self.shared):
+                self.bind(name, UNKNOWN)
+            if isinstance(node, ast.Return):
+                self.result.add(UNKNOWN)
 
     def give(self, value: Value) -> None:
         if self.on_return:
@@ -130,15 +74,18 @@ class Statements(Expressions):
 
     def _branches(self, node: ast.AST, condition: str, yes: Callable[[], None], no: Callable[[], None]) -> None:
         code, before, survivors = self.code, self.known, []
+        spent = spent_before = code.spent
         first, second, after = code.label(), code.label(), code.label()
         code.branch(condition, first, second)
         for label, emit in ((first, yes), (second, no)):
             if code.start(label):
-                self.known = dict(before)
+                self.known, code.spent = dict(before), spent_before
                 code.run(emit)
+                spent |= code.spent if code.live or self.loops or code.context.handlers else frozenset()
                 survivors += [self.known] * code.live
                 code.jump(after)
         self.known = survivors[0] if len(survivors) == 1 else before
+        code.spent = spent
         if len(survivors) > 1:
             self.blur(assigned(node))
         code.start(after)
@@ -155,7 +102,13 @@ class Statements(Expressions):
                 node, self.condition(node.test), lambda: self._return(node.body), lambda: self._return(node.orelse)
             )
         elif self.on_return:
-            self.give(self.lazily(node) if isinstance(node, ast.ListComp) else self.items(node))
+            self.give(
+                self.lazily(node)
+                if isinstance(node, ast.ListComp)
+                else self.value(node)
+                if isinstance(node, ast.Set)
+                else self.items(node)
+            )
         else:
             self.give(self.value(node))
 
@@ -175,7 +128,7 @@ class Statements(Expressions):
             self.assign(node.target, item)
             self._round(node, done)
 
-        if not self.kernel and class_of(items) is range:
+        if self.users and class_of(items) is range:
             self.code.require(self.code.test("slt", length(self.code, items), MAX_SPINS), "a very long loop")
         self.code.run(iterate, self.code, items, visit)
         self._finish_loop(node, done)
@@ -210,15 +163,65 @@ class Statements(Expressions):
     def _Pass(self, node: ast.Pass) -> None:
         pass
 
+    _Nonlocal = _Pass
+
     def _Raise(self, node: ast.Raise) -> None:
-        self.code.fail("an exception")
+        code, made = self.code, node.exc
+        if not made or not (code.depth != "0" or any(handler.label for handler in code.context.handlers)):
+            code.fail(made.id if isinstance(made, ast.Name) else "an exception")
+        cls = self.value(made.func if isinstance(made, ast.Call) else made)
+        if not isinstance(cls, Const) or not isinstance(cls.thing, type) or not issubclass(cls.thing, Exception):
+            code.fail("an exception")
+        for argument in made.args if isinstance(made, ast.Call) else ():
+            for part in argument.values if isinstance(argument, ast.JoinedStr) else [argument]:
+                self.value(part.value if isinstance(part, ast.FormattedValue) else part)
+        code.fail(cls.thing)
 
     def _Assert(self, node: ast.Assert) -> None:
-        reason = node.msg.value if self.kernel and isinstance(node.msg, ast.Constant) else "a failed assertion"
-        self.code.require(self.condition(node.test), str(reason))
+        reason = str(node.msg.value) if isinstance(node.msg, ast.Constant) else "a failed assertion"
+        self.code.require(self.condition(node.test), AssertionError if self.users else reason)
+
+    def _Try(self, node: ast.Try) -> None:
+        code, done = self.code, self.code.label()
+        if node.finalbody:
+            raise Unsupported("`finally`")
+        handlers = [Handler(self._caught(clause), code.label()) for clause in node.handlers]
+        before = {name: value for name, value in self.known.items() if name not in assigned(node)}
+        with code.inside(replace(code.context, handlers=(*code.context.handlers, *reversed(handlers)))):
+            self.block(node.body)
+        self.block(node.orelse)
+        for clause, handler in zip(node.handlers, handlers):
+            assert handler.label
+            code.jump(done)
+            code.start(handler.label)
+            self.known = before | ({clause.name: Fn(_no_exception)} if clause.name else {})
+            self.block(clause.body)
+        self.known = before
+        code.start(done)
+
+    def _caught(self, clause: ast.ExceptHandler) -> tuple[type, ...]:
+        named = self.value(clause.type) if clause.type else Const(BaseException)
+        if not isinstance(named, Const) or clause.name in self.variables:
+            raise Unsupported("this form of `except`")
+        return named.thing if isinstance(named.thing, tuple) else (named.thing,)
+
+    def _Import(self, node: ast.Import | ast.ImportFrom) -> None:
+        for alias in node.names:
+            home = (node.module or "") if isinstance(node, ast.ImportFrom) else alias.name
+            if "." in home or home not in sys.modules or not is_library(home):
+                raise unsupported(node)
+            module = Const(sys.modules[home])
+            found = attribute(self.code, module, alias.name) if isinstance(node, ast.ImportFrom) else module
+            self.bind(alias.asname or alias.name, found)
+
+    _ImportFrom = _Import
 
     def _FunctionDef(self, node: ast.FunctionDef) -> None:
-        self.bind(node.name, closure(self, node))
+        for decorator in node.decorator_list:
+            caches = Const(functools.cache), Const(functools.lru_cache)
+            if self.value(decorator.func if isinstance(decorator, ast.Call) else decorator) not in caches:
+                raise unsupported(decorator)
+        self.bind(node.name, closure(self, node, self.value, cached=bool(node.decorator_list)))
 
     def _Expr(self, node: ast.Expr) -> None:
         if not isinstance(node.value, ast.Yield | ast.YieldFrom):
@@ -242,63 +245,54 @@ class Statements(Expressions):
 
     def _AugAssign(self, node: ast.AugAssign) -> None:
         read, write = self._place(node.target)
-        old, change, name = read(), self.value(node.value), type(node.op).__name__
+        old, change = read(), self.value(node.value)
         self.here(node)
-        if issubclass(class_of(old), list):
-            if name != "Add":
-                raise unsupported(node)
-            extended(self.code, old, change)
-        else:
-            write(cases(self.code, old, lambda one: self._updated(node, name, one, change)))
-
-    def _updated(self, node: ast.AugAssign, name: str, old: Value, change: Value) -> Value:
-        if isinstance(old, Lst) or class_of(old) in (set, dict):  # Python would change these in place
-            raise unsupported(node)
-        return binary(self.code, name, old, change, self.kernel)
+        new = updated(self.code, type(node.op).__name__, old, change, self.kernel)
+        self.here(node.target)
+        write(new)
 
     def _Delete(self, node: ast.Delete) -> None:
         for target in node.targets:
             if not isinstance(target, ast.Subscript):
                 raise unsupported(node)
-            lists.pop(self.code, lists.changeable(self.value(target.value)), self.value(target.slice))
+            owner = self.value(target.value)
+            if isinstance(target.slice, ast.Slice):
+                subscripts.change_slice(self.code, owner, self.ends(target.slice), None)
+            else:
+                subscripts.delete(self.code, owner, self.value(target.slice))
 
     def assign(self, target: ast.expr, value: Value) -> None:
         if isinstance(target, ast.Subscript | ast.Attribute):
-            self._place(target)[1](value)
+            write = self._place(target)[1]
+            self.here(target)
+            write(value)
         else:
             super().assign(target, value)
 
-    def _place(self, target: ast.expr) -> tuple[Callable[[], Value], Callable[[Value], None]]:
+    def _place(self, target: ast.expr) -> tuple[Callable[[], Value], Callable[[Value], object]]:
         """How to read and write a target, whose own subexpressions are evaluated once."""
-        code = self.code
+        code, partial = self.code, functools.partial
         if isinstance(target, ast.Name):
-            return lambda: self.read(target.id), lambda value: self.bind(target.id, value)
+            return partial(self.value, target), partial(self.bind, target.id)
         assert isinstance(target, ast.Subscript | ast.Attribute)
         owner = self.value(target.value)
         if isinstance(target, ast.Attribute):
-            if not isinstance(owner, Ref):
-                raise Unsupported(f"assigning to the attribute `{target.attr}`")
-            offset, shape = owner.struct.places[target.attr]
-            return lambda: attribute(code, owner, target.attr), lambda v: store(
-                code, code.at(owner.pointer, offset), shape, v
-            )
+            name = self.mangled(target.attr)
+            return partial(attribute, code, owner, name), partial(assign_attribute, code, owner, name)
+        if isinstance(target.slice, ast.Slice):
+            ends = self.ends(target.slice)
+            return partial(sliced, code, owner, *ends), partial(subscripts.change_slice, code, owner, ends)
         key = self.value(target.slice)
-
-        def write(value: Value) -> None:
-            if isinstance(owner, Seq) and owner.cls is Array:
-                store(code, code.at(owner.pointer, exact(code, key), size_of(owner.item)), owner.item, value)
-            else:
-                lists.assign(code, lists.changeable(owner), key, value)
-
-        return lambda: subscript(code, owner, key), write
+        return partial(subscript, code, owner, key), partial(subscripts.assign, code, owner, key)
 
     def _Match(self, node: ast.Match) -> None:
         code, subject, done = self.code, self.value(node.subject), self.code.label()
 
         def attempt(case: ast.match_case, miss: Label) -> None:
-            captures: list[tuple[str, Value]] = []
-            self._pattern(case.pattern, subject, miss, captures)
-            for name, value in captures:  # only once the whole pattern has matched
+            matcher = Matcher(code, self.value, miss)
+            self.here(case.pattern)
+            matcher.match(case.pattern, subject)
+            for name, value in matcher.captures:  # only once the whole pattern has matched
                 self.bind(name, value)
             code.exit_if(code.negate(self.condition(case.guard)) if case.guard else "false", miss)
             self.block(case.body)
@@ -311,39 +305,6 @@ class Statements(Expressions):
             code.start(miss)
         code.start(done)
 
-    def _pattern(self, pattern: ast.pattern, subject: Value, miss: Label, captures: list[tuple[str, Value]]) -> None:
-        code = self.code
-        match pattern:
-            case ast.MatchValue(value):
-                code.exit_if(code.negate(equal(code, subject, self.value(value))), miss)
-            case ast.MatchSingleton(thing):
-                code.exit_if(code.negate(identical(code, subject, Const(thing))), miss)
-            case ast.MatchAs(inner, name):
-                if inner:
-                    self._pattern(inner, subject, miss, captures)
-                if name:
-                    captures.append((name, subject))
-            case ast.MatchOr(options) if not assigned(pattern):
-                hit = code.label()
-                for option in options:
-                    other = code.label()
-                    code.run(self._pattern, option, subject, other, captures)
-                    code.jump(hit)
-                    code.start(other)
-                code.jump(miss)
-                code.resume(hit)
-            case ast.MatchSequence(parts):
 
-                def fits(one: Value) -> Value:
-                    if isinstance(one, Const) and isinstance(one.thing, Sequence) and not is_collection(one.thing):
-                        raise Unsupported(f"matching {described(one)}")
-                    sequence = issubclass(class_of(one), tuple | list | range)
-                    return boolean(equal(code, integer(length(code, one)), Const(len(parts))) if sequence else "false")
-
-                if any(isinstance(part, ast.MatchStar) for part in parts):
-                    raise unsupported(pattern)
-                code.exit_if(code.negate(truth(code, cases(code, subject, fits))), miss)
-                for part, item in zip(parts, unpacked(code, getattr(subject, "payload", subject), len(parts))):
-                    self._pattern(part, item, miss, captures)
-            case _:
-                raise unsupported(pattern)
+def _no_exception(*_: Any) -> Value:
+    raise Unsupported("using an exception that was caught")

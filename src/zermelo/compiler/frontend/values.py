@@ -3,16 +3,17 @@
 import numbers
 import struct
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
 
 from zermelo.compiler.backend.code import Code, Dead
-from zermelo.compiler.classes import acts_as_integer, is_integer
+from zermelo.compiler.classes import acts_as_integer, is_integer, is_string
 from zermelo.compiler.constant_tables import LONG
 from zermelo.compiler.shapes import (
+    ANY,
     WORD,
     Cell,
-    Inline,
+    Instance,
     ListOf,
     Maybe,
     Record,
@@ -25,12 +26,19 @@ from zermelo.compiler.shapes import (
     bytes_for,
     observe,
     parts_of,
+    words_in,
 )
 
 
-@dataclass
+@dataclass(eq=False)
 class Const:
     thing: Any
+
+    def __eq__(self, other: object) -> bool:
+        """For telling a default such as None or 0, so it never asks the thing."""
+        if not isinstance(other, Const) or type(self.thing) is not type(other.thing):
+            return False
+        return self.thing is other.thing or (type(self.thing) is int and self.thing == other.thing)
 
 
 @dataclass
@@ -42,6 +50,7 @@ class Num:
     atoms: frozenset[int] = frozenset()
     spilled: str = "false"
     size: int = WORD
+    blurred: bool = False
 
 
 @dataclass
@@ -62,10 +71,30 @@ class Seq:
 
 @dataclass
 class Lst:
-    """A list. Its header holds the items' address, the length and the capacity."""
+    """A list. Its header holds the items' address, the length, the capacity and a mark."""
 
     cell: Cell
     header: str
+
+
+@dataclass
+class Obj:
+    """An instance of a class of the user's."""
+
+    cls: type
+    pointer: str
+
+
+@dataclass
+class Box:
+    """A value of the shape `ANY`."""
+
+    kind: str
+    word: str
+
+
+class Unknown:
+    """What an expression that cannot be compiled stands for, while the search for more obstacles goes on."""
 
 
 @dataclass
@@ -84,14 +113,14 @@ class Ref:
 Body = Callable[["Value"], object]
 
 
-@dataclass
+@dataclass(eq=False)
 class Lazy:
     """An iterator. It exists only as a way to emit a loop around a body, once."""
 
     emit: Callable[[Body], object]
     loops: int
-    spent: bool = False
     steady: bool = False  # its items are the same whenever they are drawn
+    name: int | None = None  # if it can be made a coroutine instead
 
 
 @dataclass
@@ -99,19 +128,43 @@ class Fn:
     """Something to call, which is inlined at each call."""
 
     apply: Callable[[list["Value"], dict[str, "Value"]], "Value"]
-    thing: Any = None
+    source: Any = field(default=None, repr=False)  # the `Closure`, if the rules defined it
+    signature: Any = None
+
+
+class Keywords:
+    """Marks a record of the names and values that a function's `**` took."""
 
 
 class Array:
     """Marks a kernel's own mutable array, whose indices are not checked."""
 
 
-Value = Const | Num | Rec | Seq | Lst | Opt | Ref | Lazy | Fn
-NONE = Const(None)
+Value = Const | Num | Rec | Seq | Lst | Obj | Opt | Box | Ref | Lazy | Fn | Unknown
+NONE, UNKNOWN = Const(None), Unknown()
+INT_KIND, BOOL_KIND, ATOM_KIND = range(3)  # of a box whose word is the number itself
+
+
+def iterator(
+    code: Code, emit: Callable[[Body], object], coroutine: Callable[[], Value] | None, steady: bool = False
+) -> Value:
+    """An iterator that is inlined into its one loop, unless an earlier pass found that it is `kept`."""
+    name = code.visit((code.site, "iterator"))
+    if coroutine and name in code.inference.listed("kept"):
+        return coroutine()
+    return Lazy(emit, code.loops, steady, name if coroutine else None)
+
+
+def keep(code: Code, items: Lazy) -> NoReturn:
+    """Have the next pass make this iterator a coroutine."""
+    if items.name is None:
+        raise Unsupported("an iterator of this kind that is kept, or used more than once")
+    code.inference.number("kept", items.name)
+    code.fail("an iterator that is kept")
 
 
 def lift(thing: Any, floats: bool = False) -> Value:
-    """A Python object as a value. Only kernels compute with floats; in rules a float is an atom."""
+    """A Python object as a value. With `floats` a float is a kernel's bare number; in rules a constant float is an atom."""
     if floats and type(thing) is float:
         return Num("float", f"0x{struct.unpack('Q', struct.pack('d', thing))[0]:016X}")
     return Const(thing)
@@ -147,12 +200,12 @@ def class_of(value: Value) -> type:
     match value:
         case Const(thing):
             return type(thing)
-        case Rec(cls) | Seq(cls):
+        case Rec(cls) | Seq(cls) | Obj(cls):
             return cls
         case Lst():
             return list
         case Num(kind):
-            return {"bool": bool, "int": int, "wide": int, "float": float}.get(kind, object)
+            return {"bool": bool, "int": int, "long": int, "wide": int, "float": float}.get(kind, object)
     return object
 
 
@@ -163,7 +216,14 @@ def described(value: Value) -> str:
 
 def is_open(value: Value) -> bool:
     """Whether only run time can tell which of several constants or kinds this is."""
-    return isinstance(value, Opt) or (isinstance(value, Num) and value.kind in ("atom", "mixed"))
+    return isinstance(value, Opt | Box) or (isinstance(value, Num) and value.kind in ("atom", "mixed"))
+
+
+def is_text(value: Value) -> bool:
+    """Whether it is sure to be a string."""
+    if isinstance(value, Num):
+        return value.kind == "atom" and len(words_in(value.atoms)) == len(value.atoms)
+    return is_string(value.thing) if isinstance(value, Const) else class_of(value) is str
 
 
 def is_scalar(value: Value) -> bool:
@@ -180,15 +240,21 @@ def shape_of(code: Code, value: Value) -> Shape:
             return by_pointer(observe(thing, code.alphabet))
         case Num(kind, atoms=atoms):
             size = {"bool": 1, "atom": bytes_for(max(atoms, default=0))}.get(kind, value.size)
-            return Scalar(kind, size, atoms)
+            return Scalar(kind, size, atoms, value.blurred)
         case Rec(cls, fields):
             return Record(cls, tuple(shape_of(code, field) for field in fields))
         case Seq(cls, item):
             return Slice(cls, item)
         case Lst(cell):
             return ListOf(cell)
+        case Obj(cls):
+            return Instance(cls)
+        case Box() | Opt(payload=Box()) | Opt(tag=Num(kind="long")):
+            return ANY
         case Opt(tag=tag, payload=payload):
-            return Maybe(Scalar(tag.kind, WORD, tag.atoms), shape_of(code, payload))
+            return Maybe(Scalar(tag.kind, WORD, tag.atoms, tag.blurred), shape_of(code, payload))
+        case Lazy():
+            keep(code, value)
     raise Unsupported(f"keeping {described(value)} in a variable or container that changes")
 
 
@@ -221,9 +287,17 @@ def as_int(code: Code, value: Value) -> Num:
     if isinstance(value, Opt):
         code.require(code.negate(value.present), "a sequence used as a number")
         value = value.tag
+    if isinstance(value, Box):
+        return _unboxed_integer(code, value)
+    if isinstance(value, Rec | Seq | Lst) and class_of(value).__module__ in ("builtins", "collections", "fractions"):
+        code.fail("TypeError")
     number = as_num(code, value)
     if number.kind == "int":
         return number
+    if number.kind == "long":
+        low = code.op(f"trunc i128 {number.operand} to i64")
+        lost = code.op(f"icmp ne i128 {code.op(f'sext i64 {low} to i128')}, {number.operand}")
+        return Num("int", low, spilled=code.either(lost, number.spilled))
     if number.kind == "bool":
         return Num("int", code.op(f"zext i1 {number.operand} to i64"))
     if number.kind not in ("atom", "mixed"):
@@ -238,28 +312,25 @@ def as_int(code: Code, value: Value) -> Num:
     return Num("int", found)
 
 
+def _unboxed_integer(code: Code, box: Box) -> Num:
+    found = code.counter(box.word)
+
+    def narrow() -> None:
+        from zermelo.compiler.backend.boxes import each_kind  # boxes are defined in terms of values
+
+        each_kind(
+            code, box, lambda one: code.put(found, exact(code, one)) if is_scalar(one) else code.fail("TypeError")
+        )
+
+    code.when(code.test("ugt", box.kind, BOOL_KIND), narrow)
+    return Num("int", code.get(found))
+
+
 def exact(code: Code, value: Value) -> str:
     """The operand of an integer that is known, from here on, to fit 64 bits."""
     number = as_int(code, value)
     code.require(code.negate(number.spilled), "an integer past 64 bits")
     return number.operand
-
-
-def require_hashable(code: Code, value: Value) -> None:
-    """A key or a set's member may hold no list. Where only some values of its shape would, the interpreter decides."""
-
-    def mutable(shape: Shape) -> bool:
-        match shape:
-            case Record(fields=fields):
-                return any(map(mutable, fields))
-            case Slice(cls, item) | Inline(cls, item):
-                return cls is not tuple or mutable(item)
-            case Maybe(payload=payload):
-                return mutable(payload)
-        return isinstance(shape, ListOf)
-
-    if mutable(shape_of(code, value)):
-        code.fail("TypeError")
 
 
 def unreachable(code: Code) -> Dead:

@@ -1,8 +1,4 @@
-"""`itertools`, `functools`, `operator` and `math`, written in plain Python for the compiler to inline.
-
-Each does at once what the original does at once, such as copying its pool, and is as lazy as the original in the rest.
-A generator has one `yield`, since the loop that consumes it is compiled again for each.
-"""
+"""`itertools`, `functools`, `operator`, and the integer functions of `math`."""
 
 import functools
 import itertools
@@ -18,6 +14,7 @@ STAND_INS.update(
         operator.add: lambda left, right: left + right,
         operator.sub: lambda left, right: left - right,
         operator.mul: lambda left, right: left * right,
+        operator.truediv: lambda left, right: left / right,
         operator.floordiv: lambda left, right: left // right,
         operator.mod: lambda left, right: left % right,
         operator.pow: lambda left, right: left**right,
@@ -34,6 +31,11 @@ STAND_INS.update(
         operator.ne: lambda left, right: left != right,
         operator.neg: lambda value: -value,
         operator.invert: lambda value: ~value,
+        operator.abs: lambda value: abs(value),
+        operator.truth: lambda value: bool(value),
+        operator.is_: lambda left, right: left is right,
+        operator.is_not: lambda left, right: left is not right,
+        operator.concat: lambda left, right: left + right,
         operator.not_: lambda value: not value,
         operator.getitem: lambda items, key: items[key],
         operator.contains: lambda items, item: item in items,
@@ -118,9 +120,9 @@ def chain(*rows: Iterable[Any]) -> Iterator[Any]:
 
 
 @stands_in_for(itertools.accumulate)
-def accumulate(iterable: Iterable[Any], func: Any = None) -> Iterator[Any]:
+def accumulate(iterable: Iterable[Any], func: Any = None, *, initial: Any = None) -> Iterator[Any]:
     started = False
-    for item in iterable:
+    for item in iterable if initial is None else chain((initial,), iterable):
         if not started:
             total = item
         elif func is None:
@@ -170,8 +172,73 @@ def _counting(number: int, step: int) -> Iterator[int]:
 
 
 @stands_in_for(itertools.repeat)
-def repeat(item: Any, times: int, /) -> Iterator[Any]:
-    return (item for _ in range(times))
+def repeat(item: Any, times: Any = None, /) -> Iterator[Any]:
+    return (item for _ in (_counting(0, 1) if times is None else range(times)))
+
+
+@stands_in_for(itertools.cycle)
+def cycle(items: Any, /) -> Iterator[Any]:
+    assert isinstance(items, tuple | list | str | range), "cycle() over an iterator"
+    pool = tuple(items)
+    for place in _counting(0, 1):
+        if not pool:
+            return
+        assert place >= len(pool) or len(items) == len(pool) and items[place] == pool[place]
+        yield pool[place % len(pool)]
+
+
+@stands_in_for(itertools.starmap)
+def starmap(function: Callable[..., Any], rows: Iterable[Any], /) -> Iterator[Any]:
+    return (function(*row) for row in rows)
+
+
+@stands_in_for(itertools.filterfalse)
+def filterfalse(test: Any, items: Iterable[Any], /) -> Iterator[Any]:
+    return (item for item in items if not (item if test is None else test(item)))
+
+
+@stands_in_for(itertools.compress)
+def compress(data: Iterable[Any], selectors: Iterable[Any]) -> Iterator[Any]:
+    return (item for item, chosen in zip(data, selectors) if chosen)
+
+
+@stands_in_for(itertools.zip_longest)
+def zip_longest(*rows: Any, fillvalue: Any = None) -> Iterator[Any]:
+    assert all(isinstance(row, tuple | list | str | range) for row in rows), "zip_longest() over an iterator"
+    lengths = [len(row) for row in rows]
+    for place in range(max(lengths, default=0)):
+        yield tuple(row[place] if place < len(row) else fillvalue for row in rows)
+        assert lengths == [len(row) for row in rows], "a list that changed under zip_longest()"
+
+
+@stands_in_for(itertools.groupby)
+def groupby(iterable: Any, key: Any = None) -> Iterator[Any]:
+    """Only over a sequence, since each run is found before it is given."""
+    assert isinstance(iterable, tuple | list | str | range), "groupby() over an iterator"
+    pool, start = tuple(iterable), 0
+    keys = pool if key is None else [key(item) for item in pool]
+    for end in range(1, len(pool) + 1):
+        if end == len(pool) or not keys[start] == keys[end]:
+            yield keys[start], iter(pool[start:end])
+            start = end
+            assert tuple(iterable) == pool if isinstance(iterable, list) else True
+
+
+def all_of(pools: Any) -> Iterator[Any]:
+    """`itertools.product`, where only run time knows how many pools there are."""
+    return _odometer(tuple(tuple(pool) for pool in pools))
+
+
+def _odometer(pools: tuple[Any, ...]) -> Iterator[Any]:
+    places, more = [0] * len(pools), all(pools)
+    while more:
+        yield tuple(pool[place] for pool, place in zip(pools, places))
+        slot = len(pools) - 1
+        while slot >= 0 and places[slot] == len(pools[slot]) - 1:
+            places[slot], slot = 0, slot - 1
+        more = slot >= 0
+        if more:
+            places[slot] += 1
 
 
 @stands_in_for(itertools.islice)
@@ -242,7 +309,7 @@ def _arrangements(pool: tuple[Any, ...], length: int, count: int) -> Iterator[An
 def transposed(rows: Iterable[Any]) -> Iterator[Any]:
     """`zip(*rows)`, where only run time knows how many rows there are."""
     table = tuple(rows)
-    assert all(isinstance(row, (tuple, list, str, range)) for row in table)  # for these, to index is to loop
+    assert all(isinstance(row, tuple | list | str | range) for row in table)  # for these, to index is to loop
     return _columns(table)
 
 

@@ -1,0 +1,94 @@
+"""Values of the shape `ANY`. Each class that is ever boxed is a kind, and has one shape for all its boxes."""
+
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from zermelo.compiler.backend.code import Code
+from zermelo.compiler.backend.storage import LOADERS, OPENERS, STORERS, load, store
+from zermelo.compiler.backend.words import switch_atoms
+from zermelo.compiler.classes import model_fields
+from zermelo.compiler.frontend.values import (
+    ATOM_KIND,
+    BOOL_KIND,
+    INT_KIND,
+    Box,
+    Num,
+    Opt,
+    Value,
+    as_num,
+    exact,
+    is_scalar,
+    shape_of,
+)
+from zermelo.compiler.shapes import ANY, LONG, NEVER, WORD, Boxed, Cell, Record, Scalar, Shape, Slice, family, size_of
+
+_BARE = {"int": INT_KIND, "bool": BOOL_KIND, "atom": ATOM_KIND}
+
+
+def _kind(code: Code, name: Hashable) -> tuple[int, Cell]:
+    number = _BARE[name] if isinstance(name, str) else len(_BARE) + code.inference.number("kinds", name)
+    return number, code.cell(("kind", name))
+
+
+def _for_all(shape: Shape) -> Shape:
+    """What is boxed may hold boxes, so the parts of a tuple or record are boxed too."""
+    if family(shape) is tuple:
+        return Slice(tuple, ANY)
+    if isinstance(shape, Record) and shape.cls is not range and not model_fields(shape.cls):
+        return Record(shape.cls, (ANY,) * len(shape.fields))
+    return shape
+
+
+def _store(code: Code, pointer: str, _: Boxed, value: Value) -> None:
+    def write(one: Value) -> None:
+        _store(code, pointer, ANY, one)
+
+    if isinstance(value, Opt):
+        code.fork(value.present, lambda: write(value.payload), lambda: write(value.tag))
+    elif isinstance(value, Num) and value.kind == "mixed":
+        switch_atoms(code, value, [sorted(value.atoms)] * bool(value.atoms), write, write)
+    else:
+        box = value if isinstance(value, Box) else _boxed(code, value)
+        code.put(pointer, box.kind)
+        code.put(code.at(pointer, WORD), box.word)
+
+
+def _boxed(code: Code, value: Value) -> Box:
+    shape = _for_all(shape_of(code, value))
+    bare = is_scalar(value) and shape != LONG
+    number, cell = _kind(code, shape.kind if isinstance(shape, Scalar) and bare else family(shape))
+    cell.widen(shape)
+    if bare:
+        return Box(str(number), as_num(code, value).operand if number == ATOM_KIND else exact(code, value))
+    size = size_of(cell.shape)
+    place = code.counter() if size <= WORD else code.allocate("1", size)
+    store(code, place, cell.shape, value)
+    return Box(str(number), code.get(place) if size <= WORD else code.op(f"ptrtoint ptr {place} to i64"))
+
+
+def each_kind(code: Code, box: Box, visit: Callable[[Value], object]) -> None:
+    """Emit `visit` for each kind that a box may have."""
+    kinds = [_kind(code, name) for name in (*_BARE, *code.inference.listed("kinds"))]
+    shapes = {number: cell.shape for number, cell in kinds if cell.shape != NEVER}
+    labels, other, done = {number: code.label() for number in shapes}, code.label(), code.label()
+    code.switch(box.kind, labels, other)
+    for number, label in labels.items():
+        code.start(label)
+        code.run(lambda: visit(_opened(code, box, number, shapes[number])))  # noqa: B023 - called at once
+        code.jump(done)
+    code.start(other)
+    code.leave("unreachable")
+    code.resume(done)
+
+
+def _opened(code: Code, box: Box, number: int, shape: Any) -> Value:
+    if number == BOOL_KIND:
+        return Num("bool", code.test("ne", box.word, 0))
+    if number < len(_BARE):
+        return Num(shape.kind, box.word, shape.atoms, blurred=shape.blurred)
+    place = code.counter(box.word) if size_of(shape) <= WORD else code.op(f"inttoptr i64 {box.word} to ptr")
+    return load(code, place, shape)
+
+
+LOADERS[Boxed] = lambda code, pointer, _: Box(code.get(pointer), code.get(code.at(pointer, WORD)))
+STORERS[Boxed], OPENERS[Box] = _store, each_kind

@@ -1,0 +1,113 @@
+"""Turns constant strings, which are atoms, into runs of code points and back."""
+
+import itertools
+import struct
+from collections.abc import Callable
+from dataclasses import replace
+
+from zermelo.compiler.backend.code import Code
+from zermelo.compiler.frontend.values import Const, Num, Seq, Value
+from zermelo.compiler.shapes import WORD, letter_of, words_in
+
+_CODECS = {1: "ascii", 2: "utf-16-le", 4: "utf-32-le"}
+
+
+def as_text(code: Code, value: Const | Num) -> Seq:
+    """A string that is a constant, or one of several."""
+    if isinstance(value, Const):
+        return _constant(code, str.__str__(value.thing))
+    words = words_in(value.atoms)
+    letters = _constant(code, "".join(word.text for word in words))
+    lengths = [len(word.text) for word in words]
+    spans = dict(zip(words, zip(itertools.accumulate(lengths, initial=0), lengths)))
+    table = b"".join(struct.pack("qq", *spans.get(number, (0, 0))) for number in range(words[0], words[-1] + 1))  # type: ignore[call-overload]
+    row = code.at(code.constant(table), code.add(value.operand, -words[0]), 2 * WORD)
+    length = str(lengths[0]) if len(set(lengths)) == 1 else code.get(code.at(row, WORD))
+    return replace(letters, pointer=code.at(letters.pointer, code.get(row), letters.item.size), length=length)  # type: ignore[union-attr]
+
+
+def _constant(code: Code, text: str) -> Seq:
+    letter = letter_of(text)
+    return Seq(str, letter, code.constant(text.encode(_CODECS[letter.size], "surrogatepass")), str(len(text)))
+
+
+def _letter(code: Code, text: Seq, index: str) -> str:
+    size = text.item.size  # type: ignore[union-attr]
+    raw = code.get(code.at(text.pointer, index, size), f"i{8 * size}")
+    return raw if size == WORD else code.op(f"zext i{8 * size} {raw} to i64")
+
+
+def as_word(code: Code, text: Seq, atoms: frozenset[int], fault: str) -> Num:
+    """The one of these atoms that is equal to the text. It is a fault if none is."""
+    words, found, done = words_in(atoms), code.local("i64"), code.label()
+    letters = {ord(word.text): word for word in words if len(word.text) == 1}
+    longer = [word for word in words if len(word.text) != 1]
+
+    def by_letter() -> None:
+        arms, other = {point: code.label() for point in letters}, code.label()
+        code.switch(_letter(code, text, "0"), arms, other)
+        for point, label in arms.items():
+            code.start(label)
+            code.put(found, str(letters[point]))
+            code.jump(done)
+        code.start(other)
+
+    def attempt(index: str) -> None:
+        number = code.get(code.at(code.constant(struct.pack(f"{len(longer)}q", *longer)), index, WORD))
+        word, differs = as_text(code, Num("atom", number, frozenset(longer))), code.label()
+        code.exit_if(code.test("ne", word.length, text.length), differs)
+        code.repeat(
+            text.length,
+            lambda at: code.exit_if(code.test("ne", _letter(code, word, at), _letter(code, text, at)), differs),
+        )
+        code.put(found, number)
+        code.jump(done)
+        code.start(differs)
+
+    if letters:
+        code.when(code.test("eq", text.length, 1), by_letter)
+    if longer:
+        code.repeat(str(len(longer)), attempt)
+    code.run(code.fail, fault)
+    code.resume(done)
+    return Num("atom", code.get(found), frozenset(words))
+
+
+def switch_atoms(
+    code: Code, value: Num, groups: list[list[int]], visit: Callable[[Num], object], rest: Callable[[Num], object]
+) -> None:
+    """Emit `visit` once for each group of atoms, and `rest` once for all else that the value may be."""
+    mixed, other, done = value.kind == "mixed", code.label(), code.label()
+    labels = [code.label() for _ in groups]
+    number = code.op(f"ashr i64 {value.operand}, 1") if mixed else value.operand
+    arms = {2 * atom + 1 if mixed else atom: label for group, label in zip(groups, labels) for atom in group}
+    code.switch(value.operand, arms, other)
+    for group, label in zip(groups, labels):
+        code.start(label)
+        code.run(visit, Num("atom", number, frozenset(group)))
+        code.jump(done)
+
+    code.start(other)
+    if left := value.atoms.difference(*groups):
+        code.run(rest, replace(value, atoms=left))
+    elif mixed:
+        code.run(rest, Num("int", number, blurred=value.blurred))
+    else:
+        code.leave("unreachable")
+    code.resume(done)
+
+
+def each_stray(code: Code, value: Num, kept: frozenset[int], text: bool, visit: Callable[[Value], object]) -> None:
+    """Visit each atom that is not `kept` as a constant or, with `text`, all such strings at once as a run of letters."""
+    strays = sorted(value.atoms - kept)
+    words: list[int] = [*words_in(strays)]
+    groups = [[atom] for atom in strays if atom not in words] + [words] * (text and bool(words))
+
+    def stray(group: Num) -> None:
+        first = min(group.atoms)
+        visit(as_text(code, group) if first in words else Const(code.alphabet.things[first]))
+
+    if groups:
+        switch_atoms(code, value, groups, stray, visit)
+    else:
+        visit(value)

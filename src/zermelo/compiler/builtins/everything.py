@@ -1,0 +1,5 @@
+"""Importing this registers every rewrite, stand-in and model."""
+
+# ruff: noqa: F401
+from zermelo.compiler.builtins import copying, for_models, formatting, iterators, library, packing, reflection
+from zermelo.compiler.runtime import counters, deques, dicts, floats, list_methods, rationals, sets, standard_library

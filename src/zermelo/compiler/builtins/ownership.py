@@ -1,0 +1,126 @@
+"""`is`, and who may change a list or an object.
+
+What is read from a state is built anew, so it is marked as lent: to change it is a fault, and the interpreter then
+names the line. What only stands for a constant, or may be in a state twice, has lost its identity as well.
+"""
+
+from fractions import Fraction
+
+from zermelo.compiler.backend.code import Code
+from zermelo.compiler.backend.storage import mark_of, owner_of
+from zermelo.compiler.classes import model_fields
+from zermelo.compiler.frontend.flow import cases
+from zermelo.compiler.frontend.values import (
+    Const,
+    Lst,
+    Num,
+    Obj,
+    Rec,
+    Value,
+    as_num,
+    boolean,
+    class_of,
+    described,
+    exact,
+    is_open,
+)
+from zermelo.compiler.shapes import COPIED, OWN, Unsupported
+
+_VALUES = (
+    int,
+    float,
+    Fraction,
+    str,
+    bytes,
+    tuple,
+    frozenset,
+    range,
+)  # whether two equal ones are one is CPython's affair
+CHANGED_STATE = "a change to a list or object that the rules did not make there"
+
+
+def anchor(value: Value) -> Lst | Obj | None:
+    """The list or object whose address and mark are those of the value, if it is one that can be changed."""
+    if isinstance(value, Rec) and model_fields(value.cls) and not issubclass(value.cls, _VALUES):
+        value = value.fields[0]
+    return value if isinstance(value, Lst | Obj) else None
+
+
+def require_own(code: Code, value: Lst | Obj) -> None:
+    if isinstance(value, Obj) or value.cell.lent:
+        code.require(code.test("eq", owner_of(code, value), OWN), CHANGED_STATE)
+
+
+def watch(code: Code, cls: type) -> None:
+    """Record that the rules change objects of this class, or ask which is which."""
+    code.inference.number("watched", cls)
+
+
+def is_watched(code: Code, value: Lst | Obj) -> bool:
+    """Whether the rules could tell that it is in two places."""
+    return isinstance(value, Lst) or value.cls in code.inference.listed("watched")
+
+
+def new_walk(code: Code) -> str:
+    """The number of a new walk through some lists and objects."""
+    serial = code.add(code.get("%arena"), 1)
+    code.put("%arena", serial)
+    return serial
+
+
+def meet_once(code: Code, value: Lst | Obj, walk: str, fault: str) -> None:
+    """Fault if this walk may have met the list or object before."""
+    place = mark_of(code, value)
+    mark, stamp = code.get(place), code.op(f"shl i64 {walk}, 2")
+    owner = code.op(f"and i64 {mark}, 3")
+    code.require(code.both(code.test("slt", mark, stamp), code.test("ne", owner, COPIED)), fault)
+    code.put(place, code.op(f"or i64 {stamp}, {owner}"))
+
+
+def identical(code: Code, left: Value, right: Value) -> str:
+    if isinstance(left, Const) and isinstance(right, Const):
+        return "true" if left.thing is right.thing else "false"
+    if isinstance(left, Const) or (is_open(right) and not is_open(left)):
+        left, right = right, left
+    if (
+        isinstance(left, Num)
+        and is_open(left)
+        and isinstance(right, Const)
+        and type(right.thing) not in (bool, *_VALUES)
+    ):
+        atom = code.alphabet.number(right.thing)
+        return code.test("eq", left.operand, 2 * atom + 1 if left.kind == "mixed" else atom)
+    if is_open(left):
+        return as_num(code, cases(code, left, lambda one: boolean(identical(code, one, right)))).operand
+    first, second = class_of(left), class_of(right)
+    if first is bool and second is bool:
+        return code.test("eq", exact(code, left), exact(code, right))
+    if first is not second and object not in (first, second):
+        if {first, second} == {int, bool}:
+            require_no_boolean(code, left if first is int else right)
+        return "false"
+    if first is object and isinstance(right, Const) and not callable(right.thing):
+        return "false"  # a function or an iterator
+    return _same_object(code, left, right)
+
+
+def require_no_boolean(code: Code, value: Value) -> None:
+    """For an operation that tells True from 1, which a variable that holds both does not."""
+    if isinstance(value, Num) and value.blurred:
+        code.require(code.test("ugt", exact(code, value), 1), "a value that is sometimes a bool and sometimes an int")
+
+
+def _same_object(code: Code, left: Value, right: Value) -> str:
+    one, other = anchor(left), anchor(right)
+    lost = "`is` on a list or object that is a constant, a move, or in the state twice"
+    if one and isinstance(one, Obj):
+        watch(code, one.cls)
+    if one and isinstance(right, Const):
+        code.require(code.test("eq", owner_of(code, one), OWN), lost)
+        return "false"
+    if not one or not other:
+        raise Unsupported(f"`is` on {described(left)}")
+    same = code.op(f"icmp eq ptr {mark_of(code, one)}, {mark_of(code, other)}")
+    sure = code.test("ule", code.op(f"mul i64 {owner_of(code, one)}, {owner_of(code, other)}"), 1)
+    code.require(code.either(same, sure), lost)
+    return same

@@ -1,0 +1,275 @@
+"""Calls to functions that have source. They are inlined, unless they are recursive or marked as routines."""
+
+import ast
+import enum
+import functools
+import inspect
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from inspect import Parameter, Signature
+from types import FunctionType
+from typing import Any
+
+from zermelo.compiler.backend.code import Code
+from zermelo.compiler.frontend.protocols import invoke
+from zermelo.compiler.frontend.routines import coroutine, recursive, specialised
+from zermelo.compiler.frontend.scope import Scope
+from zermelo.compiler.frontend.source import Definition, captured, definition, is_generator, only_passes_on
+from zermelo.compiler.frontend.values import (
+    NONE,
+    Body,
+    Const,
+    Fn,
+    Keywords,
+    Lazy,
+    Rec,
+    Value,
+    iterator,
+    lift,
+    record,
+    shape_of,
+)
+from zermelo.compiler.marks import is_routine
+from zermelo.compiler.shapes import Unsupported
+from zermelo.model.libraries import is_users_file
+
+_CACHED_TOLL = 32  # compiled code keeps no cache, so it gives up sooner on a function that Python would cache
+_MAX_NESTING = 12  # times that one of our own functions is inlined within itself, as for a dict of dicts
+_DATA = (int, float, Fraction, str, tuple, list, set, frozenset, range, enum.Enum, type(None))
+
+
+@dataclass
+class Closure:
+    """A function with the scope that it was defined in. One that is not nested has none."""
+
+    function: FunctionType  # the outermost
+    node: Definition
+    scope: Scope | None
+    signature: Signature
+    cached: bool = False
+
+
+@functools.lru_cache(maxsize=2048)
+def signature_of(function: Any) -> Signature:
+    return inspect.signature(function, follow_wrapped=False)
+
+
+def inline(
+    code: Code,
+    function: FunctionType,
+    given: list[Value],
+    named: dict[str, Value],
+    deliver: Body | None = None,
+    cached: bool = False,
+) -> Value:
+    """Emit a call. With `deliver`, each value that the function returns goes there, and the call gives None."""
+    callee = Closure(function, definition(function), None, signature_of(function), cached)
+    arguments = _bound(code, callee, given, named)
+    if is_routine(function) and _have_shapes(code, arguments):
+        return specialised(
+            code, function, list(arguments.values()), lambda *own: _inlined(code, callee, dict(zip(arguments, own)))
+        )
+    return _called(code, callee, arguments, deliver)
+
+
+def start(code: Code, generator: Any, given: list[Value]) -> Value:
+    callee = Closure(generator, definition(generator), None, signature_of(generator))
+    return started_closure(code, callee, _bound(code, callee, given, {}), code.visit(code.site))
+
+
+def closure(scope: Scope, node: Definition, default_of: Callable[[ast.expr], Value], cached: bool = False) -> Fn:
+    spec, parameters = node.args, []
+    defaults = [None] * (len(spec.posonlyargs) + len(spec.args) - len(spec.defaults)) + list(spec.defaults)
+    groups: list[tuple[Any, list[ast.arg], list[Any]]] = [
+        (Parameter.POSITIONAL_ONLY, spec.posonlyargs, defaults),
+        (Parameter.POSITIONAL_OR_KEYWORD, spec.args, defaults[len(spec.posonlyargs) :]),
+        (Parameter.VAR_POSITIONAL, [spec.vararg] if spec.vararg else [], [None]),
+        (Parameter.KEYWORD_ONLY, spec.kwonlyargs, spec.kw_defaults),
+        (Parameter.VAR_KEYWORD, [spec.kwarg] if spec.kwarg else [], [None]),
+    ]
+    for kind, names, expressions in groups:
+        for name, expression in zip(names, expressions):
+            default = _Default(default_of(expression)) if expression else Parameter.empty
+            parameters.append(Parameter(name.arg, kind, default=default))
+    return _as_value(scope.code, Closure(scope.function, node, scope, Signature(parameters), cached))
+
+
+@dataclass
+class _Default:
+    value: Value
+
+
+def _as_value(code: Code, callee: Closure) -> Fn:
+    return Fn(
+        lambda given, named: _called(code, callee, _bound(code, callee, given, named), None), callee, callee.signature
+    )
+
+
+def _bound(code: Code, callee: Closure, given: list[Value], named: dict[str, Value]) -> dict[str, Value]:
+    try:
+        passed = callee.signature.bind(*given, **named).arguments
+    except TypeError:
+        code.fail("TypeError")
+    arguments = {}
+    for name, parameter in callee.signature.parameters.items():
+        if parameter.kind is parameter.VAR_KEYWORD:
+            pairs = tuple(Rec(tuple, (Const(key), value)) for key, value in passed.get(name, {}).items())
+            bare = not _is_users(callee) or only_passes_on(callee.node, name)
+            arguments[name] = Rec(Keywords, pairs) if bare else invoke(code, dict, Rec(tuple, pairs))
+        elif parameter.kind is parameter.VAR_POSITIONAL:
+            arguments[name] = record(tuple, list(passed.get(name, ())))
+        elif name in passed:
+            arguments[name] = passed[name]
+        else:
+            default = parameter.default
+            arguments[name] = default.value if isinstance(default, _Default) else lift(default)
+    return arguments
+
+
+def _is_users(callee: Closure) -> bool:
+    return is_users_file(callee.function.__code__.co_filename)
+
+
+def _have_shapes(code: Code, arguments: dict[str, Value]) -> bool:
+    if any(isinstance(value, Lazy) for value in arguments.values()):
+        return False
+    try:
+        for value in arguments.values():
+            shape_of(code, value)
+    except Unsupported:
+        return False
+    return True
+
+
+def _called(code: Code, callee: Closure, arguments: dict[str, Value], deliver: Body | None) -> Value:
+    nesting, generator = code.context.inlining.count(callee.node), is_generator(callee.node)
+    if nesting > _MAX_NESTING:
+        raise Unsupported("very deep nesting")
+    if generator and nesting and _is_users(callee):
+        result = started_closure(code, callee, arguments, None)
+    elif generator:
+        site = code.visit(code.site)
+
+        def emit(body: Body) -> None:
+            code.site = site
+            _inlined(code, callee, arguments, on_yield=body)
+
+        result = iterator(code, emit, lambda: started_closure(code, callee, arguments, site))
+    elif nesting and _is_users(callee):
+        result = _apart(code, callee, arguments)
+    else:
+        return _inlined(code, callee, arguments, on_return=deliver)
+    if deliver:
+        deliver(result)
+    return NONE if deliver else result
+
+
+def _inlined(
+    code: Code,
+    callee: Closure,
+    arguments: dict[str, Value],
+    on_yield: Body | None = None,
+    on_return: Body | None = None,
+) -> Value:
+    from zermelo.compiler.frontend.statements import Statements  # calls and statements are defined by each other
+
+    outer = code.context
+
+    def returned(value: Value) -> None:
+        assert on_return
+        with code.inside(outer):
+            on_return(value)
+
+    code.site = code.visit((code.site, id(callee.node)))
+    with code.inside(replace(outer, inlining=(*outer.inlining, callee.node))):
+        frame = Statements(code, callee.function, callee.node, callee.scope)
+        return frame.run(arguments, on_yield, returned if on_return else None)
+
+
+def _apart(code: Code, callee: Closure, arguments: dict[str, Value]) -> Value:
+    """A recursive call. What the function reads from the scopes around it is passed as more arguments."""
+    lifting = _Lifting(code)
+    make_callee = lifting.of_closure(callee)
+    makers = {name: lifting.of_value(value) for name, value in arguments.items()}
+
+    def body(*passed: Value) -> Value:
+        leaves = iter(passed)
+        own = make_callee(leaves)
+        return _inlined(code, own, {name: make(leaves) for name, make in makers.items()})
+
+    return recursive(code, tuple(lifting.key), lifting.leaves, body, _CACHED_TOLL if callee.cached else 1)
+
+
+def started_closure(code: Code, callee: Closure, arguments: dict[str, Value], site: Hashable) -> Value:
+    """A generator as a coroutine. All the calls with one `site` share it."""
+    lifting = _Lifting(code, lasting=True)
+    make_callee = lifting.of_closure(callee)
+    makers = {name: lifting.of_value(value) for name, value in arguments.items()}
+
+    def body(passed: list[Value], give: Body) -> None:
+        leaves = iter(passed)
+        own = make_callee(leaves)
+        _inlined(code, own, {name: make(leaves) for name, make in makers.items()}, on_yield=give)
+
+    return coroutine(code, (site, *lifting.key), lifting.leaves, body)
+
+
+Leaves = Iterator[Value]
+
+
+class _Lifting:
+    """Takes values apart into `leaves`, which are passed at run time, and a `key`, which is all else about them.
+
+    Each method returns a way to put its value together again from the leaves, in the same order.
+    """
+
+    def __init__(self, code: Code, lasting: bool = False) -> None:
+        self._code, self._lasting = code, lasting  # whether the callee runs on while its caller does
+        self.key: list[Hashable] = []
+        self.leaves: list[Value] = []
+        self._met: set[tuple[int, int]] = set()
+        self._remade: dict[tuple[int, int], Closure] = {}
+
+    def of_value(self, value: Value) -> Callable[[Leaves], Value]:
+        if isinstance(value, Fn) and isinstance(value.source, Closure):
+            make = self.of_closure(value.source)
+            return lambda leaves: _as_value(self._code, make(leaves))
+        if isinstance(value, Const) and not isinstance(value.thing, _DATA):
+            self.key.append(id(value.thing))
+            return lambda _: value
+        if isinstance(value, Rec) and value.cls is Keywords:
+            raise Unsupported("`**` in a recursive function")
+        self.key.append("leaf")
+        self.leaves.append(value)
+        return next
+
+    def of_closure(self, callee: Closure) -> Callable[[Leaves], Closure]:
+        name, scope = (id(callee.node), id(callee.function)), callee.scope
+        self.key.append(name)
+        if name in self._met:
+            return lambda _: self._remade[name]
+        self._met.add(name)
+        names = captured(callee.function, callee.node) if scope else ()
+        found = {free: held for free in names if scope and (held := scope.capture(free, self._lasting))}
+        makers = {free: self.of_value(value) for free, (value, _) in found.items()}
+        defaults = {
+            one.name: self.of_value(one.default.value)
+            for one in callee.signature.parameters.values()
+            if isinstance(one.default, _Default)
+        }
+
+        def remake(leaves: Leaves) -> Closure:
+            own = Scope(self._code, callee.function, None, None) if scope else None
+            remade = self._remade[name] = replace(callee, scope=own)
+            for free, make in makers.items():
+                assert own
+                own.adopt(free, make(leaves), shared=found[free][1])
+            parameters = [
+                one.replace(default=_Default(defaults[one.name](leaves))) if one.name in defaults else one
+                for one in callee.signature.parameters.values()
+            ]
+            remade.signature = Signature(parameters)
+            return remade
+
+        return remake

@@ -1,0 +1,99 @@
+"""The patterns of `match`."""
+
+import ast
+from collections.abc import Callable, Sequence
+
+from zermelo.compiler.backend.code import Code, Label
+from zermelo.compiler.builtins.comparisons import each_case, equal, ordered, truth
+from zermelo.compiler.builtins.ownership import identical
+from zermelo.compiler.builtins.sequences import contains, length, subscript, unpacked
+from zermelo.compiler.classes import is_collection
+from zermelo.compiler.frontend.attributes import attribute
+from zermelo.compiler.frontend.protocols import invoke
+from zermelo.compiler.frontend.source import assigned, unsupported
+from zermelo.compiler.frontend.values import Const, Value, class_of, described, integer
+from zermelo.compiler.shapes import Unsupported
+
+_MATCH_THEMSELVES = (bool, int, float, str, tuple, list, dict, set, frozenset)
+
+
+class Matcher:
+    """Control goes on if the pattern matches, and to `miss` if not. What it captures is for the caller to bind."""
+
+    def __init__(self, code: Code, value_of: Callable[[ast.expr], Value], miss: Label) -> None:
+        self._code, self._value_of, self._miss = code, value_of, miss
+        self.captures: list[tuple[str, Value]] = []
+
+    def _only_if(self, condition: str) -> None:
+        self._code.exit_if(self._code.negate(condition), self._miss)
+
+    def match(self, pattern: ast.pattern, subject: Value) -> None:
+        code = self._code
+        match pattern:
+            case ast.MatchValue(value):
+                self._only_if(equal(code, subject, self._value_of(value)))
+            case ast.MatchSingleton(thing):
+                self._only_if(identical(code, subject, Const(thing)))
+            case ast.MatchAs(inner, name):
+                if inner:
+                    self.match(inner, subject)
+                self.captures += [(name, subject)] if name else []
+            case ast.MatchStar(name):
+                self.captures += [(name, subject)] if name else []
+            case ast.MatchOr(options) if not assigned(pattern):
+                self._any_of(options, subject)
+            case ast.MatchSequence(parts):
+                self._sequence(parts, subject)
+            case ast.MatchClass():
+                self._instance(pattern, subject)
+            case ast.MatchMapping(keys, parts, None):
+                self._only_if(truth(code, invoke(code, isinstance, subject, Const(dict))))
+                for key, part in zip(map(self._value_of, keys), parts):
+                    self._only_if(contains(code, subject, key))
+                    self.match(part, subscript(code, subject, key))
+            case _:
+                raise unsupported(pattern)
+
+    def _any_of(self, options: list[ast.pattern], subject: Value) -> None:
+        code, hit = self._code, self._code.label()
+        for option in options:
+            other = code.label()
+            code.run(Matcher(code, self._value_of, other).match, option, subject)
+            code.jump(hit)
+            code.start(other)
+        code.jump(self._miss)
+        code.resume(hit)
+
+    def _sequence(self, parts: list[ast.pattern], subject: Value) -> None:
+        code = self._code
+        star = next((at for at, part in enumerate(parts) if isinstance(part, ast.MatchStar)), None)
+
+        def fits(one: Value) -> str:
+            if isinstance(one, Const) and isinstance(one.thing, Sequence) and not is_collection(one.thing):
+                raise Unsupported(f"matching {described(one)}")
+            if not issubclass(class_of(one), Sequence) or issubclass(class_of(one), str):
+                return "false"
+            size = integer(length(code, one))
+            return (
+                equal(code, size, Const(len(parts)))
+                if star is None
+                else ordered(code, "GtE", size, Const(len(parts) - 1))
+            )
+
+        self._only_if(each_case(code, subject, fits, 0))
+        for part, item in zip(parts, unpacked(code, subject, len(parts), star)):
+            self.match(part, item)
+
+    def _instance(self, pattern: ast.MatchClass, subject: Value) -> None:
+        code, cls = self._code, self._value_of(pattern.cls)
+        if not isinstance(cls, Const):
+            raise unsupported(pattern)
+        self._only_if(truth(code, invoke(code, isinstance, subject, cls)))
+        if cls.thing in _MATCH_THEMSELVES and len(pattern.patterns) == 1 and not pattern.kwd_attrs:
+            self.match(pattern.patterns[0], subject)
+            return
+        names = getattr(cls.thing, "__match_args__", ())
+        if len(pattern.patterns) > len(names):
+            code.fail("TypeError")
+        for name, part in [*zip(names, pattern.patterns), *zip(pattern.kwd_attrs, pattern.kwd_patterns)]:
+            self.match(part, attribute(code, subject, name))

@@ -1,0 +1,89 @@
+"""Special methods: those that a user wrote, those that `dataclass` made, and those of a built-in type's model."""
+
+import dataclasses
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any
+
+from zermelo.compiler.backend.code import Code
+from zermelo.compiler.classes import is_written, lookup, model_member
+from zermelo.compiler.frontend.values import Const, Num, Value, class_of, described, is_open
+from zermelo.compiler.marks import MODELS
+from zermelo.compiler.shapes import Unsupported
+
+_GENERATED = ("__init__", "__eq__", "__lt__", "__le__", "__gt__", "__ge__", "__hash__")
+
+
+@dataclasses.dataclass(frozen=True)
+class Generated:
+    """A method that `dataclass` made. It has no source, so it is compiled from the class's fields."""
+
+    cls: Any
+    name: str
+
+
+def method_among(classes: tuple[type, ...], name: str) -> FunctionType | Generated | None:
+    owner, member = lookup(classes, name)
+    if not isinstance(member, FunctionType):
+        return None
+    if is_written(member):
+        return member
+    return Generated(owner, name) if name in _GENERATED and dataclasses.is_dataclass(owner) else None
+
+
+def special(value: Value, name: str) -> FunctionType | Generated | None:
+    cls = class_of(value)
+    if isinstance(value, Num):
+        return None
+    return model_member(cls, name) if cls in MODELS else method_among(cls.__mro__, name)
+
+
+def apply(code: Code, callee: Value, arguments: list[Value], named: dict[str, Value]) -> Value:
+    from zermelo.compiler.frontend.calls import call  # every operation may be a call, and calls use every operation
+
+    return call(code, callee, arguments, named)
+
+
+def invoke(code: Code, function: Callable[..., Any] | Generated, /, *arguments: Value, **named: Value) -> Value:
+    return apply(code, Const(function), list(arguments), named)
+
+
+def started(code: Code, generator: Callable[..., Any], *arguments: Value) -> Value:
+    """One of our own generators, as a coroutine."""
+    from zermelo.compiler.frontend.functions import start
+
+    return start(code, generator, list(arguments))
+
+
+def ask(code: Code, value: Value, name: str, *arguments: Value) -> Value:
+    """Call a special method that the value has to have."""
+    method = special(value, name)
+    if method is None:
+        raise Unsupported(f"`{name}` of {described(value)}")
+    return invoke(code, method, value, *arguments)
+
+
+def by_either(code: Code, forward: str, backward: str, left: Value, right: Value, compares: bool) -> Value | None:
+    """Ask the two sides of an operator in Python's order. None if neither has a method that gives an answer."""
+    asked = [(special(left, forward), left, right)]
+    first, second = class_of(left), class_of(right)
+    if compares or first is not second:
+        asked.append((special(right, backward), right, left))
+    if first is not second and issubclass(second, first) and asked[-1][0]:
+        if not asked[0][0] or (first not in MODELS and not compares and asked[-1][0] != special(left, backward)):
+            raise Unsupported(f"an operator between {described(left)} and {described(right)}")
+        asked = asked[::-1] if compares else asked
+    for method, one, other in asked:
+        answer = invoke(code, method, one, other) if method else Const(NotImplemented)
+        if not isinstance(answer, Const) or answer.thing is not NotImplemented:
+            _require_an_answer(code, answer)
+            return answer
+    return None
+
+
+def _require_an_answer(code: Code, answer: Value) -> None:
+    from zermelo.compiler.builtins.ownership import identical  # which takes values apart by way of this module
+
+    if is_open(answer):
+        declined = identical(code, answer, Const(NotImplemented))
+        code.require(code.negate(declined), "an operator that returned NotImplemented")

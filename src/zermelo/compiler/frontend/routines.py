@@ -1,0 +1,119 @@
+"""Real functions, for recursion and for code that is too common to inline.
+
+Arguments go in one block of memory and the result comes back in another, and LLVM turns both into registers.
+"""
+
+from collections.abc import Callable, Hashable
+from types import GeneratorType
+
+from zermelo.compiler.backend.code import ARENA, SHARED, Code
+from zermelo.compiler.backend.coroutines import ENDED, MAX_FRAME
+from zermelo.compiler.backend.storage import load, new_list, places, store
+from zermelo.compiler.frontend.values import Body, Const, Lst, Num, Rec, Value, shape_of
+from zermelo.compiler.shapes import INT, WORD, Record, Scalar, Shape, Unsupported, size_of
+
+MAX_DEPTH = 400  # calls; deeper recursion is left to the interpreter, which knows Python's own limit
+_TOLL = 16  # bytes of the arena a call, so that recursion that runs away ends in a fault
+
+
+def specialised(code: Code, name: Hashable, arguments: list[Value], body: Callable[..., Value]) -> Value:
+    """Call the function that `body` writes for arguments of just these shapes."""
+    shapes = tuple(_general(shape_of(code, argument)) for argument in arguments)
+    return _called(code, (name, shapes), shapes, arguments, body)
+
+
+def recursive(code: Code, name: Hashable, arguments: list[Value], body: Callable[..., Value], toll: int = 1) -> Value:
+    """Call the one function that `body` writes for all the arguments that it is ever given."""
+    code.allocate(str(toll), _TOLL)
+    return _called(code, name, _widened(code, name, arguments), arguments, body)
+
+
+def coroutine(code: Code, name: Hashable, arguments: list[Value], body: Callable[[list[Value], Body], object]) -> Value:
+    """Start the one coroutine that `body` writes. Its control block holds its status, its handle and its last item."""
+    from zermelo.compiler.builtins import lists  # which compares items, and so calls routines
+
+    shapes, cell = _widened(code, name, arguments), code.cell((name, "item"))
+
+    def give(item: Value) -> None:
+        last = Lst(cell, code.get(code.at("%result", 2, WORD), "ptr"))
+        lists.truncate(code, last, "0")
+        lists.append(code, last, item)
+        code.suspend()
+
+    def emit() -> None:
+        code.require(code.test("ule", "%size", MAX_FRAME), "a very large generator")
+        passed = _arguments(code, name, shapes)
+        code.suspend()
+        code.run(body, passed, give)
+        code.finish(str(ENDED))
+
+    _define(code, name, emit, True)
+    control, last = code.allocate("3", WORD), new_list(code, cell)
+    code.put(code.at(control, 2, WORD), last.header, "ptr")
+    passed = _passed(code, shapes, arguments)
+    code.require(code.test("ule", code.get("%top"), ARENA - 2 * MAX_FRAME), "a very long sequence")
+    code.op(f"call ptr {code.functions[name]}({passed}, ptr {control})")
+    code.pass_on(code.get(control))
+    return Rec(GeneratorType, (last, Num("int", code.op(f"ptrtoint ptr {control} to i64"))))
+
+
+def _widened(code: Code, name: Hashable, arguments: list[Value]) -> tuple[Shape, ...]:
+    cells = [code.cell((name, "argument", index)) for index in range(len(arguments))]
+    for cell, argument in zip(cells, arguments):
+        cell.widen(_general(shape_of(code, argument)))
+    return tuple(cell.shape for cell in cells)
+
+
+def _general(shape: Shape) -> Shape:
+    if isinstance(shape, Record):
+        return Record(shape.cls, tuple(map(_general, shape.fields)))
+    return INT if isinstance(shape, Scalar) and shape.kind == "int" and not shape.blurred else shape
+
+
+def _called(
+    code: Code, name: Hashable, shapes: tuple[Shape, ...], arguments: list[Value], body: Callable[..., Value]
+) -> Value:
+    result = code.cell((name, "result"))
+
+    def emit() -> None:
+        value = body(*_arguments(code, name, shapes))
+        result.widen(shape_of(code, value))
+        store(code, "%result", result.shape, value)
+        code.finish("0")
+
+    _define(code, name, emit, False)
+    passed, answer = _passed(code, shapes, arguments), code.local(f"[{size_of(result.shape)} x i8]")
+    code.pass_on(code.op(f"call i64 {code.functions[name]}({passed}, ptr {answer})"))
+    return load(code, answer, result.shape)
+
+
+def _define(code: Code, name: Hashable, emit: Callable[[], None], is_coroutine: bool) -> None:
+    if name not in code.functions:
+        code.functions[name] = f"@f{len(code.functions)}"
+        try:
+            code.define(code.functions[name], emit, is_coroutine)
+        except Unsupported as refusal:
+            code.refused[name] = refusal
+    if name in code.refused:
+        raise code.refused[name]
+
+
+def _passed(code: Code, shapes: tuple[Shape, ...], arguments: list[Value]) -> str:
+    given = code.local(f"[{sum(map(size_of, shapes))} x i8]")
+    for at, shape, argument in zip(places(code, given, shapes), shapes, arguments):
+        store(code, at, shape, argument)
+    return f"{SHARED}, i64 {code.add(code.depth, 1)}, ptr {given}"
+
+
+def _arguments(code: Code, name: Hashable, shapes: tuple[Shape, ...]) -> list[Value]:
+    code.site = code.visit(name)
+    code.require(code.test("slt", code.depth, MAX_DEPTH), "very deep recursion")
+    return [_argument(code, at, shape) for at, shape in zip(places(code, "%given", shapes), shapes)]
+
+
+def _argument(code: Code, pointer: str, shape: Shape) -> Value:
+    """An atom that can be only one thing is a constant."""
+    value = load(code, pointer, shape)
+    if isinstance(value, Num) and value.kind == "atom" and len(value.atoms) == 1:
+        return Const(code.alphabet.things[min(value.atoms)])
+    return value

@@ -1,0 +1,106 @@
+"""`*` and `**` in a call."""
+
+import ast
+import dataclasses
+import inspect
+from collections.abc import Callable
+from types import FunctionType, MethodType
+
+from zermelo.compiler.backend.code import Code, literal
+from zermelo.compiler.backend.storage import view
+from zermelo.compiler.builtins.sequences import contains, length, subscript
+from zermelo.compiler.classes import field_names, is_plain_class
+from zermelo.compiler.frontend.attributes import attribute
+from zermelo.compiler.frontend.flow import MAX_CASES, cases, choose
+from zermelo.compiler.frontend.values import (
+    Const,
+    Fn,
+    Keywords,
+    Lazy,
+    Rec,
+    Value,
+    class_of,
+    described,
+    is_open,
+    lift,
+)
+from zermelo.compiler.shapes import Never, Scalar, Unsupported, words_in
+
+Named = dict[str, Value]
+Pairs = list[tuple[Value, Value]]
+
+
+def known_length(code: Code, items: Value) -> int | None:
+    sized = (
+        not isinstance(items, Lazy) and not is_open(items) and issubclass(class_of(items), tuple | list | str | range)
+    )
+    return literal(length(code, items)) if sized else None
+
+
+def left_for_star(callee: Value, node: ast.Call) -> int | None:
+    """How many items a `*` must give, for the call to have just the arguments that it needs. Others then fault."""
+    function = callee.thing if isinstance(callee, Const) else None
+    if isinstance(callee, Fn) and callee.signature:
+        signature = callee.signature
+    elif isinstance(function, FunctionType | MethodType):
+        signature = inspect.signature(function)
+    elif isinstance(function, type) and (field_names(function) or is_plain_class(function)):
+        signature = inspect.signature(function)
+    else:
+        return None
+    named = {keyword.arg for keyword in node.keywords}
+    parameters = [one for one in signature.parameters.values() if one.name not in named]
+    if sum(isinstance(argument, ast.Starred) for argument in node.args) > 1:
+        return None
+    if all(one.kind <= one.POSITIONAL_OR_KEYWORD and one.default is one.empty for one in parameters):
+        return max(0, len(parameters) - len(node.args) + 1)
+    return None
+
+
+def spread(code: Code, mapping: Value, unchanged: Value | None) -> Pairs:
+    """The names and values of `**mapping`.
+
+    A dict that varies has to have every key that it can have, unless `unchanged` is a record that has the rest.
+    """
+    if isinstance(mapping, Const) and type(mapping.thing) is dict:
+        return [(Const(name), lift(thing)) for name, thing in mapping.thing.items()]
+    if isinstance(mapping, Rec) and mapping.cls is Keywords:
+        return [(pair.fields[0], pair.fields[1]) for pair in mapping.fields if isinstance(pair, Rec)]
+    keys = view(code, mapping.fields[0]).item if isinstance(mapping, Rec) and issubclass(mapping.cls, dict) else None
+    if not isinstance(keys, Scalar | Never):
+        raise Unsupported(f"`**` on {described(mapping)}")
+    names = [Const(word.text) for word in words_in(getattr(keys, "atoms", ()))]
+    present = [contains(code, mapping, name) for name in names]
+    count = "0"
+    for there in present:
+        code.require("true" if unchanged else there, "`**` on a dict whose keys vary")
+        count = code.add(count, code.pick(there, 1, 0))
+    code.require(code.test("eq", count, length(code, mapping)), "TypeError")
+
+    def value_for(name: Const, there: str) -> Value:
+        given = lambda: subscript(code, mapping, name)  # noqa: E731
+        return choose(code, there, given, lambda: attribute(code, unchanged, name.thing)) if unchanged else given()
+
+    return [(name, value_for(name, there)) for name, there in zip(names, present)]
+
+
+def is_replacing(node: ast.Call, callee: Value) -> bool:
+    return callee == Const(dataclasses.replace) or (
+        isinstance(node.func, ast.Attribute) and node.func.attr == "_replace"
+    )
+
+
+def with_names(code: Code, pairs: Pairs, finish: Callable[[Named], Value], named: Named | None = None) -> Value:
+    """Make the call once for each name that a key may be."""
+    if not pairs:
+        return finish(named or {})
+    (key, value), *rest = pairs
+
+    def with_key(name: Value) -> Value:
+        if not isinstance(name, Const):
+            raise Unsupported("`**` with a key that is made up")
+        if type(name.thing) is not str or name.thing in (named or {}):
+            code.fail("TypeError")
+        return with_names(code, rest, finish, {**(named or {}), name.thing: value})
+
+    return cases(code, key, with_key, MAX_CASES)

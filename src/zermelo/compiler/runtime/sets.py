@@ -1,0 +1,473 @@
+"""Sets and frozensets. The order of a set can change a result, so the table grows and probes just as CPython's does."""
+
+import copy
+import ctypes
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from zermelo.compiler.backend.thawing import Hashed
+from zermelo.compiler.marks import kernel, models, routine
+from zermelo.compiler.runtime.primitives import made, same_items, take_over, viewed, zeros
+from zermelo.compiler.shapes import WORD, Unsupported
+
+CHECKED_ON = ((3, 11), (3, 12), (3, 13))  # the versions of CPython whose sets have been compared with these
+_LEAST, _RUN, _DELETED = 8, 10, -1
+_FILL, _FINGER, _CHANGES = range(3)
+_LOW_59 = (1 << 59) - 1
+AnySet = set | frozenset
+
+
+@kernel
+def _way(size: int, code: int) -> Iterator[int]:
+    """The slots that a hash tries, without end: short runs, with a leap between them."""
+    start = place = code & size - 1
+    while True:
+        yield place
+        place += 1
+        if place == start + _RUN or start + _RUN > size:
+            code = code >> 5 & _LOW_59
+            place = start = (5 * start + 1 + code) & size - 1
+
+
+@kernel
+def _slot_of(items: Any, hashes: Any, slots: Any, item: Any, code: int) -> Any:
+    """The item's slot. If it has none, the complement of the slot that it would get."""
+    free = -1
+    for place in _way(len(slots), code):
+        entry = slots[place]
+        if entry == 0:
+            return ~(place if free < 0 else free)
+        if entry == _DELETED:
+            free = place
+        elif hashes[entry - 1] == code and items[entry - 1] == item:
+            return place
+
+
+@kernel
+def _slot_for(slots: Any, code: int, wanted: int) -> int:
+    """The first slot along a hash's way that holds `wanted`."""
+    return next(place for place in _way(len(slots), code) if slots[place] == wanted)
+
+
+@routine
+@kernel
+def _spread(old: Any, hashes: Any, size: int) -> Any:
+    slots = zeros(size)
+    for entry in old:
+        if entry > 0:
+            slots[_slot_for(slots, hashes[entry - 1], 0)] = entry
+    return slots
+
+
+@kernel
+def _size_for(count: int) -> int:
+    return max(_LEAST, 1 << count.bit_length())
+
+
+@kernel
+def _stirred(hashes: Any) -> int:
+    total = (len(hashes) + 1) * 1927868237
+    for code in hashes:
+        total ^= (code ^ 89869747 ^ code << 16) * 3644798167
+    total ^= (total >> 11 & (1 << 53) - 1) ^ (total >> 25 & (1 << 39) - 1)
+    total = total * 69069 + 907133923
+    return 590923713 if total == -1 else total  # type: ignore[no-any-return]
+
+
+def _empty(cls: Any) -> Any:
+    return made(cls, [], zeros(0), zeros(_LEAST), zeros(3))
+
+
+def _as_set(items: Any) -> Any:
+    return items if isinstance(items, AnySet) else set(items)
+
+
+@models(frozenset)
+class FrozenSet:
+    _items: Any  # in no special order
+    _hashes: Any
+    _slots: Any  # 0 if free, or one more than an item's place
+    _counts: Any
+
+    @staticmethod
+    def _fields_of(thing: Any) -> tuple[Any, ...]:
+        if sys.implementation.name != "cpython" or sys.version_info[:2] not in CHECKED_ON:
+            raise Unsupported("a set, under a version of Python whose sets have not been checked")
+        header = (ctypes.c_ssize_t * 6).from_address(id(thing) + object.__basicsize__)
+        fill, _, mask, table, _, finger = header
+        items = sorted(thing, key=repr)  # so that the compiled text is the same in every process
+        places = {id(item): place for place, item in enumerate(items, 1)}
+        addresses = memoryview(ctypes.string_at(table, (mask + 1) * 2 * WORD)).cast("P")[::2]
+        slots = Hashed(places.get(address, _DELETED) if address else 0 for address in addresses)
+        return items, Hashed(map(hash, items)), slots, Hashed([fill, finger, 0])
+
+    @staticmethod
+    def _parts_of(thing: Any) -> tuple[Any, ...]:
+        items, _, slots, counts = FrozenSet._fields_of(thing)
+        places = {entry: slot for slot, entry in enumerate(slots)}
+        placed = tuple((item, places[entry]) for entry, item in enumerate(items, 1))
+        return placed, len(slots).bit_length() - 1, counts[_FILL] - len(items)
+
+    @staticmethod
+    def _members_of(thing: Any) -> Any:
+        return thing
+
+    @staticmethod
+    def _thing_from(cls: Any, parts: Any) -> Any:
+        return cls(item for item, _ in sorted(parts[0], key=lambda placed: placed[1]))
+
+    def _parts(self) -> Any:
+        places = zeros(len(self._items) + 2)
+        for slot, entry in enumerate(self._slots):
+            places[entry + 1] = slot
+        placed = [(item, places[place]) for place, item in enumerate(self._items, 2)]
+        return viewed(placed), len(self._slots).bit_length() - 1, self._counts[_FILL] - len(self._items)
+
+    @staticmethod
+    def _rebuilt(cls: Any, parts: Any) -> Any:
+        """Where deleted slots were is not kept, since a state's set is only read or copied."""
+        placed, bits, deleted = parts
+        self = made(cls, [item for item, _ in placed], zeros(len(placed)), zeros(1 << bits), zeros(3))
+        for place, (item, slot) in enumerate(placed):
+            self._hashes[place], self._slots[slot] = hash(item), place + 1
+        self._counts[_FILL] = len(placed) + deleted
+        if deleted:
+            _mend(self._slots, self._hashes)
+        return self
+
+    def _members(self) -> Any:
+        return viewed(self._items)
+
+    def _changes(self) -> Any:
+        return self._counts[_CHANGES]
+
+    def _in_order(self) -> Any:
+        return tuple(self._items[entry - 1] for entry in self._slots if entry > 0)
+
+    @staticmethod
+    def _new(cls: Any, items: Any = (), /) -> Any:
+        if cls is frozenset and isinstance(items, frozenset):
+            return items
+        if isinstance(items, AnySet):
+            return items._copy_as(cls)
+        return _empty(cls)._update(items)
+
+    def _has(self, item: Any, code: int) -> bool:
+        return _slot_of(self._items, self._hashes, self._slots, item, code) >= 0
+
+    def _resize(self, count: int) -> None:
+        take_over(self._slots, _spread(viewed(self._slots), viewed(self._hashes), _size_for(count)))
+        self._counts[_FILL] = len(self._items)
+
+    def _grow(self) -> None:
+        self._resize(len(self._items) * (2 if len(self._items) > 50_000 else 4))
+
+    def _add(self, item: Any, code: int) -> None:
+        slot = ~_slot_of(self._items, self._hashes, self._slots, item, code)
+        if slot < 0:
+            return
+        self._items.append(item)
+        self._hashes.append(code)
+        was_free = self._slots[slot] == 0
+        self._slots[slot] = len(self._items)
+        self._counts[_CHANGES] += 1
+        if was_free:
+            self._counts[_FILL] += 1
+            if self._counts[_FILL] * 5 >= (len(self._slots) - 1) * 3:
+                self._grow()
+
+    def _vacate(self, slot: int) -> None:
+        """The last item takes the place of the one that goes."""
+        entry, count = self._slots[slot], len(self._items)
+        item, code = self._items.pop(), self._hashes.pop()
+        self._slots[_slot_for(self._slots, code, count)] = entry
+        self._slots[slot] = _DELETED
+        if entry < count:
+            self._items[entry - 1], self._hashes[entry - 1] = item, code
+        self._counts[_CHANGES] += 1
+
+    def _discard(self, item: Any, code: int) -> bool:
+        slot = _slot_of(self._items, self._hashes, self._slots, item, code)
+        if slot >= 0:
+            self._vacate(slot)
+        return slot >= 0
+
+    def _make_room(self, count: int) -> None:
+        if (self._counts[_FILL] + count) * 5 >= (len(self._slots) - 1) * 3:
+            self._resize((len(self._items) + count) * 2)
+
+    def _entries(self) -> Iterator[Any]:
+        for entry in self._slots:
+            if entry > 0:
+                yield self._items[entry - 1], self._hashes[entry - 1]
+
+    def _copy_as(self, cls: Any) -> Any:
+        count = len(self._items)
+        size = _LEAST if count * 5 < (_LEAST - 1) * 3 else _size_for(2 * count)
+        counts = zeros(3)
+        counts[_FILL] = count
+        if size == len(self._slots) and self._counts[_FILL] == count:
+            return made(cls, list(self._items), _words(self._hashes), _words(self._slots), counts)
+        slots = _spread(viewed(self._slots), viewed(self._hashes), size)
+        return made(cls, list(self._items), _words(self._hashes), slots, counts)
+
+    @routine
+    def _merge(self, other: Any) -> None:
+        if not other._items or same_items(self._items, other._items):
+            return
+        self._make_room(len(other._items))
+        if self._counts[_FILL] == 0 and len(self._slots) == len(other._slots):
+            if other._counts[_FILL] == len(other._items):
+                self._items.extend(other._items)
+                take_over(self._hashes, _words(other._hashes))
+                take_over(self._slots, _words(other._slots))
+                self._counts[_FILL] = len(self._items)
+                self._counts[_CHANGES] += 1
+                return
+        for item, code in other._entries():
+            self._add(item, code)
+
+    def _update(self, other: Any) -> Any:
+        if isinstance(other, AnySet):
+            self._merge(other)
+            return self
+        if type(other) is dict:
+            self._make_room(len(other))
+        for item in other:
+            self._add(item, hash(item))
+        return self
+
+    def _clear(self) -> None:
+        self._items.clear()
+        self._hashes.clear()
+        take_over(self._slots, zeros(_LEAST))
+        self._counts[_FILL] = 0
+        self._counts[_CHANGES] += 1
+
+    def _subtract(self, other: Any) -> Any:
+        if isinstance(other, AnySet) and other._items and same_items(self._items, other._items):
+            self._clear()
+            return self
+        for item in other:
+            self._discard(item, hash(item))
+        if self._counts[_FILL] - len(self._items) > (len(self._slots) - 1) // 4:
+            self._grow()
+        return self
+
+    def _toggle(self, other: Any) -> Any:
+        if isinstance(other, AnySet) and other._items and same_items(self._items, other._items):
+            self._clear()
+            return self
+        for item in other if type(other) is dict else _as_set(other):
+            if not self._discard(item, hash(item)):
+                self._add(item, hash(item))
+        return self
+
+    def _common(self, other: Any) -> Any:
+        result = _empty(type(self))
+        if not isinstance(other, AnySet):
+            for item in other:
+                if item in self:
+                    result._add(item, hash(item))
+                    if len(result) == len(self):
+                        break
+        elif other._items and same_items(self._items, other._items):
+            result._merge(self)
+        elif len(other) > len(self):
+            result._add_where(self, other, True)
+        else:
+            result._add_where(other, self, True)
+        return result
+
+    def _add_where(self, source: Any, other: Any, present: bool) -> None:
+        for item, code in source._entries():
+            if other._has(item, code) == present:
+                self._add(item, code)
+
+    def _without(self, other: Any) -> Any:
+        if not (isinstance(other, AnySet) or type(other) is dict) or len(self) >> 2 > len(other):
+            return self._copy_as(type(self))._subtract(other)
+        result = _empty(type(self))
+        if isinstance(other, AnySet):
+            result._add_where(self, other, False)
+        else:
+            result._update(item for item in self if item not in other)  # type: ignore[attr-defined]
+        return result
+
+    def _is_within(self, other: Any) -> bool:
+        if len(self._items) > len(other._items):
+            return False
+        return all(other._has(item, self._hashes[place]) for place, item in enumerate(self._items))
+
+    def _relaid(self) -> Any:
+        return _empty(type(self))._update(self._in_order())
+
+    def __deepcopy__(self, memo: Any) -> Any:
+        return _empty(type(self))._update(copy.deepcopy(self._in_order(), memo))
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __iter__(self) -> Iterator[Any]:
+        changes = self._counts[_CHANGES]
+        for entry in viewed(self._slots):
+            if entry > 0:
+                yield self._items[entry - 1]
+                assert self._counts[_CHANGES] == changes, "a set that changed in a loop over it"
+
+    def __contains__(self, item: Any) -> bool:
+        return self._has(item, hash(item))
+
+    def __hash__(self) -> int:
+        return _stirred(self._hashes)
+
+    def __eq__(self, other: Any) -> Any:
+        return len(self) == len(other) and self._is_within(other) if isinstance(other, AnySet) else NotImplemented
+
+    def __le__(self, other: Any) -> Any:
+        return self._is_within(other) if isinstance(other, AnySet) else NotImplemented
+
+    def __lt__(self, other: Any) -> Any:
+        return len(self) < len(other) and self._is_within(other) if isinstance(other, AnySet) else NotImplemented
+
+    def __ge__(self, other: Any) -> Any:
+        return other._is_within(self) if isinstance(other, AnySet) else NotImplemented  # type: ignore[union-attr]
+
+    def __gt__(self, other: Any) -> Any:
+        return other < self if isinstance(other, AnySet) else NotImplemented  # type: ignore[operator]
+
+    def __or__(self, other: Any) -> Any:
+        return self.union(other) if isinstance(other, AnySet) else NotImplemented
+
+    def __and__(self, other: Any) -> Any:
+        return self._common(other) if isinstance(other, AnySet) else NotImplemented
+
+    def __sub__(self, other: Any) -> Any:
+        return self._without(other) if isinstance(other, AnySet) else NotImplemented
+
+    def __xor__(self, other: Any) -> Any:
+        return self.symmetric_difference(other) if isinstance(other, AnySet) else NotImplemented
+
+    def copy(self) -> Any:
+        return self._copy_as(set) if isinstance(self, set) else self
+
+    __copy__ = copy
+
+    def union(self, *others: Any) -> Any:
+        result = self._copy_as(type(self))
+        for other in others:
+            if not (isinstance(other, AnySet) and other._items and same_items(self._items, other._items)):  # type: ignore[union-attr]
+                result._update(other)
+        return result
+
+    def intersection(self, *others: Any) -> Any:
+        if not others:
+            return self._copy_as(type(self))
+        result = self._common(others[0])
+        for other in others[1:]:
+            result = result._common(other)
+        return result
+
+    def difference(self, *others: Any) -> Any:
+        if not others:
+            return self._copy_as(type(self))
+        result = self._without(others[0])
+        for other in others[1:]:
+            result._subtract(other)
+        return result
+
+    def symmetric_difference(self, other: Any, /) -> Any:
+        return _empty(type(self))._update(other)._toggle(self)
+
+    def issubset(self, other: Any, /) -> bool:
+        return self._is_within(_as_set(other))
+
+    def issuperset(self, other: Any, /) -> bool:
+        return all(item in self for item in other)
+
+    def isdisjoint(self, other: Any, /) -> bool:
+        return not any(item in self for item in other)
+
+
+def _words(numbers: Any) -> Any:
+    twin = zeros(0)
+    twin.extend(numbers)
+    return twin
+
+
+@routine
+@kernel
+def _mend(slots: Any, hashes: Any) -> None:
+    """Mark as deleted each free slot that a search has to pass."""
+    for entry, code in enumerate(hashes, 1):
+        for place in _way(len(slots), code):
+            if slots[place] == entry:
+                break
+            slots[place] = slots[place] or _DELETED
+
+
+@models(set)
+class Set(FrozenSet):
+    def _become(self, other: Any) -> None:
+        self._items.clear()
+        self._items.extend(other._items)
+        take_over(self._hashes, other._hashes)
+        take_over(self._slots, other._slots)
+        self._counts[_FILL] = other._counts[_FILL]
+        self._counts[_CHANGES] += 1
+
+    def add(self, item: Any, /) -> None:
+        self._add(item, hash(item))
+
+    def discard(self, item: Any, /) -> None:
+        self._discard(item, hash(item))
+
+    def remove(self, item: Any, /) -> None:
+        if not self._discard(item, hash(item)):
+            raise KeyError
+
+    def pop(self) -> Any:
+        if not self._items:
+            raise KeyError
+        slot = self._counts[_FINGER] % len(self._slots)
+        while self._slots[slot] <= 0:
+            slot = (slot + 1) % len(self._slots)
+        item = self._items[self._slots[slot] - 1]
+        self._vacate(slot)
+        self._counts[_FINGER] = slot + 1
+        return item
+
+    def clear(self) -> None:
+        self._clear()
+
+    def update(self, *others: Any) -> None:
+        for other in others:
+            self._update(other)
+
+    def difference_update(self, *others: Any) -> None:
+        for other in others:
+            self._subtract(other)
+
+    def intersection_update(self, *others: Any) -> None:
+        self._become(self.intersection(*others))
+
+    def symmetric_difference_update(self, other: Any, /) -> None:
+        self._toggle(other)
+
+    def __ior__(self, other: Any) -> Any:
+        assert isinstance(other, AnySet), "TypeError"
+        return self._update(other)
+
+    def __iand__(self, other: Any) -> Any:
+        assert isinstance(other, AnySet), "TypeError"
+        self._become(self._common(other))
+        return self
+
+    def __isub__(self, other: Any) -> Any:
+        assert isinstance(other, AnySet), "TypeError"
+        return self._subtract(other)
+
+    def __ixor__(self, other: Any) -> Any:
+        assert isinstance(other, AnySet), "TypeError"
+        return self._toggle(other)
