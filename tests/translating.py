@@ -169,6 +169,10 @@ def checked(n):
 def ways(n, coins):
     return n == 0 or sum(ways(n - coin, coins) for coin in coins if coin <= n)
 
+@functools.cache
+def tally(dice):
+    return Counter(map(sum, itertools.product(range(4), repeat=dice)))
+
 def parts(n, most):
     if n == 0:
         yield ()

@@ -56,6 +56,12 @@ CASES = {
     "patterns": "match [Card(a, 'c'), (b, 1, 2), {'n': a}, 'end', b][a % 5]:\n    case Card(0, suit):\n        return len(suit)\n    case (first, *rest):\n        return first + len(rest)\n    case {'n': n}:\n        return n\n    case str(word):\n        return len(word)\nreturn -1",
     "a name set in a comprehension": "found = [m for n in ROW if (m := n + a) > b]\nreturn seen(found, [m])",
     "more of itertools": "return seen(((k, len(list(g))) for k, g in itertools.groupby(sorted(ROW[a:]))), itertools.zip_longest(ROW[a:], ROW[b:]), itertools.product(*[range(n) for n in ROW[:b % 3]]), itertools.product((0, 1), repeat=a % 4), itertools.starmap(blend, zip(ROW, ROW[a:])))",
+    "complex numbers": "z = complex(a, b) * 1j + 2\nreturn seen([z, 1 - z, -z.conjugate(), abs(z), z == 2, z.real], {z, z + 1j, 2})",
+    "sums of floats": "xs = [0.1 * n + 1e16 * (n == a) for n in range(b)] + [-1e16, 1]\nreturn seen([sum(xs), math.fsum(xs), math.isclose(sum(xs[:3]), 0.3)])",
+    "functions as values": "p = King(a)\nacts = {'on': p.moved, 'by': lambda n: n * b, 'abs': abs}\nb += 1\ngetattr(p, 'mo' + 'vedx'[:3 + (a > 5)])(1)\nreturn acts['by'](acts['abs'](a)) + acts['on'](2).at",
+    "stars of any length": "row = ROW[a:b]\nreturn seen([max(*row, 0), math.lcm(*row)], range(*row), set().union(*[range(n) for n in row]), [twice(*row[:2])])",
+    "a cached table": "return sum(tally(a % 3)[n] for n in ROW) + tally(b % 3)[2] + ways(6 * a + 30, (1, 2)) % 1000",
+    "a dataclass's fields": "h = Hand([a, b])\ntwin = Hand.__new__(Hand)\ntwin.__dict__.update(h.__dict__)\nreturn seen(dataclasses.astuple(Box(a)), dataclasses.asdict(h)['cards'], vars(Box(b)).items(), [twin.cards is h.cards, len(dataclasses.fields(h))])",
     "a range as a value": "r = range(a, 9, 2) if b else range(b)\nreturn seen(r, [len(r), r.start, 5 in r, r.count(3)])",
 }
 LONG = {

@@ -19,7 +19,20 @@ from zermelo.model.libraries import is_library
 MAPPINGS = (dict, MappingProxyType, collections.OrderedDict, collections.defaultdict, collections.Counter)
 VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
 _COLLECTIONS = {tuple, list, str, range, set, frozenset, collections.deque, *MAPPINGS, *VIEWS}
-_KNOWN_EQUALITY = {type(None), bool, int, float, Fraction, str, bytes, set, frozenset, collections.deque, *MAPPINGS}
+_KNOWN_EQUALITY = {
+    type(None),
+    bool,
+    int,
+    float,
+    complex,
+    Fraction,
+    str,
+    bytes,
+    set,
+    frozenset,
+    collections.deque,
+    *MAPPINGS,
+}
 
 _IN_PLACE = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "lshift", "rshift", "and", "or", "xor")
 _OF_ANY_RECORD = {"__new__", "__init__", "__post_init__", "__getattr__", "__getattribute__", "__eq__", "__ne__"}

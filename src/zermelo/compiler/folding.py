@@ -61,23 +61,23 @@ def _size(function: Any, things: tuple[Any, ...]) -> int:
     )
 
 
-def _likeness(thing: Any) -> Hashable:
+def likeness(thing: Any) -> Hashable:
     """The same for two things that are sure to give the same results."""
     if type(thing) in (int, bool, str, range):
         return type(thing), thing if type(thing) is not range else repr(thing)
     if type(thing) is float:
         return thing.hex()
     if type(thing) is tuple and len(thing) <= LONG:
-        return tuple(map(_likeness, thing))
+        return tuple(map(likeness, thing))
     if isinstance(thing, BuiltinMethodType | MethodType):
-        return _likeness(thing.__self__), thing.__qualname__, id(getattr(thing, "__func__", None))
+        return likeness(thing.__self__), thing.__qualname__, id(getattr(thing, "__func__", None))
     return id(thing)
 
 
 def remembered(code: Code, function: Callable[..., Any], /, *things: Any, **named: Any) -> Any:
     """As `evaluated`, but each pass gets the same object, so that it is the same atom."""
     known = code.tables.folded
-    key = _likeness((function, things, tuple(named.items())))
+    key = likeness((function, things, tuple(named.items())))
     if key not in known:
         try:
             known[key] = evaluated(function, *things, **named), None, function, things, named

@@ -6,7 +6,8 @@ import threading
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from zermelo.compiler.backend.code import ARENA, CLASSES, Code, Target
+from zermelo.compiler.backend import arena
+from zermelo.compiler.backend.code import CLASSES, Code, Target
 from zermelo.compiler.backend.machine import Effort, is_built, loaded
 from zermelo.compiler.constant_tables import Tables
 from zermelo.compiler.frontend.calls import call
@@ -61,7 +62,7 @@ class Compiler:
         kinds = tuple(_flatten(argument, flat) for argument in arguments)
         built = self._built.get((kernel, kinds)) or self._build_once(kernel, kinds, vet, quick)
         if not hasattr(_local, "arena"):
-            _local.arena = Buffer(Scalar("int", 1), ARENA)
+            _local.arena = Buffer(Scalar("int", 1), arena.SIZE)
         status: int = built[0](_local.arena.address, varying, *flat)
         if status < 0:
             raise Fault(built[1][-status // CLASSES - 1])

@@ -5,6 +5,7 @@ import ctypes
 import mmap
 import struct
 from collections import defaultdict
+from fractions import Fraction
 from types import SimpleNamespace
 from typing import Any
 
@@ -17,6 +18,7 @@ from zermelo.compiler.shapes import (
     Either,
     Inline,
     Maybe,
+    Number,
     Packed,
     Record,
     Scalar,
@@ -44,6 +46,10 @@ def encode(thing: Any, shape: Shape, alphabet: Alphabet) -> bytes:
         case Whole(value, key):
             first = b"" if key == NEVER else encode(bare(thing), key, alphabet)
             return first.ljust(rounded(len(first)), b"\0") + encode(bare(thing), value, alphabet)
+        case Number(either):
+            from zermelo.compiler.runtime.floats import whole_if_possible
+
+            return encode(whole_if_possible(thing) if type(thing) in (float, Fraction) else thing, either, alphabet)
         case Packed() | Bag():
             return _encode_packed(thing, shape, alphabet)
         case Either(options):

@@ -130,6 +130,13 @@ class Bag:
 
 
 @dataclass(frozen=True)
+class Number:
+    """In a key, a float or fraction. One that is whole is kept as an integer, since Python finds them equal."""
+
+    either: Maybe
+
+
+@dataclass(frozen=True)
 class Whole:
     """A state or move with packed parts. If there is a `key`, it comes first, and it alone tells states apart."""
 
@@ -172,7 +179,7 @@ class Struct:
 
 Shape = (
     Never | Scalar | Record | Inline | Slice | ListOf | Instance | Boxed | Maybe
-    | Either | Packed | Bag | Whole | Struct
+    | Either | Packed | Bag | Number | Whole | Struct
 )  # fmt: skip
 NEVER, BOOL, INT, INT32, FLOAT = Never(), Scalar("bool", 1), Scalar("int"), Scalar("int", 4), Scalar("float")
 ANY, LONG = Boxed(), Scalar("long", 2 * WORD)
@@ -282,6 +289,8 @@ def inside(shape: Shape) -> tuple[Shape, ...]:
             return parts
         case Inline(item=part) | Slice(item=part) | Packed(parts=part) | Bag(items=part) | Whole(value=part):
             return (part,)
+        case Number(either):
+            return (either,)
         case Maybe(tag, payload):
             return tag, payload
     return ()

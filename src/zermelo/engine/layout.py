@@ -17,13 +17,16 @@ from zermelo.compiler.shapes import (
     Either,
     Inline,
     Maybe,
+    Number,
     Packed,
     Record,
     Scalar,
     Shape,
     Unsupported,
     Whole,
+    family,
     join,
+    options_of,
     size_of,
     within,
 )
@@ -139,6 +142,10 @@ def _owned(shape: Shape, owner: Callable[[type], int]) -> Shape:
 
 def _as_key(shape: Shape) -> Shape:
     """Without what the interpreter leaves out of a position: the order of a set or dict, and uncompared fields."""
+    payload = shape.payload if isinstance(shape, Maybe) else shape
+    if any(family(option) in (float, Fraction) for option in options_of(payload)):
+        either: Any = join(shape, INT, in_place=True)
+        return Number(either)
     if not isinstance(shape, Packed) or not isinstance(shape.parts, Record):
         return _mapped(shape, _as_key)
     if shape.names is None and forgets_order(shape.cls):

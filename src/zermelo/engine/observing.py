@@ -25,7 +25,7 @@ from zermelo.compiler.taking_apart import attribute_names, can_be_packed, parts_
 from zermelo.model.rules import Rules
 
 _MAX_NAMED = 32  # keys
-UNCHANGING = (float, Fraction, frozenset)
+UNCHANGING = (float, complex, Fraction, frozenset)
 
 
 class Observer:
@@ -97,7 +97,7 @@ class Observer:
 
     def _changeable(self, thing: Any) -> Iterator[Any]:
         cls = type(thing)
-        if is_integer(thing) or cls in (str, float, Fraction) or self._is_token(thing):
+        if is_integer(thing) or cls in (str, float, complex, Fraction) or self._is_token(thing):
             return
         parts = parts_of(thing)
         if parts is None and can_be_packed(cls):

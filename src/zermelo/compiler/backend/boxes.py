@@ -1,12 +1,13 @@
 """Values of the shape `ANY`. Each class that is ever boxed is a kind, and has one shape for all its boxes."""
 
 from collections.abc import Callable, Hashable
+from types import MethodType
 from typing import Any
 
 from zermelo.compiler.backend.code import Code
 from zermelo.compiler.backend.storage import LOADERS, OPENERS, STORERS, load, store
 from zermelo.compiler.backend.words import switch_atoms
-from zermelo.compiler.classes import model_fields
+from zermelo.compiler.classes import field_names
 from zermelo.compiler.frontend.values import (
     ATOM_KIND,
     BOOL_KIND,
@@ -34,7 +35,7 @@ def _for_all(shape: Shape) -> Shape:
     """What is boxed may hold boxes, so the parts of a tuple or record are boxed too."""
     if family(shape) is tuple:
         return Slice(tuple, ANY)
-    if isinstance(shape, Record) and shape.cls is not range and not model_fields(shape.cls):
+    if isinstance(shape, Record) and (shape.cls is MethodType or field_names(shape.cls) is not None):
         return Record(shape.cls, (ANY,) * len(shape.fields))
     return shape
 

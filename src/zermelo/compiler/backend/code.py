@@ -2,19 +2,18 @@
 
 import contextlib
 import itertools
+import operator
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
-from zermelo.compiler.backend import coroutines
+from zermelo.compiler.backend import arena, coroutines
 from zermelo.compiler.constant_tables import Tables
 from zermelo.compiler.inference import Inference
 from zermelo.compiler.shapes import Alphabet, Cell, Unsupported
 
-ARENA = 32 << 20  # bytes for the lists and tuples that the rules build in one position
 MAX_INLINE = 4096  # bytes; the optimiser can look into a smaller constant, and a larger one never passes through LLVM
-SCRATCH = 1 << 18  # bytes at the start of the arena that are never freed: a serial number, then remembered answers
 MAX_LINES = 400_000
 CLASSES = 256  # a failure's status is minus this times the fault's number, less its exception class's number if any
 SHARED = "ptr %arena, ptr %varying, ptr %top"  # what every function is passed
@@ -97,6 +96,7 @@ class Code:
         self.data: dict[bytes, str] = {}  # the constants that LLVM never sees, each with the name that it is linked by
         self.globals: dict[str, None] = {}
         self.functions: dict[Hashable, str] = {}
+        self.closures: dict[type, Any] = {}  # how to call each class of function that is kept as data
         self.refused: dict[Hashable, Unsupported] = {}  # the functions that have no compiled form
         self.faults: dict[str, int] = {}
         self.obstacles: dict[tuple[str, str], None] = {}  # each with its place
@@ -113,9 +113,17 @@ class Code:
         self._constants: dict[bytes, str] = {}
         self._visits: Counter[int] = Counter()
         self._finished: list[str] = []
-        self._function = _Function(entry=["%top = alloca i64, align 8"])
+        self._function = _Function(entry=["%top = alloca [2 x i64], align 8"])
         self._names = itertools.count()
-        self.forget()
+        self.put(self.at("%top", 8), str(arena.END))
+        self.put("%top", str(arena.START))
+        if inference.listed("uses"):
+            self._empty_the_memo()
+
+    @property
+    def written(self) -> int:
+        """The count of lines in the current function so far."""
+        return len(self._function.lines)
 
     @property
     def depth(self) -> str:
@@ -192,6 +200,8 @@ class Code:
         self.do(f"store {kind} {operand}, ptr {pointer}, align 1")
 
     def at(self, pointer: str, index: str | int, step: int = 1) -> str:
+        if str(index) == "0":
+            return pointer
         return self.op(f"getelementptr [{step} x i8], ptr {pointer}, i64 {index}")
 
     def add(self, left: str, right: str | int) -> str:
@@ -200,9 +210,14 @@ class Code:
         return self.op(f"add i64 {left}, {right}")
 
     def test(self, relation: str, left: str, right: str | int) -> str:
+        first, second = literal(left), literal(str(right))
+        if first is not None and second is not None and min(first, second) >= 0 and max(first, second) < 1 << 63:
+            return str(getattr(operator, relation[-2:])(first, second)).lower()
         return self.op(f"icmp {relation} i64 {left}, {right}")
 
     def pick(self, condition: str, yes: str | int, no: str | int, kind: str = "i64") -> str:
+        if condition in ("true", "false"):
+            return str(yes if condition == "true" else no)
         return self.op(f"select i1 {condition}, {kind} {yes}, {kind} {no}")
 
     def both(self, left: str, right: str) -> str:
@@ -296,6 +311,8 @@ class Code:
                 emit(*arguments)
 
     def when(self, condition: str, emit: Callable[[], object]) -> None:
+        if condition == "false" and self.live:
+            return
         yes, after = self.label(), self.label()
         self.branch(condition, yes, after)
         self.start(yes)
@@ -388,18 +405,40 @@ class Code:
         return f"fault{status}"
 
     def allocate(self, count: str, step: int) -> str:
+        """`%top` points to the offset of the first free byte, and after that is the offset of the end of the room."""
         top = self.get("%top")
         if count.startswith("%"):
-            self.require(self.test("ule", count, ARENA), "a very long sequence")
-            end = self.add(top, self.op(f"and i64 {self.add(self.op(f'mul i64 {count}, {step}'), 7)}, -8"))
+            self.require(self.test("ule", count, arena.SIZE), "a very long sequence")
+            size = self.op(f"mul i64 {count}, {step}")
+            end = self.add(top, self.op(f"and i64 {self.add(size, 7)}, -8") if step % 8 else size)
         else:
-            end = self.add(top, min(ARENA, -(-int(count) * step // 8) * 8))
-        self.require(self.test("ule", end, ARENA), "a very long sequence")
+            end = self.add(top, min(arena.SIZE, -(-int(count) * step // 8) * 8))
+        self.require(self.test("ule", end, self.get(self.at("%top", 8))), "a very long sequence")
         self.put("%top", end)
         return self.at("%arena", top)
 
     def forget(self) -> None:
-        self.put("%top", str(SCRATCH))
+        self.put("%top", str(arena.START))
+        if self.inference.listed("uses"):
+            used = self.get(self.at("%arena", arena.MEMO_TOP))
+            self.when(self.test("ugt", used, (arena.END + arena.SIZE) // 2), self._empty_the_memo)
+
+    def _empty_the_memo(self) -> None:
+        epoch = self.at("%arena", arena.EPOCH)
+        self.put(epoch, self.add(self.get(epoch), 1))
+        self.put(self.at("%arena", arena.MEMO_TOP), str(arena.END))
+
+    @contextlib.contextmanager
+    def in_the_memo(self) -> Iterator[None]:
+        """Allocate from the memory that lasts from one position to the next."""
+        top, end, memo_top = self.get("%top"), self.at("%top", 8), self.at("%arena", arena.MEMO_TOP)
+        self.put("%top", self.get(memo_top))
+        self.put(end, str(arena.SIZE))
+        with self.inside(self.context.uncaught()):
+            yield
+        self.put(memo_top, self.get("%top"))
+        self.put("%top", top)
+        self.put(end, str(arena.END))
 
     def text(self, parameters: list[str]) -> str:
         header = f"i64 @kernel({', '.join(['ptr noalias %arena', 'ptr noalias %varying', *parameters])})"

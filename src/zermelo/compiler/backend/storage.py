@@ -285,6 +285,8 @@ def _write(code: Code, pointer: str, item: Shape, value: Value, count: str) -> N
     items = replace(view(code, value), cls=tuple)
     if items.item == item and literal(count) is not None:
         code.move(pointer, items.pointer, int(count) * step)
+    elif items.item == item and step >= WORD:
+        code.move(pointer, items.pointer, code.op(f"mul i64 {count}, {step}"))
     else:
         code.repeat(count, lambda index: store(code, code.at(pointer, index, step), item, item_at(code, items, index)))
 

@@ -35,7 +35,7 @@ def _number(thing: float) -> float:
 def _field(code: Code, field: Any) -> Value:
     if isinstance(field, Hashed):
         return Seq(list, INT, _linked(code, field), str(len(field)))
-    return Const(field)
+    return thawed(code, Const(field)) if type(field) is float else Const(field)
 
 
 def _linked(code: Code, numbers: list[int]) -> str:

@@ -8,8 +8,8 @@ from typing import Any
 
 from zermelo.compiler.backend.code import Code
 from zermelo.compiler.backend.storage import converted, item_at, view
-from zermelo.compiler.builtins.ownership import identical
 from zermelo.compiler.builtins.integers import common
+from zermelo.compiler.builtins.ownership import identical
 from zermelo.compiler.classes import acts_as_integer, compares_by_identity, has_known_equality, is_integer, is_string
 from zermelo.compiler.folding import fold
 from zermelo.compiler.frontend.flow import Merge, cases, choose

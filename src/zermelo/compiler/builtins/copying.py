@@ -46,7 +46,9 @@ def _is_kept(thing: Any) -> bool:
         return all(map(_is_kept, parts))
     if type(thing) is frozenset:
         return len(thing) < 2 and all(map(_is_kept, thing))  # a larger one is built again, maybe in another order
-    atomic = thing is None or isinstance(thing, int | float | str | bytes | enum.Enum | type) or callable(thing)
+    atomic = (
+        thing is None or isinstance(thing, int | float | complex | str | bytes | enum.Enum | type) or callable(thing)
+    )
     return (atomic and not is_plain_class(type(thing))) or type(thing).__module__ == "fractions"
 
 

@@ -2,4 +2,14 @@
 
 # ruff: noqa: F401
 from zermelo.compiler.builtins import copying, for_models, formatting, iterators, library, packing, reflection
-from zermelo.compiler.runtime import counters, deques, dicts, floats, list_methods, rationals, sets, standard_library
+from zermelo.compiler.runtime import (
+    complex_numbers,
+    counters,
+    deques,
+    dicts,
+    floats,
+    list_methods,
+    rationals,
+    sets,
+    standard_library,
+)

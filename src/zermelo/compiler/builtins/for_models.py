@@ -7,9 +7,10 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from zermelo.compiler.backend.code import SCRATCH, Code
+from zermelo.compiler.backend import arena
+from zermelo.compiler.backend.code import Code
 from zermelo.compiler.backend.coroutines import ENDED, RUNNING, YIELDED
-from zermelo.compiler.backend.storage import converted, view
+from zermelo.compiler.backend.storage import converted, load, new_list, store, view
 from zermelo.compiler.builtins import lists
 from zermelo.compiler.builtins.hashes import is_simple
 from zermelo.compiler.builtins.registry import rewrites
@@ -18,6 +19,7 @@ from zermelo.compiler.frontend.flow import cases
 from zermelo.compiler.frontend.values import (
     NONE,
     Const,
+    Lst,
     Num,
     Rec,
     Value,
@@ -26,12 +28,13 @@ from zermelo.compiler.frontend.values import (
     class_of,
     exact,
     is_text,
+    shape_of,
 )
 from zermelo.compiler.runtime import primitives
-from zermelo.compiler.shapes import FLOAT, WORD, Unsupported
+from zermelo.compiler.shapes import FLOAT, WORD, Unsupported, size_of
 
 _ENTRY = 5 * WORD  # a remembered answer: the function, two arguments, and two words of result
-_ENTRIES = 1 << (SCRATCH // _ENTRY).bit_length() - 1
+_ENTRIES = 1 << (arena.ANSWER_BYTES // _ENTRY).bit_length() - 1
 _RESULTS: dict[type, Callable[[Any], bytes]] = {
     float: lambda result: struct.pack("dq", result, 0),
     int: lambda result: struct.pack("qq", result, 0),
@@ -65,6 +68,21 @@ def _viewed(code: Code, items: Value) -> Value:
 @rewrites(primitives.zeros)
 def _zeros(code: Code, count: Value) -> Value:
     return lists.zeros(code, exact(code, count))
+
+
+@rewrites(primitives.same_words)
+def _same_words(code: Code, numbers: Value) -> Value:
+    return new_list(code, lists.words_cell(code), numbers)
+
+
+@rewrites(primitives.fitted)
+def _fitted(code: Code, target: Value, item: Value) -> Value:
+    if not isinstance(target, Lst):
+        return item
+    target.cell.widen(shape_of(code, item))
+    place = code.local(f"[{size_of(target.cell.shape)} x i8]")
+    store(code, place, target.cell.shape, item)
+    return load(code, place, target.cell.shape)
 
 
 @rewrites(primitives.take_over)
@@ -165,4 +183,4 @@ def _entry_for(code: Code, key: list[str]) -> str:
     for word in key:
         stirred = code.op(f"mul i64 {code.op(f'xor i64 {stirred}, {word}')}, {0x1E3779B97F4A7C15}")
         stirred = code.op(f"xor i64 {stirred}, {code.op(f'lshr i64 {stirred}, 40')}")
-    return code.at(code.at("%arena", WORD), code.op(f"and i64 {stirred}, {_ENTRIES - 1}"), _ENTRY)
+    return code.at(code.at("%arena", arena.ANSWERS), code.op(f"and i64 {stirred}, {_ENTRIES - 1}"), _ENTRY)

@@ -5,8 +5,8 @@ import string
 from typing import Any
 
 from zermelo.compiler.backend.code import Code
-from zermelo.compiler.builtins.ownership import require_no_boolean
 from zermelo.compiler.builtins.operators import joined
+from zermelo.compiler.builtins.ownership import require_no_boolean
 from zermelo.compiler.builtins.registry import method, rewrites
 from zermelo.compiler.builtins.sequences import unpacked
 from zermelo.compiler.folding import fold

@@ -11,7 +11,7 @@ from zermelo.compiler.builtins import lists
 from zermelo.compiler.builtins.comparisons import extreme, ordered, truth
 from zermelo.compiler.builtins.hashes import hashed
 from zermelo.compiler.builtins.integers import count_bits, magnitude, whole_number
-from zermelo.compiler.builtins.operators import binary
+from zermelo.compiler.builtins.operators import binary, joined
 from zermelo.compiler.builtins.registry import EMPTY, FALSE, FUNCTIONS, LAST, METHODS, ZERO, Rewrite, method, rewrites
 from zermelo.compiler.builtins.sequences import (
     count_of,
@@ -35,15 +35,18 @@ from zermelo.compiler.frontend.values import (
     Lst,
     Num,
     Rec,
+    Spread,
     Value,
     boolean,
     class_of,
     described,
     exact,
     integer,
+    is_open,
     is_text,
 )
 from zermelo.compiler.runtime import strings
+from zermelo.compiler.runtime.floats import corrected_sum
 from zermelo.compiler.shapes import Unsupported
 
 
@@ -117,25 +120,27 @@ def _tuple(code: Code, items: Value = EMPTY) -> Value:
 
 @rewrites(sum)
 def _sum(code: Code, items: Value, start: Value = ZERO) -> Value:
-    site, total = code.site, Variable(code, code.site)
+    site = code.visit(code.site)
+    if sys.version_info >= (3, 12) and site in code.inference.listed("sums of floats"):
+        return invoke(code, corrected_sum, items, start)
+    total = Variable(code, site)
     if is_text(start):
         code.fail("TypeError")
 
+    def notice_a_float(item: Value) -> Value:
+        if class_of(item) is float:
+            code.inference.number("sums of floats", site)
+        return NONE
+
     def add(item: Value) -> None:
         code.site = site, "added"
-        if sys.version_info >= (3, 12):
-            item = cases(code, item, _no_float)
+        if sys.version_info >= (3, 12) and (isinstance(item, Rec | Const) and class_of(item) is float or is_open(item)):
+            cases(code, item, notice_a_float)
         total.set(binary(code, "Add", total.get(), item))
 
     total.set(start)
     iterate(code, items, add)
     return total.get()
-
-
-def _no_float(item: Value) -> Value:
-    if class_of(item) is float and not isinstance(item, Num):
-        raise Unsupported("sum() of floats, which Python 3.12 and later correct for rounding")
-    return item
 
 
 def _quantifier(decider: bool) -> Rewrite:
@@ -155,6 +160,10 @@ def _quantifier(decider: bool) -> Rewrite:
 
 def _best(relation: str) -> Rewrite:
     def rewrite(code: Code, *items: Value, key: Value = NONE, default: Value | None = None) -> Value:
+        if items and isinstance(items[-1], Spread):
+            row = joined(code, tuple, [Rec(tuple, items[:-1]), items[-1].items])
+            code.require(code.test("sgt", length(code, row), 1) if default is None else "false", "TypeError")
+            items = (row,)
         if len(items) > 1 and default is not None:
             code.fail("TypeError")
         if len(items) > 1 and key == NONE:

@@ -17,7 +17,8 @@ def changeable(code: Code, value: Value) -> Lst:
         code.fail("TypeError")
     if not isinstance(value, Lst):
         raise Unsupported("changing a list, dict or set that is a constant")
-    require_own(code, value)
+    if not is_words(code, value):  # a copy of its own, even in a set that is lent
+        require_own(code, value)
     return value
 
 
@@ -41,7 +42,7 @@ def _put(code: Code, items: Seq, index: str, value: Value) -> None:
 def assign(code: Code, target: Lst, key: Value, value: Value) -> None:
     target.cell.widen(shape_of(code, value))
     items = view(code, target)
-    _put(code, items, position(code, key, items.length), value)
+    _put(code, items, exact(code, key) if is_words(code, target) else position(code, key, items.length), value)
 
 
 def append(code: Code, target: Lst, value: Value) -> None:
@@ -71,6 +72,10 @@ def words_cell(code: Code) -> Cell:
     cell = code.cell("words")
     cell.widen(INT)
     return cell
+
+
+def is_words(code: Code, value: Value) -> bool:
+    return isinstance(value, Lst) and value.cell.root is words_cell(code).root
 
 
 def zeros(code: Code, count: str) -> Lst:

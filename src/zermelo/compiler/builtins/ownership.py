@@ -6,6 +6,7 @@ names the line. What only stands for a constant, or may be in a state twice, has
 
 from fractions import Fraction
 
+from zermelo.compiler.backend import arena
 from zermelo.compiler.backend.code import Code
 from zermelo.compiler.backend.storage import mark_of, owner_of
 from zermelo.compiler.classes import model_fields
@@ -29,6 +30,7 @@ from zermelo.compiler.shapes import COPIED, OWN, Unsupported
 _VALUES = (
     int,
     float,
+    complex,
     Fraction,
     str,
     bytes,
@@ -61,10 +63,14 @@ def is_watched(code: Code, value: Lst | Obj) -> bool:
     return isinstance(value, Lst) or value.cls in code.inference.listed("watched")
 
 
+def last_walk(code: Code) -> str:
+    return code.get(code.at("%arena", arena.WALKS))
+
+
 def new_walk(code: Code) -> str:
     """The number of a new walk through some lists and objects."""
-    serial = code.add(code.get("%arena"), 1)
-    code.put("%arena", serial)
+    serial = code.add(last_walk(code), 1)
+    code.put(code.at("%arena", arena.WALKS), serial)
     return serial
 
 

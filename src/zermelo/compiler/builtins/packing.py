@@ -1,6 +1,7 @@
 """Stores a state's lists, dicts, sets and objects in place, and builds them again when it is read."""
 
 from collections.abc import Hashable
+from fractions import Fraction
 
 from zermelo.compiler.backend.code import Code
 from zermelo.compiler.backend.storage import (
@@ -17,13 +18,14 @@ from zermelo.compiler.backend.storage import (
 )
 from zermelo.compiler.backend.thawing import thawed
 from zermelo.compiler.builtins import lists, objects
-from zermelo.compiler.builtins.ownership import anchor, is_watched, meet_once, new_walk
+from zermelo.compiler.builtins.ownership import anchor, is_watched, last_walk, meet_once, new_walk
 from zermelo.compiler.builtins.sequences import frozen
 from zermelo.compiler.classes import is_plain_class, model_member
 from zermelo.compiler.frontend.attributes import attribute
 from zermelo.compiler.frontend.flow import by_option, choose
 from zermelo.compiler.frontend.protocols import ask, invoke
 from zermelo.compiler.frontend.values import Const, Lst, Obj, Rec, Value, class_of, exact, unreachable
+from zermelo.compiler.runtime.floats import whole_if_possible
 from zermelo.compiler.shapes import (
     LENT,
     NEVER,
@@ -31,6 +33,7 @@ from zermelo.compiler.shapes import (
     Either,
     Inline,
     Maybe,
+    Number,
     Packed,
     Record,
     Shape,
@@ -66,7 +69,7 @@ def _store_packed(code: Code, pointer: str, shape: Packed, value: Value) -> None
 def _require_alone(code: Code, value: Value) -> None:
     held = anchor(value)
     if held and is_watched(code, held):
-        meet_once(code, held, code.get("%arena"), TANGLED)
+        meet_once(code, held, last_walk(code), TANGLED)
     elif not held and (not is_plain_class(class_of(value)) or class_of(value) in code.inference.listed("watched")):
         code.fail(TANGLED)
 
@@ -100,6 +103,14 @@ def _require_attributes(code: Code, shape: Packed, value: Value) -> None:
         if name in names or name not in uncompared_names(cls) or shape.owner is not None:
             there = objects.has(code, value, name)
             code.require(there if name in names else code.negate(there), OUTGROWN)
+
+
+def _store_number(code: Code, pointer: str, shape: Number, value: Value) -> None:
+    def write(one: Value) -> None:
+        number = invoke(code, whole_if_possible, one) if class_of(one) in (float, Fraction) else one
+        store(code, pointer, shape.either, number)
+
+    each_form(code, shape.either, value, write)
 
 
 def _store_bag(code: Code, pointer: str, shape: Bag, value: Value) -> None:
@@ -193,4 +204,4 @@ def _unpacked(code: Code, shape: Packed, parts: Value, site: Hashable) -> Value:
 
 
 LOADERS[Whole] = _load_whole
-STORERS.update({Whole: _store_whole, Packed: _store_packed, Bag: _store_bag})
+STORERS.update({Whole: _store_whole, Packed: _store_packed, Bag: _store_bag, Number: _store_number})

@@ -4,6 +4,7 @@ import enum
 import operator
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
+from types import GeneratorType
 from typing import Any, cast
 
 from zermelo.compiler.backend.code import Code, Dead, Failure
@@ -11,11 +12,11 @@ from zermelo.compiler.backend.storage import item_at, length_now, new_list, view
 from zermelo.compiler.backend.thawing import thawed
 from zermelo.compiler.builtins.comparisons import each_case, equal, ordered, range_length, truth
 from zermelo.compiler.builtins.hashes import require_hashable
-from zermelo.compiler.builtins.lists import collect, letters, position, words_cell
+from zermelo.compiler.builtins.lists import collect, is_words, letters, position, words_cell
 from zermelo.compiler.classes import MAPPINGS, is_collection, model_fields
 from zermelo.compiler.folding import fold
 from zermelo.compiler.frontend.flow import MANY, Merge, cases, choose
-from zermelo.compiler.frontend.protocols import ask, invoke, special
+from zermelo.compiler.frontend.protocols import ask, invoke, special, started
 from zermelo.compiler.frontend.values import (
     NONE,
     UNKNOWN,
@@ -42,6 +43,7 @@ from zermelo.compiler.frontend.values import (
     lift,
     record,
 )
+from zermelo.compiler.runtime.generators import each_of
 from zermelo.compiler.runtime.stepping import by_index, stepped
 from zermelo.compiler.shapes import INT, NEVER, Unsupported, size_of
 
@@ -58,7 +60,8 @@ def settled(code: Code, value: Value) -> Value:
         code.require(value.present, "TypeError")
         return settled(code, value.payload)
     if is_open(value):
-        one = value if isinstance(value, Box) else cases(code, value, lambda one: _as_row(code, one))
+        one = cases(code, value, lambda one: _as_row(code, one)) if not isinstance(value, Box) else value
+        one = cases(code, one, lambda each: _row_or_coroutine(code, each)) if is_open(one) else one
         return invoke(code, stepped, one) if is_open(one) else settled(code, one)
     if isinstance(value, Const) and is_collection(value.thing):
         return _as_row(code, value)
@@ -84,6 +87,13 @@ def _as_row(code: Code, value: Value) -> Value:
     if not issubclass(class_of(value), Iterable) and not special(value, "__getitem__"):
         code.fail("TypeError")
     return value
+
+
+def _row_or_coroutine(code: Code, value: Value) -> Value:
+    row = _as_row(code, value)
+    if issubclass(class_of(row), tuple | list | str | range | GeneratorType):
+        return row
+    return started(code, each_of, row, site=class_of(row))
 
 
 def length(code: Code, value: Value) -> str:
@@ -181,7 +191,7 @@ def subscript(code: Code, value: Value, key: Value) -> Value:
     if is_open(value):
         many = MANY if isinstance(key, Const) else 2
         return cases(code, value, lambda one: subscript(code, one, key), many)
-    if class_of(value) is Array:
+    if class_of(value) is Array or is_words(code, value):
         return item_at(code, view(code, value), exact(code, key))
     if method := special(value, "__getitem__"):
         return invoke(code, method, value, key)

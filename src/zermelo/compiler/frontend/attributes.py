@@ -32,6 +32,7 @@ from zermelo.compiler.frontend.values import (
     lift,
 )
 from zermelo.compiler.shapes import BOOL, INT, WORD, Unsupported
+from zermelo.model.libraries import is_users_file
 
 _RANGE_FIELDS = ("start", "stop", "step")
 
@@ -50,6 +51,8 @@ def attribute(code: Code, value: Value, name: str, kernel: bool = False) -> Valu
         return _of_constant(code, value, name, kernel)
     if name == "__class__":
         return invoke(code, type, value)
+    if name == "__dict__":
+        return invoke(code, vars, value)
     if isinstance(value, Obj):
         return _of_object(code, value, name)
     return _of_class(code, value, name, cls.__mro__)
@@ -87,9 +90,11 @@ def _of_object(code: Code, value: Obj, name: str) -> Value:
     return choose(code, objects.has(code, value, name), lambda: objects.get(code, value, name), inherited)
 
 
-def bound(code: Code, function: Any, value: Value) -> Fn:
-    signature = inspect.signature(MethodType(function, value)) if isinstance(function, FunctionType) else None
-    return Fn(lambda arguments, named: apply(code, Const(function), [value, *arguments], named), signature=signature)
+def bound(code: Code, function: Any, value: Value) -> Value:
+    """A method that the user wrote can be kept, like any record."""
+    if isinstance(function, FunctionType) and is_users_file(function.__code__.co_filename):
+        return Rec(MethodType, (Const(function), value))
+    return Fn(lambda arguments, named: apply(code, Const(function), [value, *arguments], named))
 
 
 def rewritten_method(cls: type, name: str) -> Rewrite | None:
@@ -110,14 +115,9 @@ def _of_class(code: Code, value: Value, name: str, classes: tuple[type, ...]) ->
         return bound(code, method, value)
     if cls is int and name in ("numerator", "denominator"):
         return Num("int", exact(code, value)) if name == "numerator" else Const(1)
-    if (
-        lookup(classes, name)[0] is None
-        and cls is not object
-        and name != "__dict__"
-        or inspect.ismemberdescriptor(member)
-    ):
+    if lookup(classes, name)[0] is None and cls is not object or inspect.ismemberdescriptor(member):
         code.fail("AttributeError")
-    if isinstance(value, Rec | Obj | Const) and not model_fields(cls) and name != "__dict__":
+    if isinstance(value, Rec | Obj | Const) and not model_fields(cls):
         if isinstance(member, classmethod) and isinstance(member.__func__, FunctionType):
             return bound(code, member.__func__, Const(cls)) if is_written(member) else lift(getattr(cls, name))
         if isinstance(member, staticmethod) or not hasattr(member, "__get__"):

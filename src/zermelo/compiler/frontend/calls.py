@@ -20,7 +20,7 @@ from zermelo.compiler.classes import field_names, is_plain_class, lookup, model_
 from zermelo.compiler.frontend.attributes import Direct, attribute, rewritten_method
 from zermelo.compiler.frontend.constant_calls import folded, is_fixed, is_pure
 from zermelo.compiler.frontend.flow import MANY, cases
-from zermelo.compiler.frontend.functions import inline, signature_of
+from zermelo.compiler.frontend.functions import KeptFunction, inline, signature_of
 from zermelo.compiler.frontend.protocols import Generated, special
 from zermelo.compiler.frontend.values import (
     Const,
@@ -29,6 +29,7 @@ from zermelo.compiler.frontend.values import (
     Num,
     Obj,
     Rec,
+    Spread,
     Value,
     boolean,
     class_of,
@@ -74,6 +75,12 @@ def call(code: Code, callee: Value, arguments: list[Value], named: dict[str, Val
             return cases(code, callee, lambda one: call(code, one, arguments, named))
         if isinstance(callee, Fn):
             return callee.apply(arguments, named)
+        if isinstance(callee, Rec) and callee.cls is MethodType:
+            return cases(code, callee.fields[0], lambda one: _call_kept_method(code, one, callee, arguments, named))
+        if isinstance(callee, Rec) and issubclass(callee.cls, KeptFunction):
+            if callee.cls not in code.closures:
+                raise Unsupported("a function that is called further up than it is defined")
+            return call(code, code.closures[callee.cls](callee.fields), arguments, named)
         if method := special(callee, "__call__"):
             return call(code, Const(method), [callee, *arguments], named)
         if not isinstance(callee, Const) or not (
@@ -83,6 +90,23 @@ def call(code: Code, callee: Value, arguments: list[Value], named: dict[str, Val
         return _call_constant(code, callee.thing, arguments, named)
     finally:
         code.site = site
+
+
+def _call_kept_method(
+    code: Code, function: Value, method: Rec, arguments: list[Value], named: dict[str, Value]
+) -> Value:
+    """Where several methods have met, each is compiled only for the objects that have it."""
+    if not isinstance(function, Const) or not isinstance(function.thing, FunctionType):
+        code.fail("TypeError")
+
+    def for_one(receiver: Value) -> Value:
+        members = (member for cls in class_of(receiver).__mro__ for member in vars(cls).values())
+        if class_of(receiver) is not type and not any(member is function.thing for member in members):
+            code.fail("TypeError")
+        return call(code, function, [receiver, *arguments], named)
+
+    receiver = method.fields[1]
+    return cases(code, receiver, for_one) if is_open(receiver) else call(code, function, [receiver, *arguments], named)
 
 
 def _call_constant(code: Code, function: Any, arguments: list[Value], named: dict[str, Value]) -> Value:
@@ -164,6 +188,8 @@ def _stood_in(code: Code, stand_in: Any, name: str, arguments: list[Value], name
 
 
 def _rewritten(code: Code, rewrite: Rewrite, name: str, arguments: list[Value], named: dict[str, Value]) -> Value:
+    if arguments and isinstance(arguments[-1], Spread) and name not in ("max", "min"):
+        raise Unsupported("`*` in this call, on a sequence whose length varies")
     _require_form(rewrite, name, [code, *arguments], named)
     return rewrite(code, *arguments, **named)
 
@@ -218,7 +244,7 @@ def _constructed(code: Code, cls: Any, arguments: list[Value], named: dict[str, 
     if is_plain_class(cls):
         return objects.constructed(code, cls, arguments, named)
     names = field_names(cls)
-    if names is None:
+    if names is None or any(isinstance(one, Spread) for one in arguments):
         raise Unsupported(f"a call to {cls.__name__}()")
     if dataclasses.is_dataclass(cls):
         return Rec(cls, tuple(objects.field_values(code, cls, arguments, named).values()))

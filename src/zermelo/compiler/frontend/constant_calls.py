@@ -13,15 +13,35 @@ from zermelo.compiler.backend.code import Code
 from zermelo.compiler.builtins.registry import FUNCTIONS
 from zermelo.compiler.builtins.sequences import fresh, iterate
 from zermelo.compiler.folding import TooCostly, fold, is_immutable, is_made_afresh, remembered
-from zermelo.compiler.frontend.values import Const, Value, iterator, lift
 from zermelo.compiler.frontend.protocols import started
-from zermelo.compiler.runtime.generators import each_of
+from zermelo.compiler.frontend.values import Const, Value, iterator, lift
 from zermelo.compiler.marks import STAND_INS, is_kernel
+from zermelo.compiler.runtime.generators import each_of
 from zermelo.compiler.shapes import Unsupported
 
 _PURE_MODULES = ("math", "itertools", "operator", "_operator", "fractions")
 _PURE = (
-    *(int, float, str, bool, tuple, frozenset, range, slice, len, abs, min, max, sum, any, all, round, pow, divmod),
+    *(
+        int,
+        float,
+        complex,
+        str,
+        bool,
+        tuple,
+        frozenset,
+        range,
+        slice,
+        len,
+        abs,
+        min,
+        max,
+        sum,
+        any,
+        all,
+        round,
+        pow,
+        divmod,
+    ),
     *(ord, chr, bin, sorted, reversed, enumerate, zip, isinstance, issubclass, type, repr, format, str.maketrans),
     *(set, dict, collections.Counter, collections.defaultdict, collections.deque),
 )

@@ -9,8 +9,9 @@ from typing import Any
 
 from zermelo.compiler.builtins.comparisons import equal, ordered, truth
 from zermelo.compiler.builtins.formatting import as_source, as_string, concatenated, formatted
-from zermelo.compiler.builtins.ownership import identical
 from zermelo.compiler.builtins.operators import binary, joined, unary
+from zermelo.compiler.builtins.ownership import identical
+from zermelo.compiler.builtins.reflection import copy_attributes
 from zermelo.compiler.builtins.sequences import (
     contains,
     fresh,
@@ -35,8 +36,8 @@ from zermelo.compiler.frontend.values import (
     UNKNOWN,
     Body,
     Const,
-    Lazy,
     Rec,
+    Spread,
     Value,
     boolean,
     class_of,
@@ -192,6 +193,11 @@ class Expressions(Scope):
 
     def _Call(self, node: ast.Call) -> Value:
         code, target, receiver = self.code, node.func, None
+        match node:
+            case ast.Call(
+                ast.Attribute(ast.Attribute(to, "__dict__"), "update"), [ast.Attribute(source, "__dict__")], []
+            ):
+                return copy_attributes(code, self.value(to), self.value(source))
         if isinstance(target, ast.Attribute) and not _is_super(target.value):
             reads = isinstance(target.value, ast.Dict) and target.attr in _DICT_READERS
             receiver = self.items(target.value) if reads else self.value(target.value)
@@ -204,24 +210,21 @@ class Expressions(Scope):
         else:
             callee = self.value(target)
 
-        given = self._positional(node, callee)
-        if not isinstance(given, list):
-            return given
-        record_changed = (
-            receiver if isinstance(target, ast.Attribute) and target.attr == "_replace" else [*given, None][0]
-        )
-        pairs = self._named(node, record_changed if starred.is_replacing(node, callee) else None)
+        given = self._positional(node)
+        replaces = starred.is_replacing(node, callee)
+        pairs = self._named(node, (given[0] if given else receiver) if replaces else None)
         self.here(node)
 
-        def finish(named: dict[str, Value]) -> Value:
+        def finish(arguments: list[Value], named: dict[str, Value]) -> Value:
             if isinstance(target, ast.Attribute) and receiver is not None and is_open(receiver):
-                return call_method(code, receiver, self.mangled(target.attr), given, named)
-            return call(code, callee, given, named)
+                return call_method(code, receiver, self.mangled(target.attr), arguments, named)
+            return call(code, callee, arguments, named)
 
-        return starred.with_names(code, pairs, finish)
+        return starred.with_names(
+            code, pairs, lambda named: self._with_star(node, callee, given, partial(finish, named=named))
+        )
 
-    def _positional(self, node: ast.Call, callee: Value) -> list[Value] | Value:
-        """The arguments; or the call's result, if it is an iterator over any number of them."""
+    def _positional(self, node: ast.Call) -> list[Value]:
         code, given = self.code, list[Value]()
         for argument in node.args:
             if not isinstance(argument, ast.Starred):
@@ -230,15 +233,25 @@ class Expressions(Scope):
             items = self.value(argument.value)
             self.here(argument)
             count = starred.known_length(code, items)
-            general = next((own for one, own in _OF_ANY_NUMBER.items() if callee == Const(one)), None)
-            if count is None and general and len(node.args) == 1 and not node.keywords:
-                return invoke(code, general, invoke(code, tuple, items))
-            count = starred.left_for_star(callee, node) if count is None else count
-            if count is None:
-                raise Unsupported("`*` in this call, on a sequence whose length varies")
-            with code.inside(code.context.uncaught()):  # the wrong count is a TypeError
-                given += unpacked(code, items, count)
+            given += [Spread(invoke(code, tuple, items))] if count is None else unpacked(code, items, count)
         return given
+
+    def _with_star(
+        self, node: ast.Call, callee: Value, given: list[Value], finish: Callable[[list[Value]], Value]
+    ) -> Value:
+        code, spreads = self.code, [(at, one.items) for at, one in enumerate(given) if isinstance(one, Spread)]
+        if not spreads:
+            return finish(given)
+        at, items = spreads[0]
+        general = next((own for one, own in _OF_ANY_NUMBER.items() if callee == Const(one)), None)
+        if general and len(given) == 1 and not node.keywords:
+            return invoke(code, general, items)
+        if (counts := starred.counts_for_star(callee, node)) is not None:
+            return starred.with_each_count(
+                code, items, counts, lambda row: finish([*given[:at], *row, *given[at + 1 :]])
+            )
+        rest = [one.items if isinstance(one, Spread) else Rec(tuple, (one,)) for one in given[at:]]
+        return finish([*given[:at], Spread(joined(code, tuple, rest))])
 
     def _named(self, node: ast.Call, unchanged: Value | None) -> starred.Pairs:
         pairs: starred.Pairs = []

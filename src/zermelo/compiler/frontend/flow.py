@@ -97,7 +97,7 @@ class Merge:
         values = [UNKNOWN] if any(value is UNKNOWN for value in values) else values
         same = all(_identical(value, values[0]) for value in values)
         if len(values) > 1 and any(isinstance(value, Fn | Lazy) for value in values):
-            self._refuse(values)
+            self._keep()
         shape = NEVER if same else join_all(shape_of(code, value) for value in values)
         pointer = "" if same else code.local(f"[{size_of(shape)} x i8]")
         for label, value in self.paths:
@@ -109,14 +109,14 @@ class Merge:
         code.resume(done)
         return values[0] if same else load(code, pointer, shape)
 
-    def _refuse(self, values: list[Value]) -> None:
+    def _keep(self) -> None:
         """A function or iterator would read its names as the last path left them."""
         code = self.code
         for label, value in self.paths:
             code.start(label)
-            code.run(*((keep, code, value) if isinstance(value, Lazy) else (code.fail, "a function")))
-        if any(isinstance(value, Fn) for value in values):
-            raise Unsupported("a function that is one of several")
+            code.run(
+                *((keep, code, value) if isinstance(value, Lazy | Fn) else (code.fail, "an iterator that is kept"))
+            )
         raise Dead
 
 

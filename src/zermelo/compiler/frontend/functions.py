@@ -12,8 +12,11 @@ from types import FunctionType
 from typing import Any
 
 from zermelo.compiler.backend.code import Code
+from zermelo.compiler.builtins.operators import joined
+from zermelo.compiler.folding import likeness
+from zermelo.compiler.frontend.memo import memoised
 from zermelo.compiler.frontend.protocols import invoke
-from zermelo.compiler.frontend.routines import coroutine, recursive, specialised
+from zermelo.compiler.frontend.routines import coroutine, recursive, shared
 from zermelo.compiler.frontend.scope import Scope
 from zermelo.compiler.frontend.source import Definition, captured, definition, is_generator, only_passes_on
 from zermelo.compiler.frontend.values import (
@@ -24,17 +27,21 @@ from zermelo.compiler.frontend.values import (
     Keywords,
     Lazy,
     Rec,
+    Spread,
+    Unknown,
     Value,
+    class_of,
     iterator,
     lift,
     record,
     shape_of,
 )
-from zermelo.compiler.marks import is_routine
+from zermelo.compiler.marks import is_kernel, is_routine
 from zermelo.compiler.shapes import Unsupported
 from zermelo.model.libraries import is_users_file
 
-_CACHED_TOLL = 32  # compiled code keeps no cache, so it gives up sooner on a function that Python would cache
+_CACHED_TOLL = 32  # a cached function that is nested has no cache when compiled, so it is given up on sooner
+_LARGE = 600  # lines of LLVM; a function of the rules that takes more is written once, and called
 _MAX_NESTING = 12  # times that one of our own functions is inlined within itself, as for a dict of dicts
 _DATA = (int, float, Fraction, str, tuple, list, set, frozenset, range, enum.Enum, type(None))
 
@@ -67,18 +74,18 @@ def inline(
     callee = Closure(function, definition(function), None, signature_of(function), cached)
     arguments = _bound(code, callee, given, named)
     if is_routine(function) and _have_shapes(code, arguments):
-        return specialised(
+        return shared(
             code, function, list(arguments.values()), lambda *own: _inlined(code, callee, dict(zip(arguments, own)))
         )
     return _called(code, callee, arguments, deliver)
 
 
-def start(code: Code, generator: Any, given: list[Value]) -> Value:
+def start(code: Code, generator: Any, given: list[Value], site: Hashable) -> Value:
     callee = Closure(generator, definition(generator), None, signature_of(generator))
-    return started_closure(code, callee, _bound(code, callee, given, {}), code.visit(code.site))
+    return started_closure(code, callee, _bound(code, callee, given, {}), site)
 
 
-def closure(scope: Scope, node: Definition, default_of: Callable[[ast.expr], Value], cached: bool = False) -> Fn:
+def closure(scope: Scope, node: Definition, default_of: Callable[[ast.expr], Value], cached: bool = False) -> Value:
     spec, parameters = node.args, []
     defaults = [None] * (len(spec.posonlyargs) + len(spec.args) - len(spec.defaults)) + list(spec.defaults)
     groups: list[tuple[Any, list[ast.arg], list[Any]]] = [
@@ -92,7 +99,31 @@ def closure(scope: Scope, node: Definition, default_of: Callable[[ast.expr], Val
         for name, expression in zip(names, expressions):
             default = _Default(default_of(expression)) if expression else Parameter.empty
             parameters.append(Parameter(name.arg, kind, default=default))
-    return _as_value(scope.code, Closure(scope.function, node, scope, Signature(parameters), cached))
+    code, callee = scope.code, Closure(scope.function, node, scope, Signature(parameters), cached)
+    name = code.visit((scope.path, id(node)))
+    return (
+        _as_record(code, callee)
+        if name in code.inference.listed("kept")
+        else replace(_as_value(code, callee), name=name)
+    )
+
+
+def _as_record(code: Code, callee: Closure) -> Rec:
+    """A function that is kept: a record of what it reads, with a class of its own."""
+    lifting = _Lifting(code, lasting=True)
+    make = lifting.of_closure(callee)
+    cls = _closure_class(code.inference.number("closures", tuple(lifting.key)))
+    code.closures[cls] = lambda fields: _as_value(code, make(iter(fields)))
+    return Rec(cls, tuple(lifting.leaves))
+
+
+@functools.cache
+def _closure_class(number: int) -> type:
+    return type("function", (KeptFunction,), {})
+
+
+class KeptFunction:
+    __call__ = None
 
 
 @dataclass
@@ -107,6 +138,10 @@ def _as_value(code: Code, callee: Closure) -> Fn:
 
 
 def _bound(code: Code, callee: Closure, given: list[Value], named: dict[str, Value]) -> dict[str, Value]:
+    spread = given[-1].items if given and isinstance(given[-1], Spread) else None
+    kinds = [one.kind for one in callee.signature.parameters.values()]
+    if spread and (Parameter.VAR_POSITIONAL not in kinds or kinds.index(Parameter.VAR_POSITIONAL) >= len(given)):
+        raise Unsupported("`*` in this call, on a sequence whose length varies")
     try:
         passed = callee.signature.bind(*given, **named).arguments
     except TypeError:
@@ -118,7 +153,8 @@ def _bound(code: Code, callee: Closure, given: list[Value], named: dict[str, Val
             bare = not _is_users(callee) or only_passes_on(callee.node, name)
             arguments[name] = Rec(Keywords, pairs) if bare else invoke(code, dict, Rec(tuple, pairs))
         elif parameter.kind is parameter.VAR_POSITIONAL:
-            arguments[name] = record(tuple, list(passed.get(name, ())))
+            rest = list(passed.get(name, ()))
+            arguments[name] = joined(code, tuple, [record(tuple, rest[:-1]), spread]) if spread else record(tuple, rest)
         elif name in passed:
             arguments[name] = passed[name]
         else:
@@ -128,11 +164,11 @@ def _bound(code: Code, callee: Closure, given: list[Value], named: dict[str, Val
 
 
 def _is_users(callee: Closure) -> bool:
-    return is_users_file(callee.function.__code__.co_filename)
+    return is_users_file(callee.function.__code__.co_filename) and not is_kernel(callee.function)
 
 
 def _have_shapes(code: Code, arguments: dict[str, Value]) -> bool:
-    if any(isinstance(value, Lazy) for value in arguments.values()):
+    if any(isinstance(value, Lazy | Fn) for value in arguments.values()):
         return False
     try:
         for value in arguments.values():
@@ -156,13 +192,44 @@ def _called(code: Code, callee: Closure, arguments: dict[str, Value], deliver: B
             _inlined(code, callee, arguments, on_yield=body)
 
         result = iterator(code, emit, lambda: started_closure(code, callee, arguments, site))
-    elif nesting and _is_users(callee):
+    elif (nesting and _is_users(callee)) or (callee.cached and not callee.scope):
         result = _apart(code, callee, arguments)
-    else:
+    elif deliver or not _may_stand_apart(code, callee, arguments):
         return _inlined(code, callee, arguments, on_return=deliver)
+    else:
+        result = _inlined_if_small(code, callee, arguments)
     if deliver:
         deliver(result)
     return NONE if deliver else result
+
+
+def _is_data(value: Value) -> bool:
+    if isinstance(value, Rec):
+        return value.cls is not Keywords and all(map(_is_data, value.fields))
+    return not isinstance(value, Lazy | Fn | Unknown)
+
+
+def _may_stand_apart(code: Code, callee: Closure, arguments: dict[str, Value]) -> bool:
+    return _is_users(callee) and not callee.scope and not code.building and all(map(_is_data, arguments.values()))
+
+
+def _inlined_if_small(code: Code, callee: Closure, arguments: dict[str, Value]) -> Value:
+    """The time that LLVM takes grows faster than the code does. Constant arguments stay constants."""
+    varying = {name: value for name, value in arguments.items() if not isinstance(value, Const)}
+    outline = (likeness(one.thing) if isinstance(one, Const) else _outline(one) for one in arguments.values())
+    name = code.inference.number("calls", (callee.function, *outline))
+    if name in code.inference.listed("large") and not code.inference.listed("obstructed"):
+        body = lambda *own: _inlined(code, callee, arguments | dict(zip(varying, own)))  # noqa: E731
+        return recursive(code, (name, "large"), list(varying.values()), body, toll=0)
+    before = code.written
+    result = _inlined(code, callee, arguments)
+    if code.written - before > _LARGE and _is_data(result) and (result == NONE or not isinstance(result, Const)):
+        code.inference.number("large", name)
+    return result
+
+
+def _outline(value: Value) -> Hashable:
+    return (value.cls, len(value.fields)) if isinstance(value, Rec) and value.cls is not tuple else class_of(value)
 
 
 def _inlined(
@@ -188,7 +255,7 @@ def _inlined(
 
 
 def _apart(code: Code, callee: Closure, arguments: dict[str, Value]) -> Value:
-    """A recursive call. What the function reads from the scopes around it is passed as more arguments."""
+    """A recursive or cached call. What the function reads from the scopes around it is passed as more arguments."""
     lifting = _Lifting(code)
     make_callee = lifting.of_closure(callee)
     makers = {name: lifting.of_value(value) for name, value in arguments.items()}
@@ -196,9 +263,13 @@ def _apart(code: Code, callee: Closure, arguments: dict[str, Value]) -> Value:
     def body(*passed: Value) -> Value:
         leaves = iter(passed)
         own = make_callee(leaves)
-        return _inlined(code, own, {name: make(leaves) for name, make in makers.items()})
+        compute = functools.partial(_inlined, code, own, {name: make(leaves) for name, make in makers.items()})
+        remembers = callee.cached and not callee.scope
+        return memoised(code, tuple(lifting.key), list(passed), compute) if remembers else compute()
 
-    return recursive(code, tuple(lifting.key), lifting.leaves, body, _CACHED_TOLL if callee.cached else 1)
+    return recursive(
+        code, tuple(lifting.key), lifting.leaves, body, _CACHED_TOLL if callee.cached and callee.scope else 1
+    )
 
 
 def started_closure(code: Code, callee: Closure, arguments: dict[str, Value], site: Hashable) -> Value:

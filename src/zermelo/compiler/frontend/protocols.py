@@ -1,7 +1,7 @@
 """Special methods: those that a user wrote, those that `dataclass` made, and those of a built-in type's model."""
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from types import FunctionType
 from typing import Any
 
@@ -48,11 +48,11 @@ def invoke(code: Code, function: Callable[..., Any] | Generated, /, *arguments: 
     return apply(code, Const(function), list(arguments), named)
 
 
-def started(code: Code, generator: Callable[..., Any], *arguments: Value) -> Value:
-    """One of our own generators, as a coroutine."""
+def started(code: Code, generator: Callable[..., Any], *arguments: Value, site: Hashable = None) -> Value:
+    """One of our own generators, as a coroutine. Calls that name one `site` share their code."""
     from zermelo.compiler.frontend.functions import start
 
-    return start(code, generator, list(arguments))
+    return start(code, generator, list(arguments), site or code.visit(code.site))
 
 
 def ask(code: Code, value: Value, name: str, *arguments: Value) -> Value:

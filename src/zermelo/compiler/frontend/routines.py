@@ -6,11 +6,12 @@ Arguments go in one block of memory and the result comes back in another, and LL
 from collections.abc import Callable, Hashable
 from types import GeneratorType
 
-from zermelo.compiler.backend.code import ARENA, SHARED, Code
+from zermelo.compiler.backend import arena
+from zermelo.compiler.backend.code import SHARED, Code
 from zermelo.compiler.backend.coroutines import ENDED, MAX_FRAME
 from zermelo.compiler.backend.storage import load, new_list, places, store
 from zermelo.compiler.frontend.values import Body, Const, Lst, Num, Rec, Value, shape_of
-from zermelo.compiler.shapes import INT, WORD, Record, Scalar, Shape, Unsupported, size_of
+from zermelo.compiler.shapes import INT, WORD, Cell, Record, Scalar, Shape, Unsupported, size_of
 
 MAX_DEPTH = 400  # calls; deeper recursion is left to the interpreter, which knows Python's own limit
 _TOLL = 16  # bytes of the arena a call, so that recursion that runs away ends in a fault
@@ -22,9 +23,41 @@ def specialised(code: Code, name: Hashable, arguments: list[Value], body: Callab
     return _called(code, (name, shapes), shapes, arguments, body)
 
 
+def shared(code: Code, name: Hashable, arguments: list[Value], body: Callable[..., Value]) -> Value:
+    """As `specialised`, but all lists whose items have one shape count as one. The function must not keep them."""
+    words, cells = code.cell("words").root, list[Cell]()
+
+    def outline(value: Value) -> Hashable:
+        if isinstance(value, Rec):
+            return value.cls, *map(outline, value.fields)
+        if isinstance(value, Lst) and value.cell.root is not words:
+            return list, value.cell.shape, value.cell.lent
+        return _general(shape_of(code, value))
+
+    def disguised(value: Value) -> Value:
+        if isinstance(value, Rec):
+            return Rec(value.cls, tuple(map(disguised, value.fields)))
+        if not isinstance(value, Lst) or value.cell.root is words:
+            return value
+        own = code.cell((key, len(cells)))
+        own.widen(value.cell.shape)
+        if value.cell.lent:
+            own.lend()
+        cells.append(value.cell)
+        return Lst(own, value.header)
+
+    key = code.inference.number("outlines", (name, *map(outline, arguments))), "outline"
+    try:
+        return specialised(code, key, [disguised(argument) for argument in arguments], body)
+    finally:
+        for place, cell in enumerate(cells):
+            cell.widen(code.cell((key, place)).shape)
+
+
 def recursive(code: Code, name: Hashable, arguments: list[Value], body: Callable[..., Value], toll: int = 1) -> Value:
     """Call the one function that `body` writes for all the arguments that it is ever given."""
-    code.allocate(str(toll), _TOLL)
+    if toll:
+        code.allocate(str(toll), _TOLL)
     return _called(code, name, _widened(code, name, arguments), arguments, body)
 
 
@@ -51,7 +84,7 @@ def coroutine(code: Code, name: Hashable, arguments: list[Value], body: Callable
     control, last = code.allocate("3", WORD), new_list(code, cell)
     code.put(code.at(control, 2, WORD), last.header, "ptr")
     passed = _passed(code, shapes, arguments)
-    code.require(code.test("ule", code.get("%top"), ARENA - 2 * MAX_FRAME), "a very long sequence")
+    code.require(code.test("ule", code.get("%top"), arena.END - 2 * MAX_FRAME), "a very long sequence")
     code.op(f"call ptr {code.functions[name]}({passed}, ptr {control})")
     code.pass_on(code.get(control))
     return Rec(GeneratorType, (last, Num("int", code.op(f"ptrtoint ptr {control} to i64"))))
@@ -84,7 +117,7 @@ def _called(
     _define(code, name, emit, False)
     passed, answer = _passed(code, shapes, arguments), code.local(f"[{size_of(result.shape)} x i8]")
     code.pass_on(code.op(f"call i64 {code.functions[name]}({passed}, ptr {answer})"))
-    return load(code, answer, result.shape)
+    return _read(code, answer, result.shape)
 
 
 def _define(code: Code, name: Hashable, emit: Callable[[], None], is_coroutine: bool) -> None:
@@ -108,10 +141,10 @@ def _passed(code: Code, shapes: tuple[Shape, ...], arguments: list[Value]) -> st
 def _arguments(code: Code, name: Hashable, shapes: tuple[Shape, ...]) -> list[Value]:
     code.site = code.visit(name)
     code.require(code.test("slt", code.depth, MAX_DEPTH), "very deep recursion")
-    return [_argument(code, at, shape) for at, shape in zip(places(code, "%given", shapes), shapes)]
+    return [_read(code, at, shape) for at, shape in zip(places(code, "%given", shapes), shapes)]
 
 
-def _argument(code: Code, pointer: str, shape: Shape) -> Value:
+def _read(code: Code, pointer: str, shape: Shape) -> Value:
     """An atom that can be only one thing is a constant."""
     value = load(code, pointer, shape)
     if isinstance(value, Num) and value.kind == "atom" and len(value.atoms) == 1:

@@ -72,6 +72,7 @@ class Scope:
                 raise
             if code.unknowns == unknowns and isinstance(error, Unsupported):
                 code.obstacles[error.what, error.place or code.place] = None
+                code.inference.number("obstructed", True)  # all is inlined from now on, where each obstacle shows
         code.live, code.loops, code.copies = True, loops, copies
         code.unknowns += 1
         return False

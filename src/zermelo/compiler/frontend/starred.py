@@ -2,13 +2,14 @@
 
 import ast
 import dataclasses
+import functools
 import inspect
 from collections.abc import Callable
 from types import FunctionType, MethodType
 
 from zermelo.compiler.backend.code import Code, literal
 from zermelo.compiler.backend.storage import view
-from zermelo.compiler.builtins.sequences import contains, length, subscript
+from zermelo.compiler.builtins.sequences import contains, length, subscript, unpacked
 from zermelo.compiler.classes import field_names, is_plain_class
 from zermelo.compiler.frontend.attributes import attribute
 from zermelo.compiler.frontend.flow import MAX_CASES, cases, choose
@@ -37,24 +38,40 @@ def known_length(code: Code, items: Value) -> int | None:
     return literal(length(code, items)) if sized else None
 
 
-def left_for_star(callee: Value, node: ast.Call) -> int | None:
-    """How many items a `*` must give, for the call to have just the arguments that it needs. Others then fault."""
-    function = callee.thing if isinstance(callee, Const) else None
-    if isinstance(callee, Fn) and callee.signature:
-        signature = callee.signature
-    elif isinstance(function, FunctionType | MethodType):
-        signature = inspect.signature(function)
-    elif isinstance(function, type) and (field_names(function) or is_plain_class(function)):
-        signature = inspect.signature(function)
-    else:
+def counts_for_star(callee: Value, node: ast.Call) -> range | None:
+    """How many items a `*` may give. None if there is no limit, or it is not known."""
+    signature = _signature(callee)
+    if signature is None or sum(isinstance(argument, ast.Starred) for argument in node.args) > 1:
         return None
     named = {keyword.arg for keyword in node.keywords}
-    parameters = [one for one in signature.parameters.values() if one.name not in named]
-    if sum(isinstance(argument, ast.Starred) for argument in node.args) > 1:
+    places = [one for one in signature.parameters.values() if one.name not in named and one.kind <= one.VAR_POSITIONAL]
+    if any(one.kind is one.VAR_POSITIONAL for one in places):
         return None
-    if all(one.kind <= one.POSITIONAL_OR_KEYWORD and one.default is one.empty for one in parameters):
-        return max(0, len(parameters) - len(node.args) + 1)
-    return None
+    others = len(node.args) - 1
+    return range(max(0, sum(one.default is one.empty for one in places) - others), len(places) - others + 1)
+
+
+def _signature(callee: Value) -> inspect.Signature | None:
+    if isinstance(callee, Fn):
+        return callee.signature  # type: ignore[no-any-return]
+    if isinstance(callee, Rec) and callee.cls is MethodType and isinstance(callee.fields[0], Const):
+        return inspect.signature(MethodType(callee.fields[0].thing, callee))
+    function = callee.thing if isinstance(callee, Const) else None
+    if function is range or function is divmod:
+        return inspect.signature((lambda a, b=0, c=0: 0) if function is range else function)
+    if isinstance(function, FunctionType | MethodType | functools._lru_cache_wrapper):
+        return inspect.signature(function)
+    constructs = isinstance(function, type) and (field_names(function) or is_plain_class(function))
+    return inspect.signature(function) if constructs else None  # type: ignore[arg-type]
+
+
+def with_each_count(code: Code, items: Value, counts: range, finish: Callable[[list[Value]], Value]) -> Value:
+    """Make the call once for each count of items. Any other count is a TypeError."""
+    if not counts:
+        code.fail("TypeError")
+    fits = code.test("eq", length(code, items), counts[0])
+    first = lambda: finish(unpacked(code, items, counts[0]))  # noqa: E731
+    return choose(code, fits, first, lambda: with_each_count(code, items, counts[1:], finish))
 
 
 def spread(code: Code, mapping: Value, unchanged: Value | None) -> Pairs:

@@ -130,6 +130,14 @@ class Fn:
     apply: Callable[[list["Value"], dict[str, "Value"]], "Value"]
     source: Any = field(default=None, repr=False)  # the `Closure`, if the rules defined it
     signature: Any = None
+    name: int | None = None  # if it can be made data instead
+
+
+@dataclass
+class Spread:
+    """A call's last argument, `*items`, where only run time knows how many there are."""
+
+    items: "Value"
 
 
 class Keywords:
@@ -140,7 +148,7 @@ class Array:
     """Marks a kernel's own mutable array, whose indices are not checked."""
 
 
-Value = Const | Num | Rec | Seq | Lst | Obj | Opt | Box | Ref | Lazy | Fn | Unknown
+Value = Const | Num | Rec | Seq | Lst | Obj | Opt | Box | Ref | Lazy | Fn | Spread | Unknown
 NONE, UNKNOWN = Const(None), Unknown()
 INT_KIND, BOOL_KIND, ATOM_KIND = range(3)  # of a box whose word is the number itself
 
@@ -155,10 +163,10 @@ def iterator(
     return Lazy(emit, code.loops, steady, name if coroutine else None)
 
 
-def keep(code: Code, items: Lazy) -> NoReturn:
-    """Have the next pass make this iterator a coroutine."""
+def keep(code: Code, items: Lazy | Fn) -> NoReturn:
+    """Have the next pass make this iterator a coroutine, or this function a record of what it reads."""
     if items.name is None:
-        raise Unsupported("an iterator of this kind that is kept, or used more than once")
+        raise Unsupported(f"keeping {described(items)} of this kind, or using it in several places")
     code.inference.number("kept", items.name)
     code.fail("an iterator that is kept")
 
@@ -253,7 +261,7 @@ def shape_of(code: Code, value: Value) -> Shape:
             return ANY
         case Opt(tag=tag, payload=payload):
             return Maybe(Scalar(tag.kind, WORD, tag.atoms, tag.blurred), shape_of(code, payload))
-        case Lazy():
+        case Lazy() | Fn():
             keep(code, value)
     raise Unsupported(f"keeping {described(value)} in a variable or container that changes")
 

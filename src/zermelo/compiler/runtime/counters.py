@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from zermelo.compiler.marks import models
+from zermelo.compiler.marks import models, routine
 from zermelo.compiler.runtime.dicts import Dict
-from zermelo.compiler.runtime.primitives import pairs, viewed
+from zermelo.compiler.runtime.primitives import fitted, pairs, viewed
 
 
 def _positive(counts: Any) -> Any:
@@ -31,17 +31,21 @@ class Counts(Dict):
         return 0
 
     def _count(self, key: Any, more: Any) -> None:
+        self._count_in(fitted(self._keys, key), more)
+
+    @routine
+    def _count_in(self, key: Any, more: Any) -> None:
         place = self._place(key)
         if place >= 0:
             self._values[place] += more
         else:
             self._append(key, 0 + more)
 
-    def _drop_empty(self) -> Any:
+    @routine
+    def _drop_empty(self) -> None:
         for place in range(len(self._keys) - 1, -1, -1):
             if not self._values[place] > 0:
                 self._take(place)
-        return self
 
     def _in_both(self, other: Any) -> Iterator[Any]:
         """Each key of either, with both counts."""
@@ -132,20 +136,24 @@ class Counts(Dict):
     def __iadd__(self, other: Any) -> Any:
         for key, count in other.items():
             self._count(key, count)
-        return self._drop_empty()
+        self._drop_empty()
+        return self
 
     def __isub__(self, other: Any) -> Any:
         for key, count in other.items():
             self._count(key, -count)
-        return self._drop_empty()
+        self._drop_empty()
+        return self
 
     def __ior__(self, other: Any) -> Any:
         for key, count in other.items():
             if count > self[key]:
                 self[key] = count
-        return self._drop_empty()
+        self._drop_empty()
+        return self
 
     def __iand__(self, other: Any) -> Any:
         for key, count in self.items():
             self[key] = min(count, other[key])
-        return self._drop_empty()
+        self._drop_empty()
+        return self

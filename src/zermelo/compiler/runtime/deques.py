@@ -43,12 +43,6 @@ class Deque:
         items = list(iterable)
         return made(cls, items[max(0, len(items) - maxlen) :], maxlen, zeros(1))
 
-    def _changes(self) -> Any:
-        return self._counts[0]
-
-    def _in_order(self) -> Any:
-        return tuple(self._items)
-
     def _changed(self, surplus_at: int = 0) -> None:
         self._counts[0] += 1
         if self.maxlen is not None and len(self._items) > self.maxlen:

@@ -7,7 +7,7 @@ from typing import Any
 
 from zermelo.compiler.backend.thawing import Hashed
 from zermelo.compiler.marks import kernel, models, routine
-from zermelo.compiler.runtime.primitives import is_simple, made, pairs, take_over, viewed, zeros
+from zermelo.compiler.runtime.primitives import fitted, is_simple, made, pairs, same_words, take_over, viewed, zeros
 
 SHORT = 16
 KEYS, VALUES, ITEMS = type({}.keys()), type({}.values()), type({}.items())
@@ -107,12 +107,6 @@ class Dict:
     def _members(self) -> Any:
         return self._parts()[0]
 
-    def _changes(self) -> Any:
-        return self._index[0]
-
-    def _in_order(self) -> Any:
-        return tuple(self._keys)
-
     @staticmethod
     def _new(cls: Any, source: Any = (), /, **named: Any) -> Any:
         self = made(cls, [], [], zeros(1), None)
@@ -126,7 +120,7 @@ class Dict:
     def _place(self, key: Any) -> Any:
         """-1 if the key is not there."""
         if len(self._index) > 1:
-            return _hashed_place(viewed(self._keys), viewed(self._index), key)
+            return _hashed_place(viewed(self._keys), self._index, key)
         if not is_simple(key):
             hash(key)
         for place, known in enumerate(viewed(self._keys)):
@@ -135,6 +129,10 @@ class Dict:
         return -1
 
     def _append(self, key: Any, value: Any) -> None:
+        self._enter(fitted(self._keys, key), fitted(self._values, value))
+
+    @routine
+    def _enter(self, key: Any, value: Any) -> None:
         self._keys.append(key)
         self._values.append(value)
         self._index[0] += 1
@@ -160,6 +158,7 @@ class Dict:
     def _absent(self, key: Any) -> Any:
         raise KeyError
 
+    @routine
     def _same_items(self, other: Any) -> bool:
         if len(self._keys) != len(other._keys):
             return False
@@ -211,9 +210,7 @@ class Dict:
         return _from_lists(type(self), keys, values, self._maker)
 
     def copy(self) -> Any:
-        index = zeros(0)
-        index.extend(self._index)
-        return made(type(self), list(self._keys), list(self._values), index, self._maker)
+        return made(type(self), list(self._keys), list(self._values), same_words(self._index), self._maker)
 
     __copy__ = copy
 
@@ -255,7 +252,7 @@ class Dict:
         elif not self._keys:
             self._keys.extend(source._keys)  # type: ignore[attr-defined]
             self._values.extend(source._values)  # type: ignore[attr-defined]
-            take_over(self._index, source.copy()._index)  # type: ignore[attr-defined]
+            take_over(self._index, same_words(source._index))  # type: ignore[attr-defined]
         else:
             for key, value in source.items():
                 self[key] = value

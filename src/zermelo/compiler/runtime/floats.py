@@ -2,6 +2,7 @@
 
 import math
 import operator
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -139,6 +140,10 @@ class Float:
         return real(int(self)) == self._value
 
 
+def whole_if_possible(number: Any) -> Any:
+    return int(number) if abs(number) < 10**18 and int(number) == number else number
+
+
 def as_float(number: Any = 0.0, /) -> Any:
     """`float`."""
     return wrapped(real(number)) if isinstance(number, int) else number.__float__()
@@ -186,6 +191,57 @@ def trunc(number: Any, /) -> Any:
 @stands_in_for(math.isinf)
 def isinf(number: Any, /) -> Any:
     return abs(as_float(number)) == math.inf
+
+
+@stands_in_for(math.isclose)
+def isclose(a: Any, b: Any, *, rel_tol: Any = 1e-9, abs_tol: Any = 0.0) -> Any:
+    assert rel_tol >= 0 and abs_tol >= 0
+    if float(a) == float(b) or isinf(a) or isinf(b):
+        return float(a) == float(b)
+    gap = abs(float(b) - float(a))
+    return gap <= abs(rel_tol * float(b)) or gap <= abs(rel_tol * float(a)) or gap <= abs_tol
+
+
+@stands_in_for(math.fsum)
+def fsum(numbers: Any, /) -> Any:
+    """The exact sum is kept as floats that do not overlap (Shewchuk), and then rounded once."""
+    parts: list[float] = []
+    for number in numbers:
+        carried, kept = float(number), []
+        for part in parts:
+            carried, lost = _added_exactly(carried, part)
+            if lost:
+                kept.append(lost)
+        parts = [*kept, carried] if carried else kept
+    total, lost = parts.pop() if parts else 0.0, 0.0
+    while parts and not lost:
+        total, lost = _added_exactly(total, parts.pop())
+    leaning = len(parts) > 0 and (lost < 0) == (parts[-1] < 0)
+    return total + 2 * lost if leaning and total + 2 * lost - total == 2 * lost else total
+
+
+def _added_exactly(first: float, second: float) -> tuple[float, float]:
+    total = first + second
+    assert not isinf(total), "a sum that is infinite"
+    share = total - first
+    return total, (first - (total - share)) + (second - share)
+
+
+def corrected_sum(numbers: Any, start: Any) -> Any:
+    """`sum` from Python 3.12 on, which makes up for the rounding of each float that it adds (Neumaier)."""
+    total, lost, plain = start, 0.0, type(start) is int or type(start) is float
+    for number in numbers:
+        if plain and type(total) is float and type(number) is float:
+            larger, smaller = (total, number) if abs(total) >= abs(number) else (number, total)
+            assert not isinf(total + number), "a sum that is infinite"
+            lost += (larger - (total + number)) + smaller
+        elif not isinstance(number, int | float):
+            assert not lost, "a sum of floats and other numbers"
+            plain = False
+        else:
+            assert sys.version_info < (3, 14) or type(total) is not float, "a sum of floats and integers"
+        total = total + number
+    return total + lost if lost else total
 
 
 @stands_in_for(round)

@@ -24,6 +24,14 @@ def zeros(count: int) -> Any:
     """A list of integers, all 0."""
 
 
+def same_words(numbers: Any) -> Any:
+    """A copy of a list that `zeros` made. An index into such a list is not checked."""
+
+
+def fitted(items: Any, item: Any) -> Any:
+    """The item in the shape that the list's items have, which is widened if need be."""
+
+
 def take_over(target: Any, source: Any) -> None:
     """Give a list the items of another, which must not be used again."""
 

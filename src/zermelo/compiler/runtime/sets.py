@@ -8,7 +8,7 @@ from typing import Any
 
 from zermelo.compiler.backend.thawing import Hashed
 from zermelo.compiler.marks import kernel, models, routine
-from zermelo.compiler.runtime.primitives import made, same_items, take_over, viewed, zeros
+from zermelo.compiler.runtime.primitives import fitted, made, same_items, same_words, take_over, viewed, zeros
 from zermelo.compiler.shapes import WORD, Unsupported
 
 CHECKED_ON = ((3, 11), (3, 12), (3, 13))  # the versions of CPython whose sets have been compared with these
@@ -63,6 +63,21 @@ def _spread(old: Any, hashes: Any, size: int) -> Any:
 @kernel
 def _size_for(count: int) -> int:
     return max(_LEAST, 1 << count.bit_length())
+
+
+@routine
+def _respread(slots: Any, hashes: Any, counts: Any, room: int) -> None:
+    take_over(slots, _spread(slots, hashes, _size_for(room)))
+    counts[_FILL] = len(hashes)
+
+
+@routine
+def _table_for_a_copy(slots: Any, hashes: Any, fill: int) -> Any:
+    size = _LEAST if len(hashes) * 5 < (_LEAST - 1) * 3 else _size_for(2 * len(hashes))
+    counts = zeros(3)
+    counts[_FILL] = len(hashes)
+    as_it_is = size == len(slots) and fill == len(hashes)
+    return same_words(hashes), same_words(slots) if as_it_is else _spread(slots, hashes, size), counts
 
 
 @kernel
@@ -139,9 +154,6 @@ class FrozenSet:
     def _members(self) -> Any:
         return viewed(self._items)
 
-    def _changes(self) -> Any:
-        return self._counts[_CHANGES]
-
     def _in_order(self) -> Any:
         return tuple(self._items[entry - 1] for entry in self._slots if entry > 0)
 
@@ -153,17 +165,21 @@ class FrozenSet:
             return items._copy_as(cls)
         return _empty(cls)._update(items)
 
+    @routine
     def _has(self, item: Any, code: int) -> bool:
         return _slot_of(self._items, self._hashes, self._slots, item, code) >= 0
 
     def _resize(self, count: int) -> None:
-        take_over(self._slots, _spread(viewed(self._slots), viewed(self._hashes), _size_for(count)))
-        self._counts[_FILL] = len(self._items)
+        _respread(self._slots, self._hashes, self._counts, count)
 
     def _grow(self) -> None:
         self._resize(len(self._items) * (2 if len(self._items) > 50_000 else 4))
 
     def _add(self, item: Any, code: int) -> None:
+        self._enter(fitted(self._items, item), code)
+
+    @routine
+    def _enter(self, item: Any, code: int) -> None:
         slot = ~_slot_of(self._items, self._hashes, self._slots, item, code)
         if slot < 0:
             return
@@ -187,6 +203,7 @@ class FrozenSet:
             self._items[entry - 1], self._hashes[entry - 1] = item, code
         self._counts[_CHANGES] += 1
 
+    @routine
     def _discard(self, item: Any, code: int) -> bool:
         slot = _slot_of(self._items, self._hashes, self._slots, item, code)
         if slot >= 0:
@@ -203,14 +220,7 @@ class FrozenSet:
                 yield self._items[entry - 1], self._hashes[entry - 1]
 
     def _copy_as(self, cls: Any) -> Any:
-        count = len(self._items)
-        size = _LEAST if count * 5 < (_LEAST - 1) * 3 else _size_for(2 * count)
-        counts = zeros(3)
-        counts[_FILL] = count
-        if size == len(self._slots) and self._counts[_FILL] == count:
-            return made(cls, list(self._items), _words(self._hashes), _words(self._slots), counts)
-        slots = _spread(viewed(self._slots), viewed(self._hashes), size)
-        return made(cls, list(self._items), _words(self._hashes), slots, counts)
+        return made(cls, list(self._items), *_table_for_a_copy(self._slots, self._hashes, self._counts[_FILL]))
 
     @routine
     def _merge(self, other: Any) -> None:
@@ -220,8 +230,8 @@ class FrozenSet:
         if self._counts[_FILL] == 0 and len(self._slots) == len(other._slots):
             if other._counts[_FILL] == len(other._items):
                 self._items.extend(other._items)
-                take_over(self._hashes, _words(other._hashes))
-                take_over(self._slots, _words(other._slots))
+                take_over(self._hashes, same_words(other._hashes))
+                take_over(self._slots, same_words(other._slots))
                 self._counts[_FILL] = len(self._items)
                 self._counts[_CHANGES] += 1
                 return
@@ -280,6 +290,7 @@ class FrozenSet:
             result._add_where(other, self, True)
         return result
 
+    @routine
     def _add_where(self, source: Any, other: Any, present: bool) -> None:
         for item, code in source._entries():
             if other._has(item, code) == present:
@@ -295,6 +306,7 @@ class FrozenSet:
             result._update(item for item in self if item not in other)  # type: ignore[attr-defined]
         return result
 
+    @routine
     def _is_within(self, other: Any) -> bool:
         if len(self._items) > len(other._items):
             return False
@@ -388,12 +400,6 @@ class FrozenSet:
 
     def isdisjoint(self, other: Any, /) -> bool:
         return not any(item in self for item in other)
-
-
-def _words(numbers: Any) -> Any:
-    twin = zeros(0)
-    twin.extend(numbers)
-    return twin
 
 
 @routine

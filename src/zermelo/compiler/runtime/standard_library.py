@@ -213,15 +213,29 @@ def zip_longest(*rows: Any, fillvalue: Any = None) -> Iterator[Any]:
 
 @stands_in_for(itertools.groupby)
 def groupby(iterable: Any, key: Any = None) -> Iterator[Any]:
-    """Only over a sequence, since each run is found before it is given."""
-    assert isinstance(iterable, tuple | list | str | range), "groupby() over an iterator"
-    pool, start = tuple(iterable), 0
-    keys = pool if key is None else [key(item) for item in pool]
-    for end in range(1, len(pool) + 1):
-        if end == len(pool) or not keys[start] == keys[end]:
-            yield keys[start], iter(pool[start:end])
-            start = end
-            assert tuple(iterable) == pool if isinstance(iterable, list) else True
+    """The groups share the one source. `ahead` has the item that was drawn and not yet given, with its key."""
+    source, ahead, last, turns = iter(iterable), [], [], [0]  # type: ignore[var-annotated]
+    while True:
+        turns[0] += 1
+        while not ahead or (last and last[0] == ahead[0][0]):
+            if not _draw(source, key, ahead):
+                return
+        last.clear()
+        last.append(ahead[0][0])
+        yield last[0], _group(source, key, ahead, last[0], turns, turns[0])
+
+
+def _draw(source: Any, key: Any, ahead: Any) -> bool:
+    for item in source:
+        ahead.clear()
+        ahead.append((item if key is None else key(item), item))
+        return True
+    return False
+
+
+def _group(source: Any, key: Any, ahead: Any, shared: Any, turns: Any, turn: int) -> Iterator[Any]:
+    while turns[0] == turn and (ahead or _draw(source, key, ahead)) and shared == ahead[0][0]:
+        yield ahead.pop()[1]
 
 
 def all_of(pools: Any) -> Iterator[Any]:
