@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from zermelo.compiler.kernel import Compiler, Fault, Ready
 from zermelo.compiler.memory import Buffer, Sparse
-from zermelo.compiler.shapes import INT, NEVER, Scalar, Shape, Struct, Unsupported
+from zermelo.compiler.shapes import INT, NEVER, Scalar, Shape, Struct, Unsupported, Whole
 from zermelo.engine.adapter import Adapter
 from zermelo.engine.layout import Layout
 from zermelo.engine.observing import Observer
@@ -41,6 +41,13 @@ class Program:
 
     def __init__(self, rules: Rules) -> None:
         self.rules: Any = rules
+
+    @property
+    def glimpse(self) -> Struct:
+        """A spot that is only looked up, and so needs no more of a state than its key."""
+        shape = self.spot.places["state"][1]
+        has_key = isinstance(shape, Whole) and shape.key != NEVER and not self.rules.keyed
+        return Struct.of(state=Whole(NEVER, shape.key)) if isinstance(shape, Whole) and has_key else self.spot
 
     def array(self, shape: Shape, length: int, shared: bool = False) -> Any:
         return Sparse(shape, length)
@@ -269,7 +276,7 @@ class Engine:
     def _prepare(self, varying: tuple[str, ...]) -> None:
         self._study = _study_of(self.rules, varying)
         self.turns = self._study.turns
-        self.refusal = "ZERMELO_INTERPRET is set" if os.environ.get("ZERMELO_INTERPRET") else self._study.refusal
+        self.refusal = "the setting ZERMELO_INTERPRET" if os.environ.get("ZERMELO_INTERPRET") else self._study.refusal
         self._varying, self._program = varying, Program(self.rules)
         self._values = _varying_values(self.rules, varying)
 

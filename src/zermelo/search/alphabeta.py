@@ -48,7 +48,7 @@ class Stack(NamedTuple):
             program.array(program.spot, depth + 1),
             program.array(frame, depth),
             program.array(option, memory // 2 // program.bytes_each(option)),
-            program.array(program.spot, PEEKS),
+            program.array(program.glimpse, PEEKS),
             program.array(INT, PEEKS),
             program.array(INT, HISTORY),
             leader.busy if leader else program.array(INT, BUSY, shared=True),

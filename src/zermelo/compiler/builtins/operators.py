@@ -12,11 +12,12 @@ from zermelo.compiler.builtins.sequences import fresh, frozen, iterate
 from zermelo.compiler.classes import acts_as_integer, has_known_equality
 from zermelo.compiler.folding import fold
 from zermelo.compiler.frontend.flow import cases
-from zermelo.compiler.frontend.protocols import by_either, invoke, special
+from zermelo.compiler.frontend.protocols import ask, by_either, invoke, special
 from zermelo.compiler.frontend.routines import specialised
 from zermelo.compiler.frontend.values import (
     Box,
     Const,
+    Display,
     Num,
     Value,
     class_of,
@@ -63,6 +64,9 @@ def binary(code: Code, name: str, left: Value, right: Value, wrapping: bool = Fa
     if isinstance(left, Const) and isinstance(right, Const):
         result = fold(code, OPERATORS[name], left.thing, right.thing)
         return lift(result.thing, True) if wrapping and isinstance(result, Const) else fresh(code, result, site)
+    if isinstance(right, Display) and len(right.members) == 1 and class_of(left) in (set, frozenset):
+        if method := {"BitOr": "_with", "Sub": "_less"}.get(name):
+            return ask(code, left, method, right.members[0])
     if name == "Mod" and isinstance(left, Const) and type(left.thing) is str:
         from zermelo.compiler.builtins.formatting import interpolated  # which joins its pieces with `+`
 

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from fractions import Fraction
 
 from zermelo.compiler.backend.code import Code
+from zermelo.compiler.backend.sorting import sort_records
 from zermelo.compiler.backend.storage import (
     LOADERS,
     OUTGROWN,
@@ -49,8 +50,9 @@ TANGLED = "a state that holds a list or object twice, or holds one that is a con
 
 
 def _store_whole(code: Code, pointer: str, shape: Whole, value: Value) -> None:
-    new_walk(code)
-    store(code, code.at(pointer, rounded(size_of(shape.key))), shape.value, value)
+    if shape.value != NEVER:
+        new_walk(code)
+        store(code, code.at(pointer, rounded(size_of(shape.key))), shape.value, value)
     if shape.key != NEVER:
         store(code, pointer, shape.key, value)
 
@@ -119,29 +121,10 @@ def _store_bag(code: Code, pointer: str, shape: Bag, value: Value) -> None:
             code.fail(OUTGROWN)
         members = view(code, ask(code, one, "_members"))
         store(code, pointer, shape.items, members)
-        _sort(code, code.at(pointer, size_of(length_of(shape.items))), members.length, size_of(shape.items.item))
+        start = code.at(pointer, size_of(length_of(shape.items)))
+        sort_records(code, start, members.length, size_of(shape.items.item), shape.items.capacity)
 
     each_form(code, shape, value, pack)
-
-
-def _sort(code: Code, pointer: str, count: str, step: int) -> None:
-    """Insertion, with each record read as one unsigned integer. It has no branch that depends on the records."""
-    kind = f"i{8 * step}"
-
-    def insert(end: str) -> None:
-        carried = code.counter(code.get(code.at(pointer, end, step), kind), kind)
-
-        def exchange(index: str) -> None:
-            pair = [f"{kind} {code.get(place, kind)}" for place in (code.at(pointer, index, step), carried)]
-            code.put(code.at(pointer, index, step), code.llvm(f"umin.{kind}", kind, *pair), kind)
-            code.put(carried, code.llvm(f"umax.{kind}", kind, *pair), kind)
-
-        last = code.get(code.at(pointer, code.add(end, -1), step), kind)
-        code.when(code.op(f"icmp ugt {kind} {last}, {code.get(carried, kind)}"), lambda: code.repeat(end, exchange))
-        code.put(code.at(pointer, end, step), code.get(carried, kind), kind)
-
-    if step:
-        code.repeat(code.add(count, -1), lambda before: insert(code.add(before, 1)))
 
 
 def _load_whole(code: Code, pointer: str, shape: Whole) -> Value:

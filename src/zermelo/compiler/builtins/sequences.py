@@ -11,7 +11,7 @@ from zermelo.compiler.backend.code import Code, Dead, Failure
 from zermelo.compiler.backend.storage import item_at, length_now, new_list, view
 from zermelo.compiler.backend.thawing import thawed
 from zermelo.compiler.builtins.comparisons import each_case, equal, ordered, range_length, truth
-from zermelo.compiler.builtins.hashes import require_hashable
+from zermelo.compiler.builtins.hashes import is_simple, require_hashable
 from zermelo.compiler.builtins.lists import collect, is_words, letters, position, words_cell
 from zermelo.compiler.classes import MAPPINGS, is_collection, model_fields
 from zermelo.compiler.folding import fold
@@ -24,6 +24,7 @@ from zermelo.compiler.frontend.values import (
     Body,
     Box,
     Const,
+    Display,
     Lazy,
     Lst,
     Num,
@@ -339,6 +340,8 @@ def fresh(code: Code, value: Value, site: Hashable) -> Value:
 
 
 def contains(code: Code, container: Value, item: Value) -> str:
+    if isinstance(container, Display) and is_simple(code, item):
+        container = Rec(tuple, container.members)
     if isinstance(container, Const) and isinstance(item, Const):
         return truth(code, fold(code, operator.contains, container.thing, item.thing))
     if is_open(container):

@@ -9,6 +9,7 @@ from typing import Any
 
 from zermelo.compiler.builtins.comparisons import equal, ordered, truth
 from zermelo.compiler.builtins.formatting import as_source, as_string, concatenated, formatted
+from zermelo.compiler.builtins.hashes import is_simple
 from zermelo.compiler.builtins.operators import binary, joined, unary
 from zermelo.compiler.builtins.ownership import identical
 from zermelo.compiler.builtins.reflection import copy_attributes
@@ -36,6 +37,7 @@ from zermelo.compiler.frontend.values import (
     UNKNOWN,
     Body,
     Const,
+    Display,
     Rec,
     Spread,
     Value,
@@ -44,7 +46,9 @@ from zermelo.compiler.frontend.values import (
     is_open,
     iterator,
     lift,
+    record,
 )
+from zermelo.compiler.runtime.sets import all_in
 from zermelo.compiler.runtime.standard_library import all_of, flattened, transposed
 from zermelo.compiler.shapes import Unsupported
 
@@ -180,7 +184,9 @@ class Expressions(Scope):
             operands.append(self.items(right) if name in ("In", "NotIn") else self.value(right))
             first, second = operands[-2:]
             self.here(node)
-            if name in ("In", "NotIn"):
+            if isinstance(first, Display) and name == "LtE" and _is_set(second):
+                holds = truth(code, invoke(code, all_in, Rec(tuple, first.members), second))
+            elif name in ("In", "NotIn"):
                 holds = contains(code, second, first)
             elif name in ("Eq", "NotEq", "Is", "IsNot"):
                 holds = (equal if "Eq" in name else identical)(code, first, second)
@@ -288,7 +294,11 @@ class Expressions(Scope):
         if members is not None and len(node.elts) > 2:
             return invoke(code, set, Const(members))
         if not any(isinstance(element, ast.Starred) for element in node.elts):
-            return invoke(code, set, self._display(node, tuple))
+            parts = tuple(map(self.value, node.elts))
+            name = code.visit(self.here(node))
+            if name in code.inference.listed("kept") or not all(is_simple(code, part) for part in parts):
+                return invoke(code, set, record(tuple, list(parts)))
+            return Display(code, parts, name)
         result = invoke(code, set)
         for element in node.elts:
             spread = isinstance(element, ast.Starred)
@@ -382,3 +392,7 @@ class Expressions(Scope):
 
 def _is_super(node: ast.expr) -> bool:
     return isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == "super" and not node.args
+
+
+def _is_set(value: Value) -> bool:
+    return class_of(value) in (set, frozenset)

@@ -13,6 +13,7 @@ from zermelo.compiler.frontend.values import (
     UNKNOWN,
     Box,
     Const,
+    Display,
     Fn,
     Lazy,
     Num,
@@ -96,7 +97,7 @@ class Merge:
         code, values, done = self.code, [value for _, value in self.paths], self.code.label()
         values = [UNKNOWN] if any(value is UNKNOWN for value in values) else values
         same = all(_identical(value, values[0]) for value in values)
-        if len(values) > 1 and any(isinstance(value, Fn | Lazy) for value in values):
+        if len(values) > 1 and any(isinstance(value, Fn | Lazy | Display) for value in values):
             self._keep()
         shape = NEVER if same else join_all(shape_of(code, value) for value in values)
         pointer = "" if same else code.local(f"[{size_of(shape)} x i8]")
@@ -115,7 +116,11 @@ class Merge:
         for label, value in self.paths:
             code.start(label)
             code.run(
-                *((keep, code, value) if isinstance(value, Lazy | Fn) else (code.fail, "an iterator that is kept"))
+                *(
+                    (keep, code, value)
+                    if isinstance(value, Lazy | Fn | Display)
+                    else (code.fail, "an iterator that is kept")
+                )
             )
         raise Dead
 

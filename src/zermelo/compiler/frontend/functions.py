@@ -23,6 +23,7 @@ from zermelo.compiler.frontend.values import (
     NONE,
     Body,
     Const,
+    Display,
     Fn,
     Keywords,
     Lazy,
@@ -168,7 +169,7 @@ def _is_users(callee: Closure) -> bool:
 
 
 def _have_shapes(code: Code, arguments: dict[str, Value]) -> bool:
-    if any(isinstance(value, Lazy | Fn) for value in arguments.values()):
+    if any(isinstance(value, Lazy | Fn | Display) for value in arguments.values()):
         return False
     try:
         for value in arguments.values():
@@ -206,7 +207,7 @@ def _called(code: Code, callee: Closure, arguments: dict[str, Value], deliver: B
 def _is_data(value: Value) -> bool:
     if isinstance(value, Rec):
         return value.cls is not Keywords and all(map(_is_data, value.fields))
-    return not isinstance(value, Lazy | Fn | Unknown)
+    return not isinstance(value, Lazy | Fn | Display | Unknown)
 
 
 def _may_stand_apart(code: Code, callee: Closure, arguments: dict[str, Value]) -> bool:
@@ -323,6 +324,7 @@ class _Lifting:
         self._met.add(name)
         names = captured(callee.function, callee.node) if scope else ()
         found = {free: held for free in names if scope and (held := scope.capture(free, self._lasting))}
+        self.key.append(tuple((free, is_shared) for free, (_, is_shared) in found.items()))
         makers = {free: self.of_value(value) for free, (value, _) in found.items()}
         defaults = {
             one.name: self.of_value(one.default.value)

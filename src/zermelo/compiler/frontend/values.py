@@ -133,6 +133,15 @@ class Fn:
     name: int | None = None  # if it can be made data instead
 
 
+@dataclass(eq=False)
+class Display:
+    """A set display that has not been built, since it is only searched or compared. To ask its class is to `keep` it."""
+
+    code: Code
+    members: tuple["Value", ...]
+    name: int
+
+
 @dataclass
 class Spread:
     """A call's last argument, `*items`, where only run time knows how many there are."""
@@ -148,7 +157,7 @@ class Array:
     """Marks a kernel's own mutable array, whose indices are not checked."""
 
 
-Value = Const | Num | Rec | Seq | Lst | Obj | Opt | Box | Ref | Lazy | Fn | Spread | Unknown
+Value = Const | Num | Rec | Seq | Lst | Obj | Opt | Box | Ref | Lazy | Fn | Display | Spread | Unknown
 NONE, UNKNOWN = Const(None), Unknown()
 INT_KIND, BOOL_KIND, ATOM_KIND = range(3)  # of a box whose word is the number itself
 
@@ -163,8 +172,8 @@ def iterator(
     return Lazy(emit, code.loops, steady, name if coroutine else None)
 
 
-def keep(code: Code, items: Lazy | Fn) -> NoReturn:
-    """Have the next pass make this iterator a coroutine, or this function a record of what it reads."""
+def keep(code: Code, items: Lazy | Fn | Display) -> NoReturn:
+    """Have the next pass make this iterator a coroutine, this function a record of what it reads, or this set real."""
     if items.name is None:
         raise Unsupported(f"keeping {described(items)} of this kind, or using it in several places")
     code.inference.number("kept", items.name)
@@ -212,6 +221,8 @@ def class_of(value: Value) -> type:
             return cls
         case Lst():
             return list
+        case Display(code):
+            keep(code, value)
         case Num(kind):
             return {"bool": bool, "int": int, "long": int, "wide": int, "float": float}.get(kind, object)
     return object
@@ -261,7 +272,7 @@ def shape_of(code: Code, value: Value) -> Shape:
             return ANY
         case Opt(tag=tag, payload=payload):
             return Maybe(Scalar(tag.kind, WORD, tag.atoms, tag.blurred), shape_of(code, payload))
-        case Lazy() | Fn():
+        case Lazy() | Fn() | Display():
             keep(code, value)
     raise Unsupported(f"keeping {described(value)} in a variable or container that changes")
 

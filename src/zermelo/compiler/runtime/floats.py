@@ -141,7 +141,7 @@ class Float:
 
 
 def whole_if_possible(number: Any) -> Any:
-    return int(number) if abs(number) < 10**18 and int(number) == number else number
+    return int(number) if abs(number) < _EXACT and int(number) == number else number
 
 
 def as_float(number: Any = 0.0, /) -> Any:

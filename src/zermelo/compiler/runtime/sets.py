@@ -98,6 +98,10 @@ def _as_set(items: Any) -> Any:
     return items if isinstance(items, AnySet) else set(items)
 
 
+def all_in(items: Any, other: Any) -> bool:
+    return all(item in other for item in items)
+
+
 @models(frozenset)
 class FrozenSet:
     _items: Any  # in no special order
@@ -311,6 +315,23 @@ class FrozenSet:
         if len(self._items) > len(other._items):
             return False
         return all(other._has(item, self._hashes[place]) for place, item in enumerate(self._items))
+
+    def _with(self, item: Any) -> Any:
+        """`self | {item}`."""
+        result = self._copy_as(type(self))
+        result._make_room(1)
+        result._add(item, hash(item))
+        return result
+
+    def _less(self, item: Any) -> Any:
+        """`self - {item}`."""
+        if len(self) >> 2 > 1:
+            return self._copy_as(type(self))._subtract((item,))
+        result = _empty(type(self))
+        for member, code in self._entries():
+            if not member == item:
+                result._add(member, code)
+        return result
 
     def _relaid(self) -> Any:
         return _empty(type(self))._update(self._in_order())
