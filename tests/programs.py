@@ -8,6 +8,7 @@ import itertools
 import random
 import re
 
+from program_topics import NO_TOPIC, TOPICS
 from translating import compiled, defined, interpreted
 
 from zermelo.compiler.kernel import Fault
@@ -92,10 +93,11 @@ STATEMENTS = [
     "<K> = (<E> for e in <S>)\n<STATEMENT>\nn = sum(<K>) % 97", "<K> = lambda e, q=<I>: q + <E>\n<STATEMENT>\nn = <K>(<I>) % 97",
     "def <K>(z):\n    for e in z[:4]:\n        yield <E>\n    yield <I>\nfor <i> in <K>(<L>):\n<LOOP>",
     "def <K>(z, e):\n    if len(z) < 9:\n        z.append(<E>)\n    return len(z)\nn = <K>(<L>, <I>) + <K>(<L>, 1)",
+    "try:\n<BLOCK>\nexcept (IndexError, ZeroDivisionError):\n<BLOCK>", "try:\n<BLOCK>\nexcept (KeyError, ValueError):\n    n = 7\nelse:\n<BLOCK>",
     "if <B> and <B>:\n    return <I> % 97", "if <B> and <B>:\n    raise ValueError", "assert <B> or <B>",
 ]  # fmt: skip
 UNUSUAL = [
-    "try:\n<BLOCK>\nexcept (IndexError, ZeroDivisionError):\n<BLOCK>", "n = Wrapping(<I>, <I>)[<I>]", "n = Sorted(<I>, <I>).x",
+    "n = Wrapping(<I>, <I>)[<I>]", "n = Sorted(<I>, <I>).x",
     "n = Capped(<I>).size", "n = int(~(<I> % 4 | Key.RED))", "n = <I> + ELEVEN", "n = RING[<I>] + (<I> in RING)",
     "n = (<I> in DOUBLED) + DOUBLED[<I> % 2 + 1]", "n = int(<I> == ANY)", "n = int(<I> / 2)", "n = len(f'{a}{w}')",
     "n = sum({e: <E> for e in <S>}.values())", "n = len(set(<S>) - set(<S>))", "n = next(iter(set(<S>)), 0)",
@@ -104,11 +106,16 @@ UNUSUAL = [
 
 
 class Writer:
+    """One program in three also has a topic, such as sets, which gives it more variables and forms."""
+
     def __init__(self, seed):
         self.chooser, self.names = random.Random(seed), itertools.count()
+        self.topic = self.chooser.choice(TOPICS) if seed % 3 == 0 else NO_TOPIC
+        self.variables, self.leaves = VARIABLES | self.topic.variables, LEAVES | self.topic.leaves
 
     def program(self):
-        return "\n".join([OPENING, *(self.statement(2, False) for _ in range(self.chooser.randint(1, 4))), CLOSING])
+        body = [self.statement(2, False) for _ in range(self.chooser.randint(1, 4))]
+        return "\n".join([OPENING, *self.topic.opening, *body, *self.topic.closing, CLOSING])
 
     def statement(self, depth, in_loop):
         chooser = self.chooser
@@ -116,6 +123,7 @@ class Writer:
             form = f"if <B>:\n    {chooser.choice(['break', 'continue'])}"
         else:
             forms = UNUSUAL if chooser.random() < 0.03 else STATEMENTS
+            forms = self.topic.statements if self.topic.statements and chooser.random() < 0.7 else forms
             form = chooser.choice([one for one in forms if depth or not re.search("<(BLOCK|LOOP|STATEMENT)>", one)])
         same = {"K": f"k{next(self.names)}", "l1": chooser.choice(VARIABLES["l"]), "i1": chooser.choice(VARIABLES["i"])}
 
@@ -131,9 +139,11 @@ class Writer:
         return re.sub(r"( *)<(\w+)>", filled, form)
 
     def expression(self, kind, depth):
-        if kind in VARIABLES:
-            return self.chooser.choice(VARIABLES[kind])
-        form = self.chooser.choice(FORMS[kind] if depth or kind == "E" else LEAVES[kind])
+        if kind in self.variables:
+            return self.chooser.choice(self.variables[kind])
+        topical = kind in self.topic.forms and (kind not in FORMS or self.chooser.random() < 0.4)
+        forms = self.topic.forms if topical else FORMS
+        form = self.chooser.choice(forms[kind] if depth or kind == "E" else self.leaves[kind])
         return re.sub(r"<(\w)>", lambda hole: self.expression(hole[1], self.chooser.randrange(max(depth, 1))), form)
 
 
@@ -151,7 +161,7 @@ def written(seed):
 def tried(seed, quick=True):
     """How many inputs compiled code answered, or None if it does not compile. It may fault, but never differ."""
     text, function = written(seed)
-    native = compiled(function, quick)
+    native = compiled(function, quick, long="1 << 70" in text)
     try:
         answers = {pair: native(*pair) for pair in INPUTS}
     except Unsupported:

@@ -9,7 +9,7 @@ from zermelo.compiler.kernel import Compiler, Fault
 from zermelo.compiler.marks import kernel
 
 PRELUDE = """
-import bisect, collections, copy, dataclasses, enum, functools, heapq, itertools, math, operator, types
+import bisect, collections, contextlib, copy, dataclasses, enum, functools, heapq, itertools, math, operator, re, types
 from collections import Counter, defaultdict, deque
 from fractions import Fraction
 import numpy
@@ -225,13 +225,19 @@ def twice(n, by=2):
 _numbers = itertools.count()
 
 
-def defined(body):
-    source = f"{PRELUDE}\ndef f(a, b):\n" + "".join(f"    {line}\n" for line in body.strip("\n").splitlines())
+def _run(source, names):
     name = f"<translated {next(_numbers)}>"
     linecache.cache[name] = 0, None, source.splitlines(True), name
-    names = {"__name__": "translated"}
     exec(compile(source, name, "exec"), names)
-    return names["f"]
+    return names
+
+
+_PRELUDE_NAMES = _run(PRELUDE, {"__name__": "translated"})
+
+
+def defined(body):
+    source = "def f(a, b):\n" + "".join(f"    {line}\n" for line in body.strip("\n").splitlines())
+    return _run(source, dict(_PRELUDE_NAMES))["f"]
 
 
 @kernel
