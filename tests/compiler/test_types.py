@@ -62,6 +62,11 @@ CASES = {
     "stars of any length": "row = ROW[a:b]\nreturn seen([max(*row, 0), math.lcm(*row)], range(*row), set().union(*[range(n) for n in row]), [twice(*row[:2])])",
     "a cached table": "return sum(tally(a % 3)[n] for n in ROW) + tally(b % 3)[2] + ways(6 * a + 30, (1, 2)) % 1000",
     "a dataclass's fields": "h = Hand([a, b])\ntwin = Hand.__new__(Hand)\ntwin.__dict__.update(h.__dict__)\nreturn seen(dataclasses.astuple(Box(a)), dataclasses.asdict(h)['cards'], vars(Box(b)).items(), [twin.cards is h.cards, len(dataclasses.fields(h))])",
+    "regular expressions": "s = 'ab..aab,b12 abb'[a:b] + 'a'\nm = re.search(r'(?P<run>a+)(b)?|(\\d)\\3', s)\nreturn seen(m.groups(), [m['run'], m.span(), re.sub('b*?[.,]', '-', s), bool(re.fullmatch('.{2,4}$', s))], re.findall(r'(?<=a)b(?!b)|\\w*', s), [one.start() for one in re.compile(r'(.)\\1').finditer(s)])",
+    "bytes": "board = bytearray(ROW[:4])\nboard[a] = b\nkept = bytes(board)\nreturn seen(board, kept[1:], [kept, kept.find(3), board.count(b), kept == board, kept < b'\\x05\\x04', 8 in kept, kept + b'a'])",
+    "suppress": "n = 0\nwith contextlib.suppress(ZeroDivisionError, IndexError):\n    n = ROW[a]\n    n //= b\nreturn n",
+    "partials that are kept": "steps = [functools.partial(blend, a), functools.partial(blend, q=b), abs]\nreturn functools.reduce(lambda n, step: step(n), steps, 1)",
+    "attributes as keywords": "def but(old, **changes):\n    return types.SimpleNamespace(**{**vars(old), **changes})\nnew = but(types.SimpleNamespace(n=a, m=1), m=b)\nreturn seen([new.n, new.m, '%+d %02x' % (a, b)], range(a, 9)[b::2])",
     "a range as a value": "r = range(a, 9, 2) if b else range(b)\nreturn seen(r, [len(r), r.start, 5 in r, r.count(3)])",
 }
 LONG = {

@@ -28,6 +28,7 @@ _KNOWN_EQUALITY = {
     Fraction,
     str,
     bytes,
+    bytearray,
     set,
     frozenset,
     collections.deque,

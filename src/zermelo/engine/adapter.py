@@ -63,7 +63,7 @@ class Adapter:
     def odds_unit(self, state: Any) -> int:
         unit = 1
         if self.fractional:
-            for move in each(self.game.moves, state):
+            for move in list(each(self.game.moves, state)):
                 unit = math.lcm(unit, as_odds(self.game.weight(state, move))[1])
         return unit
 

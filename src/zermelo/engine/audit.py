@@ -17,7 +17,7 @@ from zermelo.model.rules import DICE, MAX_MOVES, OVER, Rules, Walk
 def _inspect(rules: Any, spots: Any, options: Any, facts: Any, hinted: bool) -> int:
     """Writes each move with its weight and the state after it; then the turn, and the payoffs or the hints."""
     state, count = spots[0].state, 0
-    for move in rules.moves(state):
+    for move in list(rules.moves(state)):
         options[count].move = move
         chance = rules.turn(state) == DICE
         options[count].weight = rules.weight_in(state, move, rules.odds_unit(state)) if chance else 1

@@ -24,11 +24,13 @@ from zermelo.compiler.shapes import (
     Shape,
     Unsupported,
     Whole,
+    bytes_for,
     family,
     join,
     options_of,
     size_of,
     within,
+    words_in,
 )
 from zermelo.compiler.taking_apart import forgets_order
 from zermelo.engine.observing import UNCHANGING, Observer
@@ -90,8 +92,18 @@ class Layout:
         reach = 1 << 8 * -(-math.ceil(abs(Fraction(number))).bit_length() // 8)
         return replace(self, scale=math.lcm(self.scale, number.denominator), reach=max(self.reach, reach, 256))
 
+    def _with_kin(self, shape: Shape) -> Shape:
+        """A place that was seen to hold some of another's strings, such as cards, gets room for the rest of them."""
+        if not isinstance(shape, Scalar):
+            return _mapped(shape, self._with_kin)
+        scalars = (part for whole in (self.state, self.move) for part in within(whole) if isinstance(part, Scalar))
+        groups, kin = [frozenset(words_in(part.atoms)) for part in scalars], frozenset[int](words_in(shape.atoms))
+        while any(not group <= kin and group & kin for group in groups):
+            kin = kin.union(*(group for group in groups if group & kin))
+        return join(shape, Scalar(shape.kind, bytes_for(2 * max(kin) + 1), kin)) if kin else shape
+
     def stored_state(self) -> Shape:
-        shape = _roomy(self.state, wide=False)
+        shape = _roomy(self._with_kin(self.state), wide=False)
         if not _is_packed(shape):
             return shape
         key = _as_key(shape)
@@ -99,7 +111,7 @@ class Layout:
         return Whole(owned, NEVER if key == shape else key)
 
     def stored_move(self) -> Shape:
-        shape = INT if self.move == NEVER else _roomy(self.move, wide=True)
+        shape = INT if self.move == NEVER else _roomy(self._with_kin(self.move), wide=True)
         return Whole(_owned(shape, lambda _: COPIED), NEVER) if _is_packed(shape) else shape
 
 

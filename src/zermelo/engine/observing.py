@@ -25,7 +25,7 @@ from zermelo.compiler.taking_apart import attribute_names, can_be_packed, parts_
 from zermelo.model.rules import Rules
 
 _MAX_NAMED = 32  # keys
-UNCHANGING = (float, complex, Fraction, frozenset)
+UNCHANGING = (float, complex, Fraction, frozenset, bytes)
 
 
 class Observer:
@@ -71,7 +71,7 @@ class Observer:
         first, *rest = parts_for(thing, None)
         if type(first) is not tuple:
             return Packed(cls, self.shape((first, *rest)))
-        items = Inline(tuple, join_all(map(self.shape, first), True), len(first), False)
+        items = Inline(tuple, join_all(map(self.shape, first), True), len(first), cls in (bytes, bytearray))
         return Packed(cls, Record(tuple, (items, *map(self.shape, rest))))
 
     def _is_word(self, key: Any) -> bool:

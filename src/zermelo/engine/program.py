@@ -16,7 +16,7 @@ from zermelo.compiler.shapes import INT, NEVER, Scalar, Shape, Struct, Unsupport
 from zermelo.engine.adapter import Adapter
 from zermelo.engine.layout import Layout
 from zermelo.engine.observing import Observer
-from zermelo.engine.rehearsal import Rehearsal, loops_nearby
+from zermelo.engine.rehearsal import Rehearsal, look_further, loops_nearby
 from zermelo.model.game import parameters
 from zermelo.model.identity import hold_the_same, reach_of
 from zermelo.model.limits import Exhausted
@@ -319,6 +319,9 @@ class Engine:
                     with _lock:
                         self._study.learn(_neighbourhood(stumble.walk))
                     stuck = self._study.layout is getattr(program, "layout", None)
+                    if not stuck:  # to build again costs far more than to look
+                        with _lock:
+                            self._study.learn(look_further(stumble.walk))
                     if stuck and stumble.fault.startswith("an integer past 64 bits"):
                         stuck = not self._study.lengthened()
                     if stuck or regrowths == MAX_REGROWTHS:

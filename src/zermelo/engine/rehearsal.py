@@ -13,6 +13,7 @@ from zermelo.model.rules import OVER, Rules, Walk
 
 GAMES, PLIES = 12, 60
 MOVES, SECONDS = 20_000, 1  # wide or slow rules rehearse less
+FURTHER = 100  # games
 REPLAYED = 100  # positions
 NEARBY = 2000  # moves
 
@@ -48,6 +49,19 @@ def _random_games(rules: Rules) -> Iterator[Position]:
         with start.copy() as walk:
             for moves in walk.wander(chooser, PLIES):
                 yield walk.copy(), moves
+
+
+def look_further(walk: Walk) -> Iterator[Position]:
+    """More random games, from positions on the way to one whose shape was a surprise."""
+    chooser, moves_left = random.Random(len(walk.steps)), MOVES // 4
+    for _ in range(FURTHER):
+        with walk.copy() as game:
+            for _ in range(chooser.randint(0, len(walk.steps))):
+                game.pop()
+            for moves in game.wander(chooser, PLIES):
+                yield game.copy(), moves
+                if (moves_left := moves_left - len(moves)) < 0:
+                    return
 
 
 def _outline(walk: Walk, moves: list[Any]) -> tuple[Any, ...]:

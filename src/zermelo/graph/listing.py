@@ -84,7 +84,7 @@ def _expand(rules: Any, lists: _Lists, edges: Edges, index: Any, stop: int) -> N
         forget()
         position = control.done
         state, start, count, turn = lists.spots[position].state, edges.first[position], 0, OVER
-        for move in rules.moves(state):
+        for move in list(rules.moves(state)):
             assert count < len(lists.staged), "too many moves"
             if turn == OVER:
                 turn = rules.turn(state)

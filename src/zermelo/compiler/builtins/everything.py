@@ -3,6 +3,7 @@
 # ruff: noqa: F401
 from zermelo.compiler.builtins import copying, for_models, formatting, iterators, library, packing, reflection
 from zermelo.compiler.runtime import (
+    byte_strings,
     complex_numbers,
     counters,
     deques,
@@ -10,6 +11,7 @@ from zermelo.compiler.runtime import (
     floats,
     list_methods,
     rationals,
+    regexes,
     sets,
     standard_library,
 )

@@ -15,6 +15,7 @@ from zermelo.compiler.builtins import lists
 from zermelo.compiler.builtins.hashes import is_simple
 from zermelo.compiler.builtins.registry import rewrites
 from zermelo.compiler.builtins.sequences import frozen
+from zermelo.compiler.folding import remembered
 from zermelo.compiler.frontend.flow import cases
 from zermelo.compiler.frontend.values import (
     NONE,
@@ -30,8 +31,21 @@ from zermelo.compiler.frontend.values import (
     is_text,
     shape_of,
 )
+from zermelo.compiler.regex_programs import program_for
 from zermelo.compiler.runtime import primitives
-from zermelo.compiler.shapes import FLOAT, WORD, Unsupported, size_of
+from zermelo.compiler.shapes import (
+    FLOAT,
+    NEVER,
+    WORD,
+    Boxed,
+    ListOf,
+    Shape,
+    Unsupported,
+    by_pointer,
+    join,
+    size_of,
+    within,
+)
 
 _ENTRY = 5 * WORD  # a remembered answer: the function, two arguments, and two words of result
 _ENTRIES = 1 << (arena.ANSWER_BYTES // _ENTRY).bit_length() - 1
@@ -80,9 +94,7 @@ def _fitted(code: Code, target: Value, item: Value) -> Value:
     if not isinstance(target, Lst):
         return item
     target.cell.widen(shape_of(code, item))
-    place = code.local(f"[{size_of(target.cell.shape)} x i8]")
-    store(code, place, target.cell.shape, item)
-    return load(code, place, target.cell.shape)
+    return _converted(code, item, target.cell.shape)
 
 
 @rewrites(primitives.take_over)
@@ -126,6 +138,27 @@ def _resumed(code: Code, address: Value) -> Value:
     code.require(code.test("ne", code.get(control), RUNNING), "a generator that draws from itself")
     code.when(code.test("eq", code.get(control), YIELDED), resume)
     return boolean(code.test("eq", code.get(control), YIELDED))
+
+
+@rewrites(primitives.program_of)
+def _program_of(code: Code, pattern: Value) -> Value:
+    if not isinstance(pattern, Const):
+        raise Unsupported("a regular expression that varies")
+    return Const(remembered(code, program_for, pattern.thing))
+
+
+@rewrites(primitives.like)
+def _like(code: Code, items: Value, item: Value) -> Value:
+    shape, own = view(code, items).item, shape_of(code, item)
+    if any(isinstance(part, ListOf | Boxed) for one in (shape, own) for part in within(one)) or shape == NEVER:
+        return item
+    return _converted(code, item, join(by_pointer(shape), own)) if type(join(shape, own)) is type(own) else item
+
+
+def _converted(code: Code, item: Value, shape: Shape) -> Value:
+    place = code.local(f"[{size_of(shape)} x i8]")
+    store(code, place, shape, item)
+    return load(code, place, shape)
 
 
 @rewrites(primitives.real)

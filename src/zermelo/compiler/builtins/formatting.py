@@ -17,7 +17,7 @@ from zermelo.compiler.frontend.values import Box, Const, Num, Value, class_of, d
 from zermelo.compiler.runtime import strings
 from zermelo.compiler.shapes import Unsupported
 
-_SPEC = re.compile(r"(?:(?P<fill>.)?(?P<align>[<>]))?(?P<zero>0)?(?P<width>\d*)(?P<kind>[sdbx]?)")
+_SPEC = re.compile(r"(?:(?P<fill>.)?(?P<align>[<>]))?(?P<sign>[+])?(?P<zero>0)?(?P<width>\d*)(?P<kind>[sdbx]?)")
 _BASES = {"": 10, "d": 10, "b": 2, "x": 16}
 _NOTHING = Const("")
 
@@ -75,6 +75,9 @@ def formatted(code: Code, value: Value, spec: Value = _NOTHING) -> Value:
     if not parts or parts["kind"] not in (_BASES if number else ("", "s")) or not (number or class_of(value) is str):
         raise Unsupported(f"the format {spec.thing!r}")
     text = invoke(code, strings.digits, value, Const(_BASES[parts["kind"]])) if number else value
+    if parts["sign"]:
+        code.require(str(number).lower(), ValueError)
+        text = invoke(code, strings.signed, text)
     width, align = Const(int(parts["width"] or 0)), parts["align"] or "<>"[number]
     if parts["zero"] and number and not parts["align"]:
         return ask(code, text, "zfill", width)
@@ -100,7 +103,7 @@ def _filled(code: Code, template: Value, *arguments: Value, **named: Value) -> V
 def interpolated(code: Code, template: str, given: Value) -> Value:
     if is_open(given):
         return cases(code, given, lambda one: interpolated(code, template, one), many=0)
-    texts, specs = (parts := re.split(r"%(0?\d*d|s)", template))[::2], parts[1::2]
+    texts, specs = (parts := re.split(r"%([+]?0?\d*[dx]|s)", template))[::2], parts[1::2]
     if any("%" in text for text in texts) or not specs:
         raise Unsupported(f"the format {template!r}")
     values = unpacked(code, given, len(specs)) if issubclass(class_of(given), tuple) else [given]
@@ -108,6 +111,6 @@ def interpolated(code: Code, template: str, given: Value) -> Value:
         code.fail("TypeError")
     pieces: list[Value] = [Const(texts[0])]
     for value, spec, text in zip(values, specs, texts[1:]):
-        piece = as_string(code, value) if spec == "s" else formatted(code, invoke(code, int, value), Const(spec))
+        piece = as_string(code, value) if spec == "s" else formatted(code, value, Const(spec))
         pieces += piece, Const(text)
     return concatenated(code, pieces)

@@ -30,8 +30,6 @@ from zermelo.compiler.frontend.protocols import apply, invoke, special
 from zermelo.compiler.frontend.values import (
     NONE,
     Const,
-    Fn,
-    Lazy,
     Lst,
     Num,
     Rec,
@@ -203,9 +201,19 @@ def _sorted(code: Code, items: Value, *, key: Value = NONE, reverse: Value = FAL
 
 @rewrites(functools.partial)
 def _partial(code: Code, function: Value, /, *fixed: Value, **keywords: Value) -> Value:
-    if any(isinstance(one, Fn | Lazy) for one in (*fixed, *keywords.values())):
-        raise Unsupported("this form of partial()")
-    return Fn(lambda given, named: apply(code, function, [*fixed, *given], keywords | named))
+    return Rec(_partial_class(len(fixed), tuple(keywords)), (function, *fixed, *keywords.values()))
+
+
+class Partial:
+    """Marks a record of a function and the arguments that it has so far, of which the last have `names`."""
+
+    names: tuple[str, ...]
+    __call__ = None
+
+
+@functools.cache
+def _partial_class(count: int, names: tuple[str, ...]) -> type:
+    return type("partial", (Partial,), {"names": names})
 
 
 @rewrites(math.gcd)

@@ -98,7 +98,7 @@ def _by_cases(code: Code, name: str, left: Value, right: Value, wrapping: bool) 
 
 def _has_known_operators(thing: Any) -> bool:
     return acts_as_integer(thing) or (
-        has_known_equality(thing) and not isinstance(thing, bytes | int) and not hasattr(thing, "_flag_mask_")
+        has_known_equality(thing) and not isinstance(thing, int) and not hasattr(thing, "_flag_mask_")
     )
 
 

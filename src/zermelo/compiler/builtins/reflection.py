@@ -175,6 +175,24 @@ def copy_attributes(code: Code, target: Value, source: Value) -> Value:
     return cases(code, target, lambda to: cases(code, source, lambda one: carry(to, one)))
 
 
+def attribute_pairs(code: Code, value: Value) -> list[tuple[Value, Value]]:
+    """`vars(value)` in any order. It is a fault if the object lacks an attribute that others of its class have."""
+
+    def row(one: Value) -> Value:
+        if slot_names(class_of(one)) or cached_names(class_of(one)) or found:
+            raise Unsupported(f"`.__dict__` of {described(one)}")
+        names = objects.attributes(code, one.cls) if isinstance(one, Obj) else _field_names(one)
+        for name in names if isinstance(one, Obj) else ():
+            code.require(objects.has(code, one, name), "objects of one class with different attributes")  # type: ignore[arg-type]
+        values = tuple(attribute(code, one, name) for name in names)
+        found.extend(names)
+        return Rec(tuple, values)
+
+    found: list[str] = []
+    values = fields_of(cases(code, value, row)) or ()
+    return list(zip(map(Const, found), values))
+
+
 def _field_names(value: Value) -> list[str]:
     cls = class_of(value)
     if not dataclasses.is_dataclass(cls):

@@ -12,6 +12,7 @@ from zermelo.compiler.backend.storage import item_at, length_now, new_list, view
 from zermelo.compiler.backend.thawing import thawed
 from zermelo.compiler.builtins.comparisons import each_case, equal, ordered, range_length, truth
 from zermelo.compiler.builtins.hashes import is_simple, require_hashable
+from zermelo.compiler.builtins.integers import arithmetic
 from zermelo.compiler.builtins.lists import collect, is_words, letters, position, words_cell
 from zermelo.compiler.classes import MAPPINGS, is_collection, model_fields
 from zermelo.compiler.folding import fold
@@ -50,7 +51,7 @@ from zermelo.compiler.shapes import INT, NEVER, Unsupported, size_of
 
 MAX_UNROLLED = 64
 MAX_CHAIN = 32  # keys; a longer constant dict is searched by halving or by hash
-_CHANGEABLE = ("dict", "set", "Counter", "defaultdict", "OrderedDict", "deque")
+_CHANGEABLE = ("dict", "set", "Counter", "defaultdict", "OrderedDict", "deque", "bytearray")
 
 
 def settled(code: Code, value: Value) -> Value:
@@ -202,8 +203,8 @@ def subscript(code: Code, value: Value, key: Value) -> Value:
         if not hasattr(class_of(value), "__getitem__"):
             code.fail("TypeError")
         raise Unsupported(f"indexing {described(value)}")
-    if isinstance(key, Const) and type(key.thing) is slice:
-        return sliced(code, value, *map(lift, (key.thing.start, key.thing.stop, key.thing.step)))
+    if class_of(key) is slice:
+        return sliced(code, value, *fields_of(thawed(code, key)) or ())
     if isinstance(value, Rec) and value.cls is not range and isinstance(key, Const):
         return value.fields[int(exact(code, fold(code, operator.getitem, range(len(value.fields)), key.thing)))]
     value = settled(code, value)
@@ -283,8 +284,13 @@ def sliced(code: Code, value: Value, lower: Value, upper: Value, step: Value) ->
         return fresh(code, fold(code, operator.getitem, value.thing, slice(*known)), site)
     if len(known) == 3 and isinstance(value, Rec) and issubclass(value.cls, tuple) and step.thing != 0:  # type: ignore[union-attr]
         return record(tuple, list(value.fields[slice(*known)]))
-    if special(value, "__getitem__") or class_of(value) is range:
-        raise Unsupported(f"slicing {described(value)}")
+    if method := special(value, "__getitem__"):
+        return invoke(code, method, value, Rec(slice, (lower, upper, step)))
+    if class_of(value) is range:
+        places = slice_indices(code, length(code, value), lower, upper, step)
+        start, stop, stride = (exact(code, field) for field in places.fields)
+        stride = exact(code, arithmetic(code, "Mult", integer(stride), (fields_of(value) or ())[2]))
+        return Rec(range, (nth(code, value, start), nth(code, value, stop), integer(stride)))
     if not issubclass(class_of(value), tuple | list | str | Array):
         code.fail("TypeError")
     items = view(code, value)

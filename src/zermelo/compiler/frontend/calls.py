@@ -14,6 +14,7 @@ from zermelo.compiler.builtins import everything, objects  # noqa: F401 - `every
 from zermelo.compiler.builtins.comparisons import equal, ordered
 from zermelo.compiler.builtins.hashes import hashed
 from zermelo.compiler.builtins.intrinsics import each
+from zermelo.compiler.builtins.library import Partial
 from zermelo.compiler.builtins.registry import FUNCTIONS, Rewrite
 from zermelo.compiler.builtins.sequences import iterate, looked_up, subscript, unpacked
 from zermelo.compiler.classes import field_names, is_plain_class, lookup, model_member
@@ -77,6 +78,11 @@ def call(code: Code, callee: Value, arguments: list[Value], named: dict[str, Val
             return callee.apply(arguments, named)
         if isinstance(callee, Rec) and callee.cls is MethodType:
             return cases(code, callee.fields[0], lambda one: _call_kept_method(code, one, callee, arguments, named))
+        if isinstance(callee, Rec) and issubclass(callee.cls, Partial):
+            function, *fixed = callee.fields
+            first_named = len(fixed) - len(callee.cls.names)
+            keywords = dict(zip(callee.cls.names, fixed[first_named:]))
+            return call(code, function, [*fixed[:first_named], *arguments], keywords | named)
         if isinstance(callee, Rec) and issubclass(callee.cls, KeptFunction):
             if callee.cls not in code.closures:
                 raise Unsupported("a function that is called further up than it is defined")

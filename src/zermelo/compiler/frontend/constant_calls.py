@@ -5,6 +5,7 @@ import enum
 import functools
 import itertools
 import operator
+import re
 from collections.abc import Iterator, Mapping
 from types import FunctionType
 from typing import Any
@@ -43,7 +44,7 @@ _PURE = (
         divmod,
     ),
     *(ord, chr, bin, sorted, reversed, enumerate, zip, isinstance, issubclass, type, repr, format, str.maketrans),
-    *(set, dict, collections.Counter, collections.defaultdict, collections.deque),
+    *(bytes, bytearray, re.compile, set, dict, collections.Counter, collections.defaultdict, collections.deque),
 )
 _PICKING = (min, max, operator.getitem)  # these give what they were given, so it is not new
 _CHANGING = (operator.setitem, operator.delitem, operator.iadd, operator.iconcat, operator.ior, operator.isub)

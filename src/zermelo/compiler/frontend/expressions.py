@@ -12,7 +12,7 @@ from zermelo.compiler.builtins.formatting import as_source, as_string, concatena
 from zermelo.compiler.builtins.hashes import is_simple
 from zermelo.compiler.builtins.operators import binary, joined, unary
 from zermelo.compiler.builtins.ownership import identical
-from zermelo.compiler.builtins.reflection import copy_attributes
+from zermelo.compiler.builtins.reflection import attribute_pairs, copy_attributes
 from zermelo.compiler.builtins.sequences import (
     contains,
     fresh,
@@ -38,6 +38,7 @@ from zermelo.compiler.frontend.values import (
     Body,
     Const,
     Display,
+    Keywords,
     Rec,
     Spread,
     Value,
@@ -218,7 +219,7 @@ class Expressions(Scope):
 
         given = self._positional(node)
         replaces = starred.is_replacing(node, callee)
-        pairs = self._named(node, (given[0] if given else receiver) if replaces else None)
+        pairs = self._named(node, callee, (given[0] if given else receiver) if replaces else None)
         self.here(node)
 
         def finish(arguments: list[Value], named: dict[str, Value]) -> Value:
@@ -259,7 +260,7 @@ class Expressions(Scope):
         rest = [one.items if isinstance(one, Spread) else Rec(tuple, (one,)) for one in given[at:]]
         return finish([*given[:at], Spread(joined(code, tuple, rest))])
 
-    def _named(self, node: ast.Call, unchanged: Value | None) -> starred.Pairs:
+    def _named(self, node: ast.Call, callee: Value, unchanged: Value | None) -> starred.Pairs:
         pairs: starred.Pairs = []
         for keyword in node.keywords:
             table = keyword.value
@@ -267,9 +268,30 @@ class Expressions(Scope):
                 pairs.append((Const(keyword.arg), self.value(table)))
             elif isinstance(table, ast.Dict) and len(table.keys) == 1 and table.keys[0]:
                 pairs.append((self.value(table.keys[0]), self.value(table.values[0])))
+            elif (
+                isinstance(callee, Const)
+                and isinstance(callee.thing, type)
+                and not issubclass(callee.thing, dict)
+                and _has_vars(table)
+            ):
+                pairs += self._attributes_in(table)
             else:
                 pairs += starred.spread(self.code, self.value(table), unchanged)
         return pairs
+
+    def _attributes_in(self, node: ast.expr) -> starred.Pairs:
+        """The likes of `{**vars(old), **changes}` for a constructor, which does not mind their order."""
+        if (owner := _owner_of_vars(node)) is not None:
+            return attribute_pairs(self.code, self.value(owner))
+        if not isinstance(node, ast.Dict):
+            return starred.spread(self.code, self.value(node), None)
+        merged = {}
+        for key, part in zip(node.keys, node.values):
+            for name, value in [(self.value(key), self.value(part))] if key else self._attributes_in(part):
+                if not isinstance(name, Const):
+                    raise Unsupported("`**` with a key that is made up")
+                merged[name.thing] = name, value
+        return list(merged.values())
 
     def _display(self, node: ast.Tuple | ast.List | ast.Set, cls: type) -> Value:
         parts: list[Value] = []
@@ -317,6 +339,8 @@ class Expressions(Scope):
         for key, item in parts:
             if key:
                 ask(code, result, "__setitem__", key, item)
+            elif isinstance(item, Rec) and item.cls is Keywords:
+                ask(code, result, "update", Rec(tuple, item.fields))
             else:
                 code.require(truth(code, invoke(code, isinstance, item, Const(dict))), "TypeError")
                 ask(code, result, "update", item)
@@ -396,3 +420,14 @@ def _is_super(node: ast.expr) -> bool:
 
 def _is_set(value: Value) -> bool:
     return class_of(value) in (set, frozenset)
+
+
+def _owner_of_vars(node: ast.AST) -> ast.expr | None:
+    match node:
+        case ast.Attribute(owner, "__dict__") | ast.Call(ast.Name("vars"), [owner], []):
+            return owner
+    return None
+
+
+def _has_vars(node: ast.expr) -> bool:
+    return any(map(_owner_of_vars, node.values if isinstance(node, ast.Dict) else [node]))

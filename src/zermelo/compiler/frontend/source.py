@@ -151,9 +151,11 @@ def captured(outermost: FunctionType, node: Definition) -> tuple[str, ...]:
 
 @functools.lru_cache(maxsize=1024)
 def only_passes_on(node: Definition, name: str) -> bool:
-    """Whether a function does nothing with its `**name` but give it to another."""
+    """Whether a function does nothing with its `**name` but write it after another `**`."""
     uses = sum(isinstance(child, ast.Name) and child.id == name for child in ast.walk(node))
     keywords = [child.value for child in ast.walk(node) if isinstance(child, ast.keyword) and child.arg is None]
+    tables = [child for child in ast.walk(node) if isinstance(child, ast.Dict)]
+    keywords += [value for table in tables for key, value in zip(table.keys, table.values) if key is None]
     return uses == sum(isinstance(value, ast.Name) and value.id == name for value in keywords)
 
 
@@ -193,3 +195,11 @@ def as_function(node: ast.GeneratorExp) -> ast.FunctionDef:
     function: Any = ast.parse("def generator(items): pass").body[0]
     function.name, function.args.args[0].arg, function.body = "<genexpr>", ".0", [body]
     return ast.fix_missing_locations(ast.copy_location(function, node))  # type: ignore[no-any-return]
+
+
+@functools.lru_cache(maxsize=256)
+def as_try(node: ast.With) -> ast.Try:
+    """`with suppress(...)`, written out."""
+    call: Any = node.items[0].context_expr
+    handler = ast.ExceptHandler(ast.Tuple(call.args, ast.Load()), None, [ast.Pass()])
+    return ast.fix_missing_locations(ast.copy_location(ast.Try(node.body, [handler], [], []), node))

@@ -1,6 +1,7 @@
 """Translates statements."""
 
 import ast
+import contextlib
 import functools
 import sys
 from collections.abc import Callable
@@ -16,7 +17,7 @@ from zermelo.compiler.frontend.expressions import Expressions
 from zermelo.compiler.frontend.flow import Merge
 from zermelo.compiler.frontend.functions import closure
 from zermelo.compiler.frontend.patterns import Matcher
-from zermelo.compiler.frontend.source import assigned, outer_names, unsupported
+from zermelo.compiler.frontend.source import as_try, assigned, outer_names, unsupported
 from zermelo.compiler.frontend.values import NONE, UNKNOWN, Body, Const, Fn, Value, class_of
 from zermelo.compiler.shapes import Unsupported
 from zermelo.model.libraries import is_library
@@ -198,6 +199,13 @@ class Statements(Expressions):
             self.block(clause.body)
         self.known = before
         code.start(done)
+
+    def _With(self, node: ast.With) -> None:
+        match node.items:
+            case [ast.withitem(ast.Call(manager, _, []), None)] if self.value(manager) == Const(contextlib.suppress):
+                self._Try(as_try(node))
+            case _:
+                raise unsupported(node)
 
     def _caught(self, clause: ast.ExceptHandler) -> tuple[type, ...]:
         named = self.value(clause.type) if clause.type else Const(BaseException)

@@ -7,7 +7,17 @@ from typing import Any
 
 from zermelo.compiler.backend.thawing import Hashed
 from zermelo.compiler.marks import kernel, models, routine
-from zermelo.compiler.runtime.primitives import fitted, is_simple, made, pairs, same_words, take_over, viewed, zeros
+from zermelo.compiler.runtime.primitives import (
+    fitted,
+    is_simple,
+    like,
+    made,
+    pairs,
+    same_words,
+    take_over,
+    viewed,
+    zeros,
+)
 
 SHORT = 16
 KEYS, VALUES, ITEMS = type({}.keys()), type({}.values()), type({}.items())
@@ -28,7 +38,6 @@ def _enter(index: Any, key: Any, place: int) -> None:
     index[slot] = place + 1
 
 
-@routine
 def _hashed_place(keys: Any, index: Any, key: Any) -> Any:
     slot = _first_slot(key, len(index))
     while index[slot] and not _same_key(keys[index[slot] - 1], key):
@@ -119,6 +128,10 @@ class Dict:
 
     def _place(self, key: Any) -> Any:
         """-1 if the key is not there."""
+        return self._search(like(self._keys, key))
+
+    @routine
+    def _search(self, key: Any) -> Any:
         if len(self._index) > 1:
             return _hashed_place(viewed(self._keys), self._index, key)
         if not is_simple(key):

@@ -5,6 +5,7 @@ import heapq
 from typing import Any
 
 from zermelo.compiler.marks import models, stands_in_for
+from zermelo.compiler.runtime.primitives import made
 
 
 @models(list)
@@ -23,6 +24,21 @@ class List:
     def __imul__(self: Any, times: int) -> Any:
         self[:] = self * times
         return self
+
+
+@models(slice)
+class Slice:
+    start: Any
+    stop: Any
+    step: Any
+
+    @staticmethod
+    def _fields_of(thing: slice) -> tuple[Any, ...]:
+        return thing.start, thing.stop, thing.step
+
+    @staticmethod
+    def _new(cls: Any, start: Any, stop: Any, step: Any = None, /) -> Any:
+        return made(cls, start, stop, step)
 
 
 def assign_slice(items: Any, places: range, new: Any) -> None:

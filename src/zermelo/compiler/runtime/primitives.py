@@ -56,6 +56,14 @@ def resumed(control: int) -> Any:
     """Run a coroutine to its next `yield`. False if it has ended."""
 
 
+def program_of(pattern: Any) -> Any:
+    """The instructions for a regular expression that is a constant."""
+
+
+def like(items: Any, item: Any) -> Any:
+    """The item, in the shape of the list's items if that can hold it, so that a routine is compiled once for all."""
+
+
 def real(number: Any) -> float:
     """A kernel's bare float. This one also runs in Python."""
     return float(number)

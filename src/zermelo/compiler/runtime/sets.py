@@ -8,7 +8,7 @@ from typing import Any
 
 from zermelo.compiler.backend.thawing import Hashed
 from zermelo.compiler.marks import kernel, models, routine
-from zermelo.compiler.runtime.primitives import fitted, made, same_items, same_words, take_over, viewed, zeros
+from zermelo.compiler.runtime.primitives import fitted, like, made, same_items, same_words, take_over, viewed, zeros
 from zermelo.compiler.shapes import WORD, Unsupported
 
 CHECKED_ON = ((3, 11), (3, 12), (3, 13))  # the versions of CPython whose sets have been compared with these
@@ -350,7 +350,7 @@ class FrozenSet:
                 assert self._counts[_CHANGES] == changes, "a set that changed in a loop over it"
 
     def __contains__(self, item: Any) -> bool:
-        return self._has(item, hash(item))
+        return self._has(like(self._items, item), hash(item))
 
     def __hash__(self) -> int:
         return _stirred(self._hashes)

@@ -232,6 +232,10 @@ def digits(number: int, base: int) -> Any:
     return spelt(found)
 
 
+def signed(text: Any) -> Any:
+    return text if text.startswith("-") else "+" + text
+
+
 def binary(number: int) -> Any:
     return ("-0b" if number < 0 else "0b") + digits(abs(number), 2)
 
