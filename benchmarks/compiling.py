@@ -7,6 +7,7 @@ import tempfile
 from unittest import mock
 
 import zermelo
+from benchmarks import bitboards
 from benchmarks.racing import ROOT, ZERMELO, fact, process, report, timed
 from zermelo.model.limits import Limits
 from zermelo.solving.solver import Solver
@@ -21,9 +22,12 @@ LARGER = {
     "domineering": {"n": 6},
     "dots_and_boxes": {"rows": 3, "cols": 3},
     "game_2048": {"n": 3},
+    "hex": {"n": 5},
     "othello": {"cols": 6},
+    "shut_the_box": {"tiles": 16},
     "subtraction": {"n": 100_000},
 }
+SMALL = {"hex": {"n": 3}, "dots_and_boxes": {"rows": 2, "cols": 2}}
 INTERPRETED = mock.patch.dict(os.environ, ZERMELO_INTERPRET="1")
 
 
@@ -57,6 +61,16 @@ def speed_ups():
     fact("their gain", f"a median of {median:.0f} times, and {least:.0f} at least", median >= 50 and least >= 10)
 
 
+def beside_bitboards():
+    for name, bitboard in (("hex", bitboards.Hex), ("dots_and_boxes", bitboards.Dots)):
+        rules = type(zermelo.load(FOLDER / f"{name}.py"))
+        small = [zermelo.solve(game(**SMALL[name]), value_only=True).value for game in (rules, bitboard)]
+        assert small[0] == small[1] != (0, 0)
+        natural, tuned = (rate(game(**LARGER[name]), 2_000_000) for game in (rules, bitboard))
+        figures = f"{1e9 / natural:.0f} ns a node, and {1e9 / tuned:.0f} ns with bitboards: {tuned / natural:.1f} times"
+        fact(name, figures, tuned <= 5 * natural)
+
+
 def many_sizes():
     rules = type(zermelo.load(FOLDER / "subtraction.py"))
 
@@ -82,4 +96,5 @@ def main():
     speed_ups()
     blind = [compiles(zermelo.load(path)) for path in sorted(BLIND.glob("*.py"))]
     fact("rules written blind that compile", f"{sum(blind)} of {len(blind)}", sum(blind) >= 0.9 * len(blind))
+    beside_bitboards()
     many_sizes()

@@ -88,10 +88,10 @@ class Thirds(everyday.Coins):
         return Fraction(row.lead, 3 + row.player)
 
 
-@pytest.mark.parametrize("game, engine", [(Halves(rows=2, columns=3), "compiled"), (Thirds(count=9), "interpreted")])
-def test_fractional_scores_stay_exact(game, engine):
+@pytest.mark.parametrize("game", [Halves(rows=2, columns=3), Thirds(count=9)])
+def test_fractional_scores_stay_exact(game):
     solution = zermelo.solve(game)
-    assert (solution.value[0], solution.engine) == (minimax(game)(game.start()), engine)
+    assert (solution.value[0], solution.engine) == (minimax(game)(game.start()), "compiled")
 
 
 def test_a_module_edited_after_import_is_not_compiled_from_its_new_text(write, monkeypatch):

@@ -9,7 +9,7 @@ from real_games import FOLDER, cases
 
 import zermelo
 
-INTERPRETED = {"dots_and_boxes", "othello", "shut_the_box", "yahtzee"}
+INTERPRETED = {"domineering"}  # of those written blind; it uses NumPy
 
 
 def loaded(name, **setting):
@@ -25,7 +25,7 @@ def test_a_real_game_has_its_known_value(case):
     solution = zermelo.solve(loaded(case.name, **case.setting), value_only=True)
     least, most = solution.bounds or solution.value[:1] * 2
     assert solution.status != "estimated" and most - least < 1e-9 and case.allows(least, most)
-    assert solution.engine == ("interpreted" if case.name in INTERPRETED else "compiled"), solution.notes
+    assert solution.engine == "compiled", solution.notes
 
 
 @pytest.mark.parametrize("name, value", [("dots_and_boxes", 2), ("othello", -8)])
@@ -60,6 +60,6 @@ BLIND = json.loads((CASES / "blind" / "values.json").read_text())
 
 @pytest.mark.parametrize("name", BLIND)
 def test_rules_that_a_model_wrote_from_the_manual_alone_have_the_value_of_its_own_brute_force(name):
-    assert zermelo.solve(zermelo.load(CASES / "blind" / f"{name}.py"), value_only=True).value[0] == Fraction(
-        BLIND[name]
-    )
+    solution = zermelo.solve(zermelo.load(CASES / "blind" / f"{name}.py"), value_only=True)
+    assert solution.value[0] == Fraction(BLIND[name])
+    assert solution.engine == ("interpreted" if name in INTERPRETED else "compiled"), solution.notes

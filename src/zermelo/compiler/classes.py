@@ -14,7 +14,7 @@ from types import FunctionType, MappingProxyType, SimpleNamespace
 from typing import Any, Generic, Protocol
 
 from zermelo.compiler.marks import MODELS
-from zermelo.model.libraries import is_library
+from zermelo.model.libraries import is_library, per_class
 
 MAPPINGS = (dict, MappingProxyType, collections.OrderedDict, collections.defaultdict, collections.Counter)
 VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
@@ -74,14 +74,14 @@ def model_member(cls: Any, name: str) -> Any:
     return lookup(MODELS[cls].__mro__[:-1], name)[1] if cls in MODELS else None
 
 
-@functools.cache
+@per_class
 def model_fields(cls: Any) -> tuple[str, ...]:
     """Empty for a type that has no model, or whose model only adds methods."""
     bases = reversed(MODELS[cls].__mro__) if cls in MODELS else ()
     return tuple(name for base in bases for name in inspect.get_annotations(base))
 
 
-@functools.lru_cache(maxsize=256)
+@per_class
 def is_plain_class(cls: type) -> bool:
     """Whether its instances are nothing but their attributes, which may be assigned. Records are not counted."""
     if type(cls) not in (type, abc.ABCMeta, type(Protocol)) or field_names(cls) is not None or cls is object:
@@ -93,7 +93,7 @@ def is_plain_class(cls: type) -> bool:
     return all(is_library(type(member).__module__) or not hasattr(type(member), "__get__") for member in members)
 
 
-@functools.lru_cache(maxsize=256)
+@per_class
 def field_names(cls: type) -> tuple[str, ...] | None:
     """The fields of a class whose instances are nothing but those fields. None for any other class."""
     if type(cls) not in (type, abc.ABCMeta):

@@ -5,7 +5,7 @@ import math
 import numbers
 import operator
 import sys
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from types import BuiltinMethodType, MethodType
 from typing import Any
 
@@ -61,7 +61,7 @@ def _size(function: Any, things: tuple[Any, ...]) -> int:
     )
 
 
-def likeness(thing: Any) -> Hashable:
+def likeness(thing: Any) -> Any:
     """The same for two things that are sure to give the same results."""
     if type(thing) in (int, bool, str, range):
         return type(thing), thing if type(thing) is not range else repr(thing)

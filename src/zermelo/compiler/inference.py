@@ -1,4 +1,4 @@
-"""What the passes of one translation learn. It only grows, and the pass in which it does not is the one that is built."""
+"""What the passes of one translation learn. It only grows, and the pass in which it does not gets built."""
 
 from collections.abc import Hashable
 from typing import Any

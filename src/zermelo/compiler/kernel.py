@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import threading
+import time
 from collections.abc import Callable, Hashable
 from typing import Any
 
@@ -50,6 +51,7 @@ class Compiler:
         self._built: dict[Hashable, Built] = {}
         self._refused: dict[Hashable, tuple[str, str]] = {}
         self._lock = threading.RLock()
+        self.seconds = 0.0  # spent running machine code
 
     def run(
         self, kernel: Callable[..., Any], *arguments: Any, varying: int = 0, vet: Vet | None = None, quick: bool = False
@@ -63,7 +65,9 @@ class Compiler:
         built = self._built.get((kernel, kinds)) or self._build_once(kernel, kinds, vet, quick)
         if not hasattr(_local, "arena"):
             _local.arena = Buffer(Scalar("int", 1), arena.SIZE)
+        began = time.perf_counter()
         status: int = built[0](_local.arena.address, varying, *flat)
+        self.seconds += time.perf_counter() - began
         if status < 0:
             raise Fault(built[1][-status // CLASSES - 1])
         return status

@@ -44,7 +44,7 @@ class Scalar:
 
 @dataclass(frozen=True)
 class Record:
-    """A short tuple, named tuple, frozen dataclass or range, field by field. Or a built-in type, as its model has it."""
+    """A short tuple, named tuple, frozen dataclass or range, field by field. Or the fields of a type's model."""
 
     cls: type
     fields: tuple["Shape", ...]

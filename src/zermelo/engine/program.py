@@ -5,8 +5,10 @@ import functools
 import math
 import os
 import threading
+import weakref
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeVar
 
@@ -28,6 +30,8 @@ MAX_REGROWTHS = 12
 _DATA = "a tree or table from a file, which has no rules to compile"
 _recent: OrderedDict[Any, "_Study"] = OrderedDict()
 _lock = threading.RLock()
+_TRIAL = 1.0  # seconds
+_settings: weakref.WeakKeyDictionary[type, dict[str, Any]] = weakref.WeakKeyDictionary()
 
 
 class Program:
@@ -94,7 +98,8 @@ class Program:
 class Compiled(Program):
     engine = "compiled"
 
-    def __init__(self, study: "_Study", values: Buffer) -> None:
+    def __init__(self, study: "_Study", values: Buffer, allowance: "_Allowance | None" = None) -> None:
+        self._allowance = allowance or _Allowance(math.inf)
         self.layout, self.compiler, self.values, self._study = study.layout, study.compiler, values, study
         self.rules, self.scale = study.adapter, study.layout.scale
         self.spot, self.move, self.value = study.shapes
@@ -110,7 +115,12 @@ class Compiled(Program):
             raise Stumble(walk.copy(), "a state of a new shape")
 
     def run(self, kernel: Callable[..., Any], *arguments: Any) -> int:
-        return self.compiler.run(kernel, self.rules, *arguments, varying=self.values.address, vet=self._vet)
+        if self._allowance.seconds < 0:
+            raise Unsupported("a solve that is long enough to deserve code of its own")
+        before = self.compiler.seconds
+        status = self.compiler.run(kernel, self.rules, *arguments, varying=self.values.address, vet=self._vet)
+        self._allowance.seconds -= self.compiler.seconds - before
+        return status
 
     def run_once(self, kernel: Callable[..., Any], *arguments: Any) -> int:
         return self.compiler.run(kernel, self.rules, *arguments, varying=self.values.address, quick=True)
@@ -129,6 +139,13 @@ class Compiled(Program):
                 hinted=not study.turns,
             )
             study.vetted = self.layout
+
+
+@dataclass
+class _Allowance:
+    """How much longer code may run that reads the parameters at run time, which is slower, when nobody asked for it."""
+
+    seconds: float
 
 
 class Stumble(Exception):
@@ -229,6 +246,17 @@ def _study_of(rules: Rules, varying: tuple[str, ...]) -> _Study:
     return study
 
 
+def _changed_numbers(rules: Rules) -> tuple[str, ...]:
+    """The integer parameters that have had several values, as they do when a script loops over sizes."""
+    if rules.from_data or os.environ.get("ZERMELO_INTERPRET"):
+        return ()
+    values = {name: value for name, value in parameters(rules.game).items() if type(value) is int and name != "players"}
+    with _lock:
+        seen = _settings.setdefault(type(rules.game), {})
+        seen.update({name: value if seen.get(name, value) == value else None for name, value in values.items()})
+    return tuple(name for name, value in values.items() if seen[name] is None and abs(value) < 1 << 62)
+
+
 def _place(rules: Rules, method: str) -> str:
     code = getattr(getattr(rules.game, method), "__code__", None)
     return f"{os.path.basename(code.co_filename)}, line {code.co_firstlineno}" if code else rules.name
@@ -271,9 +299,11 @@ class Engine:
             for name in varying
             if name != "players" and type(values[name]) in (int, bool) and abs(values[name]) < 1 << 62
         ]
-        self._prepare(() if derived else tuple(numbers))
+        guessed = () if varying else _changed_numbers(rules)
+        self._prepare(() if derived else tuple(numbers) or guessed, _TRIAL if guessed and not derived else math.inf)
 
-    def _prepare(self, varying: tuple[str, ...]) -> None:
+    def _prepare(self, varying: tuple[str, ...], seconds: float = math.inf) -> None:
+        self._allowance = _Allowance(seconds)
         self._study = _study_of(self.rules, varying)
         self.turns = self._study.turns
         self.refusal = "the setting ZERMELO_INTERPRET" if os.environ.get("ZERMELO_INTERPRET") else self._study.refusal
@@ -299,33 +329,39 @@ class Engine:
                 study.holding(walk.state)
             layout = None if self.refusal else study.layout
             if getattr(self._program, "layout", None) is not layout:
-                self._program = Program(self.rules) if self.refusal else Compiled(study, self._values)
+                self._program = Program(self.rules) if self.refusal else Compiled(study, self._values, self._allowance)
             return self._program
 
     def run(self, walk: Walk, work: Callable[[Program], Answer]) -> Answer:
         """Do `work`, from the start again whenever the layout has to grow or the interpreter has to take over."""
-        for regrowths in range(MAX_REGROWTHS + 2):
+        for regrowths in range(MAX_REGROWTHS + 3):
             program = None
             try:
                 program = self._current(walk)
                 return work(program)
             except Unsupported as refusal:
-                if self._varying:
-                    self._prepare(())
-                else:
-                    self.refusal = f"{refusal.what} ({refusal.place or _place(self.rules, 'play')})"
+                self._give_up(f"{refusal.what} ({refusal.place or _place(self.rules, 'play')})")
             except Stumble as stumble:
-                try:
-                    with _lock:
-                        self._study.learn(_neighbourhood(stumble.walk))
-                    stuck = self._study.layout is getattr(program, "layout", None)
-                    if not stuck:  # to build again costs far more than to look
-                        with _lock:
-                            self._study.learn(look_further(stumble.walk))
-                    if stuck and stumble.fault.startswith("an integer past 64 bits"):
-                        stuck = not self._study.lengthened()
-                    if stuck or regrowths == MAX_REGROWTHS:
-                        self.refusal = stumble.fault
-                except Unsupported:
-                    self.refusal = stumble.fault
+                if regrowths >= MAX_REGROWTHS or not self._learnt_from(stumble, program):
+                    self._give_up(stumble.fault)
         return work(Program(self.rules))
+
+    def _learnt_from(self, stumble: Stumble, program: Program | None) -> bool:
+        """Whether the rules are worth compiling again. A fault of their own is raised here, with its line."""
+        study = self._study
+        try:
+            with _lock:
+                study.learn(_neighbourhood(stumble.walk))
+                if study.layout is not getattr(program, "layout", None):
+                    study.learn(look_further(stumble.walk))  # to build again costs far more than to look
+                    return True
+        except Unsupported:
+            return False
+        return stumble.fault.startswith("an integer past 64 bits") and not self._varying and study.lengthened()
+
+    def _give_up(self, reason: str) -> None:
+        """Code for any value of the parameters gives way to code for these values, and that to the interpreter."""
+        if self._varying:
+            self._prepare(())
+        else:
+            self.refusal = reason

@@ -14,7 +14,7 @@ from typing import Any
 from zermelo.model.errors import RulesError
 from zermelo.model.game import Game
 from zermelo.model.identity import Reach
-from zermelo.model.libraries import is_library
+from zermelo.model.libraries import is_library, per_class
 
 _PLAIN = {int, str, float, bool, bytes, type(None), Fraction}
 _CHANGING = (random.Random, Iterator)
@@ -110,18 +110,18 @@ def _members(kind: Any) -> dict[str, Any]:
     return {name: member for base in kind.__mro__ for name, member in vars(base).items()}
 
 
-@functools.lru_cache(maxsize=256)
+@per_class
 def cached_names(kind: Any) -> frozenset[str]:
     return frozenset(name for name, member in _members(kind).items() if isinstance(member, functools.cached_property))
 
 
-@functools.lru_cache(maxsize=256)
+@per_class
 def uncompared_names(kind: Any) -> frozenset[str]:
     fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
     return frozenset(field.name for field in fields if not field.compare)
 
 
-@functools.lru_cache(maxsize=256)
+@per_class
 def slot_names(kind: Any) -> tuple[str, ...]:
     slots = (name for name, member in _members(kind).items() if type(member).__name__ == "member_descriptor")
     return tuple(name for name in slots if name != "__dict__")

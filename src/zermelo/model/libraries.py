@@ -4,8 +4,11 @@ import functools
 import itertools
 import sys
 import sysconfig
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeVar
 
+Answer = TypeVar("Answer")
 PACKAGE = Path(__file__).parent.parent
 _STANDARD = Path(sysconfig.__file__).parent
 _NUMERIC = {"numpy", "scipy", "pandas"}
@@ -21,6 +24,11 @@ _READERS = {
 }
 _GENERATORS = ("random.", "secrets.", "uuid.uuid", "numpy.random.", "scipy.stats.")
 _ENTROPY = (".urandom", ".getrandom")
+
+
+def per_class(function: Callable[[Any], Answer]) -> Callable[[Any], Answer]:
+    """Remember what a function says of a class."""
+    return functools.lru_cache(maxsize=256)(function)
 
 
 def is_library(module: object) -> bool:

@@ -1,4 +1,4 @@
-"""Writes a kernel and the functions that it calls as LLVM text. Operands are strings: a register such as `%r7`, or a literal."""
+"""Writes a kernel and its functions as LLVM text. An operand is a register such as `%r7`, or a literal."""
 
 import contextlib
 import itertools
@@ -6,7 +6,7 @@ import operator
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 from zermelo.compiler.backend import arena, coroutines
 from zermelo.compiler.constant_tables import Tables
@@ -352,7 +352,7 @@ class Code:
             body(index)
 
     def require(self, condition: str, failure: Failure) -> None:
-        """Fail unless the condition holds. Where nothing catches that, the caller asks the interpreter what happened."""
+        """Fail unless the condition holds. If nothing catches that, the caller asks the interpreter what happened."""
         if condition == "true":
             return
         if condition == "false":
@@ -400,7 +400,7 @@ class Code:
         name = failure if isinstance(failure, str) else failure.__name__
         status = CLASSES * self.faults.setdefault(f"{name} ({self.place})", len(self.faults) + 1)
         if not isinstance(failure, str) and not handler and self.depth != "0":
-            status += 1 + self.inference.number("exceptions", failure)
+            status += 1 + self.inference.number("exceptions", cast(Hashable, failure))
         self._function.exits[status] = None
         return f"fault{status}"
 

@@ -114,8 +114,10 @@ def store_count(code: Code, pointer: str, shape: Shape, value: Value) -> None:
 def each_form(code: Code, shape: Shape, value: Value, visit: Callable[[Value], object]) -> None:
     """Take an open value apart, just so far that each alternative has one place in the shape."""
     if isinstance(value, Opt):
-        parts = value.payload, value.tag
-        code.fork(value.present, *(lambda part=part: each_form(code, shape, part, visit) for part in parts))  # type: ignore[misc]
+        payload, tag = value.payload, value.tag
+        code.fork(
+            value.present, lambda: each_form(code, shape, payload, visit), lambda: each_form(code, shape, tag, visit)
+        )
     elif isinstance(value, Box):
         OPENERS[Box](code, value, lambda one: each_form(code, shape, one, visit))
     elif isinstance(value, Num) and value.atoms and not isinstance(shape, Scalar):

@@ -98,7 +98,7 @@ def switch_atoms(
 
 
 def each_stray(code: Code, value: Num, kept: frozenset[int], text: bool, visit: Callable[[Value], object]) -> None:
-    """Visit each atom that is not `kept` as a constant or, with `text`, all such strings at once as a run of letters."""
+    """Visit each atom that is not `kept` as a constant or, with `text`, all such strings at once as text."""
     strays = sorted(value.atoms - kept)
     words: list[int] = [*words_in(strays)]
     groups = [[atom] for atom in strays if atom not in words] + [words] * (text and bool(words))

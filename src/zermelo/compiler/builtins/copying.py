@@ -104,7 +104,7 @@ def _copied(code: Code, value: Value, walk: str) -> Value:
     if isinstance(value, Fn) or _is_flat(code, shape_of(code, value)):
         return value
     if isinstance(value, Box | Obj):
-        arguments = [value, Num("int", walk)]
+        arguments: list[Value] = [value, Num("int", walk)]
         return specialised(code, "deepcopy", arguments, lambda one, serial: _by_kind(code, one, serial.operand))
     return _by_kind(code, value, walk)
 

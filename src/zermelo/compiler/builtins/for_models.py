@@ -142,9 +142,12 @@ def _resumed(code: Code, address: Value) -> Value:
 
 @rewrites(primitives.program_of)
 def _program_of(code: Code, pattern: Value) -> Value:
-    if not isinstance(pattern, Const):
-        raise Unsupported("a regular expression that varies")
-    return Const(remembered(code, program_for, pattern.thing))
+    def translated(one: Value) -> Value:
+        if not isinstance(one, Const):
+            raise Unsupported("a regular expression that varies")
+        return Const(remembered(code, program_for, one.thing))
+
+    return cases(code, pattern, translated)
 
 
 @rewrites(primitives.like)
@@ -169,7 +172,7 @@ def _real(code: Code, number: Value) -> Num:
 
 @functools.cache
 def _callback(function: Callable[..., Any], result: type, formats: str) -> tuple[bytes, Any]:
-    """The address of a C function that fills in an entry's result and says whether it could, and what keeps it alive."""
+    """The address of a C function that fills in an entry's result and says if it could, and what keeps it alive."""
 
     def answer(entry: int) -> int:
         try:

@@ -122,8 +122,8 @@ def _zip(code: Code, first: Value, *rest: Value, strict: Value = FALSE) -> Value
         raise Unsupported("a strict zip() over iterators")
     for at in iterators[1:]:
         keep(code, sources[at])  # type: ignore[arg-type]
-    start = None if flag(strict) else lambda: started(code, generators.zipped, *columns)
     columns = [one if at in iterators + running else indexable(code, one, (site, at)) for at, one in enumerate(sources)]
+    start = None if flag(strict) else lambda: started(code, generators.zipped, *columns)
     if iterators:
         return iterator(code, lambda body: _zip_driven(code, columns, iterators[0], site, body), start)
 

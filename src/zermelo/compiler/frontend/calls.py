@@ -7,7 +7,7 @@ import inspect
 import operator
 from collections.abc import Hashable
 from types import FunctionType, MethodDescriptorType, MethodType
-from typing import Any
+from typing import Any, cast
 
 from zermelo.compiler.backend.code import Code
 from zermelo.compiler.builtins import everything, objects  # noqa: F401 - `everything` registers the rewrites
@@ -243,7 +243,7 @@ def _constructed(code: Code, cls: Any, arguments: list[Value], named: dict[str, 
     if maker := model_member(cls, "_new"):
         return _stood_in(code, maker.__func__, cls.__name__, [Const(cls), *arguments], named)
     if isinstance(cls, enum.EnumMeta) and len(arguments) == 1 and not issubclass(cls, enum.Flag):
-        members = code.tables.derived("members", (cls,), lambda: {member.value: member for member in cls})
+        members = code.tables.derived("members", (cls,), lambda: {member.value: member for member in cast(Any, cls)})
         return looked_up(
             code, members, arguments[0], None, ValueError if "_missing_" not in vars(cls) else "ValueError"
         )
@@ -253,7 +253,7 @@ def _constructed(code: Code, cls: Any, arguments: list[Value], named: dict[str, 
     if names is None or any(isinstance(one, Spread) for one in arguments):
         raise Unsupported(f"a call to {cls.__name__}()")
     if dataclasses.is_dataclass(cls):
-        return Rec(cls, tuple(objects.field_values(code, cls, arguments, named).values()))
+        return Rec(cast(type, cls), tuple(objects.field_values(code, cls, arguments, named).values()))
     try:
         given = signature_of(cls).bind(*arguments, **named).arguments
     except TypeError:

@@ -115,13 +115,9 @@ class Merge:
         code = self.code
         for label, value in self.paths:
             code.start(label)
-            code.run(
-                *(
-                    (keep, code, value)
-                    if isinstance(value, Lazy | Fn | Display)
-                    else (code.fail, "an iterator that is kept")
-                )
-            )
+            if isinstance(value, Lazy | Fn | Display):
+                code.run(keep, code, value)
+            code.run(code.fail, "a value that is kept")
         raise Dead
 
 

@@ -97,9 +97,9 @@ def closure(scope: Scope, node: Definition, default_of: Callable[[ast.expr], Val
         (Parameter.VAR_KEYWORD, [spec.kwarg] if spec.kwarg else [], [None]),
     ]
     for kind, names, expressions in groups:
-        for name, expression in zip(names, expressions):
+        for argument, expression in zip(names, expressions):
             default = _Default(default_of(expression)) if expression else Parameter.empty
-            parameters.append(Parameter(name.arg, kind, default=default))
+            parameters.append(Parameter(argument.arg, kind, default=default))
     code, callee = scope.code, Closure(scope.function, node, scope, Signature(parameters), cached)
     name = code.visit((scope.path, id(node)))
     return (

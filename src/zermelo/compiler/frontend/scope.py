@@ -27,7 +27,8 @@ from zermelo.model.libraries import is_users_file
 class Scope:
     """A name's value is `known` directly until control flow blurs it; from then on it is read from its variable.
 
-    A name that an inner function assigns, or that changes under a coroutine, is `shared`: it lives in a list of one item, which can be passed along.
+    A name that an inner function assigns, or that changes under a coroutine, is `shared`: it lives in a list of one
+    item, which can be passed along.
     """
 
     def __init__(self, code: Code, function: FunctionType, node: Definition | None, parent: "Scope | None") -> None:

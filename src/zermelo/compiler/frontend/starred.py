@@ -95,7 +95,7 @@ def spread(code: Code, mapping: Value, unchanged: Value | None) -> Pairs:
     code.require(code.test("eq", count, length(code, mapping)), "TypeError")
 
     def value_for(name: Const, there: str) -> Value:
-        given = lambda: subscript(code, mapping, name)  # noqa: E731
+        given = functools.partial(subscript, code, mapping, name)
         return choose(code, there, given, lambda: attribute(code, unchanged, name.thing)) if unchanged else given()
 
     return [(name, value_for(name, there)) for name, there in zip(names, present)]

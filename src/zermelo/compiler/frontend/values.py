@@ -135,7 +135,7 @@ class Fn:
 
 @dataclass(eq=False)
 class Display:
-    """A set display that has not been built, since it is only searched or compared. To ask its class is to `keep` it."""
+    """A set display that has not been built, as it is only searched or compared. To ask its class is to `keep` it."""
 
     code: Code
     members: tuple["Value", ...]
@@ -181,7 +181,7 @@ def keep(code: Code, items: Lazy | Fn | Display) -> NoReturn:
 
 
 def lift(thing: Any, floats: bool = False) -> Value:
-    """A Python object as a value. With `floats` a float is a kernel's bare number; in rules a constant float is an atom."""
+    """A Python object as a value. With `floats` a float is a kernel's bare number, and otherwise an atom."""
     if floats and type(thing) is float:
         return Num("float", f"0x{struct.unpack('Q', struct.pack('d', thing))[0]:016X}")
     return Const(thing)

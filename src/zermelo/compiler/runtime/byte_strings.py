@@ -45,7 +45,7 @@ class Bytes:
     @staticmethod
     def _new(cls: Any, source: Any = 0, /) -> Any:
         if isinstance(source, Binary):
-            return _holding(cls, source._numbers)  # type: ignore[union-attr]
+            return _holding(cls, source._numbers)
         assert not isinstance(source, str) and (not isinstance(source, int) or source >= 0), "TypeError"
         return _holding(cls, [0] * source if isinstance(source, int) else [_byte(number) for number in source])
 
@@ -68,7 +68,7 @@ class Bytes:
         return hash(self._text())
 
     def __eq__(self, other: Any) -> Any:
-        return self._text() == other._text() if isinstance(other, Binary) else NotImplemented  # type: ignore[union-attr]
+        return self._text() == other._text() if isinstance(other, Binary) else NotImplemented
 
     def __lt__(self, other: Any) -> Any:
         return self._text() < other._text()
@@ -99,7 +99,7 @@ class Bytes:
 
 
 def _sought(part: Any) -> Any:
-    return part._text() if isinstance(part, Binary) else chr(_byte(part))  # type: ignore[union-attr]
+    return part._text() if isinstance(part, Binary) else chr(_byte(part))
 
 
 @models(bytearray)

@@ -74,7 +74,7 @@ class Deque:
         self._changed()
 
     def __eq__(self, other: Any) -> Any:
-        return self._items == other._items if isinstance(other, deque) else NotImplemented  # type: ignore[attr-defined]
+        return self._items == other._items if isinstance(other, deque) else NotImplemented
 
     def __iadd__(self, other: Any) -> Any:
         self.extend(other)

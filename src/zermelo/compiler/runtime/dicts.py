@@ -1,4 +1,4 @@
-"""Dicts, as a list of keys beside a list of values. A short one is searched from the start, and a longer one by hash."""
+"""Dicts, as a list of keys beside a list of values. A short one is searched from the start, a longer one by hash."""
 
 import copy
 from collections import OrderedDict, defaultdict
@@ -263,9 +263,9 @@ class Dict:
             for key, value in source:
                 self[key] = value
         elif not self._keys:
-            self._keys.extend(source._keys)  # type: ignore[attr-defined]
-            self._values.extend(source._values)  # type: ignore[attr-defined]
-            take_over(self._index, same_words(source._index))  # type: ignore[attr-defined]
+            self._keys.extend(source._keys)
+            self._values.extend(source._values)
+            take_over(self._index, same_words(source._index))
         else:
             for key, value in source.items():
                 self[key] = value
@@ -288,7 +288,7 @@ class Dict:
 @models(defaultdict)
 class DefaultDict(Dict):
     @staticmethod
-    def _new(cls: Any, maker: Any = None, source: Any = (), /, **named: Any) -> Any:  # type: ignore[override]
+    def _new(cls: Any, maker: Any = None, source: Any = (), /, **named: Any) -> Any:
         assert maker is None or callable(maker), "TypeError"
         self = made(cls, [], [], zeros(1), maker)
         self.update(source, **named)
@@ -320,10 +320,10 @@ class _View:
         return len(self._table)
 
     def __iter__(self) -> Iterator[Any]:
-        return (self._at(place) for place in self._table._places())  # type: ignore[attr-defined]
+        return (self._at(place) for place in self._table._places())
 
     def __reversed__(self) -> Iterator[Any]:
-        return (self._at(place) for place in self._table._backwards())  # type: ignore[attr-defined]
+        return (self._at(place) for place in self._table._backwards())
 
 
 @models(VALUES)
@@ -354,13 +354,13 @@ class _SetLike(_View):
         return self._start()._subtract(other)
 
     def __rsub__(self, other: Any) -> Any:
-        return set(other)._subtract(self)  # type: ignore[attr-defined]
+        return set(other)._subtract(self)
 
     def __or__(self, other: Any) -> Any:
         return self._start()._update(other)
 
     def __ror__(self, other: Any) -> Any:
-        return set(other)._update(self)  # type: ignore[attr-defined]
+        return set(other)._update(self)
 
     def __and__(self, other: Any) -> Any:
         if type(other) is set and len(self) <= len(other):

@@ -20,7 +20,7 @@ def wrapped(bare: float) -> Any:
 
 @kernel
 def _bare(number: Any) -> Any:
-    return number._value if isinstance(number, float) else real(number)  # type: ignore[attr-defined]
+    return number._value if isinstance(number, float) else real(number)
 
 
 @kernel
@@ -95,7 +95,7 @@ class Float:
     __floordiv__, __rfloordiv__ = _both_ways(_by_python(operator.floordiv, True))
     __mod__, __rmod__ = _both_ways(_by_python(operator.mod, True))
     __pow__, __rpow__ = _both_ways(_by_python(operator.pow, False))
-    __eq__, __lt__, __le__, __gt__, __ge__ = map(  # type: ignore[assignment]
+    __eq__, __lt__, __le__, __gt__, __ge__ = map(
         _comparison, (operator.eq, operator.lt, operator.le, operator.gt, operator.ge)
     )
 

@@ -104,7 +104,7 @@ class Rational:
         if denominator is not None:
             return _quotient(*_terms(numerator), *_terms(denominator))
         if isinstance(numerator, float):
-            return asked(Fraction, Fraction, numerator._value)  # type: ignore[attr-defined]
+            return asked(Fraction, Fraction, numerator._value)
         return made(Fraction, *_terms(numerator))
 
     __add__, __radd__ = _both_ways(_sum, operator.add)
@@ -113,7 +113,7 @@ class Rational:
     __truediv__, __rtruediv__ = _both_ways(_quotient, operator.truediv)
     __floordiv__, __rfloordiv__ = _both_ways(_whole_times, operator.floordiv)
     __mod__, __rmod__ = _both_ways(_remainder, operator.mod)
-    __eq__, __lt__, __le__, __gt__, __ge__ = map(  # type: ignore[assignment]
+    __eq__, __lt__, __le__, __gt__, __ge__ = map(
         _comparison, (operator.eq, operator.lt, operator.le, operator.gt, operator.ge)
     )
 

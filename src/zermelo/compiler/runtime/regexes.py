@@ -87,7 +87,7 @@ class Pattern:
     def findall(self: Any, string: Any) -> Any:
         groups = program_of(self).groups
         matches = Pattern.finditer(self, string)
-        return [one.group() if groups == 0 else one.groups("")[0] if groups == 1 else one.groups("") for one in matches]
+        return [one.groups("") if groups > 1 else one._text(groups, "") for one in matches]
 
     def sub(self: Any, repl: Any, string: Any, count: int = 0) -> Any:
         assert callable(repl) or "\\" not in repl, "a replacement with a backslash"

@@ -87,7 +87,7 @@ def _stirred(hashes: Any) -> int:
         total ^= (code ^ 89869747 ^ code << 16) * 3644798167
     total ^= (total >> 11 & (1 << 53) - 1) ^ (total >> 25 & (1 << 39) - 1)
     total = total * 69069 + 907133923
-    return 590923713 if total == -1 else total  # type: ignore[no-any-return]
+    return 590923713 if total == -1 else total
 
 
 def _empty(cls: Any) -> Any:
@@ -307,7 +307,7 @@ class FrozenSet:
         if isinstance(other, AnySet):
             result._add_where(self, other, False)
         else:
-            result._update(item for item in self if item not in other)  # type: ignore[attr-defined]
+            result._update(item for item in self if item not in other)
         return result
 
     @routine
@@ -365,10 +365,10 @@ class FrozenSet:
         return len(self) < len(other) and self._is_within(other) if isinstance(other, AnySet) else NotImplemented
 
     def __ge__(self, other: Any) -> Any:
-        return other._is_within(self) if isinstance(other, AnySet) else NotImplemented  # type: ignore[union-attr]
+        return other._is_within(self) if isinstance(other, AnySet) else NotImplemented
 
     def __gt__(self, other: Any) -> Any:
-        return other < self if isinstance(other, AnySet) else NotImplemented  # type: ignore[operator]
+        return other < self if isinstance(other, AnySet) else NotImplemented
 
     def __or__(self, other: Any) -> Any:
         return self.union(other) if isinstance(other, AnySet) else NotImplemented
@@ -390,7 +390,7 @@ class FrozenSet:
     def union(self, *others: Any) -> Any:
         result = self._copy_as(type(self))
         for other in others:
-            if not (isinstance(other, AnySet) and other._items and same_items(self._items, other._items)):  # type: ignore[union-attr]
+            if not (isinstance(other, AnySet) and other._items and same_items(self._items, other._items)):
                 result._update(other)
         return result
 

@@ -70,7 +70,7 @@ def perm(count: int, taken: int | None = None, /) -> int:
     if length > count:
         return 0
     assert length <= 20  # any more are past 64 bits
-    return prod(range(count - length + 1, count + 1))  # type: ignore[no-any-return]
+    return prod(range(count - length + 1, count + 1))
 
 
 @stands_in_for(math.factorial)
@@ -214,7 +214,7 @@ def zip_longest(*rows: Any, fillvalue: Any = None) -> Iterator[Any]:
 @stands_in_for(itertools.groupby)
 def groupby(iterable: Any, key: Any = None) -> Iterator[Any]:
     """The groups share the one source. `ahead` has the item that was drawn and not yet given, with its key."""
-    source, ahead, last, turns = iter(iterable), [], [], [0]  # type: ignore[var-annotated]
+    source, ahead, last, turns = iter(iterable), [], [], [0]
     while True:
         turns[0] += 1
         while not ahead or (last and last[0] == ahead[0][0]):

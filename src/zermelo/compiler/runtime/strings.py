@@ -76,7 +76,7 @@ class Text:
     def count(self: Any, part: Any, start: Any = None, end: Any = None, /) -> int:
         place, last = _span(len(self), start, end)
         if len(part) == 1:
-            return letters(self)[place:last].count(letters(part)[0])  # type: ignore[no-any-return]
+            return letters(self)[place:last].count(letters(part)[0])
         count = 0
         while (place := _find(letters(self), letters(part), place, last)) >= 0:
             count, place = count + 1, place + max(1, len(part))
