@@ -1,6 +1,7 @@
 import json
 import os
 import tempfile
+from collections import OrderedDict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +9,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from zermelo.cli.main import main
+from zermelo.compiler.kernel import Compiler
+from zermelo.engine import program
 
 ROOT = Path(__file__).parent.parent
 settings.register_profile(
@@ -22,6 +25,21 @@ def pytest_configure(config):
         folder = tempfile.TemporaryDirectory(prefix="zermelo-tests-", ignore_cleanup_errors=True)
         os.environ["ZERMELO_CACHE"] = folder.name
         config.add_cleanup(folder.cleanup)
+
+
+_UNOPTIMISED = OrderedDict()
+
+
+@pytest.fixture
+def unoptimised(monkeypatch):
+    """For small games, on which LLVM's optimiser would take most of the time. Other tests never get this code."""
+    attempt = Compiler._attempt
+
+    def quickly(self, kernel, kinds, vet, quick):
+        return attempt(self, kernel, kinds, vet, quick or self.owner is not None)
+
+    monkeypatch.setattr(Compiler, "_attempt", quickly)
+    monkeypatch.setattr(program, "_recent", _UNOPTIMISED)
 
 
 @pytest.fixture

@@ -11,6 +11,8 @@ from scipy.optimize import linprog, minimize
 
 import zermelo
 
+pytestmark = pytest.mark.usefixtures("unoptimised")
+
 RPS = [[0, -1, 1], [1, 0, -1], [-1, 1, 0]]
 
 

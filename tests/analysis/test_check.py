@@ -6,6 +6,8 @@ BASE = """
 import random
 import zermelo
 
+pytestmark = pytest.mark.usefixtures("unoptimised")
+
 class Box:
     def __init__(self, left):
         self.left = left

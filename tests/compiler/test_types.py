@@ -5,6 +5,8 @@ import itertools
 import pytest
 from translating import compiled, defined, interpreted
 
+from zermelo.compiler.kernel import Fault
+
 CASES = {
     "a set's order": "return seen(set(spread(a, b)), frozenset(spread(b, a)), {(n, a) for n in spread(a, b)})",
     "set displays": "return seen({a, 8, 16 * b}, {24, 8, 16, 0}, {*spread(a, b), 5}, [n for n in {24, 8, 16, 0}])",
@@ -69,6 +71,12 @@ CASES = {
     "attributes as keywords": "def but(old, **changes):\n    return types.SimpleNamespace(**{**vars(old), **changes})\nnew = but(types.SimpleNamespace(n=a, m=1), m=b)\nreturn seen([new.n, new.m, '%+d %02x' % (a, b)], range(a, 9)[b::2])",
     "a range as a value": "r = range(a, 9, 2) if b else range(b)\nreturn seen(r, [len(r), r.start, 5 in r, r.count(3)])",
 }
+MAY_FAULT = {
+    "a set that is laid out again under a loop": "s = {a, 8, 16 * b}\nfor n in s:\n    s |= {a, 8} | {8}\nreturn n",
+    "a deep copy of one list in two places": "rows = [[a]] * 2 if b else [[a], [a]]\ntwin = copy.deepcopy(rows)\ntwin[0][0] = 9\nreturn twin[1][0]",
+    "a bool among integers": "x = [a > 0, b]\nreturn len(str(x[0])) + len(str(x[1])) if a else 0",
+    "a change to a cached result": "if a:\n    tally(a - a)[0] += 0\nreturn 1",
+}
 LONG = {
     "a board of 100 bits": "board = 1 << 95 + a | 1 << 70 + b | 5\nboard = (board | board << 9 | board >> 11) & (1 << 100) - 1\nreturn seen([board, board.bit_count(), (board & -board).bit_length(), board > 1 << 96, ~board >> 90])",
     "long division": "n = 3 ** (60 + a) * b\nreturn seen([n // (10**12 + a), n % 7, n % -(1 << 70), str(n // 10**25)])",
@@ -83,3 +91,12 @@ def test_compiled_code_gives_pythons_answer(name):
     expected = [interpreted(function, *pair) for pair in inputs]
     assert [native(*pair) for pair in inputs] == expected
     assert sum(isinstance(answer, int) for answer in expected) >= 4
+
+
+@pytest.mark.parametrize("name", MAY_FAULT)
+def test_what_is_not_modelled_in_full_is_left_to_the_interpreter(name):
+    function = defined(MAY_FAULT[name])
+    native = compiled(function, quick=True)
+    answers = {pair: native(*pair) for pair in itertools.product(range(-4, 8), repeat=2)}
+    assert all(answer in (Fault, interpreted(function, *pair)) for pair, answer in answers.items())
+    assert Fault in answers.values() and set(answers.values()) != {Fault}

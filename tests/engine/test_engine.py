@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from collections import OrderedDict
 from fractions import Fraction
 
 import everyday
@@ -60,7 +61,7 @@ def test_a_state_that_outgrows_its_layout_is_compiled_again():
     assert (solution.value[0], solution.engine) == (95, "compiled")
 
 
-def test_an_overflow_starts_again_in_the_interpreter():
+def test_an_overflow_starts_again_in_the_interpreter(unoptimised):
     solution = zermelo.solve(Climb(factor=2))
     assert (solution.value[0], solution.engine) == (2**91 - 1 + 4, "interpreted")
     assert len(solution.notes) == 1 and "test_engine.py, line" in solution.notes[0]
@@ -106,6 +107,7 @@ def test_a_module_edited_after_import_is_not_compiled_from_its_new_text(write, m
 
 def test_a_fault_in_the_compiler_leaves_the_interpreter(monkeypatch):
     monkeypatch.setattr("zermelo.compiler.kernel.loaded", None)
+    monkeypatch.setattr(program, "_recent", OrderedDict())
     solution = zermelo.solve(Climb(length=3))
     assert (solution.value[0], solution.engine) == (4, "interpreted") and "could not handle" in solution.notes[0]
 

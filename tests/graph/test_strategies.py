@@ -12,6 +12,8 @@ import zermelo
 from zermelo.graph import stochastic_loops
 from zermelo.solving import searched
 
+pytestmark = pytest.mark.usefixtures("unoptimised")
+
 COUNT = 150
 KINDS = {"turns": (0, 1), "dice": (0, 1, DICE), "picks": (BOTH,), "everything": (0, 1, DICE, BOTH, BOTH)}
 

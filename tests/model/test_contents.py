@@ -20,6 +20,8 @@ RULES = """import collections, copy, dataclasses, types
 import numpy
 import zermelo
 
+pytestmark = pytest.mark.usefixtures("unoptimised")
+
 @dataclasses.dataclass
 class Record:
     cells: list

@@ -59,7 +59,7 @@ BLIND = json.loads((CASES / "blind" / "values.json").read_text())
 
 
 @pytest.mark.parametrize("name", BLIND)
-def test_rules_that_a_model_wrote_from_the_manual_alone_have_the_value_of_its_own_brute_force(name):
+def test_rules_that_a_model_wrote_from_the_manual_alone_have_the_value_of_its_own_brute_force(name, unoptimised):
     solution = zermelo.solve(zermelo.load(CASES / "blind" / f"{name}.py"), value_only=True)
     assert solution.value[0] == Fraction(BLIND[name])
     assert solution.engine == ("interpreted" if name in INTERPRETED else "compiled"), solution.notes

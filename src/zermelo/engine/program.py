@@ -1,6 +1,7 @@
 """Runs a kernel over a game's rules: compiled where that works, interpreted where it does not."""
 
 import contextlib
+import dataclasses
 import functools
 import math
 import os
@@ -8,7 +9,6 @@ import threading
 import weakref
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeVar
 
@@ -19,6 +19,7 @@ from zermelo.engine.adapter import Adapter
 from zermelo.engine.layout import Layout
 from zermelo.engine.observing import Observer
 from zermelo.engine.rehearsal import Rehearsal, look_further, loops_nearby
+from zermelo.model.contents import bare
 from zermelo.model.game import parameters
 from zermelo.model.identity import hold_the_same, reach_of
 from zermelo.model.limits import Exhausted
@@ -31,7 +32,7 @@ _DATA = "a tree or table from a file, which has no rules to compile"
 _recent: OrderedDict[Any, "_Study"] = OrderedDict()
 _lock = threading.RLock()
 _TRIAL = 1.0  # seconds
-_settings: weakref.WeakKeyDictionary[type, dict[str, Any]] = weakref.WeakKeyDictionary()
+_settings: weakref.WeakKeyDictionary[type, dict[Any, dict[str, Any]]] = weakref.WeakKeyDictionary()
 
 
 class Program:
@@ -141,7 +142,7 @@ class Compiled(Program):
             study.vetted = self.layout
 
 
-@dataclass
+@dataclasses.dataclass
 class _Allowance:
     """How much longer code may run that reads the parameters at run time, which is slower, when nobody asked for it."""
 
@@ -247,14 +248,26 @@ def _study_of(rules: Rules, varying: tuple[str, ...]) -> _Study:
 
 
 def _changed_numbers(rules: Rules) -> tuple[str, ...]:
-    """The integer parameters that have had several values, as they do when a script loops over sizes."""
+    """The integer parameters that have had several values, as they do when a script loops over them.
+
+    Only games whose states have one outline count together, so that a board never gets the room of a larger one.
+    """
     if rules.from_data or os.environ.get("ZERMELO_INTERPRET"):
         return ()
     values = {name: value for name, value in parameters(rules.game).items() if type(value) is int and name != "players"}
+    outline = _outline(bare(Walk(rules).state))
     with _lock:
-        seen = _settings.setdefault(type(rules.game), {})
+        seen = _settings.setdefault(type(rules.game), {}).setdefault(outline, {})
         seen.update({name: value if seen.get(name, value) == value else None for name, value in values.items()})
     return tuple(name for name, value in values.items() if seen[name] is None and abs(value) < 1 << 62)
+
+
+def _outline(state: Any) -> Any:
+    if isinstance(state, tuple | list):
+        return tuple(map(_outline, state))
+    if dataclasses.is_dataclass(state):
+        return tuple(_outline(getattr(state, field.name, None)) for field in dataclasses.fields(state))
+    return len(state) if isinstance(state, str | dict | set | frozenset) else None
 
 
 def _place(rules: Rules, method: str) -> str:

@@ -69,6 +69,7 @@ def _size_for(count: int) -> int:
 def _respread(slots: Any, hashes: Any, counts: Any, room: int) -> None:
     take_over(slots, _spread(slots, hashes, _size_for(room)))
     counts[_FILL] = len(hashes)
+    counts[_CHANGES] += 1
 
 
 @routine
