@@ -1,6 +1,7 @@
 """One case a rewrite. On small numbers, compiled code gives Python's answer, and faults just where Python raises."""
 
 import itertools
+import re
 import textwrap
 
 import pytest
@@ -128,3 +129,16 @@ def test_an_obstacle_inside_a_library_is_named_by_the_users_line():
 def test_a_construct_with_no_compiled_form_is_named_with_its_line(words):
     with pytest.raises(Unsupported, match=rf"{words}.*line \d+"):
         compiled(defined(REFUSED[words]))(1, 1)
+
+
+def test_one_run_names_every_obstacle():
+    body = (
+        "x = numpy.zeros(a)\nif x.any():\n    print(a)\nfor n in x:\n    b += len(str(n / 3)) + id(b)\nreturn x[0] + b"
+    )
+    with pytest.raises(Unsupported) as refusal:
+        compiled(defined(body))(1, 1)
+    assert re.findall(r"a call to (\w+)\(\) \(<translated \d+>, line (\d)\)", str(refusal.value)) == [
+        ("zeros", "2"),
+        ("print", "4"),
+        ("id", "6"),
+    ]

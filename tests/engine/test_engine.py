@@ -10,6 +10,7 @@ from oracles import CASES, minimax
 
 import zermelo
 from zermelo.compiler.builtins import integers
+from zermelo.compiler.kernel import Compiler
 from zermelo.engine import program
 
 SMALLER = {"Mancala": {"seeds": 2}, "Grundy": {"heap": 20}, "DropFour": {"width": 4, "height": 3}}
@@ -168,3 +169,52 @@ def test_a_hint_that_a_listing_never_asks_for_does_not_stop_it_compiling():
             return -1, 1 + len(f"{state}") * 0
 
     assert zermelo.solve(Hinted()).engine == "compiled"
+
+
+def test_a_changed_integer_parameter_needs_no_new_translation(monkeypatch):
+    class Heap(type(zermelo.load(CASES / "rules" / "subtraction.py"))):
+        pass
+
+    def value(n):
+        solution = zermelo.solve(Heap(n=n), value_only=True, threads=1)
+        assert solution.engine == "compiled"
+        return solution.value[0]
+
+    assert (value(30), value(31)) == (-1, 1)
+    monkeypatch.setattr(Compiler, "_translated", None)
+    assert [value(n) for n in range(32, 50)] == [-1 if n % 7 in (0, 2) else 1 for n in range(32, 50)]
+
+
+def test_a_long_solve_gets_code_for_its_own_parameters(monkeypatch):
+    class Heap(type(zermelo.load(CASES / "rules" / "subtraction.py"))):
+        pass
+
+    monkeypatch.setattr(program, "_TRIAL", -1)
+    monkeypatch.setattr(program, "_recent", OrderedDict())
+    solutions = [zermelo.solve(Heap(n=n), value_only=True) for n in (30, 31)]
+    assert [(one.value[0], one.engine) for one in solutions] == [(-1, "compiled"), (1, "compiled")]
+    assert [varying for varying, _ in program._recent] == [(), ("n",), ()]
+
+
+class Wide(zermelo.Game):
+    """Nim on the high bits of one integer."""
+
+    def start(self):
+        return 0, 0
+
+    def turn(self, state):
+        return state[1]
+
+    def moves(self, state):
+        return [bit for bit in (3, 70, 100, 101, 120) if not state[0] >> bit & 1]
+
+    def play(self, state, bit):
+        return state[0] | 1 << bit | (bit == 100) << 101, 1 - state[1]
+
+    def score(self, state):
+        return (state[0] >> 119) * (1 if state[1] else -1)
+
+
+def test_a_board_of_more_than_64_bits_compiles():
+    solution = zermelo.solve(Wide())
+    assert (solution.value[0], solution.engine) == (minimax(Wide())(Wide().start()), "compiled")

@@ -16,11 +16,11 @@ from zermelo.model.contents import Contents
 from zermelo.model.identity import Reach
 from zermelo.model.numbers import odds
 
+pytestmark = pytest.mark.usefixtures("unoptimised")
+
 RULES = """import collections, copy, dataclasses, types
 import numpy
 import zermelo
-
-pytestmark = pytest.mark.usefixtures("unoptimised")
 
 @dataclasses.dataclass
 class Record:
@@ -84,6 +84,7 @@ def test_a_state_of_any_kind_gives_the_same_solution_and_the_same_positions(writ
     game = zermelo.load(nim(write, kind))
     solution = zermelo.solve(game)
     assert (solution.value[0], solution.best_moves) == (1, ("(2,3)",))
+    assert solution.engine == ("interpreted" if kind == "an array" else "compiled"), solution.notes
     for policy in (solution.policy, pickle.loads(pickle.dumps(solution)).policy):
         assert len(policy) == 110 and policy[game.start()] == ({"(2,3)": 1}, {})
         assert all(type(state) is type(game.start()) and state in policy for state in policy)

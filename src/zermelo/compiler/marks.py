@@ -12,7 +12,7 @@ _routines: set[Any] = set()
 
 
 def kernel(marked: Marked) -> Marked:
-    """In a kernel, integers wrap, floats are allowed and loops are not counted. On a class, it marks every method."""
+    """In a kernel, integers wrap, floats are bare and loops are not counted. On a class, it marks every method."""
     members = vars(marked).values() if isinstance(marked, type) else [marked]
     _kernels.update(member for member in members if isinstance(member, FunctionType))
     return marked

@@ -3,14 +3,13 @@
 import functools
 import itertools
 import sys
-import sysconfig
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 Answer = TypeVar("Answer")
 PACKAGE = Path(__file__).parent.parent
-_STANDARD = Path(sysconfig.__file__).parent
+_STANDARD = Path(functools.__file__).parent
 _NUMERIC = {"numpy", "scipy", "pandas"}
 _SELF_CONTAINED = {
     *("abc", "array", "bisect", "builtins", "cmath", "collections", "contextlib", "copy", "copyreg", "dataclasses"),
