@@ -5,7 +5,7 @@ import dataclasses
 from collections import Counter, deque
 from fractions import Fraction
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import zermelo
@@ -59,6 +59,7 @@ def _pass_along(spots, count):
 
 
 @settings(max_examples=25)
+@example([0.5, frozenset([0, 8])])
 @given(st.lists(STATES, min_size=2, max_size=2))
 def test_compiled_code_keeps_a_state_and_its_identity(drawn):
     rules, compiler, layout = Rules(zermelo.load("tic-tac-toe")), Compiler(), Layout()

@@ -157,7 +157,8 @@ def _as_key(shape: Shape) -> Shape:
     payload = shape.payload if isinstance(shape, Maybe) else shape
     if any(family(option) in (float, Fraction) for option in options_of(payload)):
         either: Any = join(shape, INT, in_place=True)
-        return Number(either)
+        options = tuple(one if family(one) in (float, Fraction) else _as_key(one) for one in options_of(payload))
+        return Number(Maybe(either.tag, Either(options) if len(options) > 1 else options[0]))
     if not isinstance(shape, Packed) or not isinstance(shape.parts, Record):
         return _mapped(shape, _as_key)
     if shape.names is None and forgets_order(shape.cls):
