@@ -1,6 +1,7 @@
 """Whatever method made a result, it pickles, copies and answers by position in the same way."""
 
 import copy
+import os
 import pickle
 import subprocess
 import sys
@@ -186,3 +187,26 @@ def test_a_type_checker_knows_the_arguments_and_the_result_of_solve(write, tmp_p
     ]
     report, _, _ = api.run([str(write("use.py", "\n".join(lines))), "--cache-dir", str(ROOT / ".mypy_cache")])
     assert {int(line.split(":")[1]) for line in report.splitlines() if ": error:" in line} == {5, 6, 7}, report
+
+
+BY_SET = """import zermelo
+
+WORTH = {name: len(name) for name in ("a", "bb", "ccc", "dddd", "eeeee", "ffffff")}
+
+class Pick(zermelo.Game):
+    def start(self): return ()
+    def turn(self, picks): return 0 if len(picks) == 2 else zermelo.TOGETHER
+    def choices(self, picks, player): return set() if picks else set(WORTH)
+    def resolve(self, picks, both): return both
+    def moves(self, picks): return set(WORTH) if len(picks) == 2 else []
+    def play(self, picks, name): return (*picks, name)
+    def score(self, picks): return WORTH[picks[0]] + WORTH[picks[1]] - WORTH[picks[2]]
+"""
+
+
+def test_a_pickled_policy_names_the_right_moves_where_sets_have_another_order(write):
+    saved = write("saved", pickle.dumps(zermelo.solve(zermelo.load(write("pick.py", BY_SET))).policy))
+    script = f"import pickle; policy = pickle.load(open({str(saved)!r}, 'rb')); print([*map(list, policy[()] + policy['a', 'bb'])])"
+    for seed in ("1", "2"):
+        printed = subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": seed})
+        assert printed.decode().strip() == "[['ffffff'], ['a'], ['a'], []]"

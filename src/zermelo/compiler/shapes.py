@@ -156,6 +156,12 @@ class Struct:
     def of(cls, align: int = WORD, /, **fields: "Shape") -> "Struct":
         return cls(tuple(fields.items()), rounded(sum(map(size_of, fields.values())), align))
 
+    @classmethod
+    def like(cls, described: type, align: int = WORD, /, **others: "Shape") -> "Struct":
+        """The struct that has a class's annotated fields. Each is a word, unless `others` gives its shape."""
+        fields = {name: FLOAT if kind is float else INT for name, kind in described.__annotations__.items()}
+        return cls.of(align, **(fields | others))
+
     @functools.cached_property
     def places(self) -> dict[str, tuple[int, "Shape"]]:
         """Each field's offset and shape."""

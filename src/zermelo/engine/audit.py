@@ -5,16 +5,23 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
+from zermelo.compiler.arrays import Array
 from zermelo.compiler.marks import kernel
 from zermelo.compiler.memory import decode, encode
 from zermelo.compiler.shapes import INT, Shape, Struct, Unsupported, Whole
+from zermelo.engine.kernel_rules import KernelRules, Move, Spot
 from zermelo.engine.program import Program, Stumble
 from zermelo.model.errors import RulesError
 from zermelo.model.rules import DICE, MAX_MOVES, OVER, Rules, Walk
 
 
+class _Option:
+    move: Move
+    weight: Any
+
+
 @kernel
-def _inspect(rules: Any, spots: Any, options: Any, facts: Any, hinted: bool) -> int:
+def _inspect(rules: KernelRules, spots: Array[Spot], options: Array[_Option], facts: Array[Any], hinted: bool) -> int:
     """Writes each move with its weight and the state after it; then the turn, and the payoffs or the hints."""
     state, count = spots[0].state, 0
     for move in list(rules.moves(state)):
@@ -75,7 +82,7 @@ class _Inspector:
     def __init__(self, program: Program, hinted: bool) -> None:
         self.program, self._hinted = program, hinted
         self._spots = program.array(program.spot, MAX_MOVES + 1)
-        self._options = program.array(Struct.of(move=program.move, weight=INT), MAX_MOVES)
+        self._options = program.array(Struct.like(_Option, move=program.move), MAX_MOVES)
         self._facts = program.array(INT, 104)
 
     def facts(self, walk: Walk, compiled: Program) -> dict[str, Any]:

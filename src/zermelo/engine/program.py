@@ -16,6 +16,7 @@ from zermelo.compiler.kernel import Compiler, Fault, Ready
 from zermelo.compiler.memory import Buffer, Sparse
 from zermelo.compiler.shapes import INT, NEVER, Scalar, Shape, Struct, Unsupported, Whole
 from zermelo.engine.adapter import Adapter
+from zermelo.engine.kernel_rules import KernelRules
 from zermelo.engine.layout import Layout
 from zermelo.engine.observing import Observer
 from zermelo.engine.rehearsal import Rehearsal, look_further, loops_nearby
@@ -45,7 +46,8 @@ class Program:
     scale = 1
 
     def __init__(self, rules: Rules) -> None:
-        self.rules: Any = rules
+        self.rules: KernelRules = rules
+        self._reference = rules
 
     @property
     def glimpse(self) -> Struct:
@@ -59,7 +61,7 @@ class Program:
 
     def bytes_each(self, shape: Struct) -> int:
         # Measured on small tuples and on small objects, with the dict entry that holds them.
-        return 4000 if self.rules.changeable else 700
+        return 4000 if self._reference.changeable else 700
 
     def run(self, kernel: Callable[..., Any], *arguments: Any) -> int:
         return int(kernel(self.rules, *arguments) or 0)

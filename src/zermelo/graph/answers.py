@@ -81,7 +81,7 @@ def _choice(valuation: Valuation, position: int, in_the_rules_order: bool = Fals
     graph, rules = valuation.graph, valuation.graph.rules
     turn = int(graph.edges.turns[position])
     if turn == BOTH:
-        menus = rules.menus(graph.states[position])
+        menus = graph.menus(position)
         return tuple(shares([*map(rules.pick_label, menu)], mix) for menu, mix in zip(menus, valuation.mixes(position)))
     if turn < 0:
         return only(turn, {}, rules.players)

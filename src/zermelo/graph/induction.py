@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpq
 
+from zermelo.compiler.arrays import Ints
 from zermelo.compiler.kernel import native
 from zermelo.compiler.marks import kernel
 from zermelo.engine.hashing import mixed, slot
@@ -29,10 +30,10 @@ _CHUNK = 256
 class _Classes(NamedTuple):
     """A position is worth its class's value plus its own offset."""
 
-    classes: Any
-    offsets: Any
-    models: Any  # a position of each class
-    index: Any
+    classes: Ints
+    offsets: Ints
+    models: Ints  # a position of each class
+    slots: Ints
 
 
 @kernel
@@ -69,13 +70,13 @@ def _classify(edges: Edges, positions: Any, work: _Classes, count: int) -> int:
         for edge in range(edges.first[position], edges.first[position + 1]):
             child, weight = edges.targets[edge], edges.weights[edge] if len(edges.weights) else 0
             code = mixed((code, work.classes[child], work.offsets[child] - base, weight))
-        place = slot(code, len(work.index))
-        while work.index[place] and not _alike(edges, work, position, work.models[work.index[place]]):
-            place = place + 1 if place + 1 < len(work.index) else 0
-        if not work.index[place]:
-            work.index[place], work.models[count] = count, position
+        place = slot(code, len(work.slots))
+        while work.slots[place] and not _alike(edges, work, position, work.models[work.slots[place]]):
+            place = place + 1 if place + 1 < len(work.slots) else 0
+        if not work.slots[place]:
+            work.slots[place], work.models[count] = count, position
             count += 1
-        work.classes[position] = work.index[place]
+        work.classes[position] = work.slots[place]
     return count
 
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from zermelo.compiler.arrays import Floats, Ints
 from zermelo.compiler.builtins.intrinsics import real
 from zermelo.compiler.kernel import native
 from zermelo.compiler.marks import kernel
@@ -33,22 +34,22 @@ _COMPONENT, _PHASE, _SIDE, _SWEEPS = range(4)
 
 
 class Intervals(NamedTuple):
-    floors: Any  # two a position: a lower bound on the value, and one on minus the value
-    plays: Any  # with loops: the index of the mover's move, or -1; at a simultaneous turn, a place in `mixes`
-    mixes: Any  # weights for the rows, then for the columns; all 0 where any mix will do
+    floors: Floats  # two a position: a lower bound on the value, and one on minus the value
+    plays: Ints  # with loops: the index of the mover's move, or -1; at a simultaneous turn, a place in `mixes`
+    mixes: Floats  # weights for the rows, then for the columns; all 0 where any mix will do
 
 
 class _Work(NamedTuple):
-    floors: Any
-    plays: Any
-    mixes: Any
-    saved: Any
-    cells: Any
-    norms: Any
-    spare: Any
-    names: Any
-    mix: Any
-    tally: Any
+    floors: Floats
+    plays: Ints
+    mixes: Floats
+    saved: Floats
+    cells: Floats
+    norms: Floats
+    spare: Floats
+    names: Ints
+    mix: Floats
+    tally: Ints
     size: float
 
 

@@ -2,14 +2,17 @@
 
 from array import array
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
+from zermelo.compiler.arrays import Array
 from zermelo.compiler.builtins.intrinsics import forget, prefetch, words
 from zermelo.compiler.marks import kernel
+from zermelo.compiler.memory import Buffer
 from zermelo.compiler.shapes import INT, INT32, WORD, Scalar, Struct, Whole
 from zermelo.engine.hashing import mixed, slot
+from zermelo.engine.kernel_rules import KernelRules, Spot
 from zermelo.engine.pacing import slices
 from zermelo.engine.program import Compiled, Program
 from zermelo.graph.positions import Edges, Graph
@@ -19,7 +22,6 @@ from zermelo.model.outcomes import Proof
 from zermelo.model.rules import BOTH, DICE, MAX_MOVES, OVER, Walk
 
 _SOLVING = 72  # bytes a position that the arrays here and the methods' own take, beside the state
-_INDEXED = Struct.of(4, position=INT32, code=INT32)  # the position plus one, so that 0 is an empty slot
 
 
 def list_positions(program: Program, walk: Walk, limits: Limits, proof: Proof) -> Graph:
@@ -69,16 +71,31 @@ def _route(walk: Walk, first: Any, targets: Any, position: int) -> Walk:
     return route
 
 
+class _Counts:
+    done: int
+    count: int
+    ends: int
+    crowded: int
+
+
+class _Indexed:
+    position: int  # plus one, so that 0 is an empty slot
+    code: int
+
+
+_INDEXED = Struct.like(_Indexed, 4, position=INT32, code=INT32)
+
+
 class _Lists(NamedTuple):
-    control: Any
-    spots: Any
-    staged: Any
-    codes: Any
-    payoffs: Any
+    control: Array[_Counts]
+    spots: Array[Spot]
+    staged: Array[Spot]
+    codes: Array[int]
+    payoffs: Array[int]
 
 
 @kernel
-def _expand(rules: Any, lists: _Lists, edges: Edges, index: Any, stop: int) -> None:
+def _expand(rules: KernelRules, lists: _Lists, edges: Edges, index: Array[_Indexed], stop: int) -> None:
     control = lists.control[0]
     while control.done < min(stop, control.count):
         forget()
@@ -117,7 +134,7 @@ def _expand(rules: Any, lists: _Lists, edges: Edges, index: Any, stop: int) -> N
 
 
 @kernel
-def _find(lists: _Lists, index: Any, spot: Any, code: int) -> Any:
+def _find(lists: _Lists, index: Array[_Indexed], spot: Spot, code: int) -> Any:
     control, place = lists.control[0], slot(code, len(index))
     while index[place].position:
         if index[place].code == code and words(lists.spots[index[place].position - 1]) == words(spot):
@@ -130,12 +147,12 @@ def _find(lists: _Lists, index: Any, spot: Any, code: int) -> Any:
 
 
 @kernel
-def _seed(rules: Any, lists: _Lists, index: Any) -> None:
+def _seed(rules: KernelRules, lists: _Lists, index: Array[_Indexed]) -> None:
     _find(lists, index, lists.staged[0], mixed(words(lists.staged[0])))
 
 
 @kernel
-def _reindex(rules: Any, old: Any, new: Any) -> None:
+def _reindex(rules: KernelRules, old: Array[_Indexed], new: Array[_Indexed]) -> None:
     for entry in old:
         if entry.position:
             place = slot(entry.code, len(new))
@@ -154,7 +171,7 @@ class _CompiledListing:
         self.per_edge = 8 if rules.weighted else 4
         most, most_edges = (limits.memory // size + MAX_MOVES + 1 for size in (self.per_position, self.per_edge))
 
-        control = program.array(Struct.of(done=INT, count=INT, ends=INT, crowded=INT), 1)
+        control = program.array(Struct.like(_Counts), 1)
         staging = program.array(program.spot, MAX_MOVES), program.array(INT, MAX_MOVES)
         self.lists = _Lists(control, program.array(program.spot, most), *staging, program.array(INT, most * self.paid))
         sizes = (1, most), (4, most), (8, most + 1), (4, most_edges), (4, most_edges if rules.weighted else 0)
@@ -195,7 +212,7 @@ class _CompiledListing:
         return _route(self.walk, edges.first[: done + 1], edges.targets[: edges.first[done]], done)
 
     def _graph(self) -> Graph:
-        rules, spots, count = self.walk.rules, self.lists.spots, self.counts.count
+        rules, spots, count = self.walk.rules, cast(Buffer, self.lists.spots), self.counts.count
         total = int(self.edges.first[count])
         sizes = count, count, count + 1, total, total if rules.weighted else 0
         edges = Edges(*(part[:size] for part, size in zip(self.edges, sizes)))
@@ -214,7 +231,7 @@ class _CompiledListing:
     def _outcomes(self) -> tuple[list[tuple[Fraction, ...]], Any]:
         """The different payoffs, and which of them each final position has."""
         rules, paid = self.walk.rules, self.paid
-        table = np.frombuffer(self.lists.payoffs.data, np.int64, self.counts.ends * paid)
+        table = np.frombuffer(cast(Buffer, self.lists.payoffs).data, np.int64, self.counts.ends * paid)
         if paid == 1:
             different, which = np.unique(table, return_inverse=True)
         else:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from zermelo.compiler.arrays import Ints
 from zermelo.compiler.kernel import native
 from zermelo.compiler.marks import kernel
 from zermelo.graph.positions import Edges, Graph
@@ -16,12 +17,12 @@ ENDLESS = np.iinfo(np.int32).max
 
 
 class _Work(NamedTuple):
-    first: Any  # the edges reversed
-    parents: Any
-    results: Any  # the outcome that best play reaches, or -1 for a draw
-    distances: Any
-    open_moves: Any
-    queue: Any
+    first: Ints  # the edges reversed
+    parents: Ints
+    results: Ints  # the outcome that best play reaches, or -1 for a draw
+    distances: Ints
+    open_moves: Ints
+    queue: Ints
 
 
 @kernel

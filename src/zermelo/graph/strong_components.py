@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from zermelo.compiler.arrays import Ints
 from zermelo.compiler.kernel import native
 from zermelo.compiler.marks import kernel
 from zermelo.engine.pacing import slices
@@ -12,9 +13,9 @@ from zermelo.model.limits import Limits
 
 
 class Order(NamedTuple):
-    positions: Any
-    starts: Any  # component c is positions[starts[c]:starts[c + 1]]
-    components: Any  # each position's
+    positions: Ints
+    starts: Ints  # component c is positions[starts[c]:starts[c + 1]]
+    components: Ints  # each position's
     loops: int  # whether any position can repeat
 
     def members(self, component: int) -> list[int]:

@@ -1,10 +1,11 @@
 """Predictive CFR+ (Farina, Kroer and Sandholm) on the sequence form, with bounds from best replies."""
 
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from zermelo.compiler.arrays import Floats, Ints
 from zermelo.compiler.builtins.intrinsics import real
 from zermelo.compiler.kernel import native
 from zermelo.compiler.marks import kernel
@@ -17,15 +18,15 @@ _GRAIN = 1 << 30  # strategies are rounded to this many parts, so that their bou
 
 
 class _Side(NamedTuple):
-    parents: Any
-    firsts: Any  # decision d's sequences are firsts[d] to firsts[d + 1]
-    leaves: Any  # this player's sequence at each leaf
-    gains: Any
-    regrets: Any
-    odds: Any
-    plan: Any
-    average: Any
-    worth: Any
+    parents: Ints
+    firsts: Ints  # decision d's sequences are firsts[d] to firsts[d + 1]
+    leaves: Ints  # this player's sequence at each leaf
+    gains: Floats
+    regrets: Floats
+    odds: Floats
+    plan: Floats
+    average: Floats
+    worth: Floats
 
 
 @kernel
@@ -72,7 +73,7 @@ class Regret:
             parents, firsts = [one.parent for one in decisions], [*(one.first for one in decisions), count]
             leaves = [sequences[player] for sequences in form.leaves]
             indices = (np.array(part, np.int64) for part in (parents, firsts, leaves))
-            self._sides.append(_Side(*indices, -gains if player else gains, regrets, odds, plan, average, worth))  # type: ignore[call-arg]
+            self._sides.append(_Side(*indices, -gains if player else gains, regrets, odds, plan, average, worth))  # type: ignore[call-arg, arg-type]
 
     def iterate(self, rounds: int) -> None:
         native(_iterate)(*self._sides, self.rounds, rounds)

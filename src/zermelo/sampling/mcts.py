@@ -3,12 +3,15 @@
 Each node also keeps proved bounds on player 0's score, so that wins and losses are backed up as facts.
 """
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from zermelo.compiler.arrays import Array
 from zermelo.compiler.builtins.intrinsics import forget, real, root
 from zermelo.compiler.marks import compiled_as, kernel
 from zermelo.compiler.shapes import FLOAT, INT, INT32, Struct
 from zermelo.engine.hashing import below
+from zermelo.engine.kernel_rules import KernelRules, Move, MoveSpot, Score, Spot
 from zermelo.engine.program import Program
 from zermelo.model.rules import BOTH, DICE, OVER
 
@@ -19,39 +22,76 @@ _MIXING = 0.1
 _GRAIN = 1 << 30
 
 
+class Control:
+    seed: int
+    count: int
+    samples: int
+    moves: int
+    endless: int
+    depth: int
+    side: int
+    plies: int
+    squares: float
+    widest: float
+
+
+class Matching:
+    """What a node has too, in a game with simultaneous turns."""
+
+    row_regret: float
+    column_regret: float
+    row_share: float
+    column_share: float
+
+
+class Node(Matching):
+    first: int
+    children: int
+    visits: int
+    turn: int
+    width: int
+    weight: int
+    lower: Score
+    upper: Score
+    move: Move
+
+
+class Option:
+    move: Move
+    reach: Any  # the weights so far
+
+
 class Tree(NamedTuple):
-    control: Any
-    nodes: Any
-    totals: Any  # the sum of the sampled payoffs: one a node where the rules have `score`, else one a player
-    path: Any
-    spots: Any  # two that are used by turns, and the root
-    options: Any
-    payoffs: Any
-    trail: Any  # this sample's moves, to explain a fault
+    control: Array[Control]
+    nodes: Array[Node]
+    totals: Array[float]  # the sum of the sampled payoffs: one a node where the rules have `score`, else one a player
+    path: Array[int]
+    spots: Array[Spot]  # two that are used by turns, and the root
+    options: Array[Option]
+    payoffs: Array[float]
+    trail: Array[MoveSpot]  # this sample's moves, to explain a fault
 
     @classmethod
     def of(cls, program: Program, memory: int) -> "Tree":
-        counts = dict.fromkeys(("seed", "count", "samples", "moves", "endless", "depth", "side", "plies"), INT)
         links = dict.fromkeys(("first", "children", "visits", "turn", "width", "weight"), INT32)
-        matching = dict.fromkeys(("row_regret", "column_regret", "row_share", "column_share"), FLOAT)
-        extra = matching if program.rules.simultaneous else {}
-        node = Struct.of(**links, lower=program.value, upper=program.value, move=program.move, **extra)
+        extra = dict(Struct.like(Matching).fields) if program.rules.simultaneous else {}
+        node = Struct.like(Node, **links, lower=program.value, upper=program.value, move=program.move, **extra)
         paid = 1 if program.rules.scored else program.rules.players
         most = min(memory // (program.bytes_each(node) + 8 * paid), 1 << 30)
         return cls(
-            program.array(Struct.of(**counts, squares=FLOAT, widest=FLOAT), 1),
+            program.array(Struct.like(Control), 1),
             program.array(node, most),
             program.array(FLOAT, most * paid),
             program.array(INT, MAX_PATH + 1),
             program.array(program.spot, 3),
-            program.array(Struct.of(move=program.move, reach=INT), 1 << 20),
+            program.array(Struct.like(Option, move=program.move), 1 << 20),
             program.array(FLOAT, paid),
             program.array(Struct.of(move=program.move), MAX_PLAYOUT),
         )
 
 
 @kernel
-def sample(rules: Any, tree: Tree, samples: int, moves: int) -> None:
+def sample(rules: KernelRules, tree: Tree, samples: int, moves: int) -> None:
     """Run until either count is reached or the root is proved."""
     control, top = tree.control[0], tree.nodes[0]
     while control.samples < samples and control.moves < moves and top.lower < top.upper:
@@ -64,7 +104,7 @@ def sample(rules: Any, tree: Tree, samples: int, moves: int) -> None:
 
 
 @kernel
-def _step(rules: Any, tree: Tree, move: Any) -> None:
+def _step(rules: KernelRules, tree: Tree, move: Move) -> None:
     control = tree.control[0]
     side = 1 if control.side == 0 else 0
     tree.spots[side].state = rules.play(tree.spots[control.side].state, move)
@@ -75,7 +115,7 @@ def _step(rules: Any, tree: Tree, move: Any) -> None:
 
 
 @kernel
-def _options(rules: Any, tree: Tree) -> tuple[int, int]:
+def _options(rules: KernelRules, tree: Tree) -> tuple[int, int]:
     """List the current position's moves, and give their count and whose turn it is."""
     state, count = tree.spots[tree.control[0].side].state, 0
     if rules.narrowed and rules.over(state):
@@ -104,7 +144,7 @@ def _make_whole(tree: Tree, count: int) -> None:
 
 
 @kernel
-def _listed(tree: Tree, moves: Any) -> int:
+def _listed(tree: Tree, moves: Iterable[Move]) -> int:
     count = 0
     for move in moves:
         assert count < len(tree.options), "too many moves"
@@ -114,7 +154,7 @@ def _listed(tree: Tree, moves: Any) -> int:
 
 
 @kernel
-def _descend(rules: Any, tree: Tree) -> None:
+def _descend(rules: KernelRules, tree: Tree) -> None:
     """Follow the tree to a leaf, then play on at random. Leaves the payoffs in `tree.payoffs`."""
     control, inside = tree.control[0], True
     while control.plies < MAX_PLAYOUT:
@@ -157,7 +197,7 @@ def _descend(rules: Any, tree: Tree) -> None:
 
 
 @kernel
-def _expand(rules: Any, tree: Tree, node: Any, count: int, turn: int, width: int) -> None:
+def _expand(rules: KernelRules, tree: Tree, node: Node, count: int, turn: int, width: int) -> None:
     control = tree.control[0]
     node.first, node.children, node.turn, node.width = control.count, count, turn, width
     for index in range(count):
@@ -170,7 +210,7 @@ def _expand(rules: Any, tree: Tree, node: Any, count: int, turn: int, width: int
 
 
 @kernel
-def mean(rules: Any, tree: Tree, index: int, player: int) -> Any:
+def mean(rules: KernelRules, tree: Tree, index: int, player: int) -> Any:
     """A node's mean payoff to a player, kept within its proved bounds."""
     node = tree.nodes[index]
     if not rules.scored:
@@ -180,13 +220,13 @@ def mean(rules: Any, tree: Tree, index: int, player: int) -> Any:
 
 
 @kernel
-def outclassed(node: Any, child: Any) -> Any:
+def outclassed(node: Node, child: Any) -> Any:
     """Whether a move is proved to be worse than another."""
     return child.upper < node.lower if node.turn == 0 else child.lower > node.upper
 
 
 @kernel
-def _select(rules: Any, tree: Tree, node: Any) -> Any:
+def _select(rules: KernelRules, tree: Tree, node: Node) -> Any:
     control = tree.control[0]
     if node.turn == DICE:
         ticket = below(control, tree.nodes[node.first + node.children - 1].weight)
@@ -208,7 +248,7 @@ def _select(rules: Any, tree: Tree, node: Any) -> Any:
 
 
 @kernel
-def _matched(tree: Tree, node: Any, player: int) -> int:
+def _matched(tree: Tree, node: Node, player: int) -> int:
     """Draw a pick in proportion to its regret. A pick's figures live in the first cell of its row or column."""
     count, step = (node.width, 1) if player else (node.children // node.width, node.width)
     total, control = 0.0, tree.control[0]
@@ -229,7 +269,7 @@ def _matched(tree: Tree, node: Any, player: int) -> int:
 
 
 @kernel
-def _regret(rules: Any, tree: Tree, node: Any, cell: int) -> None:
+def _regret(rules: KernelRules, tree: Tree, node: Node, cell: int) -> None:
     row, column = cell // node.width, cell % node.width
     for other in range(node.children // node.width):
         gain = mean(rules, tree, node.first + other * node.width + column, 0) - mean(rules, tree, node.first + cell, 0)
@@ -242,7 +282,7 @@ def _regret(rules: Any, tree: Tree, node: Any, cell: int) -> None:
 
 
 @kernel
-def _back_up(rules: Any, tree: Tree) -> None:
+def _back_up(rules: KernelRules, tree: Tree) -> None:
     control, proving = tree.control[0], True
     surprise = tree.payoffs[0] - tree.totals[0] / max(tree.nodes[0].visits, 1)
     control.squares, control.widest = control.squares + surprise * surprise, max(control.widest, abs(surprise))
@@ -263,7 +303,7 @@ def _back_up(rules: Any, tree: Tree) -> None:
 
 
 @kernel
-def _prove(rules: Any, tree: Tree, node: Any) -> Any:
+def _prove(rules: KernelRules, tree: Tree, node: Node) -> Any:
     """Tighten a node's bounds from its children's. True if they moved."""
     lower, upper = tree.nodes[node.first].lower, tree.nodes[node.first].upper
     for index in range(node.first + 1, node.first + node.children):

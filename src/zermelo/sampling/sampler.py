@@ -4,6 +4,7 @@ import hashlib
 import math
 from typing import Any
 
+from zermelo.engine.kernel_rules import KernelRules
 from zermelo.engine.pacing import slices
 from zermelo.engine.program import Program
 from zermelo.model.limits import Limits
@@ -55,7 +56,7 @@ def sampled(program: Program, walk: Walk, limits: Limits, samples: int | None) -
     )
 
 
-def _favourite(rules: Any, tree: Tree) -> int:
+def _favourite(rules: KernelRules, tree: Tree) -> int:
     """The most visited move, unless another is proved to win, or to give more than that one seems to."""
     top = tree.nodes[0]
     children = [index for index in range(top.first, top.first + top.children) if not outclassed(top, tree.nodes[index])]

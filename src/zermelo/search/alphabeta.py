@@ -5,15 +5,19 @@ of `gamma` or more is a proved lower bound, and a value below it is a proved upp
 given a value, so every bound rests on finite play alone and holds whatever path led there.
 """
 
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from zermelo.compiler.arrays import Array
 from zermelo.compiler.builtins.intrinsics import forget, version, words
 from zermelo.compiler.marks import compiled_as, kernel
 from zermelo.compiler.shapes import INT, Struct
 from zermelo.engine.hashing import mixed
+from zermelo.engine.kernel_rules import KernelRules, Move, MoveSpot, Score, Spot, State
 from zermelo.engine.program import Program
 from zermelo.model.rules import DICE
+from zermelo.search.transposition import Table
 
 DONE, PAUSED, CROWDED, REPEATED, MET_CHANCE, MET_TOGETHER, TOO_DEEP = range(7)
 _SETTLED, _OPENED, _BUSY = 7, 8, 9
@@ -24,27 +28,58 @@ HISTORY = 1 << 12
 BUSY = 1 << 14
 
 
+class Control:
+    depth: int
+    nodes: int
+    stored: int
+    least: Score
+    most: Score
+    floor: Score
+    ceiling: Score
+    gamma: Score
+    passes: int
+
+
+class Frame:
+    best: Score
+    code: int
+    mover: int
+    first: int
+    next: int
+    end: int
+    began: int
+    effort: int
+
+
+class Option:
+    move: MoveSpot
+    rank: Any
+    index: int
+
+
+class Halt:
+    version: int
+
+
 class Stack(NamedTuple):
     """One thread's memory. The stack is explicit, so depth is limited by memory alone and a search can pause."""
 
-    control: Any
-    spots: Any
-    frames: Any
-    options: Any
-    peeks: Any
-    codes: Any
-    history: Any
-    busy: Any  # shared: the positions that some thread is inside
-    halt: Any  # shared: set to make every thread pause
+    control: Array[Control]
+    spots: Array[Spot]
+    frames: Array[Frame]
+    options: Array[Option]
+    peeks: Array[Spot]
+    codes: Array[int]
+    history: Array[int]
+    busy: Array[int]  # shared: the positions that some thread is inside
+    halt: Array[Halt]  # shared: set to make every thread pause
 
     @classmethod
     def of(cls, program: Program, memory: int, leader: "Stack | None" = None) -> "Stack":
-        names = "depth", "nodes", "stored", "least", "most", "floor", "ceiling", "gamma", "passes"
-        frame = Struct.of(**dict.fromkeys(("best", "code", "mover", "first", "next", "end", "began", "effort"), INT))
-        option = Struct.of(move=Struct.of(move=program.move), rank=INT, index=INT)
+        frame, option = Struct.like(Frame), Struct.like(Option, move=Struct.of(move=program.move))
         depth = memory // 2 // (program.bytes_each(frame) + program.bytes_each(program.spot))
         return cls(
-            program.array(Struct.of(**dict.fromkeys(names, INT)), 1),
+            program.array(Struct.like(Control), 1),
             program.array(program.spot, depth + 1),
             program.array(frame, depth),
             program.array(option, memory // 2 // program.bytes_each(option)),
@@ -52,12 +87,12 @@ class Stack(NamedTuple):
             program.array(INT, PEEKS),
             program.array(INT, HISTORY),
             leader.busy if leader else program.array(INT, BUSY, shared=True),
-            leader.halt if leader else program.array(Struct.of(version=INT), 1, shared=True),
+            leader.halt if leader else program.array(Struct.like(Halt), 1, shared=True),
         )
 
 
 @kernel
-def narrow(rules: Any, table: Any, stack: Stack, stop: int, room: int) -> int:
+def narrow(rules: KernelRules, table: Table, stack: Stack, stop: int, room: int) -> int:
     """Close `[least, most]` on the root's value, or stop once the value is known to be outside `[floor, ceiling]`."""
     control = stack.control[0]
     while control.least < control.most and control.least <= control.ceiling and control.most >= control.floor:
@@ -91,7 +126,7 @@ def met(turn: int) -> int:
 
 
 @kernel
-def _test(rules: Any, table: Any, stack: Stack, gamma: Any, stop: int, room: int) -> tuple[int, Any]:
+def _test(rules: KernelRules, table: Table, stack: Stack, gamma: Score, stop: int, room: int) -> tuple[int, Any]:
     control, frames, spots = stack.control[0], stack.frames, stack.spots
     depth = control.depth
     while True:
@@ -129,7 +164,7 @@ def _test(rules: Any, table: Any, stack: Stack, gamma: Any, stop: int, room: int
 
 
 @kernel
-def _open(rules: Any, table: Any, stack: Stack, depth: int, gamma: Any) -> tuple[int, Any]:
+def _open(rules: KernelRules, table: Table, stack: Stack, depth: int, gamma: Score) -> tuple[int, Any]:
     """Settle a position from its score, its hints or the table; or else list its moves, best first."""
     spot, frame = stack.spots[depth], stack.frames[depth]
     state = spot.state
@@ -181,17 +216,17 @@ def _open(rules: Any, table: Any, stack: Stack, depth: int, gamma: Any) -> tuple
 
 
 @compiled_as(lambda one, other: words(one) == words(other))
-def _same(one: Any, other: Any) -> Any:
+def _same(one: Spot, other: Spot) -> Any:
     return one.state == other.state
 
 
 @compiled_as(lambda box, mover: mixed(words(box)) % (HISTORY // 2) * 2 + mover)
-def _history_slot(box: Any, mover: int) -> Any:
+def _history_slot(box: MoveSpot, mover: int) -> Any:
     return box.move, mover
 
 
 @kernel
-def _listed(stack: Stack, moves: Any, first: int) -> int:
+def _listed(stack: Stack, moves: Iterable[Move], first: int) -> int:
     end = first
     for move in moves:
         if end + 1 < len(stack.options):
@@ -201,7 +236,9 @@ def _listed(stack: Stack, moves: Any, first: int) -> int:
 
 
 @kernel
-def _peek(rules: Any, table: Any, stack: Stack, state: Any, first: int, end: int, mover: int, gamma: Any) -> Any:
+def _peek(
+    rules: KernelRules, table: Table, stack: Stack, state: State, first: int, end: int, mover: int, gamma: Score
+) -> Any:
     """The best bound that the table already has for the mover, among the children."""
     for index in range(end - first):
         stack.peeks[index].state = rules.play(state, stack.options[first + index].move.move)
@@ -214,7 +251,7 @@ def _peek(rules: Any, table: Any, stack: Stack, state: Any, first: int, end: int
 
 
 @kernel
-def _order(rules: Any, stack: Stack, state: Any, first: int, end: int, mover: int, favourite: int) -> None:
+def _order(rules: KernelRules, stack: Stack, state: State, first: int, end: int, mover: int, favourite: int) -> None:
     """By the `priority` hint; without it, the move that cut off here before, then those that cut off elsewhere."""
     options = stack.options
     for place in range(first, end):
@@ -228,19 +265,19 @@ def _order(rules: Any, stack: Stack, state: Any, first: int, end: int, mover: in
             place -= 1
 
 
-def _swap_through(options: Any, one: int, other: int, spare: int) -> None:
+def _swap_through(options: Array[Option], one: int, other: int, spare: int) -> None:
     options[spare] = options[one]
     options[one] = options[other]
     options[other] = options[spare]
 
 
 @compiled_as(_swap_through)
-def _swap(options: Any, one: int, other: int, spare: int) -> None:
+def _swap(options: Array[Option], one: int, other: int, spare: int) -> None:
     options[one], options[other] = options[other], options[one]
 
 
 @kernel
-def _close(rules: Any, table: Any, stack: Stack, depth: int, gamma: Any, cut: bool) -> None:
+def _close(rules: KernelRules, table: Table, stack: Stack, depth: int, gamma: Score, cut: bool) -> None:
     control, frame = stack.control[0], stack.frames[depth]
     work = (control.nodes - frame.began).bit_length()
     frame.effort += work - (frame.effort >> 3)  # eight times a running mean
@@ -265,7 +302,7 @@ def _may_wait(stack: Stack, depth: int) -> Any:
 
 
 @kernel
-def _postpone(stack: Stack, frame: Any) -> None:
+def _postpone(stack: Stack, frame: Frame) -> None:
     frame.next -= 1
     stack.options[frame.next].index = -1
     for place in range(frame.next, frame.end - 1):

@@ -1,27 +1,35 @@
 """Follows a very long best line inside a kernel, where a call from Python for each move would take most of the time."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from zermelo.compiler.arrays import Array
 from zermelo.compiler.builtins.intrinsics import forget
 from zermelo.compiler.marks import kernel
 from zermelo.compiler.shapes import INT, Struct
+from zermelo.engine.kernel_rules import KernelRules, Spot
 from zermelo.engine.program import Program
 from zermelo.search.alphabeta import DONE, PAUSED, TOO_DEEP, Stack, met, narrow
+from zermelo.search.transposition import Table
+
+
+class Tally:
+    length: int
+    asking: int
 
 
 class Line(NamedTuple):
-    tally: Any
-    spots: Any  # the position that the line has reached
-    choices: Any  # each move's index among the legal ones
+    tally: Array[Tally]
+    spots: Array[Spot]  # the position that the line has reached
+    choices: Array[int]  # each move's index among the legal ones
 
     @classmethod
     def of(cls, program: Program, length: int) -> "Line":
-        tally = program.array(Struct.of(length=INT, asking=INT), 1)
+        tally = program.array(Struct.like(Tally), 1)
         return cls(tally, program.array(program.spot, 1), program.array(INT, length))
 
 
 @kernel
-def follow(rules: Any, table: Any, stack: Stack, stop: int, room: int, line: Line) -> int:
+def follow(rules: KernelRules, table: Table, stack: Stack, stop: int, room: int, line: Line) -> int:
     """At each position, take the first move that keeps the value, which is in the control block's `floor`."""
     control, tally = stack.control[0], line.tally[0]
     while control.nodes < stop:

@@ -2,10 +2,12 @@
 
 from typing import Any, NamedTuple
 
+from zermelo.compiler.arrays import Array
 from zermelo.compiler.builtins.intrinsics import claim, prefetch, publish, version, words
 from zermelo.compiler.marks import kernel
 from zermelo.compiler.shapes import INT, WORD, Inline, Scalar, Struct, size_of
 from zermelo.engine.hashing import mixed, slot
+from zermelo.engine.kernel_rules import KernelRules, Spot
 from zermelo.engine.program import Program
 
 _BYTE = Scalar("int", 1)
@@ -17,14 +19,27 @@ _FIRST_BUCKETS = 1 << 10
 _REHASH_CHUNK = 1 << 19
 
 
+class Entry:
+    key: tuple[int, ...]
+    lower: int
+    upper: int
+    move: int
+    work: int
+
+
+class Bucket:
+    version: int
+    entries: tuple[Entry, ...]
+
+
 @kernel
 class Buckets(NamedTuple):
     """Compiled. Threads share it under a sequence lock a bucket: nobody waits, and a torn read counts as a miss."""
 
-    buckets: Any
+    buckets: Array[Bucket]
     shared: int
 
-    def key(self, rules: Any, spot: Any) -> Any:
+    def key(self, rules: KernelRules, spot: Spot) -> Any:
         return (rules.key(spot.state),) if rules.keyed else words(spot)
 
     def hashed(self, key: Any) -> int:
@@ -71,7 +86,7 @@ class Entries(NamedTuple):
     entries: dict[Any, tuple[Any, Any, int]]
     shared: int = 0
 
-    def key(self, rules: Any, spot: Any) -> Any:
+    def key(self, rules: KernelRules, spot: Spot) -> Any:
         return rules.key(spot.state) if rules.keyed else spot.state
 
     def hashed(self, key: Any) -> int:
@@ -86,8 +101,11 @@ class Entries(NamedTuple):
         return old is None
 
 
+Table = Buckets | Entries
+
+
 @kernel
-def _rehash(rules: Any, old: Any, new: Buckets, start: int) -> None:
+def _rehash(rules: KernelRules, old: Array[Bucket], new: Buckets, start: int) -> None:
     for index in range(start, min(start + _REHASH_CHUNK, len(old))):
         for entry in old[index].entries:
             if entry.work:

@@ -407,7 +407,7 @@ class Code:
     def allocate(self, count: str, step: int) -> str:
         """`%top` points to the offset of the first free byte, and after that is the offset of the end of the room."""
         top = self.get("%top")
-        if count.startswith("%"):
+        if literal(count) is None:
             self.require(self.test("ule", count, arena.SIZE), "a very long sequence")
             size = self.op(f"mul i64 {count}, {step}")
             end = self.add(top, self.op(f"and i64 {self.add(size, 7)}, -8") if step % 8 else size)

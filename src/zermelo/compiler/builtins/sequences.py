@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from types import GeneratorType
 from typing import Any, cast
 
-from zermelo.compiler.backend.code import Code, Dead, Failure
+from zermelo.compiler.backend.code import Code, Dead, Failure, literal
 from zermelo.compiler.backend.storage import item_at, length_now, new_list, view
 from zermelo.compiler.backend.thawing import thawed
 from zermelo.compiler.builtins.comparisons import each_case, equal, ordered, range_length, truth
@@ -160,7 +160,7 @@ def nth(code: Code, value: Value, index: str) -> Value:
     fields = fields_of(value)
     if fields is not None and class_of(value) is range:
         return Num("int", code.add(exact(code, fields[0]), code.op(f"mul i64 {index}, {exact(code, fields[2])}")))
-    if fields is not None and not index.startswith("%"):
+    if fields is not None and literal(index) is not None:
         return fields[int(index)]
     if isinstance(value, Rec) and len(value.fields) == 2:
         return choose(code, code.test("eq", index, 0), lambda: value.fields[0], lambda: value.fields[1])
@@ -426,8 +426,6 @@ def unpacked(code: Code, value: Value, count: int, star: int | None = None) -> l
     if not issubclass(class_of(value), tuple | list | str):
         value = indexable(code, value, (site, "unpacked"))
     size, needed = length(code, value), count - (star is not None)
-    if not size.startswith("%") and (int(size) < needed or (star is None and int(size) > needed)):
-        code.fail(ValueError)
     code.require(code.test("eq" if star is None else "sge", size, needed), ValueError)
     if star is None:
         return [nth(code, value, str(index)) for index in range(count)]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
-from zermelo.compiler.backend.code import Code, Dead
+from zermelo.compiler.backend.code import Code, Dead, literal
 from zermelo.compiler.classes import acts_as_integer, is_integer, is_string
 from zermelo.compiler.constant_tables import LONG
 from zermelo.compiler.shapes import (
@@ -188,11 +188,11 @@ def lift(thing: Any, floats: bool = False) -> Value:
 
 
 def integer(operand: str) -> Value:
-    return Num("int", operand) if operand.startswith("%") else Const(int(operand))
+    return Num("int", operand) if (known := literal(operand)) is None else Const(known)
 
 
 def boolean(operand: str) -> Value:
-    return Num("bool", operand) if operand.startswith("%") else Const(operand == "true")
+    return Const(operand == "true") if operand in ("true", "false") else Num("bool", operand)
 
 
 def record(cls: type, fields: list[Value]) -> Value:

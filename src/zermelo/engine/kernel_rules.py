@@ -1,0 +1,54 @@
+"""What a kernel may ask of a game. `Rules` answers in the interpreter, and `Adapter` in compiled code."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Protocol, TypeAlias
+
+State: TypeAlias = Any
+Move: TypeAlias = Any
+Score: TypeAlias = Any  # a whole number of the layout's units when compiled; else exact, or an infinity
+
+
+class Spot:
+    state: State
+
+
+class MoveSpot:
+    move: Move
+
+
+class KernelRules(Protocol):
+    players: int
+    infinity: Score
+    scored: bool
+    weighted: bool
+    simultaneous: bool
+    bounded: bool
+    keyed: bool
+    ordered: bool
+    narrowed: bool
+
+    def turn(self, state: State) -> int: ...
+
+    def over(self, state: State) -> bool: ...
+
+    def moves(self, state: State) -> Iterable[Move]: ...
+
+    def width(self, state: State) -> int: ...
+
+    def play(self, state: State, move: Move) -> State: ...
+
+    def odds_unit(self, state: State) -> int: ...
+
+    def weight_in(self, state: State, move: Move, unit: int) -> Any: ...
+
+    def score(self, state: State) -> Score: ...
+
+    def payoffs(self, state: State) -> Sequence[Score]: ...
+
+    def bounds(self, state: State) -> tuple[Score, Score]: ...
+
+    def key(self, state: State) -> Any: ...
+
+    def priority(self, state: State, move: Move) -> Any: ...
+
+    def candidates(self, state: State) -> Iterable[Move]: ...
