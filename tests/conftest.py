@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, settings
 
 from zermelo.cli.main import main
 from zermelo.compiler.kernel import Compiler
-from zermelo.engine import program
+from zermelo.engine import study
 
 ROOT = Path(__file__).parent.parent
 settings.register_profile(
@@ -39,7 +39,7 @@ def unoptimised(monkeypatch):
         return attempt(self, kernel, kinds, vet, quick or self.owner is not None)
 
     monkeypatch.setattr(Compiler, "_attempt", quickly)
-    monkeypatch.setattr(program, "_recent", _UNOPTIMISED)
+    monkeypatch.setattr(study, "_recent", _UNOPTIMISED)
 
 
 @pytest.fixture

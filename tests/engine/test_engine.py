@@ -11,7 +11,7 @@ from oracles import CASES, minimax
 import zermelo
 from zermelo.compiler.builtins import integers
 from zermelo.compiler.kernel import Compiler
-from zermelo.engine import program
+from zermelo.engine import picking, study
 
 SMALLER = {"Mancala": {"seeds": 2}, "Grundy": {"heap": 20}, "DropFour": {"width": 4, "height": 3}}
 PRIZE = [1]
@@ -108,7 +108,7 @@ def test_a_module_edited_after_import_is_not_compiled_from_its_new_text(write, m
 
 def test_a_fault_in_the_compiler_leaves_the_interpreter(monkeypatch):
     monkeypatch.setattr("zermelo.compiler.kernel.loaded", None)
-    monkeypatch.setattr(program, "_recent", OrderedDict())
+    monkeypatch.setattr(study, "_recent", OrderedDict())
     solution = zermelo.solve(Climb(length=3))
     assert (solution.value[0], solution.engine) == (4, "interpreted") and "could not handle" in solution.notes[0]
 
@@ -157,7 +157,7 @@ def test_every_build_is_compared_with_the_interpreter_and_a_bad_one_is_never_cac
 
     monkeypatch.setitem(integers._BITS, "BitXor", "or")
     for _ in range(2):
-        program._recent.clear()
+        study._recent.clear()
         solution = zermelo.solve(Flip(rows=2, columns=2))
         assert solution.value[0] == minimax(Flip(rows=2, columns=2))(Flip(rows=2, columns=2).start())
         assert solution.engine == "interpreted" and "a fault of the compiler" in solution.notes[0]
@@ -189,11 +189,11 @@ def test_a_long_solve_gets_code_for_its_own_parameters(monkeypatch):
     class Heap(type(zermelo.load(CASES / "rules" / "subtraction.py"))):
         pass
 
-    monkeypatch.setattr(program, "_TRIAL", -1)
-    monkeypatch.setattr(program, "_recent", OrderedDict())
+    monkeypatch.setattr(picking, "_TRIAL", -1)
+    monkeypatch.setattr(study, "_recent", OrderedDict())
     solutions = [zermelo.solve(Heap(n=n), value_only=True) for n in (30, 31)]
     assert [(one.value[0], one.engine) for one in solutions] == [(-1, "compiled"), (1, "compiled")]
-    assert [varying for varying, _ in program._recent] == [(), ("n",), ()]
+    assert [varying for varying, _ in study._recent] == [(), ("n",), ()]
 
 
 class Wide(zermelo.Game):

@@ -4,7 +4,7 @@ import pytest
 from oracles import Graphs, minimax, random_graph
 
 import zermelo
-from zermelo.engine.program import Engine
+from zermelo.engine.picking import Engine
 from zermelo.hidden.mccfr import sampled_blindly
 from zermelo.model.limits import Limits
 from zermelo.model.rules import Rules, Walk

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from zermelo.engine.audit import differences
-from zermelo.engine.program import Engine
+from zermelo.engine.picking import Engine
 from zermelo.hidden.information_sets import Observer, SameLooks, offers
 from zermelo.model.contents import Contents
 from zermelo.model.errors import RulesError, listed

@@ -1,7 +1,7 @@
 """Constant sequences as bytes. They are packed a column at a time, and once for all passes and kernels."""
 
 import itertools
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,8 +37,13 @@ class Tables:
         self._alphabet = alphabet
         self._packed: dict[int, tuple[Any, Packed]] = {}
         self._sorted: dict[int, tuple[Any, tuple[tuple[Any, ...], tuple[Any, ...]] | None]] = {}
+        self._alive: dict[int, Any] = {}
         self.folded: dict[Any, tuple[Any, ...]] = {}
         self._derived: dict[tuple[Any, ...], tuple[Any, Any]] = {}
+
+    def keep_alive(self, things: Iterable[Any]) -> None:
+        """For things that are known by their `id`, which must then never be another's."""
+        self._alive.update((id(thing), thing) for thing in things)
 
     def derived(self, name: str, things: tuple[Any, ...], make: Callable[[], Any]) -> Any:
         """Something that is worked out once from some constants."""

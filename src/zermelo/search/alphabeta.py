@@ -167,13 +167,12 @@ def _test(rules: KernelRules, table: Table, stack: Stack, gamma: Score, stop: in
 def _open(rules: KernelRules, table: Table, stack: Stack, depth: int, gamma: Score) -> tuple[int, Any]:
     """Settle a position from its score, its hints or the table; or else list its moves, best first."""
     spot, frame = stack.spots[depth], stack.frames[depth]
-    state = spot.state
     key = table.key(rules, spot)
     code = table.hashed(key)
-    if (rules.bounded or rules.narrowed) and rules.over(state):
-        return _SETTLED, rules.score(state)
+    if (rules.bounded or rules.narrowed) and rules.over(spot.state):
+        return _SETTLED, rules.score(spot.state)
     if rules.bounded:
-        least, most = rules.bounds(state)
+        least, most = rules.bounds(spot.state)
         if least >= gamma or most < gamma:
             return _SETTLED, least if least >= gamma else most
     lower, upper, favourite = table.probe(key, code, rules.infinity)
@@ -187,6 +186,7 @@ def _open(rules: KernelRules, table: Table, stack: Stack, depth: int, gamma: Sco
     ):
         return _BUSY, 0
 
+    state = spot.state  # only now, since one with lists or sets has to be built
     first = stack.frames[depth - 1].end if depth else 0
     end = _listed(stack, rules.candidates(state), first) if rules.narrowed else first
     if end == first:

@@ -11,7 +11,7 @@ from zermelo.model.rules import Rules, Walk
 from zermelo.model.table import Table
 
 if TYPE_CHECKING:
-    from zermelo.engine.program import Engine
+    from zermelo.engine.picking import Engine
     from zermelo.graph.positions import Graph
     from zermelo.graph.stochastic_loops import Bounded
     from zermelo.graph.strong_components import Order
@@ -47,7 +47,7 @@ class Workspace:
 
     @cached_property
     def engine(self) -> "Engine":
-        from zermelo.engine.program import Engine
+        from zermelo.engine.picking import Engine
 
         return Engine(self.rules, self.limits.varying)
 

@@ -1,7 +1,6 @@
 """Translates expressions, one method a kind of syntax."""
 
 import ast
-import itertools
 from collections.abc import Callable, Sequence
 from functools import partial
 from inspect import Signature
@@ -12,7 +11,6 @@ from zermelo.compiler.builtins.formatting import as_source, as_string, concatena
 from zermelo.compiler.builtins.hashes import is_simple
 from zermelo.compiler.builtins.operators import binary, joined, unary
 from zermelo.compiler.builtins.ownership import identical
-from zermelo.compiler.builtins.reflection import attribute_pairs, copy_attributes
 from zermelo.compiler.builtins.sequences import (
     contains,
     fresh,
@@ -24,13 +22,11 @@ from zermelo.compiler.builtins.sequences import (
     unpacked,
 )
 from zermelo.compiler.folding import fold
-from zermelo.compiler.frontend import starred
 from zermelo.compiler.frontend.attributes import attribute, inherited_attribute
-from zermelo.compiler.frontend.calls import call, call_method
+from zermelo.compiler.frontend.call_sites import CallSites, is_super
 from zermelo.compiler.frontend.flow import choose
 from zermelo.compiler.frontend.functions import Closure, closure, started_closure
 from zermelo.compiler.frontend.protocols import ask, invoke
-from zermelo.compiler.frontend.scope import Scope
 from zermelo.compiler.frontend.source import as_function, literal_set, unsupported
 from zermelo.compiler.frontend.values import (
     NONE,
@@ -40,25 +36,20 @@ from zermelo.compiler.frontend.values import (
     Display,
     Keywords,
     Rec,
-    Spread,
     Value,
     boolean,
     class_of,
-    is_open,
     iterator,
     lift,
     record,
 )
 from zermelo.compiler.runtime.sets import all_in
-from zermelo.compiler.runtime.standard_library import all_of, flattened, transposed
 from zermelo.compiler.shapes import Unsupported
 
 Comprehension = ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp
-_OF_ANY_NUMBER = {zip: transposed, itertools.product: all_of, itertools.chain: flattened}
-_DICT_READERS = ("get", "items", "keys", "values")
 
 
-class Expressions(Scope):
+class Expressions(CallSites):
     def value(self, node: ast.expr) -> Value:
         return self._translated(node, getattr(self, f"_{type(node).__name__}", None))
 
@@ -130,7 +121,7 @@ class Expressions(Scope):
         return value
 
     def _Attribute(self, node: ast.Attribute) -> Value:
-        if _is_super(node.value) and self.node and "__class__" in self.function.__code__.co_freevars:
+        if is_super(node.value) and self.node and "__class__" in self.function.__code__.co_freevars:
             after, first = self.read("__class__"), (*self.node.args.posonlyargs, *self.node.args.args)[0]
             assert isinstance(after, Const)
             return inherited_attribute(self.code, self.read(first.arg), after.thing, node.attr)
@@ -197,101 +188,6 @@ class Expressions(Scope):
 
         links = zip((type(op).__name__ for op in node.ops), node.comparators)
         return boolean(self._chain([partial(link, *pair) for pair in links], True))
-
-    def _Call(self, node: ast.Call) -> Value:
-        code, target, receiver = self.code, node.func, None
-        match node:
-            case ast.Call(
-                ast.Attribute(ast.Attribute(to, "__dict__"), "update"), [ast.Attribute(source, "__dict__")], []
-            ):
-                return copy_attributes(code, self.value(to), self.value(source))
-        if isinstance(target, ast.Attribute) and not _is_super(target.value):
-            reads = isinstance(target.value, ast.Dict) and target.attr in _DICT_READERS
-            receiver = self.items(target.value) if reads else self.value(target.value)
-            self.here(target)
-            callee = (
-                receiver
-                if is_open(receiver) or receiver is UNKNOWN
-                else attribute(code, receiver, self.mangled(target.attr), self.kernel)
-            )
-        else:
-            callee = self.value(target)
-
-        given = self._positional(node)
-        replaces = starred.is_replacing(node, callee)
-        pairs = self._named(node, callee, (given[0] if given else receiver) if replaces else None)
-        self.here(node)
-
-        def finish(arguments: list[Value], named: dict[str, Value]) -> Value:
-            if isinstance(target, ast.Attribute) and receiver is not None and is_open(receiver):
-                return call_method(code, receiver, self.mangled(target.attr), arguments, named)
-            return call(code, callee, arguments, named)
-
-        return starred.with_names(
-            code, pairs, lambda named: self._with_star(node, callee, given, partial(finish, named=named))
-        )
-
-    def _positional(self, node: ast.Call) -> list[Value]:
-        code, given = self.code, list[Value]()
-        for argument in node.args:
-            if not isinstance(argument, ast.Starred):
-                given.append(self.value(argument))
-                continue
-            items = self.value(argument.value)
-            self.here(argument)
-            count = starred.known_length(code, items)
-            given += [Spread(invoke(code, tuple, items))] if count is None else unpacked(code, items, count)
-        return given
-
-    def _with_star(
-        self, node: ast.Call, callee: Value, given: list[Value], finish: Callable[[list[Value]], Value]
-    ) -> Value:
-        code, spreads = self.code, [(at, one.items) for at, one in enumerate(given) if isinstance(one, Spread)]
-        if not spreads:
-            return finish(given)
-        at, items = spreads[0]
-        general = next((own for one, own in _OF_ANY_NUMBER.items() if callee == Const(one)), None)
-        if general and len(given) == 1 and not node.keywords:
-            return invoke(code, general, items)
-        if (counts := starred.counts_for_star(callee, node)) is not None:
-            return starred.with_each_count(
-                code, items, counts, lambda row: finish([*given[:at], *row, *given[at + 1 :]])
-            )
-        rest = [one.items if isinstance(one, Spread) else Rec(tuple, (one,)) for one in given[at:]]
-        return finish([*given[:at], Spread(joined(code, tuple, rest))])
-
-    def _named(self, node: ast.Call, callee: Value, unchanged: Value | None) -> starred.Pairs:
-        pairs: starred.Pairs = []
-        for keyword in node.keywords:
-            table = keyword.value
-            if keyword.arg:
-                pairs.append((Const(keyword.arg), self.value(table)))
-            elif isinstance(table, ast.Dict) and len(table.keys) == 1 and table.keys[0]:
-                pairs.append((self.value(table.keys[0]), self.value(table.values[0])))
-            elif (
-                isinstance(callee, Const)
-                and isinstance(callee.thing, type)
-                and not issubclass(callee.thing, dict)
-                and _has_vars(table)
-            ):
-                pairs += self._attributes_in(table)
-            else:
-                pairs += starred.spread(self.code, self.value(table), unchanged)
-        return pairs
-
-    def _attributes_in(self, node: ast.expr) -> starred.Pairs:
-        """The likes of `{**vars(old), **changes}` for a constructor, which does not mind their order."""
-        if (owner := _owner_of_vars(node)) is not None:
-            return attribute_pairs(self.code, self.value(owner))
-        if not isinstance(node, ast.Dict):
-            return starred.spread(self.code, self.value(node), None)
-        merged = {}
-        for key, part in zip(node.keys, node.values):
-            for name, value in [(self.value(key), self.value(part))] if key else self._attributes_in(part):
-                if not isinstance(name, Const):
-                    raise Unsupported("`**` with a key that is made up")
-                merged[name.thing] = name, value
-        return list(merged.values())
 
     def _display(self, node: ast.Tuple | ast.List | ast.Set, cls: type) -> Value:
         parts: list[Value] = []
@@ -414,20 +310,5 @@ class Expressions(Scope):
         return closure(self, node, self.value)
 
 
-def _is_super(node: ast.expr) -> bool:
-    return isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == "super" and not node.args
-
-
 def _is_set(value: Value) -> bool:
     return class_of(value) in (set, frozenset)
-
-
-def _owner_of_vars(node: ast.AST) -> ast.expr | None:
-    match node:
-        case ast.Attribute(owner, "__dict__") | ast.Call(ast.Name("vars"), [owner], []):
-            return owner
-    return None
-
-
-def _has_vars(node: ast.expr) -> bool:
-    return any(map(_owner_of_vars, node.values if isinstance(node, ast.Dict) else [node]))

@@ -218,6 +218,7 @@ def _inlined_if_small(code: Code, callee: Closure, arguments: dict[str, Value]) 
     """The time that LLVM takes grows faster than the code does. Constant arguments stay constants."""
     varying = {name: value for name, value in arguments.items() if not isinstance(value, Const)}
     outline = (likeness(one.thing) if isinstance(one, Const) else _outline(one) for one in arguments.values())
+    code.tables.keep_alive(one.thing for one in arguments.values() if isinstance(one, Const))
     name = code.inference.number("calls", (callee.function, *outline))
     if name in code.inference.listed("large") and not code.inference.listed("obstructed"):
         body = lambda *own: _inlined(code, callee, arguments | dict(zip(varying, own)))  # noqa: E731
@@ -308,6 +309,7 @@ class _Lifting:
             make = self.of_closure(value.source)
             return lambda leaves: _as_value(self._code, make(leaves))
         if isinstance(value, Const) and not isinstance(value.thing, _DATA):
+            self._code.tables.keep_alive([value.thing])
             self.key.append(id(value.thing))
             return lambda _: value
         if isinstance(value, Rec) and value.cls is Keywords:

@@ -5,11 +5,12 @@ import dataclasses
 import functools
 import inspect
 from collections.abc import Callable
-from types import FunctionType, MethodType
+from types import FunctionType, MethodType, SimpleNamespace
 
 from zermelo.compiler.backend.code import Code, literal
 from zermelo.compiler.backend.storage import view
-from zermelo.compiler.builtins.sequences import contains, length, subscript, unpacked
+from zermelo.compiler.builtins.comparisons import equal
+from zermelo.compiler.builtins.sequences import contains, frozen, length, subscript, unpacked
 from zermelo.compiler.classes import field_names, is_plain_class
 from zermelo.compiler.frontend.attributes import attribute
 from zermelo.compiler.frontend.flow import MAX_CASES, cases, choose
@@ -24,6 +25,7 @@ from zermelo.compiler.frontend.values import (
     described,
     is_open,
     lift,
+    record,
 )
 from zermelo.compiler.shapes import Never, Scalar, Unsupported, words_in
 
@@ -61,8 +63,16 @@ def _signature(callee: Value) -> inspect.Signature | None:
         return inspect.signature((lambda a, b=0, c=0: 0) if function is range else function)
     if isinstance(function, FunctionType | MethodType | functools._lru_cache_wrapper):
         return inspect.signature(function)
+    if function is SimpleNamespace:
+        return inspect.Signature()
     constructs = isinstance(function, type) and (field_names(function) or is_plain_class(function))
     return inspect.signature(function) if constructs else None  # type: ignore[arg-type]
+
+
+def minds_order(callee: Value) -> bool:
+    """Whether the callee may keep its keyword arguments in a dict."""
+    signature = _signature(callee)
+    return signature is None or any(one.kind is one.VAR_KEYWORD for one in signature.parameters.values())
 
 
 def with_each_count(code: Code, items: Value, counts: range, finish: Callable[[list[Value]], Value]) -> Value:
@@ -74,7 +84,7 @@ def with_each_count(code: Code, items: Value, counts: range, finish: Callable[[l
     return choose(code, fits, first, lambda: with_each_count(code, items, counts[1:], finish))
 
 
-def spread(code: Code, mapping: Value, unchanged: Value | None) -> Pairs:
+def spread(code: Code, mapping: Value, unchanged: Value | None, in_order: bool = False) -> Pairs:
     """The names and values of `**mapping`.
 
     A dict that varies has to have every key that it can have, unless `unchanged` is a record that has the rest.
@@ -88,6 +98,9 @@ def spread(code: Code, mapping: Value, unchanged: Value | None) -> Pairs:
         raise Unsupported(f"`**` on {described(mapping)}")
     names = [Const(word.text) for word in words_in(getattr(keys, "atoms", ()))]
     present = [contains(code, mapping, name) for name in names]
+    if not unchanged and in_order:
+        same = equal(code, frozen(code, mapping.fields[0]), record(tuple, [*names]))  # type: ignore[union-attr]
+        code.require(same, "`**` on a dict whose keys vary")
     count = "0"
     for there in present:
         code.require("true" if unchanged else there, "`**` on a dict whose keys vary")

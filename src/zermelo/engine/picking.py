@@ -1,0 +1,99 @@
+"""Compiles a game's rules where that works, and interprets them where it does not."""
+
+import math
+import os
+from collections.abc import Callable
+from typing import TypeVar
+
+from zermelo.compiler.shapes import Unsupported
+from zermelo.engine.program import Allowance, Compiled, Program, Stumble, neighbourhood
+from zermelo.engine.rehearsal import look_further
+from zermelo.engine.study import FROM_DATA, LOCK, changed_numbers, place_of, study_of, varying_values
+from zermelo.model.game import parameters
+from zermelo.model.results import EngineName
+from zermelo.model.rules import Rules, Walk
+
+Answer = TypeVar("Answer")
+MAX_REGROWTHS = 12
+_TRIAL = 1.0  # seconds
+
+
+class Engine:
+    """Picks and, when compiled code faults, repicks the program for one game."""
+
+    def __init__(self, rules: Rules, varying: tuple[str, ...] = ()) -> None:
+        self.rules = rules
+        values = parameters(rules.game)
+        # An attribute that `__init__` derives from a parameter would be frozen into the code with its first value.
+        derived = "__init__" in {name for base in type(rules.game).__mro__[:-2] for name in vars(base)}
+        numbers = [
+            name
+            for name in varying
+            if name != "players" and type(values[name]) in (int, bool) and abs(values[name]) < 1 << 62
+        ]
+        guessed = () if varying else changed_numbers(rules)
+        self._prepare(() if derived else tuple(numbers) or guessed, _TRIAL if guessed and not derived else math.inf)
+
+    def _prepare(self, varying: tuple[str, ...], seconds: float = math.inf) -> None:
+        self._allowance = Allowance(seconds)
+        self._study = study_of(self.rules, varying)
+        self.turns = self._study.turns
+        self.refusal = "the setting ZERMELO_INTERPRET" if os.environ.get("ZERMELO_INTERPRET") else self._study.refusal
+        self._varying, self._program = varying, Program(self.rules)
+        self._values = varying_values(self.rules, varying)
+
+    @property
+    def name(self) -> EngineName:
+        return "interpreted" if self.refusal else "compiled"
+
+    @property
+    def loops(self) -> bool:
+        return self._study.loops
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (f"Interpreted, so slower, because of {self.refusal}.",) if self.refusal not in ("", FROM_DATA) else ()
+
+    def _current(self, walk: Walk) -> Program:
+        study = self._study
+        with LOCK:
+            if not self.refusal:
+                study.holding(walk.state)
+            layout = None if self.refusal else study.layout
+            if getattr(self._program, "layout", None) is not layout:
+                self._program = Program(self.rules) if self.refusal else Compiled(study, self._values, self._allowance)
+            return self._program
+
+    def run(self, walk: Walk, work: Callable[[Program], Answer]) -> Answer:
+        """Do `work`, from the start again whenever the layout has to grow or the interpreter has to take over."""
+        for regrowths in range(MAX_REGROWTHS + 3):
+            program = None
+            try:
+                program = self._current(walk)
+                return work(program)
+            except Unsupported as refusal:
+                self._give_up(f"{refusal.what} ({refusal.place or place_of(self.rules, 'play')})")
+            except Stumble as stumble:
+                if regrowths >= MAX_REGROWTHS or not self._learnt_from(stumble, program):
+                    self._give_up(stumble.fault)
+        return work(Program(self.rules))
+
+    def _learnt_from(self, stumble: Stumble, program: Program | None) -> bool:
+        """Whether the rules are worth compiling again. A fault of their own is raised here, with its line."""
+        study = self._study
+        try:
+            with LOCK:
+                study.learn(neighbourhood(stumble.walk))
+                if study.layout is not getattr(program, "layout", None):
+                    study.learn(look_further(stumble.walk))  # to build again costs far more than to look
+                    return True
+        except Unsupported:
+            return False
+        return stumble.fault.startswith("an integer past 64 bits") and not self._varying and study.lengthened()
+
+    def _give_up(self, reason: str) -> None:
+        """Code for any value of the parameters gives way to code for these values, and that to the interpreter."""
+        if self._varying:
+            self._prepare(())
+        else:
+            self.refusal = reason

@@ -1,0 +1,147 @@
+"""What has been learnt of a game's rules, and which rules count as the same again."""
+
+import dataclasses
+import functools
+import math
+import os
+import threading
+import weakref
+from collections import OrderedDict
+from collections.abc import Iterator
+from typing import Any
+
+from zermelo.compiler.kernel import Compiler
+from zermelo.compiler.memory import Buffer
+from zermelo.compiler.shapes import INT, Scalar, Struct, Unsupported
+from zermelo.engine.adapter import Adapter
+from zermelo.engine.layout import Layout
+from zermelo.engine.observing import Observer
+from zermelo.engine.rehearsal import Rehearsal, loops_nearby
+from zermelo.model.contents import bare
+from zermelo.model.game import parameters
+from zermelo.model.identity import hold_the_same, reach_of
+from zermelo.model.rules import BOTH, DICE, Rules, Walk
+
+FROM_DATA = "a tree or table from a file, which has no rules to compile"
+LOCK = threading.RLock()
+_recent: OrderedDict[Any, "Study"] = OrderedDict()
+_settings: weakref.WeakKeyDictionary[type, dict[Any, dict[str, Any]]] = weakref.WeakKeyDictionary()
+
+
+class Study:
+    """What is known about one set of rules. It is kept between solves, so that a second solve starts warm."""
+
+    def __init__(self, rules: Rules, varying: tuple[str, ...]) -> None:
+        self.rules, self.compiler = rules, Compiler(rules.game, varying)
+        self._observer = Observer(rules, self.compiler.alphabet)
+        self.layout, self.refusal, self._held = Layout(), "", object()
+        self.vetted: Layout | None = None
+        rehearsal = Rehearsal(rules)
+        self.rehearsed = [walk for walk, _ in rehearsal.positions]
+        self.turns, self._repeats = rehearsal.turns & {DICE, BOTH}, rehearsal.repeats
+        try:
+            if rules.from_data:
+                self.refusal = FROM_DATA
+                return
+            if rules.reach_in_play.random:  # the compiler works out constant calls at once, which would fix one roll
+                raise Unsupported("a source of random numbers that the rules can reach")
+            if rules.simultaneous and rules.players != 2:
+                raise Unsupported("simultaneous choices among other than two players")
+            self.learn(iter(rehearsal.positions))
+        except Unsupported as refusal:
+            self.refusal = f"{refusal} ({place_of(rules, 'start')})"
+
+    @functools.cached_property
+    def loops(self) -> bool:
+        """Whether a position has been seen to repeat. False is no proof that none can."""
+        return self._repeats or loops_nearby(Walk(self.rules))
+
+    def learn(self, positions: Iterator[tuple[Walk, list[Any]]]) -> None:
+        layout = self.layout
+        for walk, moves in positions:
+            with walk:
+                payoffs = _bounds_off_zero(walk) if moves else walk.rules.payoffs(walk.state)
+                if moves and walk.rules.weighted and walk.rules.turn(walk.state) == DICE:
+                    layout = layout.with_weights(walk.rules.weight(walk.state, move) for move in moves)
+            layout = layout.with_position(walk.state, moves, payoffs, self._observer)
+        self._adopt(layout)
+
+    def holding(self, state: Any) -> Layout:
+        """The layout, widened if need be to hold this state."""
+        with LOCK:
+            if state is not self._held:
+                self._adopt(self.layout.with_state(state, self._observer))
+                self._held = state
+            return self.layout
+
+    def _adopt(self, layout: Layout) -> None:
+        if layout is self.layout or layout == self.layout:
+            return
+        self.shapes = Struct.of(state=layout.stored_state()), layout.stored_move(), Scalar("int", layout.value_size)
+        self.layout, self.adapter = layout, Adapter(self.rules, layout.scale, layout.fractional, layout.infinity)
+        if layout.long:
+            self.compiler.lengthen()
+
+    def lengthened(self) -> bool:
+        """Compile for integers of 128 bits from now on. False if that is so already."""
+        self.vetted = None
+        return self.compiler.lengthen()
+
+
+def _bounds_off_zero(walk: Walk) -> tuple[Any, ...]:
+    """Bounds that keep a position away from 0. Others may be past the layout's range, where they count as no bound."""
+    if not walk.rules.bounded or walk.rules.turn(walk.state) < 0:
+        return ()
+    least, most = walk.rules.bounds(walk.state)
+    return tuple(math.ceil(end) for end in (least, -most) if 0 < end < math.inf)
+
+
+def varying_values(rules: Rules, varying: tuple[str, ...]) -> Buffer:
+    values = Buffer(INT, len(varying))
+    for index, name in enumerate(varying):
+        values[index] = int(getattr(rules.game, name))
+    return values
+
+
+def study_of(rules: Rules, varying: tuple[str, ...]) -> Study:
+    """The last study of the same rules, or a new one. It keeps a copy of the game, whose attributes nobody rebinds."""
+    if rules.from_data or not rules.reach_in_play.sealed:
+        return Study(rules.frozen(), varying)
+    key = varying, tuple((reach_of(rules.game, varying) if varying else rules.reach).parts)
+    with LOCK:
+        study = _recent.pop(key, None)
+        # The copy shares its lists with the game that it was made from, and those may have been changed since.
+        if study is None or not hold_the_same(study.rules.game, rules.game, varying):
+            study = Study(rules.frozen(), varying)
+        _recent[key] = study
+        while len(_recent) > 32:
+            _recent.popitem(last=False)
+    return study
+
+
+def changed_numbers(rules: Rules) -> tuple[str, ...]:
+    """The integer parameters that have had several values, as they do when a script loops over them.
+
+    Only games whose states have one outline count together, so that a board never gets the room of a larger one.
+    """
+    if rules.from_data or os.environ.get("ZERMELO_INTERPRET"):
+        return ()
+    values = {name: value for name, value in parameters(rules.game).items() if type(value) is int and name != "players"}
+    outline = _outline(bare(Walk(rules).state))
+    with LOCK:
+        seen = _settings.setdefault(type(rules.game), {}).setdefault(outline, {})
+        seen.update({name: value if seen.get(name, value) == value else None for name, value in values.items()})
+    return tuple(name for name, value in values.items() if seen[name] is None and abs(value) < 1 << 62)
+
+
+def _outline(state: Any) -> Any:
+    if isinstance(state, tuple | list):
+        return tuple(map(_outline, state))
+    if dataclasses.is_dataclass(state):
+        return tuple(_outline(getattr(state, field.name, None)) for field in dataclasses.fields(state))
+    return len(state) if isinstance(state, str | dict | set | frozenset) else None
+
+
+def place_of(rules: Rules, method: str) -> str:
+    code = getattr(getattr(rules.game, method), "__code__", None)
+    return f"{os.path.basename(code.co_filename)}, line {code.co_firstlineno}" if code else rules.name
