@@ -157,6 +157,10 @@ class Link:
     head: int
     rest: object = None
 
+class Odd(Piece):
+    def __eq__(self, other):
+        return self.at > 0
+
 class Illegal(ValueError):
     pass
 

@@ -69,12 +69,17 @@ CASES = {
     "suppress": "n = 0\nwith contextlib.suppress(ZeroDivisionError, IndexError):\n    n = ROW[a]\n    n //= b\nreturn n",
     "partials that are kept": "steps = [functools.partial(blend, a), functools.partial(blend, q=b), abs]\nreturn functools.reduce(lambda n, step: step(n), steps, 1)",
     "attributes as keywords": "def but(old, **changes):\n    return types.SimpleNamespace(**{**vars(old), **changes})\nnew = but(types.SimpleNamespace(n=a, m=1), m=b)\nreturn seen([new.n, new.m, '%+d %02x' % (a, b)], range(a, 9)[b::2])",
+    "closures that share a comprehension's variable": "late = [lambda: n for n in range(a)]\nrows = [(m * n for m in ROW) for n in range(b)]\nreturn seen([late[0]()], rows[0])",
+    "a long sort": "x = [n * (a + 7) % 101 for n in range(40 * b)]\nreturn seen(sorted(x), sorted(x, key=lambda n: n % 7, reverse=True), sorted([{a}, {b, a}, set()]) [0])",
+    "rarer functions": "s, h = f' ab  c{a}d e ', sorted(ROW)\nreturn seen(s.split(None, b), s.rsplit(None, b), s.rsplit(' ', a), [s.title(), s.center(a + 9, '*'), int(f' {a} '), pow(a, b + 4, 11), '%-4s|%3s' % (a, b), heapq.heappushpop(h, a), heapq.heapreplace(h, b)], h)",
     "a range as a value": "r = range(a, 9, 2) if b else range(b)\nreturn seen(r, [len(r), r.start, 5 in r, r.count(3)])",
 }
 MAY_FAULT = {
     "a set that is laid out again under a loop": "s = {a, 8, 16 * b}\nfor n in s:\n    s |= {a, 8} | {8}\nreturn n",
     "a deep copy of one list in two places": "rows = [[a]] * 2 if b else [[a], [a]]\ntwin = copy.deepcopy(rows)\ntwin[0][0] = 9\nreturn twin[1][0]",
     "a bool among integers": "x = [a > 0, b]\nreturn len(str(x[0])) + len(str(x[1])) if a else 0",
+    "sorting sets": "return hash(tuple(map(frozenset, sorted([{a, 1}, {2}, {b}, {1}]))))",
+    "an object that is not equal to itself": "p = Odd(a)\nreturn (p in [p]) + [p].count(p)",
     "a change to a cached result": "if a:\n    tally(a - a)[0] += 0\nreturn 1",
 }
 LONG = {

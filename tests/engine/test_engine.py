@@ -1,3 +1,4 @@
+import functools
 import os
 import subprocess
 import sys
@@ -218,3 +219,68 @@ class Wide(zermelo.Game):
 def test_a_board_of_more_than_64_bits_compiles():
     solution = zermelo.solve(Wide())
     assert (solution.value[0], solution.engine) == (minimax(Wide())(Wide().start()), "compiled")
+
+
+class Counted:
+    def __init__(self, total=0, steps=0):
+        self.total, self.steps = total, steps
+
+    @functools.cached_property
+    def worth(self):
+        return self.total
+
+    def __eq__(self, other):
+        return (self.total % 3, self.steps) == (other.total % 3, other.steps)
+
+    def __hash__(self):
+        return hash((self.total % 3, self.steps))
+
+
+class Adding(zermelo.Game):
+    def start(self):
+        return Counted()
+
+    def turn(self, state):
+        return state.steps % 2
+
+    def moves(self, state):
+        return range(9) if state.steps < 30 else ()
+
+    def play(self, state, move):
+        return Counted(state.total + 10**move, state.steps + 1)
+
+    def score(self, state):
+        return state.total % 3
+
+
+def test_a_class_whose_equality_knows_a_symmetry_is_taken_at_its_word():
+    solution = zermelo.solve(Adding(), budget=1000)
+    assert (solution.value[0], len(solution.policy)) == (0, 30) and "overlooks" in solution.notes[0]
+
+
+def test_a_cached_property_that_has_gone_stale_has_pythons_value(unoptimised):
+    class Plain:
+        def __init__(self, total, steps):
+            self.total, self.steps = total, steps
+
+        @functools.cached_property
+        def worth(self):
+            return self.total
+
+    class Stale(Adding):
+        def start(self):
+            return Plain(0, 27)
+
+        def play(self, state, move):
+            after = Plain(state.total + move, state.steps + 1)
+            if after.total == 24 and after.worth:
+                after.total = 0
+            return after
+
+        def turn(self, state):
+            return 0
+
+        def score(self, state):
+            return state.worth
+
+    assert zermelo.solve(Stale()).value[0] == 24

@@ -111,6 +111,30 @@ def test_a_shallow_copy_that_shares_a_list_is_caught(run, write):
     assert f"line {CHANGING_LINE}, in play" in run("solve", nim(write, "a dataclass", "copy.copy(state)")).refusal
 
 
+def test_a_change_deep_in_a_listing_to_a_list_of_the_first_state_gets_its_line(monkeypatch):
+    class Shared(zermelo.Game):
+        def start(self):
+            return 0, 0, []
+
+        def turn(self, state):
+            return zermelo.CHANCE
+
+        def moves(self, state):
+            return range(9) if state[0] < 4 else []
+
+        def play(self, state, move):
+            if state[1] + move == 32:
+                state[2].append(move)
+            return state[0] + 1, state[1] + move, state[2]
+
+        def score(self, state):
+            return 0
+
+    monkeypatch.setenv("ZERMELO_INTERPRET", "1")
+    with pytest.raises(zermelo.RulesError, match=r"line \d+, in play: `play` changes its state in place here"):
+        zermelo.solve(Shared())
+
+
 def test_a_change_that_only_best_play_reaches_is_caught():
     class Rare(zermelo.Game):
         def start(self):

@@ -143,6 +143,10 @@ def has_known_equality(thing: Any) -> bool:
     return cls in _KNOWN_EQUALITY or is_plain_class(cls) or compares_by_identity(cls)
 
 
+def has_own_equality(cls: type) -> bool:
+    return "__eq__" in own_members(cls)
+
+
 def compares_by_identity(cls: Any) -> bool:
     return cls.__eq__ is object.__eq__ and cls.__ne__ is object.__ne__
 

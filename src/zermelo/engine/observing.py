@@ -6,7 +6,7 @@ from fractions import Fraction
 from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
-from zermelo.compiler.classes import is_integer, is_plain_class
+from zermelo.compiler.classes import has_own_equality, is_integer, is_plain_class
 from zermelo.compiler.shapes import (
     FLOAT,
     Alphabet,
@@ -22,6 +22,7 @@ from zermelo.compiler.shapes import (
     row_of,
 )
 from zermelo.compiler.taking_apart import attribute_names, can_be_packed, parts_for
+from zermelo.model.contents import hashes
 from zermelo.model.rules import Rules
 
 _MAX_NAMED = 32  # keys
@@ -34,6 +35,7 @@ class Observer:
     def __init__(self, rules: Rules, alphabet: Alphabet) -> None:
         self.alphabet, self._rules = alphabet, rules
         self._spelt_out = {part for part in rules.reach.parts if type(part) is str}
+        self._equals: dict[Any, Any] = {}
         self._constants: set[int] | None = None
 
     def _is_token(self, thing: Any) -> bool:
@@ -60,6 +62,7 @@ class Observer:
     def _packed(self, thing: Any) -> Packed:
         cls = type(thing)
         if is_plain_class(cls):
+            self._require_plain_equality(thing)
             names = attribute_names(thing)
             return Packed(cls, Record(tuple, tuple(map(self.shape, parts_for(thing, names)))), names)
         if cls is list:
@@ -73,6 +76,13 @@ class Observer:
             return Packed(cls, self.shape((first, *rest)))
         items = Inline(tuple, join_all(map(self.shape, first), True), len(first), cls in (bytes, bytearray))
         return Packed(cls, Record(tuple, (items, *map(self.shape, rest))))
+
+    def _require_plain_equality(self, thing: Any) -> None:
+        """Compiled code tells objects apart by all that they hold, and would miss a symmetry that `==` knows of."""
+        if has_own_equality(type(thing)) and hashes(thing):
+            holds = self._rules.contents.snapshot(thing)
+            if self._equals.setdefault(thing, holds) != holds:
+                raise Unsupported(f"an `==` of {type(thing).__name__} that overlooks some of what it holds")
 
     def _is_word(self, key: Any) -> bool:
         return type(key) is str and self._is_token(key)

@@ -12,9 +12,11 @@ from zermelo.compiler.memory import Buffer, Sparse
 from zermelo.compiler.shapes import INT, NEVER, Shape, Struct, Unsupported, Whole
 from zermelo.engine.kernel_rules import KernelRules
 from zermelo.engine.study import Study, varying_values
+from zermelo.model.errors import RulesError
 from zermelo.model.limits import Exhausted
 from zermelo.model.results import EngineName
-from zermelo.model.rules import DICE, Rules, Walk
+from zermelo.model.rules import DICE, Rules, Walk, located
+from zermelo.model.tracing import PlacedError
 
 
 class Program:
@@ -72,6 +74,8 @@ class Program:
         except Fault as fault:
             raise Stumble(where(), str(fault)) from None
         except Exception as error:
+            if isinstance(error, PlacedError) and error.place:
+                _explain_in_place(error, where, self._reference.name)
             walk = where()
             for _ in neighbourhood(walk):
                 pass
@@ -83,6 +87,7 @@ class Compiled(Program):
     engine = "compiled"
 
     def __init__(self, study: Study, values: Buffer, allowance: "Allowance | None" = None) -> None:
+        self._reference = study.rules
         self._allowance = allowance or Allowance(math.inf)
         self.layout, self.compiler, self.values, self._study = study.layout, study.compiler, values, study
         self.rules, self.scale = study.adapter, study.layout.scale
@@ -161,3 +166,13 @@ def neighbourhood(walk: Walk) -> Iterator[tuple[Walk, list[Any]]]:
         yield walk, onward
         if move is not NEVER:
             walk.pop()
+
+
+def _explain_in_place(error: PlacedError, where: Callable[[], Walk], name: str) -> None:
+    """An error that has its line needs no second look, and a change in place may have spoilt the way to it."""
+    try:
+        walk = where()
+    except RulesError:
+        raise RulesError(f"{located(error, name)}.") from error
+    with walk:
+        raise error

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from zermelo.compiler.classes import has_own_equality
 from zermelo.compiler.memory import decode, encode
-from zermelo.compiler.shapes import Alphabet, Scalar, Struct, Unsupported, within
+from zermelo.compiler.shapes import Alphabet, Packed, Scalar, Struct, Unsupported, within
 from zermelo.graph.positions import Edges
 from zermelo.model.rules import Rules
 
@@ -43,7 +44,11 @@ class PackedStates:
         return decode(self._rows[position].tobytes(), self._shape, self._alphabet)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("_index", "_finders", "_known")}
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if name not in ("_index", "_finders", "_known", "_by_equality")
+        }
 
     @cached_property
     def _index(self) -> Any:
@@ -102,6 +107,18 @@ class ReplayedStates(PackedStates):
         for position, choice in reversed(way):
             state = known[position] = self._child(state, choice, position)
         return state
+
+    @cached_property
+    def _by_equality(self) -> dict[Any, int]:
+        """Empty, unless a class has an `==` of its own, under which a state may equal one that has other bytes."""
+        own = any(isinstance(part, Packed) and has_own_equality(part.cls) for part in within(self._shape))
+        return {self[position]: position for position in range(len(self._rows) if own else 0)}
+
+    def find(self, state: Any) -> int:
+        try:
+            return super().find(state)
+        except KeyError:
+            return self._by_equality[state]
 
     def _child(self, state: Any, choice: int, position: int) -> Any:
         """In another process, moves that come from a set may be in another order."""

@@ -39,6 +39,7 @@ from zermelo.compiler.shapes import Scalar, Unsupported
 
 _ORDERS = {"Lt": "lt", "LtE": "le", "Gt": "gt", "GtE": "ge"}
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
+_UNLIKE_ITSELF = "a value that is not equal to itself"  # a container would find it all the same, by its identity
 _FEW = 4  # more constant strings than this are compared as text, and not one by one
 
 
@@ -98,7 +99,9 @@ def _letters(code: Code, text: Value) -> Seq:
 
 def equal(code: Code, left: Value, right: Value) -> str:
     if isinstance(left, Const) and isinstance(right, Const):
-        return truth(code, fold(code, operator.eq, left.thing, right.thing))
+        same = truth(code, fold(code, operator.eq, left.thing, right.thing))
+        code.require(same if left.thing is right.thing else "true", _UNLIKE_ITSELF)
+        return same
     if isinstance(left, Box | Obj) or isinstance(right, Box | Obj):
         found = specialised(code, "equal", [left, right], lambda *pair: boolean(_equal(code, *pair)))
         return truth(code, found)
@@ -113,7 +116,10 @@ def _equal(code: Code, left: Value, right: Value) -> str:
     if _needs_cases(code, right, left):
         return each_case(code, right, lambda one: equal(code, left, one))
     if (answer := by_either(code, "__eq__", "__eq__", left, right, compares=True)) is not None:
-        return truth(code, answer)
+        same = truth(code, answer)
+        if isinstance(left, Obj) and isinstance(right, Obj):
+            code.require(code.either(same, code.op(f"icmp ne ptr {left.pointer}, {right.pointer}")), _UNLIKE_ITSELF)
+        return same
     left, right = _as_builtin(left), _as_builtin(right)
     if is_scalar(left) and is_scalar(right):
         return _equal_scalars(code, left, right)

@@ -9,7 +9,7 @@ from zermelo.compiler.backend.code import Code
 from zermelo.compiler.backend.storage import item_at, new_list, view
 from zermelo.compiler.backend.thawing import thawed
 from zermelo.compiler.builtins import lists, objects
-from zermelo.compiler.builtins.ownership import anchor, is_watched, meet_once, new_walk
+from zermelo.compiler.builtins.ownership import anchor, is_watched, meet_once, new_walk, require_no_lost_cache
 from zermelo.compiler.builtins.registry import rewrites
 from zermelo.compiler.builtins.sequences import frozen
 from zermelo.compiler.classes import is_plain_class, model_fields, own_members
@@ -66,6 +66,7 @@ def _is_flat(code: Code, shape: Shape) -> bool:
 def _clone(code: Code, value: Obj) -> Obj:
     if not _HOOKS.isdisjoint(own_members(value.cls)):
         raise Unsupported(f"copying {described(value)}, which has its own way to be pickled")
+    require_no_lost_cache(code, value)
     twin = objects.blank(code, value.cls)
     code.move(twin.pointer, value.pointer, objects.size(code, value.cls))
     code.put(twin.pointer, str(OWN))

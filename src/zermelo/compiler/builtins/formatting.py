@@ -103,7 +103,7 @@ def _filled(code: Code, template: Value, *arguments: Value, **named: Value) -> V
 def interpolated(code: Code, template: str, given: Value) -> Value:
     if is_open(given):
         return cases(code, given, lambda one: interpolated(code, template, one), many=0)
-    texts, specs = (parts := re.split(r"%([+]?0?\d*[dx]|s)", template))[::2], parts[1::2]
+    texts, specs = (parts := re.split(r"%([+]?0?\d*[dx]|-?\d*s)", template))[::2], parts[1::2]
     if any("%" in text for text in texts) or not specs:
         raise Unsupported(f"the format {template!r}")
     values = unpacked(code, given, len(specs)) if issubclass(class_of(given), tuple) else [given]
@@ -111,6 +111,13 @@ def interpolated(code: Code, template: str, given: Value) -> Value:
         code.fail("TypeError")
     pieces: list[Value] = [Const(texts[0])]
     for value, spec, text in zip(values, specs, texts[1:]):
-        piece = as_string(code, value) if spec == "s" else formatted(code, value, Const(spec))
+        piece = formatted(code, as_string(code, value) if spec[-1] == "s" else value, Const(_as_format(spec)))
         pieces += piece, Const(text)
     return concatenated(code, pieces)
+
+
+def _as_format(spec: str) -> str:
+    if not spec.endswith("s"):
+        return spec
+    width = spec.strip("-s").lstrip("0")
+    return width and ("<" if spec.startswith("-") else ">") + width

@@ -45,6 +45,7 @@ from zermelo.compiler.frontend.values import (
 )
 from zermelo.compiler.runtime import strings
 from zermelo.compiler.runtime.floats import corrected_sum
+from zermelo.compiler.runtime.standard_library import power_modulo
 from zermelo.compiler.shapes import Unsupported
 
 
@@ -62,12 +63,16 @@ def caller(code: Code, function: Value) -> Callable[..., Value]:
 FUNCTIONS[len] = lambda code, value: integer(length(code, value))
 FUNCTIONS[bool] = lambda code, value: boolean(truth(code, value))
 FUNCTIONS[hash] = lambda code, value: integer(hashed(code, value))
-FUNCTIONS[pow] = lambda code, base, power: binary(code, "Pow", base, power)
 FUNCTIONS[list] = lambda code, items=EMPTY: gathered(code, items, code.site)
 FUNCTIONS[divmod] = lambda code, a, b: Rec(tuple, tuple(binary(code, name, a, b) for name in ("FloorDiv", "Mod")))
 FUNCTIONS[chr] = lambda code, point: invoke(code, strings.character, point)
 FUNCTIONS[ord] = lambda code, letter: invoke(code, strings.code_point, letter)
 FUNCTIONS[bin] = lambda code, number: invoke(code, strings.binary, number)
+
+
+@rewrites(pow)
+def _pow(code: Code, base: Value, exp: Value, mod: Value = NONE) -> Value:
+    return binary(code, "Pow", base, exp) if mod == NONE else invoke(code, power_modulo, base, exp, mod)
 
 
 @rewrites(abs)

@@ -1,14 +1,32 @@
 """Changing lists in place."""
 
 from collections.abc import Callable, Hashable
+from typing import Any
 
 from zermelo.compiler.backend.code import Code
 from zermelo.compiler.backend.storage import copied, item_at, new_list, store, view
 from zermelo.compiler.builtins.comparisons import ordered
 from zermelo.compiler.builtins.ownership import require_own
+from zermelo.compiler.classes import own_members
+from zermelo.compiler.frontend.protocols import invoke
 from zermelo.compiler.frontend.values import Body, Const, Lst, Num, Rec, Seq, Value, class_of, exact, shape_of
-from zermelo.compiler.shapes import INT, WORD, Cell, Unsupported, size_of
+from zermelo.compiler.runtime.merge_sort import require_one_order, sort_long
+from zermelo.compiler.shapes import (
+    ANY,
+    INT,
+    WORD,
+    Cell,
+    ListOf,
+    Record,
+    Scalar,
+    Shape,
+    Unsupported,
+    family,
+    size_of,
+    within,
+)
 
+_SHORT = 64
 _GROWTH = 32  # memory comes from an arena, where spare room costs nothing until it is used
 
 
@@ -145,7 +163,7 @@ def sort_by(code: Code, target: Lst, key: Callable[[Value], Value], descending: 
     pairs = collect(code, (site, "ranked"), lambda body: code.repeat(items.length, lambda index: body(ranked(index))))
     code.require(code.test("eq", view(code, target).length, 0), "a list that changed while it was sorted")
     code.when(descending, lambda: reverse(code, pairs))
-    sort(code, pairs, lambda pair: _part(pair, 0))
+    sort(code, pairs, ranked=True)
     code.when(descending, lambda: reverse(code, pairs))
 
     def put_back(index: str) -> None:
@@ -160,9 +178,34 @@ def _part(pair: Value, index: int) -> Value:
     return pair.fields[index]
 
 
-def sort(code: Code, target: Lst, key: Callable[[Value], Value] = lambda item: item) -> None:
-    """Insertion sort: stable, as Python's sort is, and the quickest on a hand of cards."""
-    items = view(code, target)
+def _may_lack_an_order(code: Code, shape: Shape) -> bool:
+    """Whether `<` may be other than that of numbers, strings and rows of them."""
+    for part in within(shape):
+        if isinstance(part, ListOf) and _may_lack_an_order(code, part.cell.shape):
+            return True
+        classes = (
+            [type(code.alphabet.things[atom]) for atom in part.atoms] if isinstance(part, Scalar) else [family(part)]
+        )
+        if part == ANY or any(map(_has_own_order, classes)):
+            return True
+    return False
+
+
+def _has_own_order(cls: Any) -> bool:
+    if not isinstance(cls, type):
+        return False
+    return issubclass(cls, set | frozenset | dict) or not own_members(cls).keys().isdisjoint(
+        ("__lt__", "__gt__", "__eq__")
+    )
+
+
+def sort(code: Code, target: Lst, ranked: bool = False) -> None:
+    """Stable, as Python's sort is. Insertion is the quickest on a hand of cards."""
+    items, mark = view(code, target), Const(... if ranked else None)
+    compared = items.item.fields[0] if ranked and isinstance(items.item, Record) else items.item
+
+    def key(item: Value) -> Value:
+        return _part(item, 0) if ranked else item
 
     def sink(start: str) -> None:
         slot = code.counter(start)
@@ -175,4 +218,7 @@ def sort(code: Code, target: Lst, key: Callable[[Value], Value] = lambda item: i
             _swap(code, items, index, before)
             code.put(slot, before)
 
-    code.repeat(items.length, sink)
+    is_short = code.test("ule", items.length, _SHORT)
+    code.fork(is_short, lambda: code.repeat(items.length, sink), lambda: invoke(code, sort_long, target, mark))
+    if _may_lack_an_order(code, compared):
+        invoke(code, require_one_order, target, mark)

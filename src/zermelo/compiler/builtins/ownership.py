@@ -26,6 +26,7 @@ from zermelo.compiler.frontend.values import (
     is_open,
 )
 from zermelo.compiler.shapes import COPIED, OWN, Unsupported
+from zermelo.model.contents import cached_names
 
 _VALUES = (
     int,
@@ -51,6 +52,12 @@ def anchor(value: Value) -> Lst | Obj | None:
 def require_own(code: Code, value: Lst | Obj) -> None:
     if isinstance(value, Obj) or value.cell.lent:
         code.require(code.test("eq", owner_of(code, value), OWN), CHANGED_STATE)
+
+
+def require_no_lost_cache(code: Code, value: Obj) -> None:
+    """A copy keeps what a `cached_property` has worked out, but a state is stored without that."""
+    if cached_names(value.cls):
+        code.require(code.test("eq", owner_of(code, value), OWN), "a copy of a state that has a cached_property")
 
 
 def watch(code: Code, cls: type) -> None:

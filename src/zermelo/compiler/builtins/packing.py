@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from fractions import Fraction
+from functools import partial
 
 from zermelo.compiler.backend.code import Code
 from zermelo.compiler.backend.sorting import sort_records
@@ -19,6 +20,7 @@ from zermelo.compiler.backend.storage import (
 )
 from zermelo.compiler.backend.thawing import thawed
 from zermelo.compiler.builtins import lists, objects
+from zermelo.compiler.builtins.comparisons import equal
 from zermelo.compiler.builtins.ownership import anchor, is_watched, last_walk, meet_once, new_walk
 from zermelo.compiler.builtins.sequences import frozen
 from zermelo.compiler.classes import is_plain_class, model_member
@@ -101,10 +103,17 @@ def _require_attributes(code: Code, shape: Packed, value: Value) -> None:
         own = set(getattr(value.thing, "__dict__", names)) if isinstance(value, Const) else names
         code.require(str(own - cached_names(cls) - uncompared_names(cls) <= names).lower(), OUTGROWN)
         return
+    for name in sorted(cached_names(cls)):
+        code.when(objects.has(code, value, name), partial(_require_current, code, value, name))
     for name in sorted({*objects.attributes(code, cls), *names} - cached_names(cls)):
         if name in names or name not in uncompared_names(cls) or shape.owner is not None:
             there = objects.has(code, value, name)
             code.require(there if name in names else code.negate(there), OUTGROWN)
+
+
+def _require_current(code: Code, value: Obj, name: str) -> None:
+    afresh = invoke(code, getattr(value.cls, name).func, value)
+    code.require(equal(code, objects.get(code, value, name), afresh), "a cached_property that is out of date")
 
 
 def _store_number(code: Code, pointer: str, shape: Number, value: Value) -> None:

@@ -11,7 +11,7 @@ from zermelo.compiler.backend.storage import lend
 from zermelo.compiler.backend.words import as_word
 from zermelo.compiler.builtins import objects
 from zermelo.compiler.builtins.comparisons import truth
-from zermelo.compiler.builtins.ownership import require_no_boolean, require_own, watch
+from zermelo.compiler.builtins.ownership import require_no_boolean, require_no_lost_cache, require_own, watch
 from zermelo.compiler.builtins.registry import METHODS, rewrites
 from zermelo.compiler.classes import field_names, is_plain_class
 from zermelo.compiler.folding import fold
@@ -167,6 +167,7 @@ def copy_attributes(code: Code, target: Value, source: Value) -> Value:
         if not isinstance(to, Obj) or not isinstance(one, Obj) or slot_names(one.cls):
             raise Unsupported(f"`.__dict__` of {described(one)}")
         require_own(code, to)
+        require_no_lost_cache(code, one)
         for name in objects.attributes(code, one.cls):
             code.when(objects.has(code, one, name), lambda: objects.put(code, to, name, objects.get(code, one, name)))  # noqa: B023
         watch(code, to.cls)

@@ -261,7 +261,7 @@ class Expressions(CallSites):
 
         def emit(body: Body) -> None:
             code.site = code.visit(self.here(node))
-            inner = Expressions(code, self.function, None, self)
+            inner = Expressions(code, self.function, None, self, node)
 
             def clause(depth: int, items: Value) -> None:
                 def visit(item: Value) -> None:

@@ -31,14 +31,23 @@ class Scope:
     item, which can be passed along.
     """
 
-    def __init__(self, code: Code, function: FunctionType, node: Definition | None, parent: "Scope | None") -> None:
+    def __init__(
+        self,
+        code: Code,
+        function: FunctionType,
+        node: Definition | None,
+        parent: "Scope | None",
+        loop: ast.AST | None = None,
+    ) -> None:
+        """A comprehension's scope has no `node`, and has the comprehension as its `loop`."""
         self.code, self.function, self.node, self.parent = code, function, node, parent
+        self._loop = loop
         self.path: Hashable = code.site
         self.kernel = is_kernel(function)
         self.users = is_users_file(function.__code__.co_filename) and not self.kernel
         self.known: dict[str, Value] = {}
         self.names = local_names(node) if node else ()
-        shared = (*set_from_within(node), *code.inference.listed(("lasting", node)))
+        shared = (*set_from_within(node), *code.inference.listed(("lasting", node or loop)))
         self.shared = {name: new_list(code, code.cell((self.path, name, "shared"))) for name in shared}
         self.variables = {name: Variable(code, (self.path, name), stored=False) for name in self.names}
         self._never_known = set_by_comprehensions(node)
@@ -105,8 +114,9 @@ class Scope:
         if name in self.shared:
             return self.shared[name], True
         if name in self.known or name in self.variables:
-            if lasting and self.node and is_rebound(self.node, name):
-                self.code.inference.number(("lasting", self.node), name)  # the next pass shares it
+            may_change = self._loop or (self.node and (name not in self.known or is_rebound(self.node, name)))
+            if lasting and may_change:
+                self.code.inference.number(("lasting", self.node or self._loop), name)  # the next pass shares it
             return self.read(name), False
         return self.parent.capture(name, lasting) if self.parent else None
 

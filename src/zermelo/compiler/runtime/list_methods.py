@@ -99,6 +99,18 @@ def heappop(heap: Any, /) -> Any:
     return least
 
 
+@stands_in_for(heapq.heapreplace)
+def heapreplace(heap: Any, item: Any, /) -> Any:
+    least, heap[0] = heap[0], item
+    _sink(heap, 0)
+    return least
+
+
+@stands_in_for(heapq.heappushpop)
+def heappushpop(heap: Any, item: Any, /) -> Any:
+    return heapreplace(heap, item) if heap and heap[0] < item else item
+
+
 @stands_in_for(heapq.heapify)
 def heapify(heap: Any, /) -> None:
     for top in reversed(range(len(heap) // 2)):

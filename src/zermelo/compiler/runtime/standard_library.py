@@ -100,6 +100,15 @@ def isqrt(number: int, /) -> int:
     return root
 
 
+def power_modulo(base: int, exponent: int, modulus: int) -> int:
+    assert exponent >= 0 and modulus != 0
+    result, square = 1 % modulus, base % modulus
+    for place in range(exponent.bit_length()):
+        result = result * square % modulus if exponent >> place & 1 else result
+        square = square * square % modulus
+    return result
+
+
 @stands_in_for(math.lcm)
 def lcm(*numbers: int) -> int:
     multiple = 1

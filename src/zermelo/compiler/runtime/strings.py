@@ -48,6 +48,15 @@ def _is_stripped(letter: int, chosen: Any) -> bool:
     return _is_space(letter) if chosen is None else letter in letters(chosen)
 
 
+def _words(text: Any, most: int) -> Any:
+    words, rest = [], text.lstrip()
+    while rest and len(words) != most:
+        end = next((place for place, letter in enumerate(letters(rest)) if _is_space(letter)), len(rest))
+        words.append(rest[:end])
+        rest = rest[end:].lstrip()
+    return [*words, rest] if rest else words
+
+
 def _found(place: int) -> int:
     if place < 0:
         raise ValueError
@@ -121,9 +130,7 @@ class Text:
 
     def split(self: Any, sep: Any = None, maxsplit: int = -1) -> Any:
         if sep is None:
-            assert maxsplit < 0, "splitting at spaces only so often"
-            spaced = spelt([32 if _is_space(letter) else letter for letter in letters(self)])
-            return [part for part in spaced.split(" ") if part]
+            return _words(self, maxsplit)
         assert len(letters(sep)), "ValueError"
         parts, start = [], 0
         while len(parts) != maxsplit and (end := self.find(sep, start)) >= 0:
@@ -131,6 +138,9 @@ class Text:
             start = end + len(sep)
         parts.append(self[start:])
         return parts
+
+    def rsplit(self: Any, sep: Any = None, maxsplit: int = -1) -> Any:
+        return [part[::-1] for part in reversed(self[::-1].split(sep and sep[::-1], maxsplit))]
 
     def splitlines(self: Any) -> Any:
         assert all(letter == 10 or 32 <= letter < 128 for letter in letters(self)), "a line end that is not a newline"
@@ -162,6 +172,13 @@ class Text:
 
     def rjust(self: Any, width: int, fill: Any = " ", /) -> Any:
         return chr(ord(fill)) * (width - len(self)) + self
+
+    def center(self: Any, width: int, fill: Any = " ", /) -> Any:
+        spare = width - len(self)
+        return self.rjust(len(self) + spare // 2 + (spare & width & 1), fill).ljust(width, fill)
+
+    def title(self: Any) -> Any:
+        return "".join(one.lower() if self[:place][-1:].isalpha() else one.upper() for place, one in enumerate(self))
 
     def zfill(self: Any, width: int, /) -> Any:
         signed = self.startswith(("+", "-"))
@@ -243,8 +260,11 @@ def binary(number: int) -> Any:
 def parsed(text: Any, base: int = 10) -> Any:
     """`int` of a string."""
     assert 2 <= base <= 36
+    text = text.strip(" \t\n")
     body, total = letters(text[1:] if text.startswith(("+", "-")) else text), 0
-    assert not any(_is_space(letter) or letter == ord("_") for letter in body), "a number with spaces or underscores"
+    assert not any(_is_space(letter) or letter == ord("_") for letter in body), (
+        "a number with an underscore or an odd space"
+    )
     assert base == 10 or len(body) < 2 or body[0] != ord("0") or _is_digit(body[1]), "a number with a prefix"
     if not body:
         raise ValueError
