@@ -18,6 +18,7 @@ from real_games import FOLDER
 BLIND = FOLDER.with_name("blind")
 LARGER = {
     "blackjack": {"double": True},
+    "chopsticks": {"fingers": 14},
     "coins_in_a_row": {"n": 60},
     "domineering": {"n": 6},
     "dots_and_boxes": {"rows": 3, "cols": 3},
@@ -53,7 +54,7 @@ def speed_ups():
     for name, game in games.items():
         if compiles(game):
             with INTERPRETED:
-                slow = rate(game, 20_000)
+                slow = rate(game, 10_000)
             ratios[name] = rate(game, 500_000) / slow
         fact(name, f"{ratios[name]:.0f} times the interpreter's nodes a second" if name in ratios else "interpreted")
     fact("real rules that compile", f"{len(ratios)} of {len(games)}", len(ratios) == len(games))
@@ -79,7 +80,7 @@ def many_sizes():
 
     ours, values = timed(solve_all, 2)
     with INTERPRETED:
-        theirs, reference = timed(solve_all, 2)
+        theirs, reference = timed(solve_all, 1)
     assert values == reference == [-1 if n % 7 in (0, 2) else 1 for n in range(1, 1001)]
     report("subtraction, n = 1 to 1,000", ours, "interpreted", theirs, 1)
 

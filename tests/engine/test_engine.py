@@ -172,7 +172,7 @@ def test_a_hint_that_a_listing_never_asks_for_does_not_stop_it_compiling():
     assert zermelo.solve(Hinted()).engine == "compiled"
 
 
-def test_a_changed_integer_parameter_needs_no_new_translation(monkeypatch):
+def test_a_changed_integer_parameter_needs_no_new_translation(monkeypatch, unoptimised):
     class Heap(type(zermelo.load(CASES / "rules" / "subtraction.py"))):
         pass
 
@@ -181,20 +181,20 @@ def test_a_changed_integer_parameter_needs_no_new_translation(monkeypatch):
         assert solution.engine == "compiled"
         return solution.value[0]
 
-    assert (value(30), value(31)) == (-1, 1)
+    assert [value(n) for n in range(28, 32)] == [-1, 1, -1, 1]
     monkeypatch.setattr(Compiler, "_translated", None)
     assert [value(n) for n in range(32, 50)] == [-1 if n % 7 in (0, 2) else 1 for n in range(32, 50)]
 
 
-def test_a_long_solve_gets_code_for_its_own_parameters(monkeypatch):
+def test_a_long_solve_gets_code_for_its_own_parameters(monkeypatch, unoptimised):
     class Heap(type(zermelo.load(CASES / "rules" / "subtraction.py"))):
         pass
 
     monkeypatch.setattr(picking, "_TRIAL", -1)
     monkeypatch.setattr(study, "_recent", OrderedDict())
-    solutions = [zermelo.solve(Heap(n=n), value_only=True) for n in (30, 31)]
-    assert [(one.value[0], one.engine) for one in solutions] == [(-1, "compiled"), (1, "compiled")]
-    assert [varying for varying, _ in study._recent] == [(), ("n",), ()]
+    solutions = [zermelo.solve(Heap(n=n), value_only=True) for n in range(28, 32)]
+    assert [(one.value[0], one.engine) for one in solutions] == [(-1, "compiled"), (1, "compiled")] * 2
+    assert [varying for varying, _ in study._recent] == [(), (), (), ("n",), ()]
 
 
 class Wide(zermelo.Game):

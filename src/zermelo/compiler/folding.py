@@ -63,7 +63,9 @@ def _size(function: Any, things: tuple[Any, ...]) -> int:
 
 def likeness(thing: Any) -> Any:
     """The same for two things that are sure to give the same results."""
-    if type(thing) in (int, bool, str, range):
+    if type(thing) is int:
+        return int, thing
+    if type(thing) in (bool, str, range):
         return type(thing), thing if type(thing) is not range else repr(thing)
     if type(thing) is float:
         return thing.hex()
@@ -77,7 +79,7 @@ def likeness(thing: Any) -> Any:
 def remembered(code: Code, function: Callable[..., Any], /, *things: Any, **named: Any) -> Any:
     """As `evaluated`, but each pass gets the same object, so that it is the same atom."""
     known = code.tables.folded
-    key = likeness((function, things, tuple(named.items())))
+    key = likeness(function), likeness(things), likeness(tuple(named.items())) if named else ()
     if key not in known:
         try:
             known[key] = evaluated(function, *things, **named), None, function, things, named

@@ -23,9 +23,10 @@ from zermelo.model.identity import hold_the_same, reach_of
 from zermelo.model.rules import BOTH, DICE, Rules, Walk
 
 FROM_DATA = "a tree or table from a file, which has no rules to compile"
+_A_LOOP = 4  # values of one parameter
 LOCK = threading.RLock()
 _recent: OrderedDict[Any, "Study"] = OrderedDict()
-_settings: weakref.WeakKeyDictionary[type, dict[Any, dict[str, Any]]] = weakref.WeakKeyDictionary()
+_settings: weakref.WeakKeyDictionary[type, dict[Any, dict[str, set[int]]]] = weakref.WeakKeyDictionary()
 
 
 class Study:
@@ -120,18 +121,24 @@ def study_of(rules: Rules, varying: tuple[str, ...]) -> Study:
 
 
 def changed_numbers(rules: Rules) -> tuple[str, ...]:
-    """The integer parameters that have had several values, as they do when a script loops over them.
+    """The integer parameters that a script seems to be looping over. None where these very rules were studied.
 
     Only games whose states have one outline count together, so that a board never gets the room of a larger one.
     """
     if rules.from_data or os.environ.get("ZERMELO_INTERPRET"):
         return ()
     values = {name: value for name, value in parameters(rules.game).items() if type(value) is int and name != "players"}
+    if not values or ((), tuple(rules.reach.parts)) in _recent:
+        return ()
     outline = _outline(bare(Walk(rules).state))
     with LOCK:
         seen = _settings.setdefault(type(rules.game), {}).setdefault(outline, {})
-        seen.update({name: value if seen.get(name, value) == value else None for name, value in values.items()})
-    return tuple(name for name, value in values.items() if seen[name] is None and abs(value) < 1 << 62)
+        for name, value in values.items():
+            if len(seen.setdefault(name, set())) < _A_LOOP:
+                seen[name].add(value)
+    if all(len(seen[name]) < _A_LOOP for name in values):
+        return ()
+    return tuple(name for name, value in values.items() if len(seen[name]) > 1 and abs(value) < 1 << 62)
 
 
 def _outline(state: Any) -> Any:

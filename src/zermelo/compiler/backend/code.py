@@ -97,6 +97,7 @@ class Code:
         self.globals: dict[str, None] = {}
         self.functions: dict[Hashable, str] = {}
         self.closures: dict[type, Any] = {}  # how to call each class of function that is kept as data
+        self.inlined_lines: Counter[int] = Counter()  # for each large function
         self.refused: dict[Hashable, Unsupported] = {}  # the functions that have no compiled form
         self.faults: dict[str, int] = {}
         self.obstacles: dict[tuple[str, str], None] = {}  # each with its place

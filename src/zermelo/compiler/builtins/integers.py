@@ -48,7 +48,7 @@ def arithmetic(code: Code, name: str, left: Value, right: Value, wrapping: bool 
         code.fail("TypeError")
     result = _CHECKED[name](code, name, *_operands(code, name, left, right, wrapping))
     blurred = name in _BITS and all(class_of(one) is bool or getattr(one, "blurred", False) for one in (left, right))
-    return replace(result, blurred=blurred)
+    return replace(result, blurred=True) if blurred else result
 
 
 def _operands(code: Code, name: str, left: Value, right: Value, wrapping: bool) -> tuple[Num, Num]:

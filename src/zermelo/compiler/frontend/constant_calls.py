@@ -64,7 +64,7 @@ def _may_read_the_game(thing: Any) -> bool:
 
 
 def _among(function: Any, functions: tuple[Any, ...]) -> bool:
-    return any(function is one for one in functions)
+    return id(function) in map(id, functions)
 
 
 def is_pure(function: Any) -> bool:

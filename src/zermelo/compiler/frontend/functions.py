@@ -42,7 +42,7 @@ from zermelo.compiler.shapes import Unsupported
 from zermelo.model.libraries import is_users_file
 
 _CACHED_TOLL = 32  # a cached function that is nested has no cache when compiled, so it is given up on sooner
-_LARGE = 600  # lines of LLVM; a function of the rules that takes more is written once, and called
+_LARGE, _WASTEFUL = 600, 2000  # lines of LLVM; a large function whose copies add that many is written once, and called
 _MAX_NESTING = 12  # times that one of our own functions is inlined within itself, as for a dict of dicts
 _DATA = (int, float, Fraction, str, tuple, list, set, frozenset, range, enum.Enum, type(None))
 
@@ -225,8 +225,11 @@ def _inlined_if_small(code: Code, callee: Closure, arguments: dict[str, Value]) 
         return recursive(code, (name, "large"), list(varying.values()), body, toll=0)
     before = code.written
     result = _inlined(code, callee, arguments)
-    if code.written - before > _LARGE and _is_data(result) and (result == NONE or not isinstance(result, Const)):
-        code.inference.number("large", name)
+    size = code.written - before
+    if size > _LARGE and _is_data(result) and (result == NONE or not isinstance(result, Const)):
+        code.inlined_lines[name] += size
+        if code.inlined_lines[name] - size > _WASTEFUL:
+            code.inference.number("large", name)
     return result
 
 

@@ -2,8 +2,8 @@
 
 import ast
 import builtins
+import os
 from collections.abc import Callable, Hashable, Iterable
-from pathlib import PurePath
 from types import FunctionType
 
 from zermelo.compiler.backend.code import Code
@@ -45,6 +45,7 @@ class Scope:
         self.path: Hashable = code.site
         self.kernel = is_kernel(function)
         self.users = is_users_file(function.__code__.co_filename) and not self.kernel
+        self._file = os.path.basename(function.__code__.co_filename)
         self.known: dict[str, Value] = {}
         self.names = local_names(node) if node else ()
         shared = (*set_from_within(node), *code.inference.listed(("lasting", node or loop)))
@@ -55,9 +56,7 @@ class Scope:
     def here(self, node: ast.AST) -> Hashable:
         self.code.site = (self.path, id(node))
         if self.users or not self.code.place:
-            self.code.place = (
-                f"{PurePath(self.function.__code__.co_filename).name}, line {getattr(node, 'lineno', '?')}"
-            )
+            self.code.place = f"{self._file}, line {getattr(node, 'lineno', '?')}"
         return self.code.site
 
     def mangled(self, name: str) -> str:

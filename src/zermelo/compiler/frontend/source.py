@@ -84,14 +84,17 @@ def _first_line(node: Definition) -> int:
     return min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
 
 
-def _own(node: ast.AST) -> Iterator[ast.AST]:
+@functools.lru_cache(maxsize=8192)
+def _own(node: ast.AST) -> list[ast.AST]:
     """The nodes below this one that belong to the same function."""
-    for child in ast.iter_child_nodes(node):
-        yield child
+    found, waiting = [], list(ast.iter_child_nodes(node))[::-1]
+    while waiting:
+        found.append(child := waiting.pop())
         if isinstance(child, ast.comprehension):
-            yield from (inner for part in (child.iter, *child.ifs) for inner in (part, *_own(part)))
-        elif not isinstance(child, Definition):
-            yield from _own(child)
+            waiting += reversed((child.iter, *child.ifs))
+        elif not isinstance(child, Definition | ast.Name | ast.Constant):
+            waiting += list(ast.iter_child_nodes(child))[::-1]
+    return found
 
 
 @functools.lru_cache(maxsize=8192)
@@ -127,7 +130,7 @@ def local_names(node: Definition) -> tuple[str, ...]:
 @functools.lru_cache(maxsize=1024)
 def set_from_within(node: Definition | None) -> tuple[str, ...]:
     """A function's own names that an inner function may assign."""
-    if node is None:
+    if node is None or not any(isinstance(child, ast.FunctionDef) for child in _own(node)):
         return ()
     declared = {name for child in ast.walk(node) if isinstance(child, ast.Nonlocal) for name in child.names}
     own = [*local_names(node), *(child.arg for child in ast.walk(node.args) if isinstance(child, ast.arg))]
