@@ -1,4 +1,4 @@
-"""Sorting, for lists that are too long for insertion. With `ranked`, an item is a pair of which the first part counts."""
+"""Sorts lists that are too long for insertion. With `ranked`, an item is a pair, and only its first part counts."""
 
 from typing import Any
 
