@@ -1,3 +1,4 @@
+import compileall
 import json
 import os
 import tempfile
@@ -20,8 +21,9 @@ settings.load_profile("seeded")
 
 
 def pytest_configure(config):
-    """Tests neither read nor fill the user's own cache."""
+    """Tests neither read nor fill the user's own cache. The many processes that they start find bytecode ready."""
     if "PYTEST_XDIST_WORKER" not in os.environ:
+        compileall.compile_dir(ROOT / "src", quiet=2)
         folder = tempfile.TemporaryDirectory(prefix="zermelo-tests-", ignore_cleanup_errors=True)
         os.environ["ZERMELO_CACHE"] = folder.name
         config.add_cleanup(folder.cleanup)

@@ -2,11 +2,11 @@ import pytest
 
 from zermelo.games import RULES
 
+pytestmark = pytest.mark.usefixtures("unoptimised")
+
 BASE = """
 import random
 import zermelo
-
-pytestmark = pytest.mark.usefixtures("unoptimised")
 
 class Box:
     def __init__(self, left):

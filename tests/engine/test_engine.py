@@ -19,7 +19,7 @@ PRIZE = [1]
 
 
 @pytest.mark.parametrize("rules", everyday.GAMES, ids=lambda rules: rules.__name__)
-def test_everyday_games_have_the_same_solution_both_ways(rules, monkeypatch):
+def test_everyday_games_have_the_same_solution_both_ways(rules, monkeypatch, unoptimised):
     game = rules(**SMALLER.get(rules.__name__, {}))
     compiled = zermelo.solve(game)
     assert compiled.engine == "compiled", compiled.notes
@@ -58,7 +58,7 @@ class Climb(zermelo.Game):
         return state[1] * PRIZE[0] + len(state[2])
 
 
-def test_a_state_that_outgrows_its_layout_is_compiled_again():
+def test_a_state_that_outgrows_its_layout_is_compiled_again(unoptimised):
     solution = zermelo.solve(Climb())
     assert (solution.value[0], solution.engine) == (95, "compiled")
 

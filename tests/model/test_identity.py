@@ -12,6 +12,8 @@ from oracles import CASES
 import zermelo
 from zermelo.model.identity import digest, reach_of
 
+pytestmark = pytest.mark.usefixtures("unoptimised")
+
 RULES = """
 import array, collections, dataclasses, enum, functools, operator, os, types, typing
 import numpy

@@ -7,6 +7,8 @@ from oracles import CASES, minimax
 
 import zermelo
 
+pytestmark = pytest.mark.usefixtures("unoptimised")
+
 RULES = """import functools, os, random, secrets, time, uuid
 import numpy
 import zermelo

@@ -22,6 +22,8 @@ from zermelo.solving import searched
 from zermelo.solving.plan import PLAN, Role
 from zermelo.solving.solver import Solver
 
+pytestmark = pytest.mark.usefixtures("unoptimised")
+
 THREE = [[[3, 0], [0, 2]], [[0, 1], [1, 0]]], [[[0, 2], [1, 0]], [[1, 0], [0, 3]]], [[[0, 1], [2, 0]], [[3, 0], [0, 1]]]
 LARGE_TABLE = numpy.random.default_rng(2).integers(-9, 10, (15, 15))
 SOLVES = {
