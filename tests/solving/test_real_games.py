@@ -10,6 +10,7 @@ from real_games import FOLDER, cases
 import zermelo
 
 INTERPRETED = {"domineering"}  # of those written blind; it uses NumPy
+SLOW_TO_OPTIMISE = {"yahtzee", "game_2048", "shut_the_box", "blackjack"}
 
 
 def loaded(name, **setting):
@@ -21,7 +22,9 @@ def test_every_file_has_a_known_value():
 
 
 @pytest.mark.parametrize("case", [case for case in cases() if case.quick], ids=str)
-def test_a_real_game_has_its_known_value(case):
+def test_a_real_game_has_its_known_value(case, request):
+    if case.name in SLOW_TO_OPTIMISE:
+        request.getfixturevalue("unoptimised")
     solution = zermelo.solve(loaded(case.name, **case.setting), value_only=True)
     least, most = solution.bounds or solution.value[:1] * 2
     assert solution.status != "estimated" and most - least < 1e-9 and case.allows(least, most)
