@@ -72,6 +72,7 @@ CASES = {
     "closures that share a comprehension's variable": "late = [lambda: n for n in range(a)]\nrows = [(m * n for m in ROW) for n in range(b)]\nreturn seen([late[0]()], rows[0])",
     "a long sort": "x = [n * (a + 7) % 101 for n in range(40 * b)]\nreturn seen(sorted(x), sorted(x, key=lambda n: n % 7, reverse=True), sorted([{a}, {b, a}, set()]) [0])",
     "rarer functions": "s, h = f' ab  c{a}d e ', sorted(ROW)\nreturn seen(s.split(None, b), s.rsplit(None, b), s.rsplit(' ', a), [s.title(), s.center(a + 9, '*'), int(f' {a} '), pow(a, b + 4, 11), '%-4s|%3s' % (a, b), heapq.heappushpop(h, a), heapq.heapreplace(h, b)], h)",
+    "floats from a sheet": "return int(100 * float(('0.5', '0.25', '1e1', 'x', 3)[a]))",
     "a range as a value": "r = range(a, 9, 2) if b else range(b)\nreturn seen(r, [len(r), r.start, 5 in r, r.count(3)])",
 }
 MAY_FAULT = {

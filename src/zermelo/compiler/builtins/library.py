@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 
 from zermelo.compiler.backend.code import Code
 from zermelo.compiler.backend.storage import copied, view
+from zermelo.compiler.backend.thawing import thawed
 from zermelo.compiler.builtins import lists
 from zermelo.compiler.builtins.comparisons import extreme, ordered, truth
 from zermelo.compiler.builtins.hashes import hashed
@@ -44,7 +45,7 @@ from zermelo.compiler.frontend.values import (
     is_text,
 )
 from zermelo.compiler.runtime import strings
-from zermelo.compiler.runtime.floats import corrected_sum
+from zermelo.compiler.runtime.floats import as_float, corrected_sum
 from zermelo.compiler.runtime.standard_library import power_modulo
 from zermelo.compiler.shapes import Unsupported
 
@@ -99,6 +100,18 @@ def _int(code: Code, value: Value, base: Value | None = None) -> Value:
             return Num("int", code.op(f"fptosi double {one.operand} to i64"))
         own = special(one, "__int__")
         return invoke(code, own, one) if own else whole_number(code, one)
+
+    return cases(code, value, convert)
+
+
+@rewrites(float)
+def _float(code: Code, value: Value) -> Value:
+    def convert(one: Value) -> Value:
+        if isinstance(one, Const):
+            return thawed(code, fold(code, float, one.thing))
+        if is_text(one):
+            raise Unsupported("float() of a string that varies")
+        return invoke(code, as_float, one)
 
     return cases(code, value, convert)
 

@@ -249,6 +249,3 @@ def rounded(number: Any, ndigits: Any = None) -> Any:
     if isinstance(number, int):
         return number + 0 if ndigits is None else asked(round, int, number + 0, ndigits + 0)
     return number.__round__() if ndigits is None else number.__round__(ndigits)
-
-
-STAND_INS[float] = as_float
