@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator
 from types import BuiltinMethodType, MethodType
 from typing import Any
 
-from zermelo.compiler.backend.code import Code
 from zermelo.compiler.constant_tables import LONG
 from zermelo.compiler.frontend.values import Value, lift
+from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.shapes import Unsupported, parts_of
 
 MAX_STEPS = 200_000  # lines of Python

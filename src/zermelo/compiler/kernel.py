@@ -7,13 +7,13 @@ import time
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from zermelo.compiler.backend import arena
-from zermelo.compiler.backend.code import CLASSES, Code, Target
 from zermelo.compiler.backend.machine import Effort, is_built, loaded
 from zermelo.compiler.constant_tables import Tables
 from zermelo.compiler.frontend.calls import call
 from zermelo.compiler.frontend.values import NONE, Array, Const, Num, Rec, Seq, Value, exact
 from zermelo.compiler.inference import Inference
+from zermelo.compiler.lowering import arena
+from zermelo.compiler.lowering.code import CLASSES, Code, Target
 from zermelo.compiler.memory import Buffer
 from zermelo.compiler.shapes import FLOAT, Alphabet, Scalar, Unsupported
 from zermelo.model.errors import ZermeloError

@@ -6,8 +6,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from zermelo.compiler.backend.code import Code
-from zermelo.compiler.backend.storage import converted, item_at, view
 from zermelo.compiler.builtins.integers import common
 from zermelo.compiler.builtins.ownership import identical
 from zermelo.compiler.classes import acts_as_integer, compares_by_identity, has_known_equality, is_integer, is_string
@@ -35,6 +33,8 @@ from zermelo.compiler.frontend.values import (
     is_scalar,
     is_text,
 )
+from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.storage import converted, item_at, view
 from zermelo.compiler.shapes import Scalar, Unsupported
 
 _ORDERS = {"Lt": "lt", "LtE": "le", "Gt": "gt", "GtE": "ge"}

@@ -5,9 +5,6 @@ import enum
 from collections.abc import Hashable
 from typing import Any
 
-from zermelo.compiler.backend.code import Code
-from zermelo.compiler.backend.storage import item_at, new_list, view
-from zermelo.compiler.backend.thawing import thawed
 from zermelo.compiler.builtins import lists, objects
 from zermelo.compiler.builtins.ownership import anchor, is_watched, meet_once, new_walk, require_no_lost_cache
 from zermelo.compiler.builtins.registry import rewrites
@@ -34,6 +31,9 @@ from zermelo.compiler.frontend.values import (
     lift,
     shape_of,
 )
+from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.storage import item_at, new_list, view
+from zermelo.compiler.lowering.thawing import thawed
 from zermelo.compiler.shapes import OWN, Boxed, Instance, ListOf, Scalar, Shape, Unsupported, family, parts_of, within
 
 _HOOKS = {"__reduce__", "__reduce_ex__", "__getstate__", "__setstate__", "__getnewargs__"}

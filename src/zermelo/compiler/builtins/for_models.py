@@ -7,10 +7,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from zermelo.compiler.backend import arena
-from zermelo.compiler.backend.code import Code
 from zermelo.compiler.backend.coroutines import ENDED, RUNNING, YIELDED
-from zermelo.compiler.backend.storage import converted, load, new_list, store, view
 from zermelo.compiler.builtins import lists
 from zermelo.compiler.builtins.hashes import is_simple
 from zermelo.compiler.builtins.registry import rewrites
@@ -31,6 +28,9 @@ from zermelo.compiler.frontend.values import (
     is_text,
     shape_of,
 )
+from zermelo.compiler.lowering import arena
+from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.storage import converted, load, new_list, store, view
 from zermelo.compiler.regex_programs import program_for
 from zermelo.compiler.runtime import primitives
 from zermelo.compiler.shapes import (

@@ -4,7 +4,6 @@ import re
 import string
 from typing import Any
 
-from zermelo.compiler.backend.code import Code
 from zermelo.compiler.builtins.operators import joined
 from zermelo.compiler.builtins.ownership import require_no_boolean
 from zermelo.compiler.builtins.registry import method, rewrites
@@ -14,6 +13,7 @@ from zermelo.compiler.frontend.flow import cases, choose
 from zermelo.compiler.frontend.protocols import ask, invoke, special
 from zermelo.compiler.frontend.routines import specialised
 from zermelo.compiler.frontend.values import Box, Const, Num, Value, class_of, described, is_open
+from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.runtime import strings
 from zermelo.compiler.shapes import Unsupported
 

@@ -6,8 +6,6 @@ import struct
 from collections.abc import Hashable
 from typing import Any
 
-from zermelo.compiler.backend.code import Code
-from zermelo.compiler.backend.storage import as_long, copied, item_at, view
 from zermelo.compiler.frontend.flow import cases, choose
 from zermelo.compiler.frontend.protocols import invoke, special
 from zermelo.compiler.frontend.routines import specialised
@@ -26,6 +24,8 @@ from zermelo.compiler.frontend.values import (
     integer,
     shape_of,
 )
+from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.storage import as_long, copied, item_at, view
 from zermelo.compiler.shapes import (
     INTEGERS,
     WORD,

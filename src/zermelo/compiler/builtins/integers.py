@@ -6,9 +6,9 @@ They have 64 bits, or 128 where an operand has or the target asks for it.
 from collections.abc import Callable
 from dataclasses import replace
 
-from zermelo.compiler.backend.code import Code
-from zermelo.compiler.backend.storage import as_long, converted
 from zermelo.compiler.frontend.values import Const, Num, Value, as_int, as_num, class_of, exact
+from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.storage import as_long, converted
 from zermelo.compiler.shapes import FLOAT, LONG, Scalar
 
 _RING = {"Add": "add", "Sub": "sub", "Mult": "mul"}

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import Any
 
-from zermelo.compiler.backend.code import Code
-from zermelo.compiler.backend.storage import OUTGROWN, converted
 from zermelo.compiler.builtins.for_models import asked
 from zermelo.compiler.builtins.integers import arithmetic
 from zermelo.compiler.builtins.registry import rewrites
 from zermelo.compiler.folding import fold
 from zermelo.compiler.frontend.flow import cases
 from zermelo.compiler.frontend.values import NONE, Const, Num, Rec, Ref, Seq, Value, as_num, exact, integer
+from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.storage import OUTGROWN, converted
 from zermelo.compiler.runtime.primitives import real as real
 from zermelo.compiler.shapes import FLOAT, INT
 from zermelo.model.numbers import exact as read

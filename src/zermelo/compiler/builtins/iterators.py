@@ -3,8 +3,6 @@
 import itertools
 from types import GeneratorType
 
-from zermelo.compiler.backend.code import Code, Label
-from zermelo.compiler.backend.storage import copied
 from zermelo.compiler.builtins.comparisons import truth
 from zermelo.compiler.builtins.integers import arithmetic
 from zermelo.compiler.builtins.library import caller
@@ -30,6 +28,8 @@ from zermelo.compiler.frontend.values import (
     iterator,
     keep,
 )
+from zermelo.compiler.lowering.code import Code, Label
+from zermelo.compiler.lowering.storage import copied
 from zermelo.compiler.runtime import generators
 from zermelo.compiler.runtime.standard_library import all_of
 from zermelo.compiler.runtime.stepping import backwards

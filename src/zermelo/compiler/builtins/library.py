@@ -5,9 +5,6 @@ import math
 import sys
 from collections.abc import Callable, Mapping
 
-from zermelo.compiler.backend.code import Code
-from zermelo.compiler.backend.storage import copied, view
-from zermelo.compiler.backend.thawing import thawed
 from zermelo.compiler.builtins import lists
 from zermelo.compiler.builtins.comparisons import extreme, ordered, truth
 from zermelo.compiler.builtins.hashes import hashed
@@ -44,6 +41,9 @@ from zermelo.compiler.frontend.values import (
     is_open,
     is_text,
 )
+from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.storage import copied, view
+from zermelo.compiler.lowering.thawing import thawed
 from zermelo.compiler.runtime import strings
 from zermelo.compiler.runtime.floats import as_float, corrected_sum
 from zermelo.compiler.runtime.standard_library import power_modulo

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from zermelo.compiler.backend.code import Code
-from zermelo.compiler.backend.storage import copied, item_at, new_list, store, view
 from zermelo.compiler.builtins.comparisons import ordered
 from zermelo.compiler.builtins.ownership import require_own
 from zermelo.compiler.classes import own_members
 from zermelo.compiler.frontend.protocols import invoke
 from zermelo.compiler.frontend.values import Body, Const, Lst, Num, Rec, Seq, Value, class_of, exact, shape_of
+from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.storage import copied, item_at, new_list, store, view
 from zermelo.compiler.runtime.merge_sort import require_one_order, sort_long
 from zermelo.compiler.shapes import (
     ANY,

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import Any
 
-from zermelo.compiler.backend.code import Code
-from zermelo.compiler.backend.storage import load, store
 from zermelo.compiler.builtins.ownership import require_own, watch
 from zermelo.compiler.classes import lookup
 from zermelo.compiler.frontend.protocols import invoke, method_among, special
 from zermelo.compiler.frontend.values import NONE, Const, Obj, Value, lift, shape_of
+from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.storage import load, store
 from zermelo.compiler.shapes import OWN, WORD, Cell, Unsupported, size_of
 
 MAX_ATTRIBUTES = 63

@@ -4,8 +4,6 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from zermelo.compiler.backend.code import Code
-from zermelo.compiler.backend.storage import copied, item_shape, new_list, view
 from zermelo.compiler.builtins import lists
 from zermelo.compiler.builtins.integers import arithmetic
 from zermelo.compiler.builtins.sequences import fresh, frozen, iterate
@@ -30,6 +28,8 @@ from zermelo.compiler.frontend.values import (
     lift,
     record,
 )
+from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.storage import copied, item_shape, new_list, view
 from zermelo.compiler.runtime.floats import quotient
 from zermelo.compiler.shapes import Unsupported, join_all
 

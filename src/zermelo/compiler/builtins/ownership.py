@@ -6,9 +6,6 @@ names the line. What only stands for a constant, or may be in a state twice, has
 
 from fractions import Fraction
 
-from zermelo.compiler.backend import arena
-from zermelo.compiler.backend.code import Code
-from zermelo.compiler.backend.storage import mark_of, owner_of
 from zermelo.compiler.classes import model_fields
 from zermelo.compiler.frontend.flow import cases
 from zermelo.compiler.frontend.values import (
@@ -25,6 +22,9 @@ from zermelo.compiler.frontend.values import (
     exact,
     is_open,
 )
+from zermelo.compiler.lowering import arena
+from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.storage import mark_of, owner_of
 from zermelo.compiler.shapes import COPIED, OWN, Unsupported
 from zermelo.model.contents import cached_names
 

@@ -4,9 +4,18 @@ from collections.abc import Hashable
 from fractions import Fraction
 from functools import partial
 
-from zermelo.compiler.backend.code import Code
-from zermelo.compiler.backend.sorting import sort_records
-from zermelo.compiler.backend.storage import (
+from zermelo.compiler.builtins import lists, objects
+from zermelo.compiler.builtins.comparisons import equal
+from zermelo.compiler.builtins.ownership import anchor, is_watched, last_walk, meet_once, new_walk
+from zermelo.compiler.builtins.sequences import frozen
+from zermelo.compiler.classes import is_plain_class, model_member
+from zermelo.compiler.frontend.attributes import attribute
+from zermelo.compiler.frontend.flow import by_option, choose
+from zermelo.compiler.frontend.protocols import ask, invoke
+from zermelo.compiler.frontend.values import Const, Lst, Obj, Rec, Value, class_of, exact, unreachable
+from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.sorting import sort_records
+from zermelo.compiler.lowering.storage import (
     LOADERS,
     OUTGROWN,
     STORERS,
@@ -18,16 +27,7 @@ from zermelo.compiler.backend.storage import (
     store,
     view,
 )
-from zermelo.compiler.backend.thawing import thawed
-from zermelo.compiler.builtins import lists, objects
-from zermelo.compiler.builtins.comparisons import equal
-from zermelo.compiler.builtins.ownership import anchor, is_watched, last_walk, meet_once, new_walk
-from zermelo.compiler.builtins.sequences import frozen
-from zermelo.compiler.classes import is_plain_class, model_member
-from zermelo.compiler.frontend.attributes import attribute
-from zermelo.compiler.frontend.flow import by_option, choose
-from zermelo.compiler.frontend.protocols import ask, invoke
-from zermelo.compiler.frontend.values import Const, Lst, Obj, Rec, Value, class_of, exact, unreachable
+from zermelo.compiler.lowering.thawing import thawed
 from zermelo.compiler.runtime.floats import whole_if_possible
 from zermelo.compiler.shapes import (
     LENT,

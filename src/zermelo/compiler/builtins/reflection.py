@@ -6,9 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from types import GeneratorType
 from typing import Any
 
-from zermelo.compiler.backend.code import Code
-from zermelo.compiler.backend.storage import lend
-from zermelo.compiler.backend.words import as_word
 from zermelo.compiler.builtins import objects
 from zermelo.compiler.builtins.comparisons import truth
 from zermelo.compiler.builtins.ownership import require_no_boolean, require_no_lost_cache, require_own, watch
@@ -33,6 +30,9 @@ from zermelo.compiler.frontend.values import (
     fields_of,
     shape_of,
 )
+from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.storage import lend
+from zermelo.compiler.lowering.words import as_word
 from zermelo.compiler.shapes import ANY, COPIED, ListOf, Shape, Unsupported, within
 from zermelo.model.contents import cached_names, slot_names
 

@@ -7,9 +7,6 @@ from collections.abc import Hashable, Iterable, Mapping
 from types import GeneratorType
 from typing import Any, cast
 
-from zermelo.compiler.backend.code import Code, Dead, Failure, literal
-from zermelo.compiler.backend.storage import item_at, length_now, new_list, view
-from zermelo.compiler.backend.thawing import thawed
 from zermelo.compiler.builtins.comparisons import each_case, equal, ordered, range_length, truth
 from zermelo.compiler.builtins.hashes import is_simple, require_hashable
 from zermelo.compiler.builtins.integers import arithmetic
@@ -45,6 +42,9 @@ from zermelo.compiler.frontend.values import (
     lift,
     record,
 )
+from zermelo.compiler.lowering.code import Code, Dead, Failure, literal
+from zermelo.compiler.lowering.storage import item_at, length_now, new_list, view
+from zermelo.compiler.lowering.thawing import thawed
 from zermelo.compiler.runtime.generators import each_of
 from zermelo.compiler.runtime.stepping import by_index, stepped
 from zermelo.compiler.shapes import INT, NEVER, Unsupported, size_of

@@ -1,12 +1,12 @@
 """Assigning to an item or a slice, and deleting one."""
 
-from zermelo.compiler.backend.code import Code
-from zermelo.compiler.backend.storage import store_count
 from zermelo.compiler.builtins import lists
 from zermelo.compiler.builtins.sequences import length, slice_indices
 from zermelo.compiler.frontend.flow import cases
 from zermelo.compiler.frontend.protocols import invoke, special
 from zermelo.compiler.frontend.values import NONE, Array, Seq, Value, class_of, described, exact
+from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.storage import store_count
 from zermelo.compiler.runtime.list_methods import assign_slice, delete_slice
 from zermelo.compiler.shapes import Unsupported, size_of
 

@@ -5,9 +5,6 @@ import inspect
 from types import FunctionType, MethodType
 from typing import Any
 
-from zermelo.compiler.backend.code import Code
-from zermelo.compiler.backend.storage import load, store_count
-from zermelo.compiler.backend.thawing import thawed
 from zermelo.compiler.builtins import objects
 from zermelo.compiler.builtins.registry import METHODS, Rewrite
 from zermelo.compiler.builtins.sequences import fresh
@@ -31,6 +28,9 @@ from zermelo.compiler.frontend.values import (
     is_open,
     lift,
 )
+from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.storage import load, store_count
+from zermelo.compiler.lowering.thawing import thawed
 from zermelo.compiler.shapes import BOOL, INT, WORD, Unsupported
 from zermelo.model.libraries import is_users_file
 

@@ -9,7 +9,6 @@ from collections.abc import Hashable
 from types import FunctionType, MethodDescriptorType, MethodType
 from typing import Any, cast
 
-from zermelo.compiler.backend.code import Code
 from zermelo.compiler.builtins import everything, objects  # noqa: F401 - `everything` registers the rewrites
 from zermelo.compiler.builtins.comparisons import equal, ordered
 from zermelo.compiler.builtins.hashes import hashed
@@ -39,6 +38,7 @@ from zermelo.compiler.frontend.values import (
     lift,
     record,
 )
+from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.marks import STAND_INS, is_kernel
 from zermelo.compiler.shapes import Unsupported
 

@@ -10,12 +10,12 @@ from collections.abc import Iterator, Mapping
 from types import FunctionType
 from typing import Any
 
-from zermelo.compiler.backend.code import Code
 from zermelo.compiler.builtins.registry import FUNCTIONS
 from zermelo.compiler.builtins.sequences import fresh, iterate
 from zermelo.compiler.folding import TooCostly, fold, is_immutable, is_made_afresh, remembered
 from zermelo.compiler.frontend.protocols import started
 from zermelo.compiler.frontend.values import Const, Value, iterator, lift
+from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.marks import STAND_INS, is_kernel
 from zermelo.compiler.runtime.generators import each_of
 from zermelo.compiler.shapes import Unsupported

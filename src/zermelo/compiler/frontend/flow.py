@@ -3,11 +3,6 @@
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 
-from zermelo.compiler.backend.boxes import each_kind
-from zermelo.compiler.backend.code import Code, Dead, Label
-from zermelo.compiler.backend.storage import LOADERS, load, store
-from zermelo.compiler.backend.thawing import thawed_atoms
-from zermelo.compiler.backend.words import switch_atoms
 from zermelo.compiler.classes import model_fields
 from zermelo.compiler.frontend.values import (
     UNKNOWN,
@@ -24,6 +19,11 @@ from zermelo.compiler.frontend.values import (
     keep,
     shape_of,
 )
+from zermelo.compiler.lowering.boxes import each_kind
+from zermelo.compiler.lowering.code import Code, Dead, Label
+from zermelo.compiler.lowering.storage import LOADERS, load, store
+from zermelo.compiler.lowering.thawing import thawed_atoms
+from zermelo.compiler.lowering.words import switch_atoms
 from zermelo.compiler.shapes import NEVER, Either, Scalar, Shape, Unsupported, join_all, size_of
 
 MAX_CASES = 300

@@ -11,7 +11,6 @@ from inspect import Parameter, Signature
 from types import FunctionType
 from typing import Any
 
-from zermelo.compiler.backend.code import Code
 from zermelo.compiler.builtins.operators import joined
 from zermelo.compiler.folding import likeness
 from zermelo.compiler.frontend.memo import memoised
@@ -37,6 +36,7 @@ from zermelo.compiler.frontend.values import (
     record,
     shape_of,
 )
+from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.marks import is_kernel, is_routine
 from zermelo.compiler.shapes import Unsupported
 from zermelo.model.libraries import is_users_file

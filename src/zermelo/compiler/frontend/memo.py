@@ -6,15 +6,15 @@ A result is copied to the part of the arena that is not freed with the position,
 from collections.abc import Callable, Hashable
 from types import GeneratorType
 
-from zermelo.compiler.backend import arena
-from zermelo.compiler.backend.code import Code
-from zermelo.compiler.backend.storage import copied, item_at, lend, load, new_list, store, view
 from zermelo.compiler.builtins import lists, objects
 from zermelo.compiler.builtins.comparisons import equal
 from zermelo.compiler.builtins.hashes import hashed
 from zermelo.compiler.frontend.flow import Merge, cases
 from zermelo.compiler.frontend.routines import specialised
 from zermelo.compiler.frontend.values import Box, Lst, Obj, Opt, Rec, Seq, Value, shape_of
+from zermelo.compiler.lowering import arena
+from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.storage import copied, item_at, lend, load, new_list, store, view
 from zermelo.compiler.shapes import COPIED, WORD, Boxed, Instance, ListOf, Slice, Unsupported, size_of, within
 
 _MARGIN = 1 << 20  # bytes; with less room than this, nothing more is remembered

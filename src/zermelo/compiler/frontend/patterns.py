@@ -3,7 +3,6 @@
 import ast
 from collections.abc import Callable, Sequence
 
-from zermelo.compiler.backend.code import Code, Label
 from zermelo.compiler.builtins.comparisons import each_case, equal, ordered, truth
 from zermelo.compiler.builtins.ownership import identical
 from zermelo.compiler.builtins.sequences import contains, length, subscript, unpacked
@@ -12,6 +11,7 @@ from zermelo.compiler.frontend.attributes import attribute
 from zermelo.compiler.frontend.protocols import invoke
 from zermelo.compiler.frontend.source import assigned, unsupported
 from zermelo.compiler.frontend.values import Const, Value, class_of, described, integer
+from zermelo.compiler.lowering.code import Code, Label
 from zermelo.compiler.shapes import Unsupported
 
 _MATCH_THEMSELVES = (bool, int, float, str, tuple, list, dict, set, frozenset)

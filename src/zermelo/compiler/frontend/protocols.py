@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable
 from types import FunctionType
 from typing import Any
 
-from zermelo.compiler.backend.code import Code
 from zermelo.compiler.classes import is_written, lookup, model_member
 from zermelo.compiler.frontend.values import Const, Num, Value, class_of, described, is_open
+from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.marks import MODELS
 from zermelo.compiler.shapes import Unsupported
 

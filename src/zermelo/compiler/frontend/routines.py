@@ -6,11 +6,11 @@ Arguments go in one block of memory and the result comes back in another, and LL
 from collections.abc import Callable, Hashable
 from types import GeneratorType
 
-from zermelo.compiler.backend import arena
-from zermelo.compiler.backend.code import SHARED, Code
 from zermelo.compiler.backend.coroutines import ENDED, MAX_FRAME
-from zermelo.compiler.backend.storage import load, new_list, places, store
 from zermelo.compiler.frontend.values import Body, Const, Lst, Num, Rec, Value, shape_of
+from zermelo.compiler.lowering import arena
+from zermelo.compiler.lowering.code import SHARED, Code
+from zermelo.compiler.lowering.storage import load, new_list, places, store
 from zermelo.compiler.shapes import INT, WORD, Cell, Record, Scalar, Shape, Unsupported, size_of
 
 MAX_DEPTH = 400  # calls; deeper recursion is left to the interpreter, which knows Python's own limit

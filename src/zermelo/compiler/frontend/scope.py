@@ -6,8 +6,6 @@ import os
 from collections.abc import Callable, Hashable, Iterable
 from types import FunctionType
 
-from zermelo.compiler.backend.code import Code
-from zermelo.compiler.backend.storage import item_at, new_list, view
 from zermelo.compiler.builtins import lists
 from zermelo.compiler.frontend.flow import Variable
 from zermelo.compiler.frontend.source import (
@@ -19,6 +17,8 @@ from zermelo.compiler.frontend.source import (
     set_from_within,
 )
 from zermelo.compiler.frontend.values import Lst, Value, lift
+from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.storage import item_at, new_list, view
 from zermelo.compiler.marks import is_kernel
 from zermelo.compiler.shapes import Unsupported
 from zermelo.model.libraries import is_users_file

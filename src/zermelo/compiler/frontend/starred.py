@@ -7,8 +7,6 @@ import inspect
 from collections.abc import Callable
 from types import FunctionType, MethodType, SimpleNamespace
 
-from zermelo.compiler.backend.code import Code, literal
-from zermelo.compiler.backend.storage import view
 from zermelo.compiler.builtins.comparisons import equal
 from zermelo.compiler.builtins.sequences import contains, frozen, length, subscript, unpacked
 from zermelo.compiler.classes import field_names, is_plain_class
@@ -27,6 +25,8 @@ from zermelo.compiler.frontend.values import (
     lift,
     record,
 )
+from zermelo.compiler.lowering.code import Code, literal
+from zermelo.compiler.lowering.storage import view
 from zermelo.compiler.shapes import Never, Scalar, Unsupported, words_in
 
 Named = dict[str, Value]

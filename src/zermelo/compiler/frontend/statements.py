@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from zermelo.compiler.backend.code import Handler, Label
 from zermelo.compiler.builtins import subscripts
 from zermelo.compiler.builtins.operators import updated
 from zermelo.compiler.builtins.sequences import iterate, length, sliced, subscript
@@ -19,6 +18,7 @@ from zermelo.compiler.frontend.functions import closure
 from zermelo.compiler.frontend.patterns import Matcher
 from zermelo.compiler.frontend.source import as_try, assigned, outer_names, unsupported
 from zermelo.compiler.frontend.values import NONE, UNKNOWN, Body, Const, Fn, Value, class_of
+from zermelo.compiler.lowering.code import Handler, Label
 from zermelo.compiler.shapes import Unsupported
 from zermelo.model.libraries import is_library
 

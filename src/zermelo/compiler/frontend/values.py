@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
-from zermelo.compiler.backend.code import Code, Dead, literal
 from zermelo.compiler.classes import acts_as_integer, is_integer, is_string
 from zermelo.compiler.constant_tables import LONG
+from zermelo.compiler.lowering.code import Code, Dead, literal
 from zermelo.compiler.shapes import (
     ANY,
     WORD,
@@ -335,7 +335,7 @@ def _unboxed_integer(code: Code, box: Box) -> Num:
     found = code.counter(box.word)
 
     def narrow() -> None:
-        from zermelo.compiler.backend.boxes import each_kind  # boxes are defined in terms of values
+        from zermelo.compiler.lowering.boxes import each_kind  # boxes are defined in terms of values
 
         each_kind(
             code, box, lambda one: code.put(found, exact(code, one)) if is_scalar(one) else code.fail("TypeError")

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
-from zermelo.compiler.backend.thawing import Hashed
+from zermelo.compiler.lowering.thawing import Hashed
 from zermelo.compiler.marks import models
 from zermelo.compiler.runtime.primitives import made, viewed, zeros
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from zermelo.compiler.backend.thawing import Hashed
+from zermelo.compiler.lowering.thawing import Hashed
 from zermelo.compiler.marks import kernel, models, routine
 from zermelo.compiler.runtime.primitives import fitted, like, made, same_items, same_words, take_over, viewed, zeros
 from zermelo.compiler.shapes import WORD, Unsupported

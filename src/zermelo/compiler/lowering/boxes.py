@@ -4,9 +4,6 @@ from collections.abc import Callable, Hashable
 from types import MethodType
 from typing import Any
 
-from zermelo.compiler.backend.code import Code
-from zermelo.compiler.backend.storage import LOADERS, OPENERS, STORERS, load, store
-from zermelo.compiler.backend.words import switch_atoms
 from zermelo.compiler.classes import field_names
 from zermelo.compiler.frontend.values import (
     ATOM_KIND,
@@ -21,6 +18,9 @@ from zermelo.compiler.frontend.values import (
     is_scalar,
     shape_of,
 )
+from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.storage import LOADERS, OPENERS, STORERS, load, store
+from zermelo.compiler.lowering.words import switch_atoms
 from zermelo.compiler.shapes import ANY, LONG, NEVER, WORD, Boxed, Cell, Record, Scalar, Shape, Slice, family, size_of
 
 _BARE = {"int": INT_KIND, "bool": BOOL_KIND, "atom": ATOM_KIND}

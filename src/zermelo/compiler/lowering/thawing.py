@@ -3,11 +3,11 @@
 import struct
 from typing import Any
 
-from zermelo.compiler.backend.code import Code
-from zermelo.compiler.backend.storage import load, view
-from zermelo.compiler.backend.words import as_text
 from zermelo.compiler.classes import model_fields
 from zermelo.compiler.frontend.values import Const, Num, Rec, Seq, Value, lift
+from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.storage import load, view
+from zermelo.compiler.lowering.words import as_text
 from zermelo.compiler.marks import MODELS
 from zermelo.compiler.shapes import FLOAT, INT, WORD, Unsupported, size_of
 

@@ -1,6 +1,6 @@
 """Sorts records of one size in place, each read as an unsigned integer. No two are equal."""
 
-from zermelo.compiler.backend.code import Code
+from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.shapes import WORD, rounded
 
 _VECTOR = 32  # bytes

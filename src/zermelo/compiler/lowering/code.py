@@ -8,9 +8,10 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NoReturn, cast
 
-from zermelo.compiler.backend import arena, coroutines
+from zermelo.compiler.backend import coroutines
 from zermelo.compiler.constant_tables import Tables
 from zermelo.compiler.inference import Inference
+from zermelo.compiler.lowering import arena
 from zermelo.compiler.shapes import Alphabet, Cell, Unsupported
 
 MAX_INLINE = 4096  # bytes; the optimiser can look into a smaller constant, and a larger one never passes through LLVM

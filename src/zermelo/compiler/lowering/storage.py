@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from zermelo.compiler.backend.code import Code, literal
-from zermelo.compiler.backend.words import as_text, as_word, each_stray
 from zermelo.compiler.classes import is_collection, is_integer
 from zermelo.compiler.frontend.values import (
     Box,
@@ -29,6 +27,8 @@ from zermelo.compiler.frontend.values import (
     shape_of,
     unreachable,
 )
+from zermelo.compiler.lowering.code import Code, literal
+from zermelo.compiler.lowering.words import as_text, as_word, each_stray
 from zermelo.compiler.shapes import (
     COPIED,
     NEVER,

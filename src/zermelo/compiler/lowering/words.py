@@ -5,8 +5,8 @@ import struct
 from collections.abc import Callable
 from dataclasses import replace
 
-from zermelo.compiler.backend.code import Code
 from zermelo.compiler.frontend.values import Const, Num, Seq, Value
+from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.shapes import WORD, letter_of, words_in
 
 _CODECS = {1: "ascii", 2: "utf-16-le", 4: "utf-32-le"}
