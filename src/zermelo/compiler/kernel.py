@@ -7,26 +7,33 @@ import time
 from collections.abc import Callable, Hashable
 from typing import Any
 
+from zermelo.compiler.backend.llvm_text import as_llvm
 from zermelo.compiler.backend.machine import Effort, is_built, loaded
 from zermelo.compiler.constant_tables import Tables
 from zermelo.compiler.frontend.calls import call
 from zermelo.compiler.frontend.values import NONE, Array, Const, Num, Rec, Seq, Value, exact
 from zermelo.compiler.inference import Inference
+from zermelo.compiler.ir.operands import F64, I64, PTR, Parameter, Type
 from zermelo.compiler.lowering import arena
-from zermelo.compiler.lowering.code import CLASSES, Code, Target
+from zermelo.compiler.lowering.code import Code, Target
+from zermelo.compiler.lowering.failures import CLASSES, OVERFLOW, Cause
 from zermelo.compiler.memory import Buffer
 from zermelo.compiler.shapes import FLOAT, Alphabet, Scalar, Unsupported
 from zermelo.model.errors import ZermeloError
 
 MAX_PASSES = 40
-_C_TYPES = {"ptr": ctypes.c_void_p, "i64": ctypes.c_int64, "double": ctypes.c_double}
+_C_TYPES = {PTR: ctypes.c_void_p, I64: ctypes.c_int64, F64: ctypes.c_double}
 _local = threading.local()
-Built = tuple[Any, list[str], Any]  # the function, its faults by number, and what keeps it in memory
+Built = tuple[Any, list[Cause], Any]  # the function, its faults by number, and what keeps it in memory
 Vet = Callable[[], None]
 
 
 class Fault(Exception):
     """Compiled code met something that it cannot do exactly, or that raises an exception in Python."""
+
+    def __init__(self, cause: Cause) -> None:
+        super().__init__(f"{cause.what} ({cause.place})")
+        self.overflowed = cause.what == OVERFLOW
 
 
 class Ready:
@@ -77,7 +84,7 @@ class Compiler:
         with self._lock:
             if self._target.long:
                 return False
-            self._target.long, self._retired, self._built, self._refused = True, self._built, {}, {}
+            self._target.long, self._built, self._refused = True, {}, {}
             return True
 
     def _build_once(self, kernel: Callable[..., Any], kinds: tuple[Any, ...], vet: Vet | None, quick: bool) -> Built:
@@ -96,26 +103,28 @@ class Compiler:
     def _attempt(self, kernel: Callable[..., Any], kinds: tuple[Any, ...], vet: Vet | None, quick: bool) -> Built:
         """Whatever stops the compiler, even a fault of its own, a game's rules can still be interpreted."""
         try:
-            code, parameters = self._translated(kernel, kinds)
-            text = code.text(parameters)
+            code = self._translated(kernel, kinds)
+            text, linked = as_llvm(code.kernel)
             effort = Effort.QUICK if quick else Effort.NUMERIC if self.owner is None else Effort.RULES
             if vet and not is_built(text, effort):
                 vet()
-            engine, address = loaded(text, effort, tuple(code.data.items()))
+            engine, address = loaded(text, effort, linked)
         except Exception as error:
             if isinstance(error, Unsupported | ZermeloError) or self.owner is None:
                 raise
             raise Unsupported(f"code that the compiler could not handle: {type(error).__name__}") from error
-        types = [_C_TYPES[one.split()[0]] for one in ("ptr", "ptr", *parameters)]
+        types = [_C_TYPES[parameter.type] for parameter in code.kernel.parameters]
         return ctypes.CFUNCTYPE(ctypes.c_int64, *types)(address), list(code.faults), engine
 
-    def _translated(self, kernel: Callable[..., Any], kinds: tuple[Any, ...]) -> tuple[Code, list[str]]:
+    def _translated(self, kernel: Callable[..., Any], kinds: tuple[Any, ...]) -> Code:
         """Translate until no variable's shape grows any more."""
         inference = Inference()
         for _ in range(MAX_PASSES):
-            code, parameters = Code(self._target, inference), list[str]()
+            parameters: list[Parameter] = []
+            arguments = [_parameter(kind, parameters) for kind in kinds]
+            code = Code(self._target, inference, parameters)
             try:
-                code.run(_translate, code, kernel, [_parameter(kind, parameters) for kind in kinds])
+                code.run(_translate, code, kernel, arguments)
             except Unsupported as refusal:
                 code.obstacles[refusal.what, refusal.place or code.place] = None
             except RecursionError:
@@ -126,7 +135,8 @@ class Compiler:
             code.obstacles["a value whose type does not settle", code.place] = None
         if code.obstacles:
             raise _all_of(list(code.obstacles))
-        return code, parameters
+        code.write_exits()
+        return code
 
 
 def _all_of(obstacles: list[tuple[str, str]]) -> Unsupported:
@@ -136,15 +146,16 @@ def _all_of(obstacles: list[tuple[str, str]]) -> Unsupported:
 
 
 def _translate(code: Code, kernel: Callable[..., Any], arguments: list[Value]) -> None:
+    arena.begin(code)
     result = call(code, Const(kernel), arguments, {})
-    code.leave(f"ret i64 {0 if result == NONE else exact(code, result)}")
+    code.finish(0 if result == NONE else exact(code, result))
 
 
 def _flatten(argument: Any, flat: list[Any]) -> Hashable:
     """Append what is passed at run time, and return what the code is specialised to."""
     if type(argument) is int or isinstance(argument, float):
         flat.append(argument)
-        return "i64" if type(argument) is int else "double"
+        return I64 if type(argument) is int else F64
     if type(argument) is Ready:
         flat += argument.flat
         return argument.kind
@@ -161,19 +172,19 @@ def _flatten(argument: Any, flat: list[Any]) -> Hashable:
     return "constant", argument
 
 
-def _parameter(kind: Any, parameters: list[str]) -> Value:
-    def declare(llvm_type: str) -> str:
-        parameters.append(f"{llvm_type} %p{len(parameters)}")
-        return f"%p{len(parameters) - 1}"
+def _parameter(kind: Any, parameters: list[Parameter]) -> Value:
+    def declare(of: Type, alone: bool = False) -> Parameter:
+        parameters.append(Parameter(of, f"p{len(parameters)}", alone))
+        return parameters[-1]
 
     match kind:
         case "array", shape, shared:
-            return Seq(Array, shape, declare("ptr" if shared else "ptr noalias"), declare("i64"))
+            return Seq(Array, shape, declare(PTR, alone=not shared), declare(I64))
         case "record", cls, parts:
             return Rec(cls, tuple(_parameter(part, parameters) for part in parts))
         case "constant", thing:
             return Const(thing)
-    return Num("int" if kind == "i64" else "float", declare(kind))
+    return Num("int" if kind is I64 else "float", declare(kind))
 
 
 _numeric = Compiler()

@@ -89,7 +89,7 @@ class Engine:
                     return True
         except Unsupported:
             return False
-        return stumble.fault.startswith("an integer past 64 bits") and not self._varying and study.lengthened()
+        return stumble.overflowed and not self._varying and study.lengthened()
 
     def _give_up(self, reason: str) -> None:
         """Code for any value of the parameters gives way to code for these values, and that to the interpreter."""

@@ -72,7 +72,7 @@ class Program:
         except (Exhausted, Unsupported):
             raise
         except Fault as fault:
-            raise Stumble(where(), str(fault)) from None
+            raise Stumble(where(), str(fault), fault.overflowed) from None
         except Exception as error:
             if isinstance(error, PlacedError) and error.place:
                 _explain_in_place(error, where, self._reference.name)
@@ -140,8 +140,8 @@ class Allowance:
 class Stumble(Exception):
     """Compiled code faulted at this position."""
 
-    def __init__(self, walk: Walk, fault: str) -> None:
-        self.walk, self.fault = walk, fault
+    def __init__(self, walk: Walk, fault: str, overflowed: bool = False) -> None:
+        self.walk, self.fault, self.overflowed = walk, fault, overflowed
 
 
 def neighbourhood(walk: Walk) -> Iterator[tuple[Walk, list[Any]]]:

@@ -1,19 +1,8 @@
-"""The text around a coroutine's body. LLVM splits it at each suspension, and keeps what lives on in a frame.
-
-The frame comes from the arena. `%result` points to the coroutine's status, and the word after that gets its handle.
-"""
+"""The text around a coroutine's body. LLVM splits it at each suspension, and keeps what lives on in a frame."""
 
 import llvmlite.binding as llvm
 
-MAX_FRAME = 1 << 16  # bytes; the caller makes sure that the arena has room
-YIELDED, ENDED, RUNNING = range(3)  # the status, unless it is a failure's
 _END_RESULT = "void" if llvm.llvm_version_info >= (22,) else "i1"
-
-DECLARATIONS = f"""declare token @llvm.coro.id(i32, ptr, ptr, ptr)
-declare ptr @llvm.coro.begin(token, ptr)
-declare i64 @llvm.coro.size.i64()
-declare i8 @llvm.coro.suspend(token, i1)
-declare {_END_RESULT} @llvm.coro.end(ptr, i1, token)"""
 
 BEGIN = """%id = call token @llvm.coro.id(i32 16, ptr null, ptr null, ptr null)
 %size = call i64 @llvm.coro.size.i64()
@@ -28,6 +17,12 @@ store i64 %end, ptr %top
 %handle = call ptr @llvm.coro.begin(token %id, ptr %frame)
 %where = getelementptr i64, ptr %result, i64 1
 store ptr %handle, ptr %where"""
+
+SUSPEND = """{r} = call i8 @llvm.coro.suspend(token none, i1 false)
+switch i8 {r}, label %suspended [i8 0, {0}]"""
+
+RETURN = """store {0}, ptr %result
+br label %ended"""
 
 END = f"""ended:
 %last = call i8 @llvm.coro.suspend(token none, i1 true)

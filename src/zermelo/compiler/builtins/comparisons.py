@@ -33,6 +33,8 @@ from zermelo.compiler.frontend.values import (
     is_scalar,
     is_text,
 )
+from zermelo.compiler.ir import operations as ops
+from zermelo.compiler.ir.operands import Operand
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import converted, item_at, view
 from zermelo.compiler.shapes import Scalar, Unsupported
@@ -43,20 +45,20 @@ _UNLIKE_ITSELF = "a value that is not equal to itself"  # a container would find
 _FEW = 4  # more constant strings than this are compared as text, and not one by one
 
 
-def each_case(code: Code, value: Value, test: Callable[[Value], str], many: int = _FEW) -> str:
+def each_case(code: Code, value: Value, test: Callable[[Value], Operand], many: int = _FEW) -> Operand:
     return truth(code, cases(code, value, lambda one: boolean(test(one)), many))
 
 
-def range_length(code: Code, value: Value) -> str:
+def range_length(code: Code, value: Value) -> Operand:
     start, stop, step = (exact(code, field) for field in fields_of(value) or ())
     for end in (start, stop, step):
         code.require(code.test("ult", code.add(end, 1 << 60), 1 << 61), "a range past 60 bits")
     sign = code.pick(code.test("sgt", step, 0), 1, -1)
-    span = code.op(f"sub i64 {code.add(stop, step)}, {code.add(start, sign)}")
-    return code.llvm("smax.i64", "i64", f"i64 {code.op(f'sdiv i64 {span}, {step}')}", "i64 0")
+    span = code.sub(code.add(stop, step), code.add(start, sign))
+    return code.binary(ops.MAX, code.binary(ops.DIV, span, step), 0)
 
 
-def truth(code: Code, value: Value) -> str:
+def truth(code: Code, value: Value) -> Operand:
     if isinstance(value, Const):
         return as_num(code, fold(code, bool, value.thing)).operand
     if is_open(value):
@@ -69,7 +71,7 @@ def truth(code: Code, value: Value) -> str:
         return code.test("ne", range_length(code, value), 0)
     if method := special(value, "__bool__") or special(value, "__len__"):
         return truth(code, invoke(code, method, value))
-    return "false" if fields_of(value) == () and issubclass(class_of(value), tuple) else "true"
+    return fields_of(value) != () or not issubclass(class_of(value), tuple)
 
 
 def _plain(thing: Any) -> bool:
@@ -97,10 +99,10 @@ def _letters(code: Code, text: Value) -> Seq:
     return replace(view(code, text), cls=tuple)
 
 
-def equal(code: Code, left: Value, right: Value) -> str:
+def equal(code: Code, left: Value, right: Value) -> Operand:
     if isinstance(left, Const) and isinstance(right, Const):
         same = truth(code, fold(code, operator.eq, left.thing, right.thing))
-        code.require(same if left.thing is right.thing else "true", _UNLIKE_ITSELF)
+        code.require(same if left.thing is right.thing else True, _UNLIKE_ITSELF)
         return same
     if isinstance(left, Box | Obj) or isinstance(right, Box | Obj):
         found = specialised(code, "equal", [left, right], lambda *pair: boolean(_equal(code, *pair)))
@@ -108,7 +110,7 @@ def equal(code: Code, left: Value, right: Value) -> str:
     return _equal(code, left, right)
 
 
-def _equal(code: Code, left: Value, right: Value) -> str:
+def _equal(code: Code, left: Value, right: Value) -> Operand:
     if _both_text(left, right) and Seq in (type(left), type(right)):
         return _equal_rows(code, _letters(code, left), _letters(code, right))
     if isinstance(left, Opt | Box) or (not isinstance(right, Opt | Box) and _needs_cases(code, left, right)):
@@ -118,14 +120,14 @@ def _equal(code: Code, left: Value, right: Value) -> str:
     if (answer := by_either(code, "__eq__", "__eq__", left, right, compares=True)) is not None:
         same = truth(code, answer)
         if isinstance(left, Obj) and isinstance(right, Obj):
-            code.require(code.either(same, code.op(f"icmp ne ptr {left.pointer}, {right.pointer}")), _UNLIKE_ITSELF)
+            code.require(code.either(same, code.test("ne", left.pointer, right.pointer)), _UNLIKE_ITSELF)
         return same
     left, right = _as_builtin(left), _as_builtin(right)
     if is_scalar(left) and is_scalar(right):
         return _equal_scalars(code, left, right)
     families = _family(left), _family(right)
     if families[0] is not families[1]:
-        return "false"
+        return False
     if families[0] is range:
         raise Unsupported("comparing ranges")
     return _equal_rows(code, left, right) if families[0] in (tuple, list) else identical(code, left, right)
@@ -144,14 +146,12 @@ def _as_builtin(value: Value) -> Value:
     return value
 
 
-def _equal_scalars(code: Code, one: Value, other: Value) -> str:
+def _equal_scalars(code: Code, one: Value, other: Value) -> Operand:
     if not is_open(one) and not is_open(other) and (class_of(one) in (int, bool)) != (class_of(other) in (int, bool)):
         if float not in (class_of(one), class_of(other)):
-            return "false"
+            return False
     if pair := common(code, one, other):
-        shape, first, second = pair
-        test = "fcmp oeq double" if shape.kind == "float" else f"icmp eq i{8 * shape.size}"
-        return code.op(f"{test} {first}, {second}")
+        return code.test("eq", *pair)
     left, right = as_num(code, one), as_num(code, other)
     kinds = {left.kind, right.kind}
     if kinds <= {"bool", "int"}:
@@ -169,14 +169,14 @@ def _family(value: Value) -> type:
     return tuple if issubclass(cls, tuple) else cls
 
 
-def _equal_rows(code: Code, left: Value, right: Value) -> str:
+def _equal_rows(code: Code, left: Value, right: Value) -> Operand:
     firsts, seconds, merge = fields_of(left), fields_of(right), Merge(code)
 
     def compare(first: Value, second: Value) -> None:
         code.when(code.negate(equal(code, first, second)), lambda: merge.add(Const(False)))
 
     if firsts is not None and seconds is not None and all(isinstance(one, Num | Const) for one in firsts + seconds):
-        same = "true" if len(firsts) == len(seconds) else "false"
+        same: Operand = len(firsts) == len(seconds)
         for first, second in zip(firsts, seconds):
             same = code.both(same, equal(code, first, second))
         return same
@@ -187,7 +187,7 @@ def _equal_rows(code: Code, left: Value, right: Value) -> str:
         few = [len(fields) for fields in (firsts, seconds) if fields is not None and len(fields) <= 8]
         if few:
             for index in range(min(few)):
-                compare(ones[1](str(index)), others[1](str(index)))
+                compare(ones[1](index), others[1](index))
         else:
             code.repeat(ones[0], lambda index: compare(ones[1](index), others[1](index)))
 
@@ -196,16 +196,16 @@ def _equal_rows(code: Code, left: Value, right: Value) -> str:
     return truth(code, merge.finish())
 
 
-def _indexed(code: Code, row: Value) -> tuple[str, Callable[[str], Value]]:
+def _indexed(code: Code, row: Value) -> tuple[Operand, Callable[[Any], Value]]:
     """A row's length, and how to get an item. A short one's index must be a literal."""
     fields = fields_of(row)
     if fields is not None and len(fields) <= 8:
-        return str(len(fields)), lambda index: fields[int(index)]
+        return len(fields), lambda index: fields[index]
     items = view(code, row)
     return items.length, lambda index: item_at(code, items, index)
 
 
-def ordered(code: Code, name: str, left: Value, right: Value) -> str:
+def ordered(code: Code, name: str, left: Value, right: Value) -> Operand:
     if isinstance(left, Const) and isinstance(right, Const):
         return truth(code, fold(code, getattr(operator, _ORDERS[name]), left.thing, right.thing))
     if isinstance(left, Box | Obj) or isinstance(right, Box | Obj):
@@ -213,7 +213,7 @@ def ordered(code: Code, name: str, left: Value, right: Value) -> str:
     return _ordered(code, name, left, right)
 
 
-def _ordered(code: Code, name: str, left: Value, right: Value) -> str:
+def _ordered(code: Code, name: str, left: Value, right: Value) -> Operand:
     relation = _ORDERS[name]
     if ranks := _ranks(code, left, right):
         return code.test(f"s{relation}", *ranks)
@@ -236,13 +236,11 @@ def _ordered(code: Code, name: str, left: Value, right: Value) -> str:
             code.fail("TypeError")
         return _ordered_rows(code, name, left, right)
     if pair := common(code, left, right):
-        shape, first, second = pair
-        test = f"fcmp o{relation} double" if shape.kind == "float" else f"icmp s{relation} i{8 * shape.size}"
-        return code.op(f"{test} {first}, {second}")
+        return code.test(f"s{relation}", *pair)
     return code.test(f"s{relation}", exact(code, left), exact(code, right))
 
 
-def _ranks(code: Code, left: Value, right: Value) -> tuple[str, str] | None:
+def _ranks(code: Code, left: Value, right: Value) -> tuple[Operand, Operand] | None:
     """For constant strings, their places in alphabetical order."""
     if not all(
         is_text(one) and (isinstance(one, Num) or class_of(one) is str and is_scalar(one)) for one in (left, right)
@@ -255,7 +253,7 @@ def _ranks(code: Code, left: Value, right: Value) -> tuple[str, str] | None:
     return exact(code, item_at(code, table, numbers[0].operand)), exact(code, item_at(code, table, numbers[1].operand))
 
 
-def _ordered_rows(code: Code, name: str, left: Value, right: Value) -> str:
+def _ordered_rows(code: Code, name: str, left: Value, right: Value) -> Operand:
     """The first items that differ decide; if none do, the lengths decide."""
     merge = Merge(code)
 
@@ -267,11 +265,11 @@ def _ordered_rows(code: Code, name: str, left: Value, right: Value) -> str:
     if firsts is not None and seconds is not None:
         for pair in zip(firsts, seconds):
             code.run(decide, *pair)
-        lengths = str(len(firsts)), str(len(seconds))
+        lengths: tuple[Operand, Operand] = len(firsts), len(seconds)
     else:
         ones, others = view(code, left), view(code, right)
         lengths = ones.length, others.length
-        shorter = code.llvm("smin.i64", "i64", f"i64 {ones.length}", f"i64 {others.length}")
+        shorter = code.binary(ops.MIN, ones.length, others.length)
         code.repeat(shorter, lambda index: decide(item_at(code, ones, index), item_at(code, others, index)))
     code.run(lambda: merge.add(boolean(ordered(code, name, *map(integer, lengths)))))
     return truth(code, merge.finish())

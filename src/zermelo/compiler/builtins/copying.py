@@ -31,6 +31,7 @@ from zermelo.compiler.frontend.values import (
     lift,
     shape_of,
 )
+from zermelo.compiler.ir.operands import Operand
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import item_at, new_list, view
 from zermelo.compiler.lowering.thawing import thawed
@@ -69,7 +70,7 @@ def _clone(code: Code, value: Obj) -> Obj:
     require_no_lost_cache(code, value)
     twin = objects.blank(code, value.cls)
     code.move(twin.pointer, value.pointer, objects.size(code, value.cls))
-    code.put(twin.pointer, str(OWN))
+    code.put(twin.pointer, OWN)
     return twin
 
 
@@ -101,7 +102,7 @@ class _Memo:
     """What a `__deepcopy__` is given. It can only be passed on."""
 
 
-def _copied(code: Code, value: Value, walk: str) -> Value:
+def _copied(code: Code, value: Value, walk: Operand) -> Value:
     if isinstance(value, Fn) or _is_flat(code, shape_of(code, value)):
         return value
     if isinstance(value, Box | Obj):
@@ -110,7 +111,7 @@ def _copied(code: Code, value: Value, walk: str) -> Value:
     return _by_kind(code, value, walk)
 
 
-def _by_kind(code: Code, value: Value, walk: str) -> Value:
+def _by_kind(code: Code, value: Value, walk: Operand) -> Value:
     if is_open(value):
         return cases(code, value, lambda one: _copied(code, one, walk))
     site, cls = code.site, class_of(value)
@@ -134,12 +135,12 @@ def _by_kind(code: Code, value: Value, walk: str) -> Value:
     return twin if cls is list else frozen(code, twin)
 
 
-def _part(code: Code, value: Value, walk: str, site: Hashable) -> Value:
+def _part(code: Code, value: Value, walk: Operand, site: Hashable) -> Value:
     code.site = site
     return _copied(code, value, walk)
 
 
-def _copied_object(code: Code, value: Obj, walk: str) -> Value:
+def _copied_object(code: Code, value: Obj, walk: Operand) -> Value:
     site, twin = code.site, _clone(code, value)
 
     def deepen(name: str) -> None:

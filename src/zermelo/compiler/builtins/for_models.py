@@ -7,13 +7,13 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from zermelo.compiler.backend.coroutines import ENDED, RUNNING, YIELDED
 from zermelo.compiler.builtins import lists
 from zermelo.compiler.builtins.hashes import is_simple
 from zermelo.compiler.builtins.registry import rewrites
 from zermelo.compiler.builtins.sequences import frozen
 from zermelo.compiler.folding import remembered
 from zermelo.compiler.frontend.flow import cases
+from zermelo.compiler.frontend.routines import ENDED, RUNNING, YIELDED
 from zermelo.compiler.frontend.values import (
     NONE,
     Const,
@@ -28,8 +28,10 @@ from zermelo.compiler.frontend.values import (
     is_text,
     shape_of,
 )
+from zermelo.compiler.ir import operations as ops
+from zermelo.compiler.ir.operands import F64, I64, PTR, Data, Operand, Slot
 from zermelo.compiler.lowering import arena
-from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.code import ARENA, Code
 from zermelo.compiler.lowering.storage import converted, load, new_list, store, view
 from zermelo.compiler.regex_programs import program_for
 from zermelo.compiler.runtime import primitives
@@ -108,7 +110,7 @@ def _take_over(code: Code, target: Value, source: Value) -> Value:
 @rewrites(primitives.same_items)
 def _same_items(code: Code, one: Value, other: Value) -> Value:
     first, second = view(code, one), view(code, other)
-    same = code.op(f"icmp eq ptr {first.pointer}, {second.pointer}")
+    same = code.test("eq", first.pointer, second.pointer)
     return boolean(code.both(same, code.test("eq", first.length, second.length)))
 
 
@@ -124,11 +126,11 @@ def _pairs(code: Code, named: Rec) -> Value:
 
 @rewrites(primitives.resumed)
 def _resumed(code: Code, address: Value) -> Value:
-    control = code.op(f"inttoptr i64 {exact(code, address)} to ptr")
+    control = code.reinterpreted(exact(code, address), PTR)
 
     def resume() -> None:
-        code.put(control, str(RUNNING))
-        code.llvm("coro.resume", "void", f"ptr {code.get(code.at(control, WORD), 'ptr')}")
+        code.put(control, RUNNING)
+        code.do(ops.RESUME, code.get(code.at(control, WORD), PTR))
         status = code.get(control)
         failed = code.test("slt", status, 0)
         code.put(control, code.pick(failed, ENDED, status))
@@ -159,7 +161,7 @@ def _like(code: Code, items: Value, item: Value) -> Value:
 
 
 def _converted(code: Code, item: Value, shape: Shape) -> Value:
-    place = code.local(f"[{size_of(shape)} x i8]")
+    place = Slot(size_of(shape))
     store(code, place, shape, item)
     return load(code, place, shape)
 
@@ -194,29 +196,29 @@ def asked(code: Code, function: Const, result: Const, *numbers: Value) -> Value:
     if not all(bare or class_of(one) is int for bare, one in zip(floats, numbers)):
         raise Unsupported(f"this call to {function.thing.__name__}()")
     address = _callback(function.thing, result.thing, "".join("d" if bare else "q" for bare in floats))[0]
-    key = [code.get(code.constant(address, linked=True)), "0", "0"]
+    key = [code.get(Data(address, linked=True)), 0, 0]
     for place, (bare, one) in enumerate(zip(floats, numbers), 1):
-        key[place] = code.op(f"bitcast double {as_num(code, one).operand} to i64") if bare else exact(code, one)
+        key[place] = code.reinterpreted(as_num(code, one).operand, I64) if bare else exact(code, one)
     entry = _entry_for(code, key)
 
     def ask_python() -> None:
-        for place, word in enumerate(("0", *key[1:])):
+        for place, word in enumerate((0, *key[1:])):
             code.put(code.at(entry, place, WORD), word)
-        done = code.op(f"call i64 {code.op(f'inttoptr i64 {key[0]} to ptr')}(ptr {entry})")
+        done = code.emit(ops.CALL, I64, code.reinterpreted(key[0], PTR), entry)
         code.require(code.test("ne", done, 0), f"a result of {function.thing.__name__}() that is no 64-bit number")
         code.put(entry, key[0])
 
     differences = (code.test("ne", code.get(code.at(entry, place, WORD)), word) for place, word in enumerate(key))
     code.when(functools.reduce(code.either, differences), ask_python)
     if result.thing is float:
-        return Rec(float, (Num("float", code.get(code.at(entry, 3, WORD), "double")),))
+        return Rec(float, (Num("float", code.get(code.at(entry, 3, WORD), F64)),))
     top, bottom = (Num("int", code.get(code.at(entry, place, WORD))) for place in (3, 4))
     return top if result.thing is int else Rec(Fraction, (top, bottom))
 
 
-def _entry_for(code: Code, key: list[str]) -> str:
-    stirred = "0"
+def _entry_for(code: Code, key: list[Operand]) -> Operand:
+    stirred: Operand = 0
     for word in key:
-        stirred = code.op(f"mul i64 {code.op(f'xor i64 {stirred}, {word}')}, {0x1E3779B97F4A7C15}")
-        stirred = code.op(f"xor i64 {stirred}, {code.op(f'lshr i64 {stirred}, 40')}")
-    return code.at(code.at("%arena", arena.ANSWERS), code.op(f"and i64 {stirred}, {_ENTRIES - 1}"), _ENTRY)
+        stirred = code.mul(code.binary(ops.XOR, stirred, word), 0x1E3779B97F4A7C15)
+        stirred = code.binary(ops.XOR, stirred, code.binary(ops.LSHR, stirred, 40))
+    return code.at(code.at(ARENA, arena.ANSWERS), code.masked(stirred, _ENTRIES - 1), _ENTRY)

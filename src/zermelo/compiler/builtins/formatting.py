@@ -76,7 +76,7 @@ def formatted(code: Code, value: Value, spec: Value = _NOTHING) -> Value:
         raise Unsupported(f"the format {spec.thing!r}")
     text = invoke(code, strings.digits, value, Const(_BASES[parts["kind"]])) if number else value
     if parts["sign"]:
-        code.require(str(number).lower(), ValueError)
+        code.require(number, ValueError)
         text = invoke(code, strings.signed, text)
     width, align = Const(int(parts["width"] or 0)), parts["align"] or "<>"[number]
     if parts["zero"] and number and not parts["align"]:

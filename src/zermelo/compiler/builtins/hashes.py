@@ -24,6 +24,8 @@ from zermelo.compiler.frontend.values import (
     integer,
     shape_of,
 )
+from zermelo.compiler.ir import operations as ops
+from zermelo.compiler.ir.operands import I1, I32, I64, PTR, Data, Operand
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import as_long, copied, item_at, view
 from zermelo.compiler.shapes import (
@@ -44,7 +46,7 @@ MODULUS = (1 << 61) - 1
 _PRIMES = 11400714785074694791, 14029467366897019727, 2870177450012600261  # xxHash's first, second and fifth
 
 
-def hashed(code: Code, value: Value) -> str:
+def hashed(code: Code, value: Value) -> Operand:
     if isinstance(value, Const):
         return _of_constant(code, value.thing)
     if isinstance(value, Num):
@@ -63,7 +65,7 @@ def _of_any(code: Code, value: Value) -> Value:
     return integer(_of_text(code, value) if isinstance(value, Seq) else _of_aggregate(code, value))
 
 
-def _of_aggregate(code: Code, value: Value) -> str:
+def _of_aggregate(code: Code, value: Value) -> Operand:
     cls = class_of(value)
     if cls.__hash__ is None:
         code.fail("TypeError")
@@ -81,35 +83,35 @@ def _hash_or_minus_one(thing: Any) -> int:
         return -1
 
 
-def _of_constant(code: Code, thing: Any) -> str:
+def _of_constant(code: Code, thing: Any) -> Operand:
     found = _hash_or_minus_one(thing)
     if found == -1:
         code.fail("TypeError")
-    return str(found) if type(thing) in (int, bool) else code.get(code.constant(struct.pack("q", found), linked=True))
+    return found if type(thing) in (int, bool) else code.get(Data(struct.pack("q", found), linked=True))
 
 
-def _not_minus_one(code: Code, number: str) -> str:
+def _not_minus_one(code: Code, number: Operand) -> Operand:
     return code.pick(code.test("eq", number, -1), -2, number)
 
 
-def _of_scalar(code: Code, value: Num) -> str:
+def _of_scalar(code: Code, value: Num) -> Operand:
     if value.kind == "mixed":
-        number, odd = code.op(f"ashr i64 {value.operand}, 1"), code.op(f"trunc i64 {value.operand} to i1")
+        number, odd = code.binary(ops.ASHR, value.operand, 1), code.resized(value.operand, I1)
         atom, whole = Num("atom", number, value.atoms), Num("int", number)
         return exact(code, choose(code, odd, *(functools.partial(_hash_value, code, one) for one in (atom, whole))))
     if value.kind == "atom":
         things, count = code.alphabet.things, max(value.atoms, default=0) + 1
         hashes = [_hash_or_minus_one(things[atom]) if atom in value.atoms else 0 for atom in range(count)]
-        found = code.get(code.at(code.constant(struct.pack(f"{count}q", *hashes), linked=True), value.operand, WORD))
-        code.require(code.test("ne", found, -1) if -1 in hashes else "true", "TypeError")
+        found = code.get(code.at(Data(struct.pack(f"{count}q", *hashes), linked=True), value.operand, WORD))
+        code.require(code.test("ne", found, -1) if -1 in hashes else True, "TypeError")
         return found
     if value.kind == "long":
         return _not_minus_one(code, _long_remainder(code, as_long(code, value)))
     number = exact(code, value)
-    small = code.llvm("expect.i1", "i1", f"i1 {code.test('ult', number, MODULUS)}", "i1 true")
+    small = code.unary(ops.USUALLY, code.test("ult", number, MODULUS))
 
     def reduced() -> Value:
-        return Num("int", _not_minus_one(code, code.op(f"srem i64 {number}, {MODULUS}")))
+        return Num("int", _not_minus_one(code, code.binary(ops.REM, number, MODULUS)))
 
     return exact(code, choose(code, small, lambda: Num("int", number), reduced))
 
@@ -118,34 +120,34 @@ def _hash_value(code: Code, value: Value) -> Value:
     return integer(hashed(code, value))
 
 
-def _long_remainder(code: Code, number: str) -> str:
+def _long_remainder(code: Code, number: Operand) -> Operand:
     """By adding the 61-bit digits, since a 128-bit division would be a call to a library."""
-    size = code.llvm("abs.i128", "i128", f"i128 {number}", "i1 false")
-    total = "0"
+    size = code.unary(ops.ABS, number)
+    total: Operand = 0
     for shift in (0, 61, 122):
-        digit = code.op(f"trunc i128 {code.op(f'lshr i128 {size}, {shift}')} to i64")
-        total = code.add(total, code.op(f"and i64 {digit}, {MODULUS}"))
-    rest = code.op(f"urem i64 {total}, {MODULUS}")
-    return code.pick(code.op(f"icmp slt i128 {number}, 0"), code.op(f"sub i64 0, {rest}"), rest)
+        digit = code.resized(code.binary(ops.LSHR, size, shift), I64)
+        total = code.add(total, code.masked(digit, MODULUS))
+    rest = code.binary(ops.UREM, total, MODULUS)
+    return code.pick(code.test("slt", number, 0), code.sub(0, rest), rest)
 
 
-def _of_tuple(code: Code, value: Value) -> str:
+def _of_tuple(code: Code, value: Value) -> Operand:
     first, second, fifth = _PRIMES
-    total, fields = code.counter(str(fifth)), fields_of(value)
+    total, fields = code.counter(fifth), fields_of(value)
 
     def mix(item: Value) -> None:
-        added = code.add(code.op(f"mul i64 {hashed(code, item)}, {second}"), code.get(total))
-        turned = code.llvm("fshl.i64", "i64", f"i64 {added}", f"i64 {added}", "i64 31")
-        code.put(total, code.op(f"mul i64 {turned}, {first}"))
+        added = code.add(code.mul(hashed(code, item), second), code.get(total))
+        turned = code.binary(ops.ROTATE, added, 31)
+        code.put(total, code.mul(turned, first))
 
     if fields is None:
         items = view(code, value)
         code.repeat(count := items.length, lambda index: mix(item_at(code, items, index)))
     else:
-        count = str(len(fields))
+        count = len(fields)
         for field in fields:
             mix(field)
-    found = code.add(code.get(total), code.op(f"xor i64 {count}, {fifth ^ 3527539}"))
+    found = code.add(code.get(total), code.binary(ops.XOR, count, fifth ^ 3527539))
     return code.pick(code.test("eq", found, -1), 1546275796, found)
 
 
@@ -156,23 +158,23 @@ def _string_hasher() -> bytes:
     return ctypes.string_at(definition, WORD)
 
 
-def _of_text(code: Code, text: Seq) -> str:
+def _of_text(code: Code, text: Seq) -> Operand:
     """CPython hashes a string's own bytes, which are one, two or four a letter."""
     letters, most = Seq(tuple, text.item, text.pointer, text.length), code.counter()
     code.repeat(
         text.length,
-        lambda at: code.put(most, code.op(f"or i64 {code.get(most)}, {exact(code, item_at(code, letters, at))}")),
+        lambda at: code.put(most, code.binary(ops.OR, code.get(most), exact(code, item_at(code, letters, at)))),
     )
     widest = code.get(most)
     step = code.pick(code.test("ult", widest, 1 << 8), 1, code.pick(code.test("ult", widest, 1 << 16), 2, 4))
     data = copied(code, tuple, INTEGERS[4], [letters], spare=1).pointer
 
-    def narrow(at: str) -> None:
-        code.put(code.at(data, code.op(f"mul i64 {at}, {step}")), code.get(code.at(data, at, 4), "i32"), "i32")
+    def narrow(at: Operand) -> None:
+        code.put(code.at(data, code.mul(at, step)), code.get(code.at(data, at, 4), I32), I32)
 
     code.repeat(text.length, narrow)
-    hasher = code.get(code.constant(_string_hasher(), linked=True), "ptr")
-    found = code.op(f"call i64 {hasher}(ptr {data}, i64 {code.op(f'mul i64 {text.length}, {step}')})")
+    hasher = code.get(Data(_string_hasher(), linked=True), PTR)
+    found = code.emit(ops.CALL, I64, hasher, data, code.mul(text.length, step))
     return code.pick(code.test("eq", text.length, 0), 0, _not_minus_one(code, found))
 
 

@@ -7,13 +7,17 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from zermelo.compiler.frontend.values import Const, Num, Value, as_int, as_num, class_of, exact
+from zermelo.compiler.ir import operations as ops
+from zermelo.compiler.ir.operands import I64, I128, Literal, Operand, as_type, type_of
 from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.failures import OVERFLOW
 from zermelo.compiler.lowering.storage import as_long, converted
 from zermelo.compiler.shapes import FLOAT, LONG, Scalar
 
-_RING = {"Add": "add", "Sub": "sub", "Mult": "mul"}
-_BITS = {"BitAnd": "and", "BitOr": "or", "BitXor": "xor"}
-_WRAPPING = {**_RING, **_BITS, "LShift": "shl", "RShift": "ashr"}
+_RING = {"Add": ops.ADD, "Sub": ops.SUB, "Mult": ops.MUL}
+_BITS = {"BitAnd": ops.AND, "BitOr": ops.OR, "BitXor": ops.XOR}
+_WRAPPING = {**_RING, **_BITS, "LShift": ops.SHL, "RShift": ops.ASHR}
+_OF_FLOATS = {**_RING, "Div": ops.DIV}
 
 
 def _is_long(value: Value) -> bool:
@@ -22,28 +26,26 @@ def _is_long(value: Value) -> bool:
     return isinstance(value, Num) and value.kind == "long"
 
 
-def common(code: Code, left: Value, right: Value) -> tuple[Scalar, str, str] | None:
+def common(code: Code, left: Value, right: Value) -> tuple[Operand, Operand] | None:
     """Both operands as floats or as wider integers, if either is one."""
     for one in (left, right):
         if isinstance(one, Num) and one.kind in ("float", "wide"):
             shape = Scalar(one.kind, one.size)
-            return shape, converted(code, as_num(code, left), shape), converted(code, as_num(code, right), shape)
-    return (LONG, as_long(code, left), as_long(code, right)) if _is_long(left) or _is_long(right) else None
+            return converted(code, as_num(code, left), shape), converted(code, as_num(code, right), shape)
+    return (as_long(code, left), as_long(code, right)) if _is_long(left) or _is_long(right) else None
 
 
 def arithmetic(code: Code, name: str, left: Value, right: Value, wrapping: bool = False) -> Value:
     """`wrapping` is for kernels, which hash with overflow and may use floats."""
     if name == "Div":
         left = Num("float", converted(code, as_num(code, left), FLOAT))
-    if any(isinstance(one, Num) and one.kind in ("float", "wide") for one in (left, right)):
-        shape, first, second = common(code, left, right) or (FLOAT, "", "")
-        if shape.kind == "float":
-            return Num("float", code.op(f"f{(_RING | {'Div': 'div'})[name]} double {first}, {second}"))
-        return Num("wide", code.op(f"{_WRAPPING[name]} i{8 * shape.size} {first}, {second}"), size=shape.size)
+    for one in (left, right):
+        if isinstance(one, Num) and one.kind in ("float", "wide") and (pair := common(code, left, right)):
+            return _like(one, code.binary((_OF_FLOATS if one.kind == "float" else _WRAPPING)[name], *pair))
     if name in _BITS and class_of(left) is bool and class_of(right) is bool:
-        return Num("bool", code.op(f"{_BITS[name]} i1 {as_num(code, left).operand}, {as_num(code, right).operand}"))
+        return Num("bool", code.binary(_BITS[name], as_num(code, left).operand, as_num(code, right).operand))
     if wrapping and name in _WRAPPING:
-        return Num("int", code.op(f"{_WRAPPING[name]} i64 {exact(code, left)}, {exact(code, right)}"))
+        return Num("int", code.binary(_WRAPPING[name], exact(code, left), exact(code, right)))
     if name not in _CHECKED:
         code.fail("TypeError")
     result = _CHECKED[name](code, name, *_operands(code, name, left, right, wrapping))
@@ -66,89 +68,70 @@ def _lengthened(code: Code, value: Value) -> Num:
         return value
     if isinstance(value, Const) and type(value.thing) is int:
         low = (value.thing + (1 << 127)) % (1 << 128) - (1 << 127)
-        return Num("long", str(low), spilled=str(low != value.thing).lower(), size=LONG.size)
+        return Num("long", Literal(I128, low), spilled=low != value.thing, size=LONG.size)
     return Num("long", as_long(code, value), size=LONG.size)
 
 
-def _type(number: Num) -> str:
-    return f"i{8 * number.size}"
-
-
-def _whole(code: Code, number: Num) -> str:
+def _whole(code: Code, number: Num) -> Operand:
     return as_long(code, number) if number.kind == "long" else exact(code, number)
 
 
-def _test(code: Code, relation: str, like: Num, left: str, right: str | int) -> str:
-    return code.op(f"icmp {relation} {_type(like)} {left}, {right}")
-
-
-def _like(number: Num, operand: str, spilled: str = "false") -> Num:
+def _like(number: Num, operand: Operand, spilled: Operand = False) -> Num:
     return Num(number.kind, operand, spilled=spilled, size=number.size)
 
 
 def _ring(code: Code, name: str, left: Num, right: Num) -> Num:
-    kind = _type(left)
-    pair = f"{{{kind}, i1}}"
-    both = code.llvm(f"s{_RING[name]}.with.overflow.{kind}", pair, f"{kind} {left.operand}", f"{kind} {right.operand}")
-    spilled = code.either(code.op(f"extractvalue {pair} {both}, 1"), code.either(left.spilled, right.spilled))
-    return _like(left, code.op(f"{_RING[name]} {kind} {left.operand}, {right.operand}"), spilled)
+    overflows = code.overflows(_RING[name], left.operand, right.operand)
+    spilled = code.either(overflows, code.either(left.spilled, right.spilled))
+    return _like(left, code.binary(_RING[name], left.operand, right.operand), spilled)
 
 
 def _bits(code: Code, name: str, left: Num, right: Num) -> Num:
     spilled = code.either(left.spilled, right.spilled)
-    if name == "BitAnd" and spilled != "false":
+    if name == "BitAnd" and spilled is not False:
         # An exact mask that is not negative clears every bit past the word, which is how bitboards stay exact.
         for mask in (left, right):
-            spilled = code.both(spilled, code.either(mask.spilled, _test(code, "slt", mask, mask.operand, 0)))
-    return _like(left, code.op(f"{_BITS[name]} {_type(left)} {left.operand}, {right.operand}"), spilled)
+            spilled = code.both(spilled, code.either(mask.spilled, code.test("slt", mask.operand, 0)))
+    return _like(left, code.binary(_BITS[name], left.operand, right.operand), spilled)
 
 
 def _shift(code: Code, name: str, left: Num, right: Num) -> Num:
-    kind, last, count = _type(left), 8 * left.size - 1, _whole(code, right)
-    code.require(_test(code, "sge", left, count, 0), ValueError)
-    far = _test(code, "sgt", left, count, last)
-    count = code.pick(far, last, count, kind)
+    last, count = 8 * left.size - 1, _whole(code, right)
+    code.require(code.test("sge", count, 0), ValueError)
+    far = code.test("sgt", count, last)
+    count = code.pick(far, last, count)
     if name == "RShift":
-        return _like(left, code.op(f"ashr {kind} {_whole(code, left)}, {count}"))
-    low = code.pick(far, 0, code.op(f"shl {kind} {left.operand}, {count}"), kind)
-    lost = _test(code, "ne", left, code.op(f"ashr {kind} {low}, {count}"), left.operand)
+        return _like(left, code.binary(ops.ASHR, _whole(code, left), count))
+    low = code.pick(far, 0, code.binary(ops.SHL, left.operand, count))
+    lost = code.test("ne", code.binary(ops.ASHR, low, count), left.operand)
     return _like(left, low, code.either(lost, left.spilled))
 
 
 def _divide(code: Code, name: str, left: Num, right: Num) -> Num:
-    kind, top, bottom = _type(left), _whole(code, left), _whole(code, right)
-    code.require(_test(code, "ne", left, bottom, 0), ZeroDivisionError)
-    least = _test(code, "eq", left, top, -(1 << 8 * left.size - 1))
-    code.require(code.negate(code.both(least, _test(code, "eq", left, bottom, -1))), f"an integer past {kind[1:]} bits")
-    quotient = code.op(f"sdiv i64 {top}, {bottom}") if left.kind == "int" else _long_quotient(code, top, bottom)
-    rest = code.op(f"sub {kind} {top}, {code.op(f'mul {kind} {quotient}, {bottom}')}")
+    top, bottom = _whole(code, left), _whole(code, right)
+    code.require(code.test("ne", bottom, 0), ZeroDivisionError)
+    overflows = code.both(code.test("eq", top, -(1 << 8 * left.size - 1)), code.test("eq", bottom, -1))
+    code.require(code.negate(overflows), OVERFLOW if left.kind == "int" else "an integer past 128 bits")
+    quotient = code.binary(ops.DIV, top, bottom)
+    rest = code.sub(top, code.mul(quotient, bottom))
+
     # The machine rounds toward zero, and Python toward minus infinity.
-    opposite = _test(code, "slt", left, code.op(f"xor {kind} {rest}, {bottom}"), 0)
-    adjust = code.both(_test(code, "ne", left, rest, 0), opposite)
-    start, step = (rest, bottom) if name == "Mod" else (quotient, "-1")
-    return _like(left, code.op(f"add {kind} {start}, {code.pick(adjust, step, 0, kind)}"))
-
-
-def _long_quotient(code: Code, top: str, bottom: str) -> str:
-    """LLVM leaves a 128-bit division to a library that may not be loaded, but writes a wider one out itself."""
-    wider = [code.op(f"sext i128 {operand} to i192") for operand in (top, bottom)]
-    slots = [code.local("i192") for _ in wider]
-    for slot, operand in zip(slots, wider):
-        code.do(f"store volatile i192 {operand}, ptr {slot}")  # or the optimiser narrows it again
-    first, second = (code.op(f"load volatile i192, ptr {slot}") for slot in slots)
-    return code.op(f"trunc i192 {code.op(f'sdiv i192 {first}, {second}')} to i128")
+    opposite = code.test("slt", code.binary(ops.XOR, rest, bottom), 0)
+    adjust = code.both(code.test("ne", rest, 0), opposite)
+    start, step = (rest, bottom) if name == "Mod" else (quotient, as_type(-1, type_of(top)))
+    return _like(left, code.add(start, code.pick(adjust, step, 0)))
 
 
 def _power(code: Code, name: str, left: Num, right: Num) -> Num:
-    kind, bits, count = _type(left), 8 * left.size, exact(code, right)
+    kind, count = type_of(left.operand), exact(code, right)
     base = _like(left, _whole(code, left))
     code.require(code.test("sge", count, 0), "a negative power of an integer")
     # With more factors than bits only 0, 1 and -1 still fit, and for them only the parity matters.
-    count = code.pick(code.test("sgt", count, bits + 1), code.add(code.op(f"and i64 {count}, 1"), bits), count)
-    total = code.counter("1", kind)
+    count = code.pick(code.test("sgt", count, kind.bits + 1), code.add(code.masked(count, 1), kind.bits), count)
+    total = code.counter(as_type(1, kind))
 
-    def multiply(_: str) -> None:
-        code.put(total, _whole(code, _ring(code, "Mult", _like(left, code.get(total, kind)), base)), kind)
+    def multiply(_: Operand) -> None:
+        code.put(total, _whole(code, _ring(code, "Mult", _like(left, code.get(total, kind)), base)))
 
     code.repeat(count, multiply)
     return _like(left, code.get(total, kind))
@@ -170,20 +153,14 @@ def whole_number(code: Code, value: Value) -> Num:
 
 def magnitude(code: Code, value: Value) -> Num:
     if isinstance(value, Num) and value.kind == "float":
-        return Num("float", code.llvm("fabs.f64", "double", f"double {value.operand}"))
+        return Num("float", code.unary(ops.ABS, value.operand))
     number = whole_number(code, value)
-    kind, operand = _type(number), _whole(code, number)
-    found = code.llvm(f"abs.{kind}", kind, f"{kind} {operand}", "i1 false")
-    return _like(number, found, _test(code, "slt", number, found, 0))
+    found = code.unary(ops.ABS, _whole(code, number))
+    return _like(number, found, code.test("slt", found, 0))
 
 
 def count_bits(code: Code, value: Value, significant: bool) -> Value:
     """`bit_length` if `significant`, or else `bit_count`."""
-    number = magnitude(code, value)
-    kind = _type(number)
-    operand = f"{kind} {_whole(code, number)}"
-    if significant:
-        found = code.op(f"sub {kind} {kind[1:]}, {code.llvm(f'ctlz.{kind}', kind, operand, 'i1 false')}")
-    else:
-        found = code.llvm(f"ctpop.{kind}", kind, operand)
-    return Num("int", exact(code, _like(number, found)))
+    operand = _whole(code, magnitude(code, value))
+    counted = code.resized(code.unary(ops.LEADING_ZEROS if significant else ops.ONES, operand), I64)
+    return Num("int", code.sub(type_of(operand).bits, counted) if significant else counted)

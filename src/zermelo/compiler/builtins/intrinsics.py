@@ -11,6 +11,9 @@ from zermelo.compiler.builtins.registry import rewrites
 from zermelo.compiler.folding import fold
 from zermelo.compiler.frontend.flow import cases
 from zermelo.compiler.frontend.values import NONE, Const, Num, Rec, Ref, Seq, Value, as_num, exact, integer
+from zermelo.compiler.ir import operations as ops
+from zermelo.compiler.ir.operands import I1, I64
+from zermelo.compiler.lowering import arena
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import OUTGROWN, converted
 from zermelo.compiler.runtime.primitives import real as real
@@ -30,7 +33,7 @@ def forget() -> None:
 
 @rewrites(forget)
 def _forget(code: Code) -> Value:
-    code.forget()
+    arena.free_all(code)
     return NONE
 
 
@@ -90,7 +93,7 @@ def words(struct: Any) -> Any:
 
 @rewrites(words)
 def _words(code: Code, struct: Ref) -> Value:
-    return Seq(tuple, INT, struct.pointer, str(struct.struct.key_words))
+    return Seq(tuple, INT, struct.pointer, struct.struct.key_words)
 
 
 def prefetch(struct: Any) -> None:
@@ -99,7 +102,7 @@ def prefetch(struct: Any) -> None:
 
 @rewrites(prefetch)
 def _prefetch(code: Code, struct: Ref) -> Value:
-    code.llvm("prefetch.p0", "void", f"ptr {struct.pointer}", "i32 0", "i32 3", "i32 1")
+    code.do(ops.PREFETCH, struct.pointer)
     return NONE
 
 
@@ -109,8 +112,7 @@ def version(struct: Any) -> Any:
 
 @rewrites(version)
 def _version(code: Code, struct: Ref) -> Value:
-    code.do("fence acquire")
-    return Num("int", code.op(f"load atomic i64, ptr {struct.pointer} acquire, align 8"))
+    return Num("int", code.emit(ops.ACQUIRE, I64, struct.pointer))
 
 
 def claim(struct: Any, seen: int) -> Any:
@@ -120,9 +122,7 @@ def claim(struct: Any, seen: int) -> Any:
 @rewrites(claim)
 def _claim(code: Code, struct: Ref, seen: Value) -> Value:
     old = exact(code, seen)
-    pair = code.op(f"cmpxchg ptr {struct.pointer}, i64 {old}, i64 {code.add(old, 1)} acq_rel monotonic, align 8")
-    code.do("fence release")
-    return Num("bool", code.op(f"extractvalue {{i64, i1}} {pair}, 1"))
+    return Num("bool", code.emit(ops.SWAP_IF, I1, struct.pointer, old, code.add(old, 1)))
 
 
 def publish(struct: Any, counter: int) -> None:
@@ -131,7 +131,7 @@ def publish(struct: Any, counter: int) -> None:
 
 @rewrites(publish)
 def _publish(code: Code, struct: Ref, counter: Value) -> Value:
-    code.do(f"store atomic i64 {exact(code, counter)}, ptr {struct.pointer} release, align 8")
+    code.do(ops.RELEASE, struct.pointer, exact(code, counter))
     return NONE
 
 
@@ -141,4 +141,4 @@ def root(number: float) -> float:
 
 @rewrites(root)
 def _root(code: Code, number: Value) -> Value:
-    return Num("float", code.llvm("sqrt.f64", "double", f"double {converted(code, as_num(code, number), FLOAT)}"))
+    return Num("float", code.unary(ops.SQRT, converted(code, as_num(code, number), FLOAT)))

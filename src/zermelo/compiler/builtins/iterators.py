@@ -28,7 +28,9 @@ from zermelo.compiler.frontend.values import (
     iterator,
     keep,
 )
-from zermelo.compiler.lowering.code import Code, Label
+from zermelo.compiler.ir import operations as ops
+from zermelo.compiler.ir.operands import Label, Operand
+from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import copied
 from zermelo.compiler.runtime import generators
 from zermelo.compiler.runtime.standard_library import all_of
@@ -80,10 +82,10 @@ def _reversed(code: Code, source: Value) -> Value:
     size = length(code, items)
 
     def emit(body: Body) -> None:
-        done, last = code.label(), code.add(size, -1)
+        done, last = Label(), code.add(size, -1)
 
-        def visit(step: str) -> None:
-            index = code.op(f"sub i64 {last}, {step}")
+        def visit(step: Operand) -> None:
+            index = code.sub(last, step)
             if isinstance(items, Lst):
                 code.exit_if(code.test("sge", index, length(code, items)), done)
             body(nth(code, items, index))
@@ -103,7 +105,7 @@ def _enumerate(code: Code, source: Value, start: Value = ZERO) -> Value:
 
         def visit(item: Value) -> None:
             index = code.get(slot)
-            code.put(slot, code.op(f"add nsw nuw i64 {index}, 1"))
+            code.put(slot, code.binary(ops.COUNT_ON, index, 1))
             number = Num("int", index) if first == ZERO else arithmetic(code, "Add", Num("int", index), first)
             body(Rec(tuple, (number, item)))
 
@@ -139,12 +141,12 @@ def _zip(code: Code, first: Value, *rest: Value, strict: Value = FALSE) -> Value
     return iterator(code, emit, start, not flag(strict) and all(map(_is_steady, sources)))
 
 
-def _row(code: Code, columns: list[Value], index: str, done: Label) -> list[Value]:
+def _row(code: Code, columns: list[Value], index: Operand, done: Label) -> list[Value]:
     row = []
     for column in columns:
         if isinstance(column, Rec) and _is_running(column):
             code.exit_if(code.negate(truth(code, ask(code, column, "_step"))), done)
-            row.append(nth(code, column.fields[0], "0"))
+            row.append(nth(code, column.fields[0], 0))
         else:
             code.exit_if(code.test("sge", index, length(code, column)), done)
             row.append(nth(code, column, index))
@@ -153,7 +155,7 @@ def _row(code: Code, columns: list[Value], index: str, done: Label) -> list[Valu
 
 def _zip_driven(code: Code, columns: list[Value], driver: int, site: object, body: Body) -> None:
     """The columns before the iterator are read before it is asked, and those after it only once it has answered."""
-    slot, done, before = code.counter(), code.label(), Variable(code, (site, "before"))
+    slot, done, before = code.counter(), Label(), Variable(code, (site, "before"))
 
     def read_ahead() -> None:
         before.set(Rec(tuple, tuple(_row(code, columns[:driver], code.get(slot), done))))
@@ -203,8 +205,8 @@ def _product(code: Code, *factors: Value, repeat: Value | None = None) -> Value:
         code.require(code.test("sge", exact(code, repeat), 0), ValueError)
         return invoke(code, all_of, binary(code, "Mult", Rec(tuple, tuple(pools)), repeat))
     if repeat is not None:
-        code.require("true" if int(exact(code, repeat)) >= 0 else "false", "ValueError")
-        pools *= int(exact(code, repeat))
+        code.require(code.test("sge", exact(code, repeat), 0), "ValueError")
+        pools *= int(repeat.thing)
 
     def emit(body: Body, chosen: tuple[Value, ...] = ()) -> None:
         if len(chosen) == len(pools):

@@ -41,6 +41,8 @@ from zermelo.compiler.frontend.values import (
     is_open,
     is_text,
 )
+from zermelo.compiler.ir import operations as ops
+from zermelo.compiler.ir.operands import I64
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import copied, view
 from zermelo.compiler.lowering.thawing import thawed
@@ -97,7 +99,7 @@ def _int(code: Code, value: Value, base: Value | None = None) -> Value:
         if is_text(one):
             return invoke(code, strings.parsed, one)
         if isinstance(one, Num) and one.kind == "float":
-            return Num("int", code.op(f"fptosi double {one.operand} to i64"))
+            return Num("int", code.emit(ops.TO_INTEGER, I64, one.operand))
         own = special(one, "__int__")
         return invoke(code, own, one) if own else whole_number(code, one)
 
@@ -119,7 +121,7 @@ def _float(code: Code, value: Value) -> Value:
 @rewrites(range)
 def _range(code: Code, first: Value, stop: Value | None = None, step: Value | None = None) -> Value:
     ends = (ZERO, first) if stop is None else (first, stop)
-    code.require(code.test("ne", exact(code, step), 0) if step else "true", ValueError)
+    code.require(code.test("ne", exact(code, step), 0) if step else True, ValueError)
     return Rec(range, tuple(integer(exact(code, end)) for end in (*ends, step or Const(1))))
 
 
@@ -178,7 +180,7 @@ def _best(relation: str) -> Rewrite:
     def rewrite(code: Code, *items: Value, key: Value = NONE, default: Value | None = None) -> Value:
         if items and isinstance(items[-1], Spread):
             row = joined(code, tuple, [Rec(tuple, items[:-1]), items[-1].items])
-            code.require(code.test("sgt", length(code, row), 1) if default is None else "false", "TypeError")
+            code.require(code.test("sgt", length(code, row), 1) if default is None else False, "TypeError")
             items = (row,)
         if len(items) > 1 and default is not None:
             code.fail("TypeError")
@@ -241,7 +243,7 @@ def _gcd(code: Code, first: Value, second: Value, *rest: Value) -> Value:
         top, bottom = code.get(larger), code.get(smaller)
         code.exit_if(code.test("eq", bottom, 0), done)
         code.put(larger, bottom)
-        code.put(smaller, code.op(f"urem i64 {top}, {bottom}"))
+        code.put(smaller, code.binary(ops.UREM, top, bottom))
     found = Num("int", code.get(larger))
     return _gcd(code, found, *rest) if rest else found
 
@@ -283,7 +285,7 @@ def _pop(code: Code, target: Value, index: Value = LAST) -> Value:
 
 @method("clear", list)
 def _clear(code: Code, target: Value) -> Value:
-    lists.truncate(code, lists.changeable(code, target), "0")
+    lists.truncate(code, lists.changeable(code, target), 0)
     return NONE
 
 

@@ -8,6 +8,9 @@ from zermelo.compiler.builtins.ownership import require_own
 from zermelo.compiler.classes import own_members
 from zermelo.compiler.frontend.protocols import invoke
 from zermelo.compiler.frontend.values import Body, Const, Lst, Num, Rec, Seq, Value, class_of, exact, shape_of
+from zermelo.compiler.ir import operations as ops
+from zermelo.compiler.ir.operands import Operand
+from zermelo.compiler.lowering import arena
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import copied, item_at, new_list, store, view
 from zermelo.compiler.runtime.merge_sort import require_one_order, sort_long
@@ -45,7 +48,7 @@ def letters(text: Seq) -> Seq:
     return Seq(tuple, text.item, text.pointer, text.length)
 
 
-def position(code: Code, key: Value, length: str) -> str:
+def position(code: Code, key: Value, length: Operand) -> Operand:
     """An index, counted from the end if negative, that is known from here on to be in range."""
     index = exact(code, key)
     index = code.pick(code.test("slt", index, 0), code.add(index, length), index)
@@ -53,7 +56,7 @@ def position(code: Code, key: Value, length: str) -> str:
     return index
 
 
-def _put(code: Code, items: Seq, index: str, value: Value) -> None:
+def _put(code: Code, items: Seq, index: Operand, value: Value) -> None:
     store(code, code.at(items.pointer, index, size_of(items.item)), items.item, value)
 
 
@@ -65,8 +68,8 @@ def assign(code: Code, target: Lst, key: Value, value: Value) -> None:
 
 def append(code: Code, target: Lst, value: Value) -> None:
     target.cell.widen(shape_of(code, value))
-    full = code.test("eq", view(code, target).length, code.get(code.at(target.header, 2 * WORD)))
-    code.when(code.llvm("expect.i1", "i1", f"i1 {full}", "i1 false"), lambda: _grow(code, target))
+    has_room = code.test("ne", view(code, target).length, code.get(code.at(target.header, 2 * WORD)))
+    code.when(code.negate(code.unary(ops.USUALLY, has_room)), lambda: _grow(code, target))
     items = view(code, target)
     _put(code, items, items.length, value)
     code.put(code.at(target.header, WORD), code.add(items.length, 1))
@@ -75,9 +78,9 @@ def append(code: Code, target: Lst, value: Value) -> None:
 def _grow(code: Code, target: Lst) -> None:
     items = view(code, target)
     room, step = code.add(code.add(items.length, items.length), _GROWTH), size_of(items.item)
-    pointer = code.allocate(room, step)
-    code.move(pointer, items.pointer, code.op(f"mul i64 {items.length}, {step}"))
-    code.put(target.header, pointer, "ptr")
+    pointer = arena.allocate(code, room, step)
+    code.move(pointer, items.pointer, code.mul(items.length, step))
+    code.put(target.header, pointer)
     code.put(code.at(target.header, 2 * WORD), room)
 
 
@@ -96,19 +99,19 @@ def is_words(code: Code, value: Value) -> bool:
     return isinstance(value, Lst) and value.cell.root is words_cell(code).root
 
 
-def zeros(code: Code, count: str) -> Lst:
+def zeros(code: Code, count: Operand) -> Lst:
     target = new_list(code, words_cell(code))
-    if count == "0":
+    if count == 0:
         return target
-    pointer = code.allocate(count, WORD)
-    code.clear(pointer, code.op(f"mul i64 {count}, {WORD}"))
-    code.put(target.header, pointer, "ptr")
+    pointer = arena.allocate(code, count, WORD)
+    code.fill(pointer, code.mul(count, WORD))
+    code.put(target.header, pointer)
     for field in (1, 2):
         code.put(code.at(target.header, field * WORD), count)
     return target
 
 
-def truncate(code: Code, target: Lst, length: str) -> None:
+def truncate(code: Code, target: Lst, length: Operand) -> None:
     code.put(code.at(target.header, WORD), length)
 
 
@@ -124,11 +127,11 @@ def pop(code: Code, target: Lst, key: Value) -> Value:
     taken, last, step = item_at(code, items, index), code.add(items.length, -1), size_of(items.item)
 
     def close_up() -> None:
-        size = code.op(f"mul i64 {code.op(f'sub i64 {last}, {index}')}, {step}")
+        size = code.mul(code.sub(last, index), step)
         code.move(code.at(items.pointer, index, step), code.at(items.pointer, code.add(index, 1), step), size)
 
     def move_the_front() -> None:
-        code.put(target.header, code.at(items.pointer, 1, step), "ptr")
+        code.put(target.header, code.at(items.pointer, 1, step))
         room = code.at(target.header, 2 * WORD)
         code.put(room, code.add(code.get(room), -1))
 
@@ -138,7 +141,7 @@ def pop(code: Code, target: Lst, key: Value) -> Value:
     return taken
 
 
-def _swap(code: Code, items: Seq, first: str, second: str) -> None:
+def _swap(code: Code, items: Seq, first: Operand, second: Operand) -> None:
     one, other = item_at(code, items, first), item_at(code, items, second)
     _put(code, items, first, other)
     _put(code, items, second, one)
@@ -147,17 +150,15 @@ def _swap(code: Code, items: Seq, first: str, second: str) -> None:
 def reverse(code: Code, target: Lst) -> None:
     items = view(code, target)
     last = code.add(items.length, -1)
-    code.repeat(
-        code.op(f"lshr i64 {items.length}, 1"), lambda i: _swap(code, items, i, code.op(f"sub i64 {last}, {i}"))
-    )
+    code.repeat(code.binary(ops.LSHR, items.length, 1), lambda i: _swap(code, items, i, code.sub(last, i)))
 
 
-def sort_by(code: Code, target: Lst, key: Callable[[Value], Value], descending: str) -> None:
+def sort_by(code: Code, target: Lst, key: Callable[[Value], Value], descending: Operand) -> None:
     """As in Python, each key is worked out once and in order, while the list looks empty."""
     site, items = code.site, copied(code, tuple, target.cell.shape, [target])
-    code.put(code.at(target.header, WORD), "0")
+    code.put(code.at(target.header, WORD), 0)
 
-    def ranked(index: str) -> Value:
+    def ranked(index: Operand) -> Value:
         return Rec(tuple, (key(item_at(code, items, index)), Num("int", index)))
 
     pairs = collect(code, (site, "ranked"), lambda body: code.repeat(items.length, lambda index: body(ranked(index))))
@@ -166,7 +167,7 @@ def sort_by(code: Code, target: Lst, key: Callable[[Value], Value], descending: 
     sort(code, pairs, ranked=True)
     code.when(descending, lambda: reverse(code, pairs))
 
-    def put_back(index: str) -> None:
+    def put_back(index: Operand) -> None:
         source = exact(code, _part(item_at(code, view(code, pairs), index), 1))
         append(code, target, item_at(code, items, source))
 
@@ -207,7 +208,7 @@ def sort(code: Code, target: Lst, ranked: bool = False) -> None:
     def key(item: Value) -> Value:
         return _part(item, 0) if ranked else item
 
-    def sink(start: str) -> None:
+    def sink(start: Operand) -> None:
         slot = code.counter(start)
         with code.looping() as done:
             index = code.get(slot)

@@ -10,6 +10,9 @@ from zermelo.compiler.builtins.ownership import require_own, watch
 from zermelo.compiler.classes import lookup
 from zermelo.compiler.frontend.protocols import invoke, method_among, special
 from zermelo.compiler.frontend.values import NONE, Const, Obj, Value, lift, shape_of
+from zermelo.compiler.ir import operations as ops
+from zermelo.compiler.ir.operands import Operand
+from zermelo.compiler.lowering import arena
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import load, store
 from zermelo.compiler.shapes import OWN, WORD, Cell, Unsupported, size_of
@@ -39,14 +42,14 @@ def size(code: Code, cls: type) -> int:
     return max(_offsets(code, cls))
 
 
-def _place(code: Code, target: Obj, name: str) -> str:
+def _place(code: Code, target: Obj, name: str) -> Operand:
     return code.at(target.pointer, list(_offsets(code, target.cls))[attributes(code, target.cls).index(name)])
 
 
 def blank(code: Code, cls: type) -> Obj:
-    pointer = code.allocate("1", size(code, cls))
-    code.put(pointer, str(OWN))
-    code.put(code.at(pointer, WORD), "0")
+    pointer = arena.allocate(code, 1, size(code, cls))
+    code.put(pointer, OWN)
+    code.put(code.at(pointer, WORD), 0)
     return Obj(cls, pointer)
 
 
@@ -54,12 +57,10 @@ def _bit(code: Code, cls: type, name: str) -> int:
     return 1 << attributes(code, cls).index(name)
 
 
-def has(code: Code, target: Obj, name: str) -> str:
+def has(code: Code, target: Obj, name: str) -> Operand:
     if name not in attributes(code, target.cls):
-        return "false"
-    return code.test(
-        "ne", code.op(f"and i64 {code.get(code.at(target.pointer, WORD))}, {_bit(code, target.cls, name)}"), 0
-    )
+        return False
+    return code.test("ne", code.masked(code.get(code.at(target.pointer, WORD)), _bit(code, target.cls, name)), 0)
 
 
 def get(code: Code, target: Obj, name: str) -> Value:
@@ -75,7 +76,7 @@ def put(code: Code, target: Obj, name: str, value: Value) -> None:
     cell.widen(shape_of(code, value))
     store(code, _place(code, target, name), cell.shape, value)
     bits = code.at(target.pointer, WORD)
-    code.put(bits, code.op(f"or i64 {code.get(bits)}, {_bit(code, target.cls, name)}"))
+    code.put(bits, code.binary(ops.OR, code.get(bits), _bit(code, target.cls, name)))
 
 
 def change(code: Code, target: Obj, name: str, value: Value) -> None:

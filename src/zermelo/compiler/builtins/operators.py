@@ -28,6 +28,7 @@ from zermelo.compiler.frontend.values import (
     lift,
     record,
 )
+from zermelo.compiler.ir.operands import Operand
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import copied, item_shape, new_list, view
 from zermelo.compiler.runtime.floats import quotient
@@ -132,7 +133,7 @@ def joined(code: Code, cls: type, parts: list[Value]) -> Value:
     return copied(code, cls, join_all(item_shape(code, part) for part in parts), parts)
 
 
-def _repeated(code: Code, cls: type, items: Value, count: str) -> Value:
+def _repeated(code: Code, cls: type, items: Value, count: Operand) -> Value:
     row = lists.letters(view(code, items)) if cls is str else items
     result = lists.collect(code, code.site, lambda body: code.repeat(count, lambda _: iterate(code, row, body)))
     return result if cls is list else frozen(code, result, cls)

@@ -22,8 +22,10 @@ from zermelo.compiler.frontend.values import (
     exact,
     is_open,
 )
+from zermelo.compiler.ir import operations as ops
+from zermelo.compiler.ir.operands import Operand
 from zermelo.compiler.lowering import arena
-from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.code import ARENA, Code
 from zermelo.compiler.lowering.storage import mark_of, owner_of
 from zermelo.compiler.shapes import COPIED, OWN, Unsupported
 from zermelo.model.contents import cached_names
@@ -70,29 +72,29 @@ def is_watched(code: Code, value: Lst | Obj) -> bool:
     return isinstance(value, Lst) or value.cls in code.inference.listed("watched")
 
 
-def last_walk(code: Code) -> str:
-    return code.get(code.at("%arena", arena.WALKS))
+def last_walk(code: Code) -> Operand:
+    return code.get(code.at(ARENA, arena.WALKS))
 
 
-def new_walk(code: Code) -> str:
+def new_walk(code: Code) -> Operand:
     """The number of a new walk through some lists and objects."""
     serial = code.add(last_walk(code), 1)
-    code.put(code.at("%arena", arena.WALKS), serial)
+    code.put(code.at(ARENA, arena.WALKS), serial)
     return serial
 
 
-def meet_once(code: Code, value: Lst | Obj, walk: str, fault: str) -> None:
+def meet_once(code: Code, value: Lst | Obj, walk: Operand, fault: str) -> None:
     """Fault if this walk may have met the list or object before."""
     place = mark_of(code, value)
-    mark, stamp = code.get(place), code.op(f"shl i64 {walk}, 2")
-    owner = code.op(f"and i64 {mark}, 3")
+    mark, stamp = code.get(place), code.binary(ops.SHL, walk, 2)
+    owner = code.masked(mark, 3)
     code.require(code.both(code.test("slt", mark, stamp), code.test("ne", owner, COPIED)), fault)
-    code.put(place, code.op(f"or i64 {stamp}, {owner}"))
+    code.put(place, code.binary(ops.OR, stamp, owner))
 
 
-def identical(code: Code, left: Value, right: Value) -> str:
+def identical(code: Code, left: Value, right: Value) -> Operand:
     if isinstance(left, Const) and isinstance(right, Const):
-        return "true" if left.thing is right.thing else "false"
+        return left.thing is right.thing
     if isinstance(left, Const) or (is_open(right) and not is_open(left)):
         left, right = right, left
     if (
@@ -111,9 +113,9 @@ def identical(code: Code, left: Value, right: Value) -> str:
     if first is not second and object not in (first, second):
         if {first, second} == {int, bool}:
             require_no_boolean(code, left if first is int else right)
-        return "false"
+        return False
     if first is object and isinstance(right, Const) and not callable(right.thing):
-        return "false"  # a function or an iterator
+        return False  # a function or an iterator
     return _same_object(code, left, right)
 
 
@@ -123,17 +125,17 @@ def require_no_boolean(code: Code, value: Value) -> None:
         code.require(code.test("ugt", exact(code, value), 1), "a value that is sometimes a bool and sometimes an int")
 
 
-def _same_object(code: Code, left: Value, right: Value) -> str:
+def _same_object(code: Code, left: Value, right: Value) -> Operand:
     one, other = anchor(left), anchor(right)
     lost = "`is` on a list or object that is a constant, a move, or in the state twice"
     if one and isinstance(one, Obj):
         watch(code, one.cls)
     if one and isinstance(right, Const):
         code.require(code.test("eq", owner_of(code, one), OWN), lost)
-        return "false"
+        return False
     if not one or not other:
         raise Unsupported(f"`is` on {described(left)}")
-    same = code.op(f"icmp eq ptr {mark_of(code, one)}, {mark_of(code, other)}")
-    sure = code.test("ule", code.op(f"mul i64 {owner_of(code, one)}, {owner_of(code, other)}"), 1)
+    same = code.test("eq", mark_of(code, one), mark_of(code, other))
+    sure = code.test("ule", code.mul(owner_of(code, one), owner_of(code, other)), 1)
     code.require(code.either(same, sure), lost)
     return same

@@ -13,6 +13,7 @@ from zermelo.compiler.frontend.attributes import attribute
 from zermelo.compiler.frontend.flow import by_option, choose
 from zermelo.compiler.frontend.protocols import ask, invoke
 from zermelo.compiler.frontend.values import Const, Lst, Obj, Rec, Value, class_of, exact, unreachable
+from zermelo.compiler.ir.operands import I8, Operand
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.sorting import sort_records
 from zermelo.compiler.lowering.storage import (
@@ -51,7 +52,7 @@ from zermelo.model.contents import cached_names, uncompared_names
 TANGLED = "a state that holds a list or object twice, or holds one that is a constant or a move"
 
 
-def _store_whole(code: Code, pointer: str, shape: Whole, value: Value) -> None:
+def _store_whole(code: Code, pointer: Operand, shape: Whole, value: Value) -> None:
     if shape.value != NEVER:
         new_walk(code)
         store(code, code.at(pointer, rounded(size_of(shape.key))), shape.value, value)
@@ -59,7 +60,7 @@ def _store_whole(code: Code, pointer: str, shape: Whole, value: Value) -> None:
         store(code, pointer, shape.key, value)
 
 
-def _store_packed(code: Code, pointer: str, shape: Packed, value: Value) -> None:
+def _store_packed(code: Code, pointer: Operand, shape: Packed, value: Value) -> None:
     def pack(one: Value) -> None:
         if class_of(one) is not shape.cls:
             code.fail(OUTGROWN)
@@ -101,7 +102,7 @@ def _require_attributes(code: Code, shape: Packed, value: Value) -> None:
     names, cls = set(shape.names or ()), shape.cls
     if not isinstance(value, Obj):
         own = set(getattr(value.thing, "__dict__", names)) if isinstance(value, Const) else names
-        code.require(str(own - cached_names(cls) - uncompared_names(cls) <= names).lower(), OUTGROWN)
+        code.require(own - cached_names(cls) - uncompared_names(cls) <= names, OUTGROWN)
         return
     for name in sorted(cached_names(cls)):
         code.when(objects.has(code, value, name), partial(_require_current, code, value, name))
@@ -116,7 +117,7 @@ def _require_current(code: Code, value: Obj, name: str) -> None:
     code.require(equal(code, objects.get(code, value, name), afresh), "a cached_property that is out of date")
 
 
-def _store_number(code: Code, pointer: str, shape: Number, value: Value) -> None:
+def _store_number(code: Code, pointer: Operand, shape: Number, value: Value) -> None:
     def write(one: Value) -> None:
         number = invoke(code, whole_if_possible, one) if class_of(one) in (float, Fraction) else one
         store(code, pointer, shape.either, number)
@@ -124,7 +125,7 @@ def _store_number(code: Code, pointer: str, shape: Number, value: Value) -> None
     each_form(code, shape.either, value, write)
 
 
-def _store_bag(code: Code, pointer: str, shape: Bag, value: Value) -> None:
+def _store_bag(code: Code, pointer: Operand, shape: Bag, value: Value) -> None:
     def pack(one: Value) -> None:
         if class_of(one) is not shape.cls:
             code.fail(OUTGROWN)
@@ -136,11 +137,11 @@ def _store_bag(code: Code, pointer: str, shape: Bag, value: Value) -> None:
     each_form(code, shape, value, pack)
 
 
-def _load_whole(code: Code, pointer: str, shape: Whole) -> Value:
+def _load_whole(code: Code, pointer: Operand, shape: Whole) -> Value:
     return _built(code, code.at(pointer, rounded(size_of(shape.key))), shape.value, code.visit(code.site))
 
 
-def _built(code: Code, pointer: str, shape: Shape, site: Hashable) -> Value:
+def _built(code: Code, pointer: Operand, shape: Shape, site: Hashable) -> Value:
     code.site = site
     if not any(isinstance(part, Packed | Either) for part in within(shape)):
         return load(code, pointer, shape)
@@ -151,7 +152,7 @@ def _built(code: Code, pointer: str, shape: Shape, site: Hashable) -> Value:
         case Inline():
             return frozen(code, _built_row(code, pointer, shape, site))
         case Maybe(tag, payload):
-            present, inner = code.op(f"icmp ne i8 {code.get(pointer, 'i8')}, 0"), code.at(pointer, 1 + tag.size)
+            present, inner = code.test("ne", code.get(pointer, I8), 0), code.at(pointer, 1 + tag.size)
             return choose(
                 code, present, lambda: _built(code, inner, payload, site), lambda: load(code, code.at(pointer, 1), tag)
             )
@@ -162,11 +163,11 @@ def _built(code: Code, pointer: str, shape: Shape, site: Hashable) -> Value:
     raise unreachable(code)
 
 
-def _built_row(code: Code, pointer: str, shape: Inline, site: Hashable) -> Lst:
+def _built_row(code: Code, pointer: Operand, shape: Inline, site: Hashable) -> Lst:
     row, start = new_list(code, code.cell(site)), code.at(pointer, size_of(length_of(shape)))
-    count = str(shape.capacity) if shape.fixed else exact(code, load(code, pointer, length_of(shape)))
+    count = shape.capacity if shape.fixed else exact(code, load(code, pointer, length_of(shape)))
 
-    def build(index: str) -> None:
+    def build(index: Operand) -> None:
         lists.append(code, row, _built(code, code.at(start, index, size_of(shape.item)), shape.item, (site, "item")))
 
     code.repeat(count, build)

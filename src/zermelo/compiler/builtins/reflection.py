@@ -116,7 +116,7 @@ def _hasattr(code: Code, owner: Value, name: Value) -> Value:
 @rewrites(getattr)
 def _getattr(code: Code, owner: Value, name: Value, default: Value | None = None) -> Value:
     def get(one: Value, word: str) -> Value:
-        there = truth(code, _has(code, one, word)) if default else "true"
+        there = truth(code, _has(code, one, word)) if default else True
         return choose(code, there, lambda: attribute(code, one, word), lambda: default or NONE)
 
     return _by_name(code, owner, name, get)

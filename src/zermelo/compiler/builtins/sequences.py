@@ -42,7 +42,11 @@ from zermelo.compiler.frontend.values import (
     lift,
     record,
 )
-from zermelo.compiler.lowering.code import Code, Dead, Failure, literal
+from zermelo.compiler.ir import operations as ops
+from zermelo.compiler.ir.builder import Dead
+from zermelo.compiler.ir.operands import I64, Operand, Parameter
+from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.failures import Failure
 from zermelo.compiler.lowering.storage import item_at, length_now, new_list, view
 from zermelo.compiler.lowering.thawing import thawed
 from zermelo.compiler.runtime.generators import each_of
@@ -98,7 +102,7 @@ def _row_or_coroutine(code: Code, value: Value) -> Value:
     return started(code, each_of, row, site=class_of(row))
 
 
-def length(code: Code, value: Value) -> str:
+def length(code: Code, value: Value) -> Operand:
     if isinstance(value, Const):
         return exact(code, fold(code, len, value.thing))
     if is_open(value):
@@ -115,7 +119,7 @@ def length(code: Code, value: Value) -> str:
 def iterate(code: Code, value: Value, body: Body) -> None:
     """Emit `body` for each item. The body leaves early by jumping to a label of its own."""
     if value is UNKNOWN:
-        code.repeat(code.op("freeze i64 poison"), lambda _: body(UNKNOWN))
+        code.repeat(Parameter(I64, "unknown"), lambda _: body(UNKNOWN))
         return
     value = settled(code, value)
     cls, fields = class_of(value), fields_of(value)
@@ -155,18 +159,18 @@ def _draw(code: Code, items: Lazy, body: Body) -> None:
         items.emit(visit)
 
 
-def nth(code: Code, value: Value, index: str) -> Value:
+def nth(code: Code, value: Value, index: Operand) -> Value:
     """An item whose index is known to be in range."""
     fields = fields_of(value)
     if fields is not None and class_of(value) is range:
-        return Num("int", code.add(exact(code, fields[0]), code.op(f"mul i64 {index}, {exact(code, fields[2])}")))
-    if fields is not None and literal(index) is not None:
-        return fields[int(index)]
+        return Num("int", code.add(exact(code, fields[0]), code.mul(index, exact(code, fields[2]))))
+    if fields is not None and isinstance(index, int):
+        return fields[index]
     if isinstance(value, Rec) and len(value.fields) == 2:
         return choose(code, code.test("eq", index, 0), lambda: value.fields[0], lambda: value.fields[1])
     items = view(code, value)
     if items.cls is str:
-        return Seq(str, items.item, code.at(items.pointer, index, size_of(items.item)), "1")
+        return Seq(str, items.item, code.at(items.pointer, index, size_of(items.item)), 1)
     return item_at(code, items, index)
 
 
@@ -206,7 +210,7 @@ def subscript(code: Code, value: Value, key: Value) -> Value:
     if class_of(key) is slice:
         return sliced(code, value, *fields_of(thawed(code, key)) or ())
     if isinstance(value, Rec) and value.cls is not range and isinstance(key, Const):
-        return value.fields[int(exact(code, fold(code, operator.getitem, range(len(value.fields)), key.thing)))]
+        return nth(code, value, exact(code, fold(code, operator.getitem, range(len(value.fields)), key.thing)))
     value = settled(code, value)
     return nth(code, value, position(code, key, length(code, value)))
 
@@ -218,7 +222,7 @@ def looked_up(
     if is_open(key):
         return cases(code, key, lambda one: looked_up(code, table, one, default, absent))
     if isinstance(key, Const):
-        if truth(code, fold(code, operator.contains, table, key.thing)) == "true":
+        if truth(code, fold(code, operator.contains, table, key.thing)) is True:
             return lift(table[key.thing])
         return _missing(code, table, default, absent)
     require_hashable(code, key)
@@ -233,7 +237,7 @@ def looked_up(
     return merge.finish()
 
 
-def _place_in(code: Code, table: Mapping[Any, Any], key: Value) -> tuple[str, Value]:
+def _place_in(code: Code, table: Mapping[Any, Any], key: Value) -> tuple[Operand, Value]:
     """A key's place in a constant dict, or -1, and the values in that order."""
     if (in_order := code.tables.in_order(table)) and _is_like(key, in_order[0][0]):
         return _place_among(code, view(code, Const(in_order[0])), key), Const(in_order[1])
@@ -250,13 +254,13 @@ def _is_like(key: Value, thing: Any) -> bool:
     return fields is not None and all(map(_is_like, fields, thing))
 
 
-def _place_among(code: Code, keys: Seq, key: Value) -> str:
+def _place_among(code: Code, keys: Seq, key: Value) -> Operand:
     """By halving. -1 if the key is not there."""
-    low, high, place = code.counter(), code.counter(keys.length), code.counter("-1")
+    low, high, place = code.counter(), code.counter(keys.length), code.counter(-1)
     with code.looping() as done:
         first, end = code.get(low), code.get(high)
         code.exit_if(code.test("sge", first, end), done)
-        middle = code.op(f"lshr i64 {code.add(first, end)}, 1")
+        middle = code.binary(ops.LSHR, code.add(first, end), 1)
         there = item_at(code, keys, middle)
         same = equal(code, there, key)
         code.put(place, code.pick(same, middle, -1))
@@ -305,18 +309,18 @@ def sliced(code: Code, value: Value, lower: Value, upper: Value, step: Value) ->
     return picked if items.cls is list else frozen(code, picked, items.cls)
 
 
-def slice_indices(code: Code, size: str, lower: Value, upper: Value, step: Value) -> Rec:
+def slice_indices(code: Code, size: Operand, lower: Value, upper: Value, step: Value) -> Rec:
     """The range of the places that a slice picks."""
 
-    def given(end: Value, read: Any, default: str) -> str:
+    def given(end: Value, read: Any, default: Operand) -> Operand:
         return exact(code, cases(code, end, lambda one: integer(default if one == NONE else read(exact(code, one)))))
 
-    stride = given(step, lambda operand: operand, "1")
+    stride = given(step, lambda operand: operand, 1)
     code.require(code.test("ne", stride, 0), ValueError)
     rising = code.test("sgt", stride, 0)
     least, most = code.pick(rising, 0, -1), code.pick(rising, size, code.add(size, -1))
 
-    def clamped(index: str) -> str:
+    def clamped(index: Operand) -> Operand:
         index = code.pick(code.test("slt", index, 0), code.add(index, size), index)
         return code.pick(code.test("slt", index, least), least, code.pick(code.test("sgt", index, most), most, index))
 
@@ -345,7 +349,7 @@ def fresh(code: Code, value: Value, site: Hashable) -> Value:
     return Rec(type(value.thing), tuple(own))
 
 
-def contains(code: Code, container: Value, item: Value) -> str:
+def contains(code: Code, container: Value, item: Value) -> Operand:
     if isinstance(container, Display) and is_simple(code, item):
         container = Rec(tuple, container.members)
     if isinstance(container, Const) and isinstance(item, Const):
@@ -371,7 +375,7 @@ def contains(code: Code, container: Value, item: Value) -> str:
     return truth(code, merge.finish())
 
 
-def _in_constant(code: Code, container: Const, item: Value) -> str | None:
+def _in_constant(code: Code, container: Const, item: Value) -> Operand | None:
     """None if it is as quick to try each member."""
     if is_open(item):
         return each_case(code, item, lambda one: contains(code, container, one), MANY)
@@ -428,8 +432,8 @@ def unpacked(code: Code, value: Value, count: int, star: int | None = None) -> l
     size, needed = length(code, value), count - (star is not None)
     code.require(code.test("eq" if star is None else "sge", size, needed), ValueError)
     if star is None:
-        return [nth(code, value, str(index)) for index in range(count)]
+        return [nth(code, value, index) for index in range(count)]
     code.site = (site, "rest")
     rest = sliced(code, value, Const(star), Const(star + 1 - count or None), NONE)
     after = [nth(code, value, code.add(size, index)) for index in range(star + 1 - count, 0)]
-    return [*(nth(code, value, str(index)) for index in range(star)), gathered(code, rest, site), *after]
+    return [*(nth(code, value, index) for index in range(star)), gathered(code, rest, site), *after]

@@ -28,7 +28,7 @@ from zermelo.compiler.frontend.values import (
     is_open,
     lift,
 )
-from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.code import VARYING, Code
 from zermelo.compiler.lowering.storage import load, store_count
 from zermelo.compiler.lowering.thawing import thawed
 from zermelo.compiler.shapes import BOOL, INT, WORD, Unsupported
@@ -63,7 +63,7 @@ def _of_constant(code: Code, value: Const, name: str, kernel: bool) -> Value:
     member = lookup(type(thing).__mro__, name)[1]
     if thing is code.owner and name in code.varying:
         shape = BOOL if isinstance(getattr(thing, name), bool) else INT
-        return load(code, code.at("%varying", code.varying.index(name), WORD), shape)
+        return load(code, code.at(VARYING, code.varying.index(name), WORD), shape)
     if thing is code.owner and code.varying and isinstance(member, property | functools.cached_property):
         return _of_class(code, value, name, type(thing).__mro__)
     if member is None and (helper := model_member(type(thing), name)):

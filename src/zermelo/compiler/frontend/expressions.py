@@ -43,6 +43,7 @@ from zermelo.compiler.frontend.values import (
     lift,
     record,
 )
+from zermelo.compiler.ir.operands import I1, Operand, Parameter
 from zermelo.compiler.runtime.sets import all_in
 from zermelo.compiler.shapes import Unsupported
 
@@ -78,16 +79,16 @@ class Expressions(CallSites):
             else self.value(node)
         )
 
-    def condition(self, node: ast.expr) -> str:
+    def condition(self, node: ast.expr) -> Operand:
         """The truth of an expression, whose operands then need no common type."""
         code = self.code
         if isinstance(node, ast.BoolOp):
             tests = [partial(self.condition, part) for part in node.values]
             return self._chain(tests, isinstance(node.op, ast.And))
         value = self.value(node)
-        return code.op("freeze i1 poison") if value is UNKNOWN else truth(code, value)
+        return Parameter(I1, "unknown") if value is UNKNOWN else truth(code, value)
 
-    def _chain(self, tests: Sequence[Callable[[], str]], conjunction: bool) -> str:
+    def _chain(self, tests: Sequence[Callable[[], Operand]], conjunction: bool) -> Operand:
         first = tests[0]()
         if len(tests) == 1:
             return first
@@ -172,7 +173,7 @@ class Expressions(CallSites):
     def _Compare(self, node: ast.Compare) -> Value:
         code, operands = self.code, [self.value(node.left)]
 
-        def link(name: str, right: ast.expr) -> str:
+        def link(name: str, right: ast.expr) -> Operand:
             operands.append(self.items(right) if name in ("In", "NotIn") else self.value(right))
             first, second = operands[-2:]
             self.here(node)
@@ -267,7 +268,7 @@ class Expressions(CallSites):
                 def visit(item: Value) -> None:
                     inner.assign(node.generators[depth].target, item)
                     tests = [partial(inner.condition, test) for test in node.generators[depth].ifs]
-                    code.when(inner._chain(tests, True) if tests else "true", proceed)
+                    code.when(inner._chain(tests, True) if tests else True, proceed)
 
                 def proceed() -> None:
                     if depth + 1 == len(node.generators):

@@ -19,8 +19,10 @@ from zermelo.compiler.frontend.values import (
     keep,
     shape_of,
 )
+from zermelo.compiler.ir.builder import Dead
+from zermelo.compiler.ir.operands import I1, I8, NULL, Label, Operand, Slot
 from zermelo.compiler.lowering.boxes import each_kind
-from zermelo.compiler.lowering.code import Code, Dead, Label
+from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import LOADERS, load, store
 from zermelo.compiler.lowering.thawing import thawed_atoms
 from zermelo.compiler.lowering.words import switch_atoms
@@ -35,11 +37,13 @@ class Variable:
 
     def __init__(self, code: Code, site: Hashable, stored: bool = True) -> None:
         self.code, self.cell = code, code.cell(site, stored)
-        self.pointer = self.assigned = self.spilled = ""
+        self.pointer: Operand = NULL
+        self.assigned: Operand = NULL
+        self.spilled: Operand = NULL
         self._unstored: list[Value] = []  # their shapes matter only if the variable turns out to be read
         if self.cell.stored:
-            self.pointer = code.local(f"[{size_of(self.cell.shape)} x i8]")
-            self.assigned, self.spilled = code.counter("false", "i1"), code.local("i1")
+            self.pointer = Slot(size_of(self.cell.shape))
+            self.assigned, self.spilled = code.counter(False), Slot(1)
 
     def set(self, value: Value) -> None:
         code, cell = self.code, self.cell
@@ -48,17 +52,17 @@ class Variable:
             return
         cell.widen(shape_of(code, value))
         whole = isinstance(cell.shape, Scalar) and isinstance(value, Num) and cell.shape.kind == value.kind
-        spilled = value.spilled if isinstance(value, Num) and whole else "false"
-        if spilled != "false" and not cell.spills:
+        spilled = value.spilled if isinstance(value, Num) and whole else False
+        if spilled is not False and not cell.spills:
             cell.spills = cell.changed = True
-        if self.pointer:
-            unchecked = replace(value, spilled="false") if isinstance(value, Num) and whole else value
+        if self.pointer is not NULL:
+            unchecked = replace(value, spilled=False) if isinstance(value, Num) and whole else value
             store(code, self.pointer, cell.shape, unchecked)
-            code.put(self.assigned, "true", "i1")
-            code.put(self.spilled, spilled, "i1")
+            code.put(self.assigned, True)
+            code.put(self.spilled, spilled)
 
-    def is_set(self) -> str:
-        return self.code.get(self.assigned or "null", "i1")
+    def is_set(self) -> Operand:
+        return self.code.get(self.assigned, I1)
 
     def get(self) -> Value:
         code, cell = self.code, self.cell
@@ -69,9 +73,9 @@ class Variable:
         while self._unstored:
             cell.widen(shape_of(code, self._unstored.pop()))
         code.require(self.is_set(), "a variable with no value")
-        value = load(code, self.pointer or "null", cell.shape)
+        value = load(code, self.pointer, cell.shape)
         if cell.spills and isinstance(value, Num) and value.kind in ("int", "long"):
-            value.spilled = code.get(self.spilled or "null", "i1")
+            value.spilled = code.get(self.spilled, I1)
         return value
 
 
@@ -85,7 +89,7 @@ class Merge:
 
     def add(self, value: Value) -> None:
         if self.code.live:
-            self.paths.append((self.code.label(), value))
+            self.paths.append((Label(), value))
             self.code.jump(self.paths[-1][0])
             self._spent |= self.code.spent
 
@@ -94,13 +98,13 @@ class Merge:
         self.code.run(lambda: self.add(emit()))
 
     def finish(self) -> Value:
-        code, values, done = self.code, [value for _, value in self.paths], self.code.label()
+        code, values, done = self.code, [value for _, value in self.paths], Label()
         values = [UNKNOWN] if any(value is UNKNOWN for value in values) else values
         same = all(_identical(value, values[0]) for value in values)
         if len(values) > 1 and any(isinstance(value, Fn | Lazy | Display) for value in values):
             self._keep()
         shape = NEVER if same else join_all(shape_of(code, value) for value in values)
-        pointer = "" if same else code.local(f"[{size_of(shape)} x i8]")
+        pointer = NULL if same else Slot(size_of(shape))
         for label, value in self.paths:
             code.start(label)
             if not same:
@@ -125,10 +129,10 @@ def _identical(first: Value, second: Value) -> bool:
     return first is second or (isinstance(first, Const) and isinstance(second, Const) and first.thing is second.thing)
 
 
-def choose(code: Code, condition: str, yes: Callable[[], Value], no: Callable[[], Value]) -> Value:
-    if condition in ("true", "false"):
-        return yes() if condition == "true" else no()
-    merge, first, second, spent = Merge(code), code.label(), code.label(), code.spent
+def choose(code: Code, condition: Operand, yes: Callable[[], Value], no: Callable[[], Value]) -> Value:
+    if isinstance(condition, bool):
+        return yes() if condition is True else no()
+    merge, first, second, spent = Merge(code), Label(), Label(), code.spent
     code.branch(condition, first, second)
     merge.path(first, yes)
     code.spent = spent
@@ -194,15 +198,16 @@ def _grouped(code: Code, value: Num, many: int) -> tuple[list[list[int]], list[l
     return tabled, single
 
 
-def by_option(code: Code, pointer: str, shape: Either, read: Callable[[Code, str, Shape], Value] = load) -> Value:
-    merge, other, site = Merge(code), code.label(), code.site
-    labels = {number: code.label() for number in range(len(shape.options))}
-    code.switch(code.op(f"zext i8 {code.get(pointer, 'i8')} to i64"), labels, other)
+def by_option(
+    code: Code, pointer: Operand, shape: Either, read: Callable[[Code, Operand, Shape], Value] = load
+) -> Value:
+    merge, other, site = Merge(code), Label(), code.site
+    labels = {number: Label() for number in range(len(shape.options))}
+    code.switch(code.get(pointer, I8), labels, other)
     for number, option in enumerate(shape.options):
         code.site = site, number
         merge.path(labels[number], lambda: read(code, code.at(pointer, 1), option))  # noqa: B023 - called at once
-    code.start(other)
-    code.leave("unreachable")
+    code.never(other)
     return merge.finish()
 
 

@@ -12,8 +12,10 @@ from zermelo.compiler.builtins.hashes import hashed
 from zermelo.compiler.frontend.flow import Merge, cases
 from zermelo.compiler.frontend.routines import specialised
 from zermelo.compiler.frontend.values import Box, Lst, Obj, Opt, Rec, Seq, Value, shape_of
+from zermelo.compiler.ir import operations as ops
+from zermelo.compiler.ir.operands import PTR
 from zermelo.compiler.lowering import arena
-from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.code import ARENA, Code
 from zermelo.compiler.lowering.storage import copied, item_at, lend, load, new_list, store, view
 from zermelo.compiler.shapes import COPIED, WORD, Boxed, Instance, ListOf, Slice, Unsupported, size_of, within
 
@@ -25,30 +27,30 @@ def memoised(code: Code, name: Hashable, arguments: list[Value], compute: Callab
     code.inference.number("uses", "memo")
     key, cell, merge = Rec(tuple, tuple(arguments)), code.cell((name, "remembered")), Merge(code)
     function = code.inference.number("memos", name)
-    stamp = code.add(code.op(f"shl i64 {code.get(code.at('%arena', arena.EPOCH))}, 16"), function)
-    stirred = code.op(f"mul i64 {code.add(hashed(code, key), function)}, {0x1E3779B97F4A7C15}")
-    slot = code.op(f"lshr i64 {stirred}, {64 - arena.MEMO_BITS}")
-    entry = code.at(code.at("%arena", arena.MEMO_TABLE), slot, 2 * WORD)
+    stamp = code.add(code.binary(ops.SHL, code.get(code.at(ARENA, arena.EPOCH)), 16), function)
+    stirred = code.mul(code.add(hashed(code, key), function), 0x1E3779B97F4A7C15)
+    slot = code.binary(ops.LSHR, stirred, 64 - arena.MEMO_BITS)
+    entry = code.at(code.at(ARENA, arena.MEMO_TABLE), slot, 2 * WORD)
 
     def recall() -> None:
-        pair = load(code, code.get(code.at(entry, WORD), "ptr"), cell.shape)
+        pair = load(code, code.get(code.at(entry, WORD), PTR), cell.shape)
         assert isinstance(pair, Rec)
         code.when(equal(code, pair.fields[0], key), lambda: merge.add(pair.fields[1]))
 
     def remember(result: Value) -> None:
-        with code.in_the_memo():
+        with arena.in_the_memo(code):
             pair = _lasting(code, Rec(tuple, (key, result)), (name, "copy"))
             cell.widen(shape_of(code, pair))
-            place = code.allocate("1", size_of(cell.shape))
+            place = arena.allocate(code, 1, size_of(cell.shape))
             store(code, place, cell.shape, pair)
         code.put(entry, stamp)
-        code.put(code.at(entry, WORD), place, "ptr")
+        code.put(code.at(entry, WORD), place)
         assert isinstance(pair, Rec)
         merge.add(pair.fields[1])
 
     def work_out() -> None:
         result = compute()
-        room = code.test("ult", code.get(code.at("%arena", arena.MEMO_TOP)), arena.SIZE - _MARGIN)
+        room = code.test("ult", code.get(code.at(ARENA, arena.MEMO_TOP)), arena.SIZE - _MARGIN)
         code.when(room, lambda: remember(result))
         merge.add(result)
 

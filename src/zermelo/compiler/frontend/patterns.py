@@ -11,7 +11,8 @@ from zermelo.compiler.frontend.attributes import attribute
 from zermelo.compiler.frontend.protocols import invoke
 from zermelo.compiler.frontend.source import assigned, unsupported
 from zermelo.compiler.frontend.values import Const, Value, class_of, described, integer
-from zermelo.compiler.lowering.code import Code, Label
+from zermelo.compiler.ir.operands import Label, Operand
+from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.shapes import Unsupported
 
 _MATCH_THEMSELVES = (bool, int, float, str, tuple, list, dict, set, frozenset)
@@ -24,7 +25,7 @@ class Matcher:
         self._code, self._value_of, self._miss = code, value_of, miss
         self.captures: list[tuple[str, Value]] = []
 
-    def _only_if(self, condition: str) -> None:
+    def _only_if(self, condition: Operand) -> None:
         self._code.exit_if(self._code.negate(condition), self._miss)
 
     def match(self, pattern: ast.pattern, subject: Value) -> None:
@@ -55,9 +56,9 @@ class Matcher:
                 raise unsupported(pattern)
 
     def _any_of(self, options: list[ast.pattern], subject: Value) -> None:
-        code, hit = self._code, self._code.label()
+        code, hit = self._code, Label()
         for option in options:
-            other = code.label()
+            other = Label()
             code.run(Matcher(code, self._value_of, other).match, option, subject)
             code.jump(hit)
             code.start(other)
@@ -68,11 +69,11 @@ class Matcher:
         code = self._code
         star = next((at for at, part in enumerate(parts) if isinstance(part, ast.MatchStar)), None)
 
-        def fits(one: Value) -> str:
+        def fits(one: Value) -> Operand:
             if isinstance(one, Const) and isinstance(one.thing, Sequence) and not is_collection(one.thing):
                 raise Unsupported(f"matching {described(one)}")
             if not issubclass(class_of(one), Sequence) or issubclass(class_of(one), str):
-                return "false"
+                return False
             size = integer(length(code, one))
             return (
                 equal(code, size, Const(len(parts)))

@@ -6,13 +6,16 @@ Arguments go in one block of memory and the result comes back in another, and LL
 from collections.abc import Callable, Hashable
 from types import GeneratorType
 
-from zermelo.compiler.backend.coroutines import ENDED, MAX_FRAME
 from zermelo.compiler.frontend.values import Body, Const, Lst, Num, Rec, Value, shape_of
+from zermelo.compiler.ir import operations as ops
+from zermelo.compiler.ir.operands import I64, PTR, Label, Operand, Slot
 from zermelo.compiler.lowering import arena
-from zermelo.compiler.lowering.code import SHARED, Code
+from zermelo.compiler.lowering.code import ARENA, GIVEN, RESULT, VARYING, Code
 from zermelo.compiler.lowering.storage import load, new_list, places, store
-from zermelo.compiler.shapes import INT, WORD, Cell, Record, Scalar, Shape, Unsupported, size_of
+from zermelo.compiler.shapes import INT, WORD, Cell, Record, Scalar, Shape, size_of
 
+MAX_FRAME = 1 << 16  # bytes of a coroutine's own
+YIELDED, ENDED, RUNNING = range(3)  # a coroutine's status, unless it is a failure's
 MAX_DEPTH = 400  # calls; deeper recursion is left to the interpreter, which knows Python's own limit
 _TOLL = 16  # bytes of the arena a call, so that recursion that runs away ends in a fault
 
@@ -57,7 +60,7 @@ def shared(code: Code, name: Hashable, arguments: list[Value], body: Callable[..
 def recursive(code: Code, name: Hashable, arguments: list[Value], body: Callable[..., Value], toll: int = 1) -> Value:
     """Call the one function that `body` writes for all the arguments that it is ever given."""
     if toll:
-        code.allocate(str(toll), _TOLL)
+        arena.allocate(code, toll, _TOLL)
     return _called(code, name, _widened(code, name, arguments), arguments, body)
 
 
@@ -68,26 +71,33 @@ def coroutine(code: Code, name: Hashable, arguments: list[Value], body: Callable
     shapes, cell = _widened(code, name, arguments), code.cell((name, "item"))
 
     def give(item: Value) -> None:
-        last = Lst(cell, code.get(code.at("%result", 2, WORD), "ptr"))
-        lists.truncate(code, last, "0")
+        last = Lst(cell, code.get(code.at(RESULT, 2, WORD), PTR))
+        lists.truncate(code, last, 0)
         lists.append(code, last, item)
-        code.suspend()
+        _suspend(code)
 
     def emit() -> None:
-        code.require(code.test("ule", "%size", MAX_FRAME), "a very large generator")
+        code.require(code.test("ule", code.emit(ops.FRAME_SIZE, I64), MAX_FRAME), "a very large generator")
         passed = _arguments(code, name, shapes)
-        code.suspend()
+        _suspend(code)
         code.run(body, passed, give)
-        code.finish(str(ENDED))
+        code.finish(ENDED)
 
     _define(code, name, emit, True)
-    control, last = code.allocate("3", WORD), new_list(code, cell)
-    code.put(code.at(control, 2, WORD), last.header, "ptr")
+    control, last = arena.allocate(code, 3, WORD), new_list(code, cell)
+    code.put(code.at(control, 2, WORD), last.header)
     passed = _passed(code, shapes, arguments)
-    code.require(code.test("ule", code.get("%top"), arena.END - 2 * MAX_FRAME), "a very long sequence")
-    code.op(f"call ptr {code.functions[name]}({passed}, ptr {control})")
+    code.require(code.test("ule", code.get(code.top), arena.END - 2 * MAX_FRAME), "a very long sequence")
+    code.emit(ops.CALL, PTR, code.functions[name], *passed, control)
     code.pass_on(code.get(control))
-    return Rec(GeneratorType, (last, Num("int", code.op(f"ptrtoint ptr {control} to i64"))))
+    return Rec(GeneratorType, (last, Num("int", code.reinterpreted(control, I64))))
+
+
+def _suspend(code: Code) -> None:
+    again = Label()
+    code.put(RESULT, YIELDED)
+    code.leave(ops.SUSPEND, again)
+    code.start(again)
 
 
 def _widened(code: Code, name: Hashable, arguments: list[Value]) -> tuple[Shape, ...]:
@@ -111,40 +121,36 @@ def _called(
     def emit() -> None:
         value = body(*_arguments(code, name, shapes))
         result.widen(shape_of(code, value))
-        store(code, "%result", result.shape, value)
-        code.finish("0")
+        store(code, RESULT, result.shape, value)
+        code.finish(0)
 
     _define(code, name, emit, False)
-    passed, answer = _passed(code, shapes, arguments), code.local(f"[{size_of(result.shape)} x i8]")
-    code.pass_on(code.op(f"call i64 {code.functions[name]}({passed}, ptr {answer})"))
+    passed, answer = _passed(code, shapes, arguments), Slot(size_of(result.shape))
+    code.pass_on(code.emit(ops.CALL, I64, code.functions[name], *passed, answer))
     return _read(code, answer, result.shape)
 
 
 def _define(code: Code, name: Hashable, emit: Callable[[], None], is_coroutine: bool) -> None:
     if name not in code.functions:
-        code.functions[name] = f"@f{len(code.functions)}"
-        try:
-            code.define(code.functions[name], emit, is_coroutine)
-        except Unsupported as refusal:
-            code.refused[name] = refusal
+        code.define(name, emit, is_coroutine)
     if name in code.refused:
         raise code.refused[name]
 
 
-def _passed(code: Code, shapes: tuple[Shape, ...], arguments: list[Value]) -> str:
-    given = code.local(f"[{sum(map(size_of, shapes))} x i8]")
+def _passed(code: Code, shapes: tuple[Shape, ...], arguments: list[Value]) -> tuple[Operand, ...]:
+    given = Slot(sum(map(size_of, shapes)))
     for at, shape, argument in zip(places(code, given, shapes), shapes, arguments):
         store(code, at, shape, argument)
-    return f"{SHARED}, i64 {code.add(code.depth, 1)}, ptr {given}"
+    return ARENA, VARYING, code.top, code.add(code.depth, 1), given
 
 
 def _arguments(code: Code, name: Hashable, shapes: tuple[Shape, ...]) -> list[Value]:
     code.site = code.visit(name)
     code.require(code.test("slt", code.depth, MAX_DEPTH), "very deep recursion")
-    return [_read(code, at, shape) for at, shape in zip(places(code, "%given", shapes), shapes)]
+    return [_read(code, at, shape) for at, shape in zip(places(code, GIVEN, shapes), shapes)]
 
 
-def _read(code: Code, pointer: str, shape: Shape) -> Value:
+def _read(code: Code, pointer: Operand, shape: Shape) -> Value:
     """An atom that can be only one thing is a constant."""
     value = load(code, pointer, shape)
     if isinstance(value, Num) and value.kind == "atom" and len(value.atoms) == 1:

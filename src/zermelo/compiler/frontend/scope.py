@@ -88,7 +88,7 @@ class Scope:
 
     def bind(self, name: str, value: Value) -> None:
         if name in self.shared:
-            lists.truncate(self.code, self.shared[name], "0")
+            lists.truncate(self.code, self.shared[name], 0)
             lists.append(self.code, self.shared[name], value)
             return
         if name in self.variables:
@@ -132,7 +132,7 @@ class Scope:
         if name in self.shared:
             held = view(code, self.shared[name])
             code.require(code.test("ne", held.length, 0), "a variable with no value")
-            return item_at(code, held, "0")
+            return item_at(code, held, 0)
         if name in self.variables:
             return self.variables[name].get()
         if self.parent:

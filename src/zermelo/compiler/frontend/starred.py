@@ -25,7 +25,8 @@ from zermelo.compiler.frontend.values import (
     lift,
     record,
 )
-from zermelo.compiler.lowering.code import Code, literal
+from zermelo.compiler.ir.operands import Operand
+from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import view
 from zermelo.compiler.shapes import Never, Scalar, Unsupported, words_in
 
@@ -37,7 +38,8 @@ def known_length(code: Code, items: Value) -> int | None:
     sized = (
         not isinstance(items, Lazy) and not is_open(items) and issubclass(class_of(items), tuple | list | str | range)
     )
-    return literal(length(code, items)) if sized else None
+    count = length(code, items) if sized else None
+    return count if isinstance(count, int) else None
 
 
 def counts_for_star(callee: Value, node: ast.Call) -> range | None:
@@ -101,13 +103,13 @@ def spread(code: Code, mapping: Value, unchanged: Value | None, in_order: bool =
     if not unchanged and in_order:
         same = equal(code, frozen(code, mapping.fields[0]), record(tuple, [*names]))  # type: ignore[union-attr]
         code.require(same, "`**` on a dict whose keys vary")
-    count = "0"
+    count: Operand = 0
     for there in present:
-        code.require("true" if unchanged else there, "`**` on a dict whose keys vary")
+        code.require(True if unchanged else there, "`**` on a dict whose keys vary")
         count = code.add(count, code.pick(there, 1, 0))
     code.require(code.test("eq", count, length(code, mapping)), "TypeError")
 
-    def value_for(name: Const, there: str) -> Value:
+    def value_for(name: Const, there: Operand) -> Value:
         given = functools.partial(subscript, code, mapping, name)
         return choose(code, there, given, lambda: attribute(code, unchanged, name.thing)) if unchanged else given()
 

@@ -18,7 +18,8 @@ from zermelo.compiler.frontend.functions import closure
 from zermelo.compiler.frontend.patterns import Matcher
 from zermelo.compiler.frontend.source import as_try, assigned, outer_names, unsupported
 from zermelo.compiler.frontend.values import NONE, UNKNOWN, Body, Const, Fn, Value, class_of
-from zermelo.compiler.lowering.code import Handler, Label
+from zermelo.compiler.ir.operands import Label, Operand
+from zermelo.compiler.lowering.failures import Handler
 from zermelo.compiler.shapes import Unsupported
 from zermelo.model.libraries import is_library
 
@@ -73,10 +74,10 @@ class Statements(Expressions):
             self.on_return(value)
         self.result.add(NONE if self.on_return or self.on_yield else value)
 
-    def _branches(self, node: ast.AST, condition: str, yes: Callable[[], None], no: Callable[[], None]) -> None:
+    def _branches(self, node: ast.AST, condition: Operand, yes: Callable[[], None], no: Callable[[], None]) -> None:
         code, before, survivors = self.code, self.known, []
         spent = spent_before = code.spent
-        first, second, after = code.label(), code.label(), code.label()
+        first, second, after = Label(), Label(), Label()
         code.branch(condition, first, second)
         for label, emit in ((first, yes), (second, no)):
             if code.start(label):
@@ -114,7 +115,7 @@ class Statements(Expressions):
             self.give(self.value(node))
 
     def _round(self, node: ast.For | ast.While, done: Label) -> None:
-        again = self.code.label()
+        again = Label()
         self.loops.append((again, done))
         self.block(node.body)
         self.loops.pop()
@@ -122,7 +123,7 @@ class Statements(Expressions):
         self.blur(assigned(node))
 
     def _For(self, node: ast.For) -> None:
-        items, done = self.items(node.iter), self.code.label()
+        items, done = self.items(node.iter), Label()
         self.blur(assigned(node))
 
         def visit(item: Value) -> None:
@@ -135,7 +136,7 @@ class Statements(Expressions):
         self._finish_loop(node, done)
 
     def _While(self, node: ast.While) -> None:
-        code, done, spins = self.code, self.code.label(), self.code.counter()
+        code, done, spins = self.code, Label(), self.code.counter()
         self.blur(assigned(node))
 
         def loop() -> None:
@@ -168,7 +169,7 @@ class Statements(Expressions):
 
     def _Raise(self, node: ast.Raise) -> None:
         code, made = self.code, node.exc
-        if not made or not (code.depth != "0" or any(handler.label for handler in code.context.handlers)):
+        if not made or not (code.is_called or any(handler.label for handler in code.context.handlers)):
             code.fail(made.id if isinstance(made, ast.Name) else "an exception")
         cls = self.value(made.func if isinstance(made, ast.Call) else made)
         if not isinstance(cls, Const) or not isinstance(cls.thing, type) or not issubclass(cls.thing, Exception):
@@ -183,10 +184,10 @@ class Statements(Expressions):
         self.code.require(self.condition(node.test), AssertionError if self.users else reason)
 
     def _Try(self, node: ast.Try) -> None:
-        code, done = self.code, self.code.label()
+        code, done = self.code, Label()
         if node.finalbody:
             raise Unsupported("`finally`")
-        handlers = [Handler(self._caught(clause), code.label()) for clause in node.handlers]
+        handlers = [Handler(self._caught(clause), Label()) for clause in node.handlers]
         before = {name: value for name, value in self.known.items() if name not in assigned(node)}
         with code.inside(replace(code.context, handlers=(*code.context.handlers, *reversed(handlers)))):
             self.block(node.body)
@@ -294,7 +295,7 @@ class Statements(Expressions):
         return partial(subscript, code, owner, key), partial(subscripts.assign, code, owner, key)
 
     def _Match(self, node: ast.Match) -> None:
-        code, subject, done = self.code, self.value(node.subject), self.code.label()
+        code, subject, done = self.code, self.value(node.subject), Label()
 
         def attempt(case: ast.match_case, miss: Label) -> None:
             matcher = Matcher(code, self.value, miss)
@@ -302,12 +303,12 @@ class Statements(Expressions):
             matcher.match(case.pattern, subject)
             for name, value in matcher.captures:  # only once the whole pattern has matched
                 self.bind(name, value)
-            code.exit_if(code.negate(self.condition(case.guard)) if case.guard else "false", miss)
+            code.exit_if(code.negate(self.condition(case.guard)) if case.guard else False, miss)
             self.block(case.body)
             code.jump(done)
 
         for case in node.cases:
-            miss = code.label()
+            miss = Label()
             code.run(attempt, case, miss)
             self.blur(assigned(case))
             code.start(miss)

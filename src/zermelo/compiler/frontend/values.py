@@ -1,14 +1,17 @@
 """What an expression stands for during translation: a known Python object, or registers of a known shape."""
 
 import numbers
-import struct
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
 from zermelo.compiler.classes import acts_as_integer, is_integer, is_string
 from zermelo.compiler.constant_tables import LONG
-from zermelo.compiler.lowering.code import Code, Dead, literal
+from zermelo.compiler.ir import operations as ops
+from zermelo.compiler.ir.builder import Dead
+from zermelo.compiler.ir.operands import I64, I128, Operand, wrapped
+from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.failures import OVERFLOW
 from zermelo.compiler.shapes import (
     ANY,
     WORD,
@@ -46,9 +49,9 @@ class Num:
     """A scalar. Where `spilled` is true the low 64 bits are right but the number is larger; a mask may yet cure it."""
 
     kind: str
-    operand: str
+    operand: Operand
     atoms: frozenset[int] = frozenset()
-    spilled: str = "false"
+    spilled: Operand = False
     size: int = WORD
     blurred: bool = False
 
@@ -65,8 +68,8 @@ class Seq:
 
     cls: type
     item: Shape
-    pointer: str
-    length: str
+    pointer: Operand
+    length: Operand
 
 
 @dataclass
@@ -74,7 +77,7 @@ class Lst:
     """A list. Its header holds the items' address, the length, the capacity and a mark."""
 
     cell: Cell
-    header: str
+    header: Operand
 
 
 @dataclass
@@ -82,15 +85,15 @@ class Obj:
     """An instance of a class of the user's."""
 
     cls: type
-    pointer: str
+    pointer: Operand
 
 
 @dataclass
 class Box:
     """A value of the shape `ANY`."""
 
-    kind: str
-    word: str
+    kind: Operand
+    word: Operand
 
 
 class Unknown:
@@ -99,7 +102,7 @@ class Unknown:
 
 @dataclass
 class Opt:
-    present: str
+    present: Operand
     tag: Num
     payload: "Value"
 
@@ -107,7 +110,7 @@ class Opt:
 @dataclass
 class Ref:
     struct: Struct
-    pointer: str
+    pointer: Operand
 
 
 Body = Callable[["Value"], object]
@@ -183,16 +186,16 @@ def keep(code: Code, items: Lazy | Fn | Display) -> NoReturn:
 def lift(thing: Any, floats: bool = False) -> Value:
     """A Python object as a value. With `floats` a float is a kernel's bare number, and otherwise an atom."""
     if floats and type(thing) is float:
-        return Num("float", f"0x{struct.unpack('Q', struct.pack('d', thing))[0]:016X}")
+        return Num("float", thing)
     return Const(thing)
 
 
-def integer(operand: str) -> Value:
-    return Num("int", operand) if (known := literal(operand)) is None else Const(known)
+def integer(operand: Operand) -> Value:
+    return Const(int(operand)) if isinstance(operand, int) else Num("int", operand)
 
 
-def boolean(operand: str) -> Value:
-    return Const(operand == "true") if operand in ("true", "false") else Num("bool", operand)
+def boolean(operand: Operand) -> Value:
+    return Const(operand) if isinstance(operand, bool) else Num("bool", operand)
 
 
 def record(cls: type, fields: list[Value]) -> Value:
@@ -283,12 +286,12 @@ def as_num(code: Code, value: Value) -> Num:
     if not isinstance(value, Const) or not is_scalar(value):
         raise Unsupported(f"using {described(value)} as a number")
     if isinstance(value.thing, bool):
-        return Num("bool", "true" if value.thing else "false")
+        return Num("bool", value.thing)
     if is_integer(value.thing):
-        low = (value.thing + (1 << 63)) % (1 << 64) - (1 << 63)
-        return Num("int", str(low), spilled="false" if low == value.thing else "true")
+        low = wrapped(value.thing)
+        return Num("int", low, spilled=low != value.thing)
     number = code.alphabet.number(value.thing)
-    return Num("atom", str(number), frozenset([number]))
+    return Num("atom", number, frozenset([number]))
 
 
 def _as_integer(thing: Any) -> int | None:
@@ -314,15 +317,15 @@ def as_int(code: Code, value: Value) -> Num:
     if number.kind == "int":
         return number
     if number.kind == "long":
-        low = code.op(f"trunc i128 {number.operand} to i64")
-        lost = code.op(f"icmp ne i128 {code.op(f'sext i64 {low} to i128')}, {number.operand}")
+        low = code.resized(number.operand, I64)
+        lost = code.test("ne", code.resized(low, I128), number.operand)
         return Num("int", low, spilled=code.either(lost, number.spilled))
     if number.kind == "bool":
-        return Num("int", code.op(f"zext i1 {number.operand} to i64"))
+        return Num("int", code.resized(number.operand, I64, signed=False))
     if number.kind not in ("atom", "mixed"):
         raise Unsupported(f"using a {number.kind} as an integer")
-    found = "0" if number.kind == "atom" else code.op(f"ashr i64 {number.operand}, 1")
-    known = "false" if number.kind == "atom" else code.test("eq", code.op(f"and i64 {number.operand}, 1"), 0)
+    found = 0 if number.kind == "atom" else code.binary(ops.ASHR, number.operand, 1)
+    known = False if number.kind == "atom" else code.test("eq", code.masked(number.operand, 1), 0)
     for atom in sorted(number.atoms):
         if (thing := _as_integer(code.alphabet.things[atom])) is not None:
             here = code.test("eq", number.operand, atom if number.kind == "atom" else 2 * atom + 1)
@@ -345,10 +348,10 @@ def _unboxed_integer(code: Code, box: Box) -> Num:
     return Num("int", code.get(found))
 
 
-def exact(code: Code, value: Value) -> str:
+def exact(code: Code, value: Value) -> Operand:
     """The operand of an integer that is known, from here on, to fit 64 bits."""
     number = as_int(code, value)
-    code.require(code.negate(number.spilled), "an integer past 64 bits")
+    code.require(code.negate(number.spilled), OVERFLOW)
     return number.operand
 
 

@@ -1,4 +1,11 @@
-"""The offsets within a thread's one block of memory. A page of it costs nothing until it is touched."""
+"""A thread's one block of memory, and how room is taken from it. A page of it costs nothing until it is touched."""
+
+import contextlib
+from collections.abc import Iterator
+
+from zermelo.compiler.ir.operands import Operand
+from zermelo.compiler.lowering.code import ARENA, Code
+from zermelo.compiler.shapes import WORD, rounded
 
 WALKS = 0  # the count of walks through lists and objects, such as deep copies
 EPOCH = 8  # the count of times that the memo has been emptied
@@ -8,3 +15,51 @@ MEMO_TABLE, MEMO_BITS = 1 << 19, 16
 START = 2 << 20  # from here, the lists and tuples that the rules build in one position
 END = START + (32 << 20)  # from here, the results of cached functions
 SIZE = END + (32 << 20)
+FULL = "a very long sequence"
+
+
+def begin(code: Code) -> None:
+    """A kernel starts with the whole arena."""
+    code.put(code.at(code.top, WORD), END)
+    code.put(code.top, START)
+    if code.inference.listed("uses"):
+        _empty_the_memo(code)
+
+
+def allocate(code: Code, count: Operand, step: int) -> Operand:
+    top = code.get(code.top)
+    if isinstance(count, int):
+        end = code.add(top, min(SIZE, rounded(count * step)))
+    else:
+        code.require(code.test("ule", count, SIZE), FULL)
+        size = code.mul(count, step)
+        end = code.add(top, code.masked(code.add(size, WORD - 1), -WORD) if step % WORD else size)
+    code.require(code.test("ule", end, code.get(code.at(code.top, WORD))), FULL)
+    code.put(code.top, end)
+    return code.at(ARENA, top)
+
+
+def free_all(code: Code) -> None:
+    code.put(code.top, START)
+    if code.inference.listed("uses"):
+        used = code.get(code.at(ARENA, MEMO_TOP))
+        code.when(code.test("ugt", used, (END + SIZE) // 2), lambda: _empty_the_memo(code))
+
+
+def _empty_the_memo(code: Code) -> None:
+    epoch = code.at(ARENA, EPOCH)
+    code.put(epoch, code.add(code.get(epoch), 1))
+    code.put(code.at(ARENA, MEMO_TOP), END)
+
+
+@contextlib.contextmanager
+def in_the_memo(code: Code) -> Iterator[None]:
+    """Allocate from the memory that lasts from one position to the next."""
+    top, end, memo_top = code.get(code.top), code.at(code.top, WORD), code.at(ARENA, MEMO_TOP)
+    code.put(code.top, code.get(memo_top))
+    code.put(end, SIZE)
+    with code.inside(code.context.uncaught()):
+        yield
+    code.put(memo_top, code.get(code.top))
+    code.put(code.top, top)
+    code.put(end, END)

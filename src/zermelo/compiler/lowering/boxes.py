@@ -18,6 +18,8 @@ from zermelo.compiler.frontend.values import (
     is_scalar,
     shape_of,
 )
+from zermelo.compiler.ir.operands import I64, PTR, Label, Operand
+from zermelo.compiler.lowering import arena
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import LOADERS, OPENERS, STORERS, load, store
 from zermelo.compiler.lowering.words import switch_atoms
@@ -40,7 +42,7 @@ def _for_all(shape: Shape) -> Shape:
     return shape
 
 
-def _store(code: Code, pointer: str, _: Boxed, value: Value) -> None:
+def _store(code: Code, pointer: Operand, _: Boxed, value: Value) -> None:
     def write(one: Value) -> None:
         _store(code, pointer, ANY, one)
 
@@ -60,25 +62,24 @@ def _boxed(code: Code, value: Value) -> Box:
     number, cell = _kind(code, shape.kind if isinstance(shape, Scalar) and bare else family(shape))
     cell.widen(shape)
     if bare:
-        return Box(str(number), as_num(code, value).operand if number == ATOM_KIND else exact(code, value))
+        return Box(number, as_num(code, value).operand if number == ATOM_KIND else exact(code, value))
     size = size_of(cell.shape)
-    place = code.counter() if size <= WORD else code.allocate("1", size)
+    place = code.counter() if size <= WORD else arena.allocate(code, 1, size)
     store(code, place, cell.shape, value)
-    return Box(str(number), code.get(place) if size <= WORD else code.op(f"ptrtoint ptr {place} to i64"))
+    return Box(number, code.get(place) if size <= WORD else code.reinterpreted(place, I64))
 
 
 def each_kind(code: Code, box: Box, visit: Callable[[Value], object]) -> None:
     """Emit `visit` for each kind that a box may have."""
     kinds = [_kind(code, name) for name in (*_BARE, *code.inference.listed("kinds"))]
     shapes = {number: cell.shape for number, cell in kinds if cell.shape != NEVER}
-    labels, other, done = {number: code.label() for number in shapes}, code.label(), code.label()
+    labels, other, done = {number: Label() for number in shapes}, Label(), Label()
     code.switch(box.kind, labels, other)
     for number, label in labels.items():
         code.start(label)
         code.run(lambda: visit(_opened(code, box, number, shapes[number])))  # noqa: B023 - called at once
         code.jump(done)
-    code.start(other)
-    code.leave("unreachable")
+    code.never(other)
     code.resume(done)
 
 
@@ -87,7 +88,7 @@ def _opened(code: Code, box: Box, number: int, shape: Any) -> Value:
         return Num("bool", code.test("ne", box.word, 0))
     if number < len(_BARE):
         return Num(shape.kind, box.word, shape.atoms, blurred=shape.blurred)
-    place = code.counter(box.word) if size_of(shape) <= WORD else code.op(f"inttoptr i64 {box.word} to ptr")
+    place = code.counter(box.word) if size_of(shape) <= WORD else code.reinterpreted(box.word, PTR)
     return load(code, place, shape)
 
 

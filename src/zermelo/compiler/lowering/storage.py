@@ -27,7 +27,11 @@ from zermelo.compiler.frontend.values import (
     shape_of,
     unreachable,
 )
-from zermelo.compiler.lowering.code import Code, literal
+from zermelo.compiler.ir import operations as ops
+from zermelo.compiler.ir.operands import F64, I8, I64, I128, PTR, Data, Literal, Operand, integer_of
+from zermelo.compiler.lowering import arena
+from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.failures import OVERFLOW
 from zermelo.compiler.lowering.words import as_text, as_word, each_stray
 from zermelo.compiler.shapes import (
     COPIED,
@@ -56,36 +60,36 @@ from zermelo.compiler.shapes import (
 OUTGROWN = "a state or move of a new shape"
 
 # The shapes that take more than moving bytes. The modules that know them fill these in.
-LOADERS: dict[type, Callable[[Code, str, Any], Value]] = {}
-STORERS: dict[type, Callable[[Code, str, Any, Value], None]] = {}
+LOADERS: dict[type, Callable[[Code, Operand, Any], Value]] = {}
+STORERS: dict[type, Callable[[Code, Operand, Any, Value], None]] = {}
 OPENERS: dict[type, Callable[[Code, Any, Callable[[Value], object]], None]] = {}
 
 
-def load(code: Code, pointer: str, shape: Shape) -> Value:
+def load(code: Code, pointer: Operand, shape: Shape) -> Value:
     if type(shape) in LOADERS:
         return LOADERS[type(shape)](code, pointer, shape)
     match shape:
         case Scalar(kind="float"):
-            return Num("float", code.get(pointer, "double"))
+            return Num("float", code.get(pointer, F64))
         case Scalar(kind, size, atoms):
-            raw = code.get(pointer, f"i{8 * size}")
+            raw = code.get(pointer, integer_of(size))
             if kind == "bool":
-                return Num(kind, code.op(f"icmp ne i{8 * size} {raw}, 0"))
-            operand = code.op(f"sext i{8 * size} {raw} to i64") if size < WORD else raw
+                return Num(kind, code.test("ne", raw, 0))
+            operand = code.resized(raw, I64) if size < WORD else raw
             return Num(kind, operand, atoms, size=max(size, WORD), blurred=shape.blurred)
         case Record(cls, fields):
             return Rec(cls, tuple(load(code, at, field) for at, field in zip(places(code, pointer, fields), fields)))
         case Inline(cls, item, capacity, fixed):
-            length = str(capacity) if fixed else exact(code, load(code, pointer, length_of(shape)))
+            length = capacity if fixed else exact(code, load(code, pointer, length_of(shape)))
             return Seq(cls, item, code.at(pointer, size_of(length_of(shape))), length)
         case Slice(cls, item):
-            return Seq(cls, item, code.get(pointer, "ptr"), code.get(code.at(pointer, WORD)))
+            return Seq(cls, item, code.get(pointer, PTR), code.get(code.at(pointer, WORD)))
         case ListOf(cell):
-            return Lst(cell, code.get(pointer, "ptr"))
+            return Lst(cell, code.get(pointer, PTR))
         case Instance(cls):
-            return Obj(cls, code.get(pointer, "ptr"))
+            return Obj(cls, code.get(pointer, PTR))
         case Maybe(tag, payload):
-            present = code.op(f"icmp ne i8 {code.get(pointer, 'i8')}, 0")
+            present = code.test("ne", code.get(pointer, I8), 0)
             scalar = as_num(code, load(code, code.at(pointer, 1), tag))
             return Opt(present, scalar, load(code, code.at(pointer, 1 + tag.size), payload))
         case Struct():
@@ -93,11 +97,11 @@ def load(code: Code, pointer: str, shape: Shape) -> Value:
     raise unreachable(code)
 
 
-def places(code: Code, pointer: str, fields: tuple[Shape, ...]) -> list[str]:
+def places(code: Code, pointer: Operand, fields: tuple[Shape, ...]) -> list[Operand]:
     return [code.at(pointer, sum(map(size_of, fields[:index]))) for index in range(len(fields))]
 
 
-def store(code: Code, pointer: str, shape: Shape, value: Value) -> None:
+def store(code: Code, pointer: Operand, shape: Shape, value: Value) -> None:
     """Write every byte of the shape, so that equal values are equal bytes. A value that does not fit faults."""
     if type(shape) in STORERS:
         STORERS[type(shape)](code, pointer, shape, value)
@@ -105,7 +109,7 @@ def store(code: Code, pointer: str, shape: Shape, value: Value) -> None:
         each_form(code, shape, value, lambda one: _store_form(code, pointer, shape, one))
 
 
-def store_count(code: Code, pointer: str, shape: Shape, value: Value) -> None:
+def store_count(code: Code, pointer: Operand, shape: Shape, value: Value) -> None:
     """As `store`, but a kernel's own integers take a bool as its number."""
     counted = isinstance(shape, Scalar) and shape.kind == "int" and class_of(value) is bool
     store(code, pointer, shape, Num("int", exact(code, value)) if counted else value)
@@ -126,13 +130,13 @@ def each_form(code: Code, shape: Shape, value: Value, visit: Callable[[Value], o
         visit(value)
 
 
-def _store_form(code: Code, pointer: str, shape: Shape, value: Value) -> None:
+def _store_form(code: Code, pointer: Operand, shape: Shape, value: Value) -> None:
     if isinstance(shape, Struct) and isinstance(value, Ref):
         code.move(pointer, value.pointer, shape.size)
     elif isinstance(shape, Maybe):
         present = not _belongs_in_tag(code, shape, value)
-        code.clear(pointer, size_of(shape))
-        code.put(pointer, str(int(present)), "i8")
+        code.fill(pointer, size_of(shape))
+        code.put(pointer, int(present), I8)
         offset, part = (1 + shape.tag.size, shape.payload) if present else (1, shape.tag)
         store(code, code.at(pointer, offset), part, value)
     elif isinstance(shape, Scalar) and isinstance(value, Seq) and value.cls is str:
@@ -146,15 +150,15 @@ def _store_form(code: Code, pointer: str, shape: Shape, value: Value) -> None:
     elif isinstance(shape, Record):
         _store_record(code, pointer, shape, value)
     elif isinstance(shape, ListOf):
-        code.put(pointer, _as_list(code, shape.cell, value).header, "ptr")
+        code.put(pointer, _as_list(code, shape.cell, value).header)
     elif isinstance(shape, Instance) and isinstance(value, Obj):
-        code.put(pointer, value.pointer, "ptr")
+        code.put(pointer, value.pointer)
     elif isinstance(shape, Inline):
         _store_inline(code, pointer, shape, value)
     elif isinstance(shape, Slice):
         items = view(code, value)
         items = items if items.item == shape.item else copied(code, shape.cls, shape.item, [value])
-        code.put(pointer, items.pointer, "ptr")
+        code.put(pointer, items.pointer)
         code.put(code.at(pointer, WORD), items.length)
     else:
         code.fail(OUTGROWN)
@@ -168,11 +172,11 @@ def _belongs_in_tag(code: Code, shape: Maybe, value: Value) -> bool:
     return is_scalar(value)
 
 
-def _store_option(code: Code, pointer: str, shape: Either, value: Value) -> None:
+def _store_option(code: Code, pointer: Operand, shape: Either, value: Value) -> None:
     for number, option in enumerate(shape.options):
         if family(option) is class_of(value):
-            code.clear(pointer, size_of(shape))
-            code.put(pointer, str(number), "i8")
+            code.fill(pointer, size_of(shape))
+            code.put(pointer, number, I8)
             store(code, code.at(pointer, 1), option, value)
             return
     code.fail(OUTGROWN)
@@ -187,62 +191,65 @@ def _as_list(code: Code, cell: Cell, value: Value) -> Lst:
     return stand_in
 
 
-def mark_of(code: Code, value: Lst | Obj) -> str:
+def mark_of(code: Code, value: Lst | Obj) -> Operand:
     """The address of a word whose low two bits say whose it is. The rest is the number of the last walk to meet it."""
     return code.at(value.header, 3 * WORD) if isinstance(value, Lst) else value.pointer
 
 
-def owner_of(code: Code, value: Lst | Obj) -> str:
-    return code.op(f"and i64 {code.get(mark_of(code, value))}, 3")
+def owner_of(code: Code, value: Lst | Obj) -> Operand:
+    return code.masked(code.get(mark_of(code, value)), 3)
 
 
 def lend(code: Code, value: Lst | Obj, owner: int) -> None:
     if isinstance(value, Lst):
         value.cell.lend()
-    code.put(mark_of(code, value), str(owner))
+    code.put(mark_of(code, value), owner)
 
 
-def _store_scalar(code: Code, pointer: str, shape: Scalar, value: Value) -> None:
+def _store_scalar(code: Code, pointer: Operand, shape: Scalar, value: Value) -> None:
     if class_of(value) is bool and shape.kind in ("int", "mixed") and not shape.blurred:
         code.fail(OUTGROWN)
     operand = as_long(code, value) if shape.kind == "long" else converted(code, as_num(code, value), shape)
-    kind = "double" if shape.kind == "float" else f"i{8 * shape.size}"
     if shape.size < WORD:
         reach = 1 << 8 * shape.size
         code.require(code.test("ult", code.add(operand, reach // 2), reach), OUTGROWN)
-        operand = code.op(f"trunc i64 {operand} to {kind}")
-    code.put(pointer, operand, kind)
+        operand = code.resized(operand, integer_of(shape.size))
+    code.put(pointer, operand)
 
 
-def as_long(code: Code, value: Value) -> str:
+def as_long(code: Code, value: Value) -> Operand:
     """The operand of an integer that is known, from here on, to fit 128 bits."""
     if isinstance(value, Const) and is_integer(value.thing):
-        code.require(str(-(1 << 127) <= value.thing < 1 << 127).lower(), "an integer past 128 bits")
-        return str(int(value.thing))
+        code.require(-(1 << 127) <= value.thing < 1 << 127, "an integer past 128 bits")
+        return Literal(I128, int(value.thing))
     if isinstance(value, Num) and value.kind == "long":
         code.require(code.negate(value.spilled), "an integer past 128 bits")
         return value.operand
-    return code.op(f"sext i64 {exact(code, value)} to i128")
+    return code.resized(exact(code, value), I128)
 
 
-def converted(code: Code, number: Num, shape: Scalar) -> str:
+def converted(code: Code, number: Num, shape: Scalar) -> Operand:
     """The operand that stands for `number` in a scalar of another kind."""
     if shape.kind in ("float", "wide"):
         if number.kind == shape.kind:
             return number.operand
-        cast = "sitofp i64 {} to double" if shape.kind == "float" else f"sext i64 {{}} to i{8 * shape.size}"
-        return code.op(cast.format(exact(code, number)))
+        whole = exact(code, number)
+        return (
+            code.emit(ops.TO_FLOAT, F64, whole)
+            if shape.kind == "float"
+            else code.resized(whole, integer_of(shape.size))
+        )
     if number.kind in ("float", "wide"):
         raise Unsupported(f"keeping a {number.kind} where integers belong")
     tagged = number.operand
     if number.kind in ("bool", "int", "long"):
         plain = exact(code, number)
         if shape.kind == "mixed":
-            code.require(code.test("sge", code.add(plain, 1 << 62), 0), "an integer past 64 bits")
+            code.require(code.test("sge", code.add(plain, 1 << 62), 0), OVERFLOW)
             return code.add(plain, plain)
-        code.require("false" if shape.kind == "atom" else "true", OUTGROWN)
+        code.require(shape.kind != "atom", OUTGROWN)
         if shape.kind == "bool" and number.kind != "bool":
-            code.require(code.test("ult", plain, 2) if number.blurred else "false", OUTGROWN)
+            code.require(code.test("ult", plain, 2) if number.blurred else False, OUTGROWN)
         return plain
     if number.kind == "atom":
         tagged = code.add(code.add(tagged, tagged), 1)
@@ -250,34 +257,34 @@ def converted(code: Code, number: Num, shape: Scalar) -> str:
         code.require(code.test("ne", tagged, 2 * atom + 1), OUTGROWN)
     if shape.kind == "mixed":
         return tagged
-    code.require(code.test("eq", code.op(f"and i64 {tagged}, 1"), int(shape.kind == "atom")), OUTGROWN)
-    untagged = code.op(f"ashr i64 {tagged}, 1")
+    code.require(code.test("eq", code.masked(tagged, 1), int(shape.kind == "atom")), OUTGROWN)
+    untagged = code.binary(ops.ASHR, tagged, 1)
     return untagged if shape.kind == "atom" else converted(code, Num("int", untagged, blurred=number.blurred), shape)
 
 
-def _store_record(code: Code, pointer: str, shape: Record, value: Value) -> None:
+def _store_record(code: Code, pointer: Operand, shape: Record, value: Value) -> None:
     fields = fields_of(value)
     if fields is not None and len(fields) != len(shape.fields):
         code.fail(OUTGROWN)
     if fields is None:
         items = view(code, value)
         code.require(code.test("eq", items.length, len(shape.fields)), OUTGROWN)
-        fields = tuple(item_at(code, items, str(index)) for index in range(len(shape.fields)))
+        fields = tuple(item_at(code, items, index) for index in range(len(shape.fields)))
     for at, part, field in zip(places(code, pointer, shape.fields), shape.fields, fields):
         store(code, at, part, field)
 
 
-def _store_inline(code: Code, pointer: str, shape: Inline, value: Value) -> None:
+def _store_inline(code: Code, pointer: Operand, shape: Inline, value: Value) -> None:
     length = length_now(code, value)
     code.require(code.test("eq" if shape.fixed else "ule", length, shape.capacity), OUTGROWN)
     if not shape.fixed:
-        code.clear(pointer, size_of(shape))
+        code.fill(pointer, size_of(shape))
         store(code, pointer, length_of(shape), integer(length))
-    count = str(shape.capacity) if shape.fixed else length
+    count = shape.capacity if shape.fixed else length
     _write(code, code.at(pointer, size_of(length_of(shape))), shape.item, value, count)
 
 
-def _write(code: Code, pointer: str, item: Shape, value: Value, count: str) -> None:
+def _write(code: Code, pointer: Operand, item: Shape, value: Value, count: Operand) -> None:
     step = size_of(item)
     fields = fields_of(value)
     if fields is not None and len(fields) <= 8:
@@ -285,17 +292,17 @@ def _write(code: Code, pointer: str, item: Shape, value: Value, count: str) -> N
             store(code, code.at(pointer, index, step), item, field)
         return
     items = replace(view(code, value), cls=tuple)
-    if items.item == item and literal(count) is not None:
-        code.move(pointer, items.pointer, int(count) * step)
+    if items.item == item and isinstance(count, int):
+        code.move(pointer, items.pointer, count * step)
     elif items.item == item and step >= WORD:
-        code.move(pointer, items.pointer, code.op(f"mul i64 {count}, {step}"))
+        code.move(pointer, items.pointer, code.mul(count, step))
     else:
         code.repeat(count, lambda index: store(code, code.at(pointer, index, step), item, item_at(code, items, index)))
 
 
-def length_now(code: Code, value: Value) -> str:
+def length_now(code: Code, value: Value) -> Operand:
     fields = fields_of(value)
-    return view(code, value).length if fields is None else str(len(fields))
+    return view(code, value).length if fields is None else len(fields)
 
 
 def item_shape(code: Code, value: Value) -> Shape:
@@ -309,32 +316,32 @@ def view(code: Code, value: Value) -> Seq:
         case Seq():
             return value
         case Lst(cell, header):
-            return Seq(list, cell.shape, code.get(header, "ptr"), code.get(code.at(header, WORD)))
+            return Seq(list, cell.shape, code.get(header, PTR), code.get(code.at(header, WORD)))
         case Const(thing) if isinstance(thing, tuple | list) and is_collection(thing):
             item, data = code.tables.packed(thing)
-            return Seq(list if isinstance(thing, list) else tuple, item, code.constant(data), str(len(thing)))
+            return Seq(list if isinstance(thing, list) else tuple, item, Data(data), len(thing))
         case Const() | Num() if is_text(value):
             return as_text(code, value)
         case Rec(cls, fields) if issubclass(cls, tuple):
             item = item_shape(code, value)
-            pointer = code.allocate(str(len(fields)), size_of(item))
+            pointer = arena.allocate(code, len(fields), size_of(item))
             for index, field in enumerate(fields):
                 store(code, code.at(pointer, index, size_of(item)), item, field)
-            return Seq(tuple, item, pointer, str(len(fields)))
+            return Seq(tuple, item, pointer, len(fields))
     raise Unsupported(f"using {described(value)} as a sequence")
 
 
-def item_at(code: Code, items: Seq, index: str) -> Value:
+def item_at(code: Code, items: Seq, index: Operand) -> Value:
     return load(code, code.at(items.pointer, index, size_of(items.item)), items.item)
 
 
 def copied(code: Code, cls: type, item: Shape, parts: list[Value], spare: int = 0) -> Seq:
     """New memory that holds the items of each part in turn."""
     lengths = [length_now(code, part) for part in parts]
-    starts = ["0"]
+    starts: list[Operand] = [0]
     for length in lengths:
         starts.append(code.add(starts[-1], length))
-    pointer = code.allocate(code.add(starts[-1], spare), size_of(item))
+    pointer = arena.allocate(code, code.add(starts[-1], spare), size_of(item))
     for part, start, length in zip(parts, starts, lengths):
         _write(code, code.at(pointer, start, size_of(item)), item, part, length)
     return Seq(cls, item, pointer, starts[-1])
@@ -343,14 +350,14 @@ def copied(code: Code, cls: type, item: Shape, parts: list[Value], spare: int = 
 def new_list(code: Code, cell: Cell, *parts: Value) -> Lst:
     for part in parts:
         cell.widen(item_shape(code, part))
-    header = code.allocate("4", WORD)
-    code.put(code.at(header, 3 * WORD), str(OWN))
+    header = arena.allocate(code, 4, WORD)
+    code.put(code.at(header, 3 * WORD), OWN)
     refill(code, Lst(cell, header), list(parts), 16)
     return Lst(cell, header)
 
 
 def refill(code: Code, target: Lst, parts: list[Value], spare: int) -> None:
     items = copied(code, list, target.cell.shape, parts, spare)
-    code.put(target.header, items.pointer, "ptr")
+    code.put(target.header, items.pointer)
     code.put(code.at(target.header, WORD), items.length)
     code.put(code.at(target.header, 2 * WORD), code.add(items.length, spare))

@@ -5,6 +5,7 @@ from typing import Any
 
 from zermelo.compiler.classes import model_fields
 from zermelo.compiler.frontend.values import Const, Num, Rec, Seq, Value, lift
+from zermelo.compiler.ir.operands import Data, Operand
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import load, view
 from zermelo.compiler.lowering.words import as_text
@@ -34,12 +35,12 @@ def _number(thing: float) -> float:
 
 def _field(code: Code, field: Any) -> Value:
     if isinstance(field, Hashed):
-        return Seq(list, INT, _linked(code, field), str(len(field)))
+        return Seq(list, INT, _linked(code, field), len(field))
     return thawed(code, Const(field)) if type(field) is float else Const(field)
 
 
-def _linked(code: Code, numbers: list[int]) -> str:
-    return code.constant(struct.pack(f"{len(numbers)}q", *numbers), linked=True)
+def _linked(code: Code, numbers: list[int]) -> Operand:
+    return Data(struct.pack(f"{len(numbers)}q", *numbers), linked=True)
 
 
 def thawed_atoms(code: Code, value: Num) -> Value:
@@ -51,15 +52,15 @@ def thawed_atoms(code: Code, value: Num) -> Value:
         return as_text(code, value)
     places = {atom: place for place, atom in enumerate(atoms)}
     table = struct.pack(f"{atoms[-1] + 1}q", *(places.get(atom, 0) for atom in range(atoms[-1] + 1)))
-    place = code.get(code.at(code.constant(table), value.operand, WORD))
+    place = code.get(code.at(Data(table), value.operand, WORD))
     if cls is float:
-        numbers = code.constant(struct.pack(f"{len(things)}d", *map(_number, things)))
+        numbers = Data(struct.pack(f"{len(things)}d", *map(_number, things)))
         return Rec(float, (load(code, code.at(numbers, place, WORD), FLOAT),))
     columns = code.tables.derived("columns", things, lambda: tuple(zip(*map(MODELS[cls]._fields_of, things))))  # type: ignore[attr-defined]
     return Rec(cls, tuple(_from_column(code, column, place) for column in columns))
 
 
-def _from_column(code: Code, column: tuple[Any, ...], place: str) -> Value:
+def _from_column(code: Code, column: tuple[Any, ...], place: Operand) -> Value:
     if not isinstance(column[0], Hashed):
         rows = view(code, Const(column))
         return load(code, code.at(rows.pointer, place, size_of(rows.item)), rows.item)

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from zermelo.compiler.frontend.values import Const, Num, Seq, Value
+from zermelo.compiler.ir import operations as ops
+from zermelo.compiler.ir.operands import I64, Data, Label, Operand, Slot, integer_of
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.shapes import WORD, letter_of, words_in
 
@@ -21,40 +23,39 @@ def as_text(code: Code, value: Const | Num) -> Seq:
     lengths = [len(word.text) for word in words]
     spans = dict(zip(words, zip(itertools.accumulate(lengths, initial=0), lengths)))
     table = b"".join(struct.pack("qq", *spans.get(number, (0, 0))) for number in range(words[0], words[-1] + 1))  # type: ignore[call-overload]
-    row = code.at(code.constant(table), code.add(value.operand, -words[0]), 2 * WORD)
-    length = str(lengths[0]) if len(set(lengths)) == 1 else code.get(code.at(row, WORD))
+    row = code.at(Data(table), code.add(value.operand, -words[0]), 2 * WORD)
+    length = lengths[0] if len(set(lengths)) == 1 else code.get(code.at(row, WORD))
     return replace(letters, pointer=code.at(letters.pointer, code.get(row), letters.item.size), length=length)  # type: ignore[union-attr]
 
 
 def _constant(code: Code, text: str) -> Seq:
     letter = letter_of(text)
-    return Seq(str, letter, code.constant(text.encode(_CODECS[letter.size], "surrogatepass")), str(len(text)))
+    return Seq(str, letter, Data(text.encode(_CODECS[letter.size], "surrogatepass")), len(text))
 
 
-def _letter(code: Code, text: Seq, index: str) -> str:
+def _letter(code: Code, text: Seq, index: Operand) -> Operand:
     size = text.item.size  # type: ignore[union-attr]
-    raw = code.get(code.at(text.pointer, index, size), f"i{8 * size}")
-    return raw if size == WORD else code.op(f"zext i{8 * size} {raw} to i64")
+    return code.resized(code.get(code.at(text.pointer, index, size), integer_of(size)), I64, signed=False)
 
 
 def as_word(code: Code, text: Seq, atoms: frozenset[int], fault: str) -> Num:
     """The one of these atoms that is equal to the text. It is a fault if none is."""
-    words, found, done = words_in(atoms), code.local("i64"), code.label()
+    words, found, done = words_in(atoms), Slot(WORD), Label()
     letters = {ord(word.text): word for word in words if len(word.text) == 1}
     longer = [word for word in words if len(word.text) != 1]
 
     def by_letter() -> None:
-        arms, other = {point: code.label() for point in letters}, code.label()
-        code.switch(_letter(code, text, "0"), arms, other)
+        arms, other = {point: Label() for point in letters}, Label()
+        code.switch(_letter(code, text, 0), arms, other)
         for point, label in arms.items():
             code.start(label)
-            code.put(found, str(letters[point]))
+            code.put(found, letters[point])
             code.jump(done)
         code.start(other)
 
-    def attempt(index: str) -> None:
-        number = code.get(code.at(code.constant(struct.pack(f"{len(longer)}q", *longer)), index, WORD))
-        word, differs = as_text(code, Num("atom", number, frozenset(longer))), code.label()
+    def attempt(index: Operand) -> None:
+        number = code.get(code.at(Data(struct.pack(f"{len(longer)}q", *longer)), index, WORD))
+        word, differs = as_text(code, Num("atom", number, frozenset(longer))), Label()
         code.exit_if(code.test("ne", word.length, text.length), differs)
         code.repeat(
             text.length,
@@ -67,7 +68,7 @@ def as_word(code: Code, text: Seq, atoms: frozenset[int], fault: str) -> Num:
     if letters:
         code.when(code.test("eq", text.length, 1), by_letter)
     if longer:
-        code.repeat(str(len(longer)), attempt)
+        code.repeat(len(longer), attempt)
     code.run(code.fail, fault)
     code.resume(done)
     return Num("atom", code.get(found), frozenset(words))
@@ -77,9 +78,9 @@ def switch_atoms(
     code: Code, value: Num, groups: list[list[int]], visit: Callable[[Num], object], rest: Callable[[Num], object]
 ) -> None:
     """Emit `visit` once for each group of atoms, and `rest` once for all else that the value may be."""
-    mixed, other, done = value.kind == "mixed", code.label(), code.label()
-    labels = [code.label() for _ in groups]
-    number = code.op(f"ashr i64 {value.operand}, 1") if mixed else value.operand
+    mixed, other, done = value.kind == "mixed", Label(), Label()
+    labels = [Label() for _ in groups]
+    number = code.binary(ops.ASHR, value.operand, 1) if mixed else value.operand
     arms = {2 * atom + 1 if mixed else atom: label for group, label in zip(groups, labels) for atom in group}
     code.switch(value.operand, arms, other)
     for group, label in zip(groups, labels):
@@ -93,7 +94,7 @@ def switch_atoms(
     elif mixed:
         code.run(rest, Num("int", number, blurred=value.blurred))
     else:
-        code.leave("unreachable")
+        code.leave(ops.UNREACHABLE)
     code.resume(done)
 
 
