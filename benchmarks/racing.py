@@ -2,7 +2,6 @@
 
 import functools
 import multiprocessing
-import os
 import subprocess
 import sys
 import time
@@ -46,12 +45,22 @@ class Run(NamedTuple):
     status: int
 
 
+_MEASURING = """
+import os, sys, time
+began = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("\\0", time.perf_counter() - began, usage.ru_maxrss, os.waitstatus_to_exitcode(status))
+"""
+
+
 def finished(*command):
-    began = time.perf_counter()
-    child = subprocess.Popen([str(part) for part in command], stdout=subprocess.PIPE, text=True)
-    output = child.stdout.read()
-    _, status, usage = os.wait4(child.pid, 0)
-    return Run(time.perf_counter() - began, usage.ru_maxrss >> 10, output, os.waitstatus_to_exitcode(status))
+    """A child's peak memory starts at its parent's, so a small process stands between."""
+    child = subprocess.run(
+        [sys.executable, "-S", "-c", _MEASURING, *map(str, command)], stdout=subprocess.PIPE, text=True
+    )
+    output, _, figures = child.stdout.rpartition("\0")
+    seconds, memory, status = figures.split()
+    return Run(float(seconds), int(memory) >> 10, output, int(status))
 
 
 def process(*command, repeats=1):

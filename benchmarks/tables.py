@@ -61,7 +61,6 @@ def by_peer(name, cells, patience):
 
 
 def main():
-    # First, since a child's peak memory counts what its parent holds when it starts.
     program = "import numpy, zermelo; zermelo.solve(zermelo.Table(numpy.random.randint(-100, 101, (1000, 1000))))"
     memory = process(sys.executable, "-c", program)[1]
     fact("random 1000x1000", f"{memory} MiB at the peak", memory <= 1024)

@@ -161,6 +161,14 @@ class Odd(Piece):
     def __eq__(self, other):
         return self.at > 0
 
+class Vague(Piece):
+    def __lt__(self, other):
+        return self.at < other.at if self.at else 'first'
+
+class Snapshot(Piece):
+    def __iter__(self):
+        return iter(self.seen)
+
 class Illegal(ValueError):
     pass
 

@@ -10,10 +10,11 @@ from oracles import CASES, minimax
 from translating import compiled, defined, interpreted
 
 import zermelo
+from zermelo.compiler.alphabet import Alphabet
 from zermelo.compiler.backend import machine
 from zermelo.compiler.constant_tables import LONG, Tables
 from zermelo.compiler.memory import decode
-from zermelo.compiler.shapes import Alphabet, size_of
+from zermelo.compiler.shapes import size_of
 
 
 class Card(NamedTuple):

@@ -1,11 +1,14 @@
 """One case for each part of a built-in type or of the language. `seen` hashes collections in their own order."""
 
+import contextlib
 import itertools
 
 import pytest
 from translating import compiled, defined, interpreted
 
 from zermelo.compiler.kernel import Fault
+from zermelo.compiler.runtime import sets
+from zermelo.compiler.shapes import Unsupported
 
 CASES = {
     "a set's order": "return seen(set(spread(a, b)), frozenset(spread(b, a)), {(n, a) for n in spread(a, b)})",
@@ -73,12 +76,17 @@ CASES = {
     "a long sort": "x = [n * (a + 7) % 101 for n in range(40 * b)]\nreturn seen(sorted(x), sorted(x, key=lambda n: n % 7, reverse=True), sorted([{a}, {b, a}, set()]) [0])",
     "rarer functions": "s, h = f' ab  c{a}d e ', sorted(ROW)\nreturn seen(s.split(None, b), s.rsplit(None, b), s.rsplit(' ', a), [s.title(), s.center(a + 9, '*'), int(f' {a} '), pow(a, b + 4, 11), '%-4s|%3s' % (a, b), heapq.heappushpop(h, a), heapq.heapreplace(h, b)], h)",
     "floats from a sheet": "return int(100 * float(('0.5', '0.25', '1e1', 'x', 3)[a]))",
+    "an iterator starts when it is made": "p = Snapshot(a)\nrows = (n for n in p), itertools.accumulate(p), itertools.islice(p, 3), itertools.groupby(p)\np.moved(b)\nreturn seen(rows[0], rows[1], rows[2], (n for n, _ in rows[3]))",
+    "the kinds of iterators and functions": "kept = [map(abs, ROW), evens(a)], [lambda: a, functools.partial(blend, a)]\nit, g = kept[0][b % 2], kept[1][b % 2]\nreturn seen([isinstance(it, collections.abc.Iterator), isinstance(it, list), isinstance(g, functools.partial), isinstance(g, collections.abc.Callable), hasattr(it, 'keys')])",
     "a range as a value": "r = range(a, 9, 2) if b else range(b)\nreturn seen(r, [len(r), r.start, 5 in r, r.count(3)])",
 }
 MAY_FAULT = {
     "a set that is laid out again under a loop": "s = {a, 8, 16 * b}\nfor n in s:\n    s |= {a, 8} | {8}\nreturn n",
     "a deep copy of one list in two places": "rows = [[a]] * 2 if b else [[a], [a]]\ntwin = copy.deepcopy(rows)\ntwin[0][0] = 9\nreturn twin[1][0]",
     "a bool among integers": "x = [a > 0, b]\nreturn len(str(x[0])) + len(str(x[1])) if a else 0",
+    "a comparison that gives no bool": "return len(str(Vague(a) < Vague(b)))",
+    "a dict that changes before a loop over it starts": "d = {1: 2}\nkeys = (key for key in d)\nd[a] = b\nreturn sum(keys)",
+    "a set that changes before a loop over it starts": "s = {1}\nmembers = map(abs, s)\ns.add(a)\nreturn sum(members)",
     "sorting sets": "return hash(tuple(map(frozenset, sorted([{a, 1}, {2}, {b}, {1}]))))",
     "an object that is not equal to itself": "p = Odd(a)\nreturn (p in [p]) + [p].count(p)",
     "a change to a cached result": "if a:\n    tally(a - a)[0] += 0\nreturn 1",
@@ -106,3 +114,24 @@ def test_what_is_not_modelled_in_full_is_left_to_the_interpreter(name):
     answers = {pair: native(*pair) for pair in itertools.product(range(-4, 8), repeat=2)}
     assert all(answer in (Fault, interpreted(function, *pair)) for pair, answer in answers.items())
     assert Fault in answers.values() and set(answers.values()) != {Fault}
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "type(map(abs, [a])) is map",
+        "isinstance(iter([a]), types.GeneratorType)",
+        "isinstance([zip([a]), evens(b)][a], zip)",
+        "hasattr(iter([a]), 'send')",
+        "isinstance([lambda: a, lambda: b][a], types.FunctionType)",
+    ],
+)
+def test_the_exact_class_of_an_iterator_or_a_function_is_never_guessed(question):
+    with contextlib.suppress(Unsupported):
+        assert compiled(defined(f"return int({question})"), quick=True)(0, 0) is Fault
+
+
+def test_no_set_compiles_under_a_python_whose_sets_have_not_been_checked(monkeypatch):
+    monkeypatch.setattr(sets, "CHECKED_ON", ())
+    with pytest.raises(Unsupported, match="have not been checked"):
+        compiled(defined("return len({n * a for n in range(b)})"), quick=True)(1, 2)

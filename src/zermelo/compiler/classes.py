@@ -17,7 +17,8 @@ from zermelo.compiler.marks import MODELS
 from zermelo.model.libraries import is_library, per_class
 
 MAPPINGS = (dict, MappingProxyType, collections.OrderedDict, collections.defaultdict, collections.Counter)
-VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
+VIEWS: tuple[Any, ...] = (type({}.keys()), type({}.values()), type({}.items()))
+UNCHANGING = (int, float, complex, Fraction, str, bytes, tuple, frozenset, range)  # the built-in types of values
 _COLLECTIONS = {tuple, list, str, range, set, frozenset, collections.deque, *MAPPINGS, *VIEWS}
 _KNOWN_EQUALITY = {
     type(None),

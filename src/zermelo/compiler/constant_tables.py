@@ -6,20 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from zermelo.compiler.alphabet import Alphabet
 from zermelo.compiler.classes import field_names
+from zermelo.compiler.constant_shapes import observe
+from zermelo.compiler.joins import join_all
 from zermelo.compiler.memory import encode
-from zermelo.compiler.shapes import (
-    Alphabet,
-    Inline,
-    Record,
-    Scalar,
-    Shape,
-    Unsupported,
-    join_all,
-    length_of,
-    observe,
-    size_of,
-)
+from zermelo.compiler.shapes import Inline, Record, Scalar, Shape, Unsupported, length_of, size_of
 
 LONG = 64  # items; a longer constant is never taken apart into one value an item
 MAX_BYTES = 256 << 20

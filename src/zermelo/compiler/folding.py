@@ -9,10 +9,11 @@ from collections.abc import Callable, Iterator
 from types import BuiltinMethodType, MethodType
 from typing import Any
 
+from zermelo.compiler.constant_shapes import parts_of
 from zermelo.compiler.constant_tables import LONG
 from zermelo.compiler.frontend.values import Value, lift
 from zermelo.compiler.lowering.code import Code
-from zermelo.compiler.shapes import Unsupported, parts_of
+from zermelo.compiler.shapes import Unsupported
 
 MAX_STEPS = 200_000  # lines of Python
 MAX_SIZE = 1 << 20  # items or bits

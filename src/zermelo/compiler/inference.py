@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from typing import Any
 
-from zermelo.compiler.shapes import Cell
+from zermelo.compiler.joins import Cell
 
 
 class Inference:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Hashable
 from typing import Any
 
+from zermelo.compiler.alphabet import Alphabet
 from zermelo.compiler.backend.llvm_text import as_llvm
 from zermelo.compiler.backend.machine import Effort, is_built, loaded
 from zermelo.compiler.constant_tables import Tables
@@ -18,7 +19,7 @@ from zermelo.compiler.lowering import arena
 from zermelo.compiler.lowering.code import Code, Target
 from zermelo.compiler.lowering.failures import CLASSES, OVERFLOW, Cause
 from zermelo.compiler.memory import Buffer
-from zermelo.compiler.shapes import FLOAT, Alphabet, Scalar, Unsupported
+from zermelo.compiler.shapes import FLOAT, Scalar, Unsupported
 from zermelo.model.errors import ZermeloError
 
 MAX_PASSES = 40

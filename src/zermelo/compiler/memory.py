@@ -9,11 +9,13 @@ from fractions import Fraction
 from types import SimpleNamespace
 from typing import Any
 
+from zermelo.compiler.alphabet import Alphabet
 from zermelo.compiler.classes import field_names, is_integer
+from zermelo.compiler.constant_shapes import parts_of
+from zermelo.compiler.joins import holds_text
 from zermelo.compiler.shapes import (
     INT,
     NEVER,
-    Alphabet,
     Bag,
     Either,
     Inline,
@@ -27,9 +29,7 @@ from zermelo.compiler.shapes import (
     Unsupported,
     Whole,
     family,
-    holds_text,
     length_of,
-    parts_of,
     rounded,
     size_of,
 )

@@ -26,8 +26,9 @@ def _inspect(rules: KernelRules, spots: Array[Spot], options: Array[_Option], fa
     state, count = spots[0].state, 0
     for move in list(rules.moves(state)):
         options[count].move = move
-        chance = rules.turn(state) == DICE
-        options[count].weight = rules.weight_in(state, move, rules.odds_unit(state)) if chance else 1
+        if count == 0:
+            unit = rules.odds_unit(state) if rules.turn(state) == DICE else 0
+        options[count].weight = rules.weight_in(state, move, unit) if unit else 1
         if options[count].weight:
             spots[1 + count].state = rules.play(state, move)
         count += 1

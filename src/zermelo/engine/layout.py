@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
+from zermelo.compiler.alphabet import words_in
+from zermelo.compiler.classes import UNCHANGING
+from zermelo.compiler.joins import join
 from zermelo.compiler.shapes import (
     COPIED,
     INT,
@@ -26,14 +29,12 @@ from zermelo.compiler.shapes import (
     Whole,
     bytes_for,
     family,
-    join,
     options_of,
     size_of,
     within,
-    words_in,
 )
 from zermelo.compiler.taking_apart import forgets_order
-from zermelo.engine.observing import UNCHANGING, Observer
+from zermelo.engine.observing import Observer
 from zermelo.model.contents import Held, bare, uncompared_names
 from zermelo.model.numbers import Exact
 

@@ -6,27 +6,16 @@ from fractions import Fraction
 from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
-from zermelo.compiler.classes import has_own_equality, is_integer, is_plain_class
-from zermelo.compiler.shapes import (
-    FLOAT,
-    Alphabet,
-    Inline,
-    Packed,
-    Record,
-    Shape,
-    Unsupported,
-    join_all,
-    letter_of,
-    observe,
-    parts_of,
-    row_of,
-)
+from zermelo.compiler.alphabet import Alphabet
+from zermelo.compiler.classes import UNCHANGING, has_own_equality, is_integer, is_plain_class
+from zermelo.compiler.constant_shapes import observe, parts_of, row_of
+from zermelo.compiler.joins import join_all
+from zermelo.compiler.shapes import FLOAT, Inline, Packed, Record, Shape, Unsupported, letter_of
 from zermelo.compiler.taking_apart import attribute_names, can_be_packed, parts_for
 from zermelo.model.contents import hashes
 from zermelo.model.rules import Rules
 
 _MAX_NAMED = 32  # keys
-UNCHANGING = (float, complex, Fraction, frozenset, bytes)
 
 
 class Observer:

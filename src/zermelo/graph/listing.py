@@ -15,7 +15,7 @@ from zermelo.engine.hashing import mixed, slot
 from zermelo.engine.kernel_rules import KernelRules, Spot
 from zermelo.engine.pacing import slices
 from zermelo.engine.program import Compiled, Program
-from zermelo.graph.positions import Edges, Graph
+from zermelo.graph.positions import Edges, Graph, finder_of
 from zermelo.graph.states import PackedStates, PlainStates, ReplayedStates
 from zermelo.model.limits import OUT_OF_MEMORY, Exhausted, Limits
 from zermelo.model.outcomes import Proof
@@ -59,12 +59,11 @@ def list_positions(program: Program, walk: Walk, limits: Limits, proof: Proof) -
 
 
 def _route(walk: Walk, first: Any, targets: Any, position: int) -> Walk:
-    """The shortest way to a position. Positions are numbered as they are found, so a search finds the finder."""
+    """The shortest way to a position."""
     reached, choices = np.maximum.accumulate(targets), []
     while position:
-        edge = int(np.searchsorted(reached, position))
-        position = int(np.searchsorted(first, edge, side="right")) - 1
-        choices.append(edge - int(first[position]))
+        position, choice = finder_of(position, first, reached)
+        choices.append(choice)
     with walk.copy() as route:
         for choice in reversed(choices):
             route.push(route.rules.possible(route.state)[choice])

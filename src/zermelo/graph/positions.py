@@ -107,3 +107,13 @@ def _rearranged(moves: list[Any], marks: list[Any], wanted: list[Any]) -> list[A
     for move, mark in zip(moves, marks):
         by_mark.setdefault(mark, []).append(move)
     return [by_mark[mark].pop(0) for mark in wanted]
+
+
+def finder_of(position: int, first: Any, reached: Any) -> tuple[int, int]:
+    """The position that first led to this one, and by which of its moves. `reached` is the targets' running maximum.
+
+    Positions are numbered as they are found, so the first edge to reach one is where that maximum does.
+    """
+    edge = int(reached.searchsorted(position))
+    parent = int(first.searchsorted(edge, side="right")) - 1
+    return parent, edge - int(first[parent])

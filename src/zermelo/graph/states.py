@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from zermelo.compiler.alphabet import Alphabet
 from zermelo.compiler.classes import has_own_equality
 from zermelo.compiler.memory import decode, encode
-from zermelo.compiler.shapes import Alphabet, Packed, Scalar, Struct, Unsupported, within
-from zermelo.graph.positions import Edges
+from zermelo.compiler.shapes import Packed, Scalar, Struct, Unsupported, within
+from zermelo.graph.positions import Edges, finder_of
 from zermelo.model.rules import Rules
 
 _STIR = np.uint64(0x9E3779B97F4A7C15)
@@ -86,7 +87,6 @@ class ReplayedStates(PackedStates):
 
     @cached_property
     def _finders(self) -> Any:
-        """Positions are numbered as they are found, so the first edge to reach one is where this maximum does."""
         return np.maximum.accumulate(self._edges.targets)
 
     @cached_property
@@ -99,9 +99,8 @@ class ReplayedStates(PackedStates):
             known.clear()
         known[0] = self._start
         while position not in known:
-            edge = int(self._finders.searchsorted(position))
-            parent = int(self._edges.first.searchsorted(edge, side="right")) - 1
-            way.append((position, edge - int(self._edges.first[parent])))
+            parent, choice = finder_of(position, self._edges.first, self._finders)
+            way.append((position, choice))
             position = parent
         state = known[position]
         for position, choice in reversed(way):

@@ -24,7 +24,8 @@ MAX_UNKNOWNS = 300
 _TOO_LARGE = Stop(
     Cause.SIZE, f"Exact values are sought in up to {MAX_POSITIONS:,} positions, {MAX_COMPONENT:,} to a loop."
 )
-_UNPROVED = Stop(Cause.SIZE, "No exact value could be proved; where simultaneous turns repeat it can be irrational.")
+_IRRATIONAL = Stop(Cause.SIZE, "No exact value could be proved; where simultaneous turns repeat it can be irrational.")
+_UNPROVED = Stop(Cause.SIZE, f"No exact value could be proved; one is sought for up to {MAX_UNKNOWNS} rolls to a loop.")
 
 
 class Bounded(Valuation):
@@ -93,7 +94,7 @@ class Bounded(Valuation):
             if len(members) == 1 and members[0] not in graph.children(members[0]):
                 values[members[0]] = self._backed_up(members[0], values.__getitem__)
             elif not any(self._adopted(guess(members)) for guess in (self._simplest, self._evaluated)):
-                return _UNPROVED
+                return _IRRATIONAL if (graph.edges.turns[members] == BOTH).any() else _UNPROVED
             weighed(values[members[0]], limits)
         return None
 

@@ -3,7 +3,6 @@
 import enum
 import operator
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from zermelo.compiler.builtins.integers import common
@@ -37,6 +36,7 @@ from zermelo.compiler.ir import operations as ops
 from zermelo.compiler.ir.operands import Operand
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import converted, item_at, view
+from zermelo.compiler.lowering.words import letters
 from zermelo.compiler.shapes import Scalar, Unsupported
 
 _ORDERS = {"Lt": "lt", "LtE": "le", "Gt": "gt", "GtE": "ge"}
@@ -74,6 +74,16 @@ def truth(code: Code, value: Value) -> Operand:
     return fields_of(value) != () or not issubclass(class_of(value), tuple)
 
 
+def _verdict(code: Code, answer: Value) -> Operand:
+    """What a comparison's special method gave. Python would pass on anything, and not only its truth."""
+
+    def require_a_bool(one: Value) -> Operand:
+        code.require(class_of(one) is bool, "a comparison that gives no bool")
+        return truth(code, one)
+
+    return each_case(code, answer, require_a_bool)
+
+
 def _plain(thing: Any) -> bool:
     """Whether an atom equals itself and nothing else, so that comparing atoms' numbers is right."""
     return type(thing) is str or compares_by_identity(type(thing))
@@ -95,13 +105,9 @@ def _both_text(left: Value, right: Value) -> bool:
     return is_text(left) and is_text(right)
 
 
-def _letters(code: Code, text: Value) -> Seq:
-    return replace(view(code, text), cls=tuple)
-
-
 def equal(code: Code, left: Value, right: Value) -> Operand:
     if isinstance(left, Const) and isinstance(right, Const):
-        same = truth(code, fold(code, operator.eq, left.thing, right.thing))
+        same = _verdict(code, fold(code, operator.eq, left.thing, right.thing))
         code.require(same if left.thing is right.thing else True, _UNLIKE_ITSELF)
         return same
     if isinstance(left, Box | Obj) or isinstance(right, Box | Obj):
@@ -112,13 +118,13 @@ def equal(code: Code, left: Value, right: Value) -> Operand:
 
 def _equal(code: Code, left: Value, right: Value) -> Operand:
     if _both_text(left, right) and Seq in (type(left), type(right)):
-        return _equal_rows(code, _letters(code, left), _letters(code, right))
+        return _equal_rows(code, letters(view(code, left)), letters(view(code, right)))
     if isinstance(left, Opt | Box) or (not isinstance(right, Opt | Box) and _needs_cases(code, left, right)):
         return each_case(code, left, lambda one: equal(code, one, right))
     if _needs_cases(code, right, left):
         return each_case(code, right, lambda one: equal(code, left, one))
     if (answer := by_either(code, "__eq__", "__eq__", left, right, compares=True)) is not None:
-        same = truth(code, answer)
+        same = _verdict(code, answer)
         if isinstance(left, Obj) and isinstance(right, Obj):
             code.require(code.either(same, code.test("ne", left.pointer, right.pointer)), _UNLIKE_ITSELF)
         return same
@@ -207,7 +213,7 @@ def _indexed(code: Code, row: Value) -> tuple[Operand, Callable[[Any], Value]]:
 
 def ordered(code: Code, name: str, left: Value, right: Value) -> Operand:
     if isinstance(left, Const) and isinstance(right, Const):
-        return truth(code, fold(code, getattr(operator, _ORDERS[name]), left.thing, right.thing))
+        return _verdict(code, fold(code, getattr(operator, _ORDERS[name]), left.thing, right.thing))
     if isinstance(left, Box | Obj) or isinstance(right, Box | Obj):
         return truth(code, specialised(code, name, [left, right], lambda *pair: boolean(_ordered(code, name, *pair))))
     return _ordered(code, name, left, right)
@@ -218,14 +224,14 @@ def _ordered(code: Code, name: str, left: Value, right: Value) -> Operand:
     if ranks := _ranks(code, left, right):
         return code.test(f"s{relation}", *ranks)
     if _both_text(left, right):
-        return _ordered_rows(code, name, _letters(code, left), _letters(code, right))
+        return _ordered_rows(code, name, letters(view(code, left)), letters(view(code, right)))
     if is_open(left):
         return each_case(code, left, lambda one: ordered(code, name, one, right))
     if is_open(right):
         return each_case(code, right, lambda one: ordered(code, name, left, one))
     answer = by_either(code, f"__{relation}__", f"__{_MIRRORED[relation]}__", left, right, compares=True)
     if answer is not None:
-        return truth(code, answer)
+        return _verdict(code, answer)
     for one in (left, right):
         if isinstance(one, Const) and is_scalar(one) and not acts_as_integer(one.thing):
             if has_known_equality(one.thing):

@@ -10,6 +10,7 @@ from zermelo.compiler.builtins.ownership import anchor, is_watched, meet_once, n
 from zermelo.compiler.builtins.registry import rewrites
 from zermelo.compiler.builtins.sequences import frozen
 from zermelo.compiler.classes import is_plain_class, model_fields, own_members
+from zermelo.compiler.constant_shapes import parts_of
 from zermelo.compiler.frontend.flow import cases
 from zermelo.compiler.frontend.protocols import invoke, special
 from zermelo.compiler.frontend.routines import specialised
@@ -35,7 +36,7 @@ from zermelo.compiler.ir.operands import Operand
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import item_at, new_list, view
 from zermelo.compiler.lowering.thawing import thawed
-from zermelo.compiler.shapes import OWN, Boxed, Instance, ListOf, Scalar, Shape, Unsupported, family, parts_of, within
+from zermelo.compiler.shapes import OWN, Boxed, Instance, ListOf, Scalar, Shape, Unsupported, family, within
 
 _HOOKS = {"__reduce__", "__reduce_ex__", "__getstate__", "__setstate__", "__getnewargs__"}
 _SHARED = "a deep copy of a list or object that is a constant, or is in two places"

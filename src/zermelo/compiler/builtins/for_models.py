@@ -30,24 +30,15 @@ from zermelo.compiler.frontend.values import (
 )
 from zermelo.compiler.ir import operations as ops
 from zermelo.compiler.ir.operands import F64, I64, PTR, Data, Operand, Slot
+from zermelo.compiler.joins import by_pointer, join
 from zermelo.compiler.lowering import arena
 from zermelo.compiler.lowering.code import ARENA, Code
 from zermelo.compiler.lowering.storage import converted, load, new_list, store, view
+from zermelo.compiler.lowering.words import letters
 from zermelo.compiler.regex_programs import program_for
 from zermelo.compiler.runtime import primitives
-from zermelo.compiler.shapes import (
-    FLOAT,
-    NEVER,
-    WORD,
-    Boxed,
-    ListOf,
-    Shape,
-    Unsupported,
-    by_pointer,
-    join,
-    size_of,
-    within,
-)
+from zermelo.compiler.runtime.sets import require_checked
+from zermelo.compiler.shapes import FLOAT, NEVER, WORD, Boxed, ListOf, Shape, Unsupported, size_of, within
 
 _ENTRY = 5 * WORD  # a remembered answer: the function, two arguments, and two words of result
 _ENTRIES = 1 << (arena.ANSWER_BYTES // _ENTRY).bit_length() - 1
@@ -60,13 +51,15 @@ _RESULTS: dict[type, Callable[[Any], bytes]] = {
 
 @rewrites(primitives.made)
 def _made(code: Code, cls: Const, *fields: Value) -> Value:
+    if cls.thing in (set, frozenset):
+        require_checked()
     return Rec(cls.thing, fields)
 
 
 @rewrites(primitives.letters)
 def _letters(code: Code, text: Value) -> Value:
     def points(one: Value) -> Value:
-        return lists.letters(view(code, one)) if is_text(one) else code.fail("TypeError")
+        return letters(view(code, one)) if is_text(one) else code.fail("TypeError")
 
     return points(text) if is_text(text) else cases(code, text, points, many=0)
 

@@ -4,10 +4,10 @@ import re
 import string
 from typing import Any
 
+from zermelo.compiler.builtins.indexing import unpacked
 from zermelo.compiler.builtins.operators import joined
 from zermelo.compiler.builtins.ownership import require_no_boolean
 from zermelo.compiler.builtins.registry import method, rewrites
-from zermelo.compiler.builtins.sequences import unpacked
 from zermelo.compiler.folding import fold
 from zermelo.compiler.frontend.flow import cases, choose
 from zermelo.compiler.frontend.protocols import ask, invoke, special

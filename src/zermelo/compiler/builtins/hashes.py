@@ -28,6 +28,7 @@ from zermelo.compiler.ir import operations as ops
 from zermelo.compiler.ir.operands import I1, I32, I64, PTR, Data, Operand
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import as_long, copied, item_at, view
+from zermelo.compiler.lowering.words import letters
 from zermelo.compiler.shapes import (
     INTEGERS,
     WORD,
@@ -160,14 +161,14 @@ def _string_hasher() -> bytes:
 
 def _of_text(code: Code, text: Seq) -> Operand:
     """CPython hashes a string's own bytes, which are one, two or four a letter."""
-    letters, most = Seq(tuple, text.item, text.pointer, text.length), code.counter()
+    points, most = letters(text), code.counter()
     code.repeat(
         text.length,
-        lambda at: code.put(most, code.binary(ops.OR, code.get(most), exact(code, item_at(code, letters, at)))),
+        lambda at: code.put(most, code.binary(ops.OR, code.get(most), exact(code, item_at(code, points, at)))),
     )
     widest = code.get(most)
     step = code.pick(code.test("ult", widest, 1 << 8), 1, code.pick(code.test("ult", widest, 1 << 16), 2, 4))
-    data = copied(code, tuple, INTEGERS[4], [letters], spare=1).pointer
+    data = copied(code, tuple, INTEGERS[4], [points], spare=1).pointer
 
     def narrow(at: Operand) -> None:
         code.put(code.at(data, code.mul(at, step)), code.get(code.at(data, at, 4), I32), I32)

@@ -8,7 +8,7 @@ from zermelo.compiler.builtins.integers import arithmetic
 from zermelo.compiler.builtins.library import caller
 from zermelo.compiler.builtins.operators import binary
 from zermelo.compiler.builtins.registry import FALSE, ZERO, flag, rewrites
-from zermelo.compiler.builtins.sequences import indexable, iterate, length, nth, settled
+from zermelo.compiler.builtins.sequences import indexable, is_running, iterate, length, nth, source_of
 from zermelo.compiler.frontend.flow import Merge, Variable
 from zermelo.compiler.frontend.protocols import ask, invoke, special, started
 from zermelo.compiler.frontend.values import (
@@ -38,22 +38,14 @@ from zermelo.compiler.runtime.stepping import backwards
 from zermelo.compiler.shapes import Unsupported
 
 
-def _is_running(items: Value) -> bool:
-    return class_of(items) is GeneratorType
-
-
-def _source(code: Code, items: Value) -> Value:
-    return items if _is_running(items) else settled(code, items)
-
-
 def _is_steady(items: Value) -> bool:
-    return items.steady if isinstance(items, Lazy) else not isinstance(items, Lst) and not _is_running(items)
+    return items.steady if isinstance(items, Lazy) else not isinstance(items, Lst) and not is_running(items)
 
 
 @rewrites(iter)
 def _iter(code: Code, source: Value) -> Value:
-    items = _source(code, source)
-    if isinstance(items, Lazy) or _is_running(items):
+    items = source_of(code, source)
+    if isinstance(items, Lazy) or is_running(items):
         return items
     start = lambda: started(code, generators.each_of, items)  # noqa: E731
     return iterator(code, lambda body: iterate(code, items, body), start, _is_steady(items))
@@ -61,7 +53,7 @@ def _iter(code: Code, source: Value) -> Value:
 
 @rewrites(next)
 def _next(code: Code, items: Value, default: Value | None = None) -> Value:
-    if not isinstance(items, Lazy) and not _is_running(items):
+    if not isinstance(items, Lazy) and not is_running(items):
         raise Unsupported(f"next() of {described(items)}")
     merge = Merge(code)
     code.run(iterate, code, items, merge.add)
@@ -98,7 +90,7 @@ def _reversed(code: Code, source: Value) -> Value:
 
 @rewrites(enumerate)
 def _enumerate(code: Code, source: Value, start: Value = ZERO) -> Value:
-    items, first = _source(code, source), integer(exact(code, start))
+    items, first = source_of(code, source), integer(exact(code, start))
 
     def emit(body: Body) -> None:
         slot = code.counter()
@@ -117,9 +109,9 @@ def _enumerate(code: Code, source: Value, start: Value = ZERO) -> Value:
 @rewrites(zip)
 def _zip(code: Code, first: Value, *rest: Value, strict: Value = FALSE) -> Value:
     """Sequences are indexed as they stand at each step. One iterator can drive, and any others become coroutines."""
-    site, sources = code.site, [_source(code, one) for one in (first, *rest)]
+    site, sources = code.site, [source_of(code, one) for one in (first, *rest)]
     iterators = [at for at, one in enumerate(sources) if isinstance(one, Lazy) and not one.steady]
-    running = [at for at, one in enumerate(sources) if _is_running(one)]
+    running = [at for at, one in enumerate(sources) if is_running(one)]
     if (iterators or running) and flag(strict):
         raise Unsupported("a strict zip() over iterators")
     for at in iterators[1:]:
@@ -144,7 +136,7 @@ def _zip(code: Code, first: Value, *rest: Value, strict: Value = FALSE) -> Value
 def _row(code: Code, columns: list[Value], index: Operand, done: Label) -> list[Value]:
     row = []
     for column in columns:
-        if isinstance(column, Rec) and _is_running(column):
+        if isinstance(column, Rec) and is_running(column):
             code.exit_if(code.negate(truth(code, ask(code, column, "_step"))), done)
             row.append(nth(code, column.fields[0], 0))
         else:
@@ -176,7 +168,7 @@ def _map(code: Code, function: Value, first: Value, *rest: Value) -> Value:
     apply = caller(code, function)
     if function == Const(None):
         code.fail("TypeError")
-    rows = _zip(code, first, *rest) if rest else _source(code, first)
+    rows = _zip(code, first, *rest) if rest else source_of(code, first)
 
     def emit(body: Body) -> None:
         iterate(code, rows, lambda row: body(apply(*(fields_of(row) or ())) if rest else apply(row)))
@@ -188,7 +180,7 @@ def _map(code: Code, function: Value, first: Value, *rest: Value) -> Value:
 
 @rewrites(filter)
 def _filter(code: Code, function: Value, source: Value) -> Value:
-    test, items = caller(code, function), _source(code, source)
+    test, items = caller(code, function), source_of(code, source)
 
     def emit(body: Body) -> None:
         iterate(code, items, lambda item: code.when(truth(code, test(item)), lambda: body(item)))

@@ -8,19 +8,23 @@ from collections.abc import Callable, Mapping
 from zermelo.compiler.builtins import lists
 from zermelo.compiler.builtins.comparisons import extreme, ordered, truth
 from zermelo.compiler.builtins.hashes import hashed
+from zermelo.compiler.builtins.indexing import index_of
 from zermelo.compiler.builtins.integers import count_bits, magnitude, whole_number
 from zermelo.compiler.builtins.operators import binary, joined
-from zermelo.compiler.builtins.registry import EMPTY, FALSE, FUNCTIONS, LAST, METHODS, ZERO, Rewrite, method, rewrites
-from zermelo.compiler.builtins.sequences import (
-    count_of,
-    frozen,
-    gathered,
-    index_of,
-    iterate,
-    length,
-    looked_up,
-    settled,
+from zermelo.compiler.builtins.registry import (
+    EMPTY,
+    FALSE,
+    FUNCTIONS,
+    LAST,
+    METHODS,
+    TAKE_A_SPREAD,
+    ZERO,
+    Rewrite,
+    method,
+    rewrites,
 )
+from zermelo.compiler.builtins.searching import count_of, looked_up
+from zermelo.compiler.builtins.sequences import frozen, gathered, iterate, length, settled
 from zermelo.compiler.classes import MAPPINGS
 from zermelo.compiler.folding import fold
 from zermelo.compiler.frontend.flow import Merge, Variable, cases, choose
@@ -204,6 +208,7 @@ def _best(relation: str) -> Rewrite:
         iterate(code, items[0] if len(items) == 1 else Rec(tuple, items), visit)
         return choose(code, best.is_set(), best.get, lambda: default or code.fail(ValueError))
 
+    TAKE_A_SPREAD.add(rewrite)
     return rewrite
 
 
@@ -233,6 +238,7 @@ class Partial:
 
 @functools.cache
 def _partial_class(count: int, names: tuple[str, ...]) -> type:
+    """Records of one class must have one length, so each count has its own."""
     return type("partial", (Partial,), {"names": names})
 
 

@@ -10,24 +10,12 @@ from zermelo.compiler.frontend.protocols import invoke
 from zermelo.compiler.frontend.values import Body, Const, Lst, Num, Rec, Seq, Value, class_of, exact, shape_of
 from zermelo.compiler.ir import operations as ops
 from zermelo.compiler.ir.operands import Operand
+from zermelo.compiler.joins import Cell
 from zermelo.compiler.lowering import arena
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import copied, item_at, new_list, store, view
 from zermelo.compiler.runtime.merge_sort import require_one_order, sort_long
-from zermelo.compiler.shapes import (
-    ANY,
-    INT,
-    WORD,
-    Cell,
-    ListOf,
-    Record,
-    Scalar,
-    Shape,
-    Unsupported,
-    family,
-    size_of,
-    within,
-)
+from zermelo.compiler.shapes import ANY, INT, WORD, ListOf, Record, Scalar, Shape, Unsupported, family, size_of, within
 
 _SHORT = 64
 _GROWTH = 32  # memory comes from an arena, where spare room costs nothing until it is used
@@ -41,11 +29,6 @@ def changeable(code: Code, value: Value) -> Lst:
     if not is_words(code, value):  # a copy of its own, even in a set that is lent
         require_own(code, value)
     return value
-
-
-def letters(text: Seq) -> Seq:
-    """A string's code points."""
-    return Seq(tuple, text.item, text.pointer, text.length)
 
 
 def position(code: Code, key: Value, length: Operand) -> Operand:

@@ -12,10 +12,11 @@ from zermelo.compiler.frontend.protocols import invoke, method_among, special
 from zermelo.compiler.frontend.values import NONE, Const, Obj, Value, lift, shape_of
 from zermelo.compiler.ir import operations as ops
 from zermelo.compiler.ir.operands import Operand
+from zermelo.compiler.joins import Cell
 from zermelo.compiler.lowering import arena
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import load, store
-from zermelo.compiler.shapes import OWN, WORD, Cell, Unsupported, size_of
+from zermelo.compiler.shapes import OWN, WORD, Unsupported, size_of
 
 MAX_ATTRIBUTES = 63
 _HEADER = 2 * WORD

@@ -29,10 +29,12 @@ from zermelo.compiler.frontend.values import (
     record,
 )
 from zermelo.compiler.ir.operands import Operand
+from zermelo.compiler.joins import join_all
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import copied, item_shape, new_list, view
+from zermelo.compiler.lowering.words import letters
 from zermelo.compiler.runtime.floats import quotient
-from zermelo.compiler.shapes import Unsupported, join_all
+from zermelo.compiler.shapes import Unsupported
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "Add": operator.add,
@@ -134,7 +136,7 @@ def joined(code: Code, cls: type, parts: list[Value]) -> Value:
 
 
 def _repeated(code: Code, cls: type, items: Value, count: Operand) -> Value:
-    row = lists.letters(view(code, items)) if cls is str else items
+    row = letters(view(code, items)) if cls is str else items
     result = lists.collect(code, code.site, lambda body: code.repeat(count, lambda _: iterate(code, row, body)))
     return result if cls is list else frozen(code, result, cls)
 

@@ -4,9 +4,7 @@ What is read from a state is built anew, so it is marked as lent: to change it i
 names the line. What only stands for a constant, or may be in a state twice, has lost its identity as well.
 """
 
-from fractions import Fraction
-
-from zermelo.compiler.classes import model_fields
+from zermelo.compiler.classes import UNCHANGING, model_fields
 from zermelo.compiler.frontend.flow import cases
 from zermelo.compiler.frontend.values import (
     Const,
@@ -30,23 +28,12 @@ from zermelo.compiler.lowering.storage import mark_of, owner_of
 from zermelo.compiler.shapes import COPIED, OWN, Unsupported
 from zermelo.model.contents import cached_names
 
-_VALUES = (
-    int,
-    float,
-    complex,
-    Fraction,
-    str,
-    bytes,
-    tuple,
-    frozenset,
-    range,
-)  # whether two equal ones are one is CPython's affair
 CHANGED_STATE = "a change to a list or object that the rules did not make there"
 
 
 def anchor(value: Value) -> Lst | Obj | None:
     """The list or object whose address and mark are those of the value, if it is one that can be changed."""
-    if isinstance(value, Rec) and model_fields(value.cls) and not issubclass(value.cls, _VALUES):
+    if isinstance(value, Rec) and model_fields(value.cls) and not issubclass(value.cls, UNCHANGING):
         value = value.fields[0]
     return value if isinstance(value, Lst | Obj) else None
 
@@ -101,7 +88,7 @@ def identical(code: Code, left: Value, right: Value) -> Operand:
         isinstance(left, Num)
         and is_open(left)
         and isinstance(right, Const)
-        and type(right.thing) not in (bool, *_VALUES)
+        and type(right.thing) not in (bool, *UNCHANGING)  # whether two equal ones are one is CPython's affair
     ):
         atom = code.alphabet.number(right.thing)
         return code.test("eq", left.operand, 2 * atom + 1 if left.kind == "mixed" else atom)

@@ -2,18 +2,23 @@
 
 import copy
 import dataclasses
+import functools
+import inspect
+import itertools
 from collections.abc import Callable, Iterable, Iterator
-from types import GeneratorType
+from types import BuiltinMethodType, FunctionType, GeneratorType, MethodType
 from typing import Any
 
 from zermelo.compiler.builtins import objects
 from zermelo.compiler.builtins.comparisons import truth
+from zermelo.compiler.builtins.library import Partial
 from zermelo.compiler.builtins.ownership import require_no_boolean, require_no_lost_cache, require_own, watch
 from zermelo.compiler.builtins.registry import METHODS, rewrites
-from zermelo.compiler.classes import field_names, is_plain_class
+from zermelo.compiler.classes import field_names, is_plain_class, lookup
 from zermelo.compiler.folding import fold
 from zermelo.compiler.frontend.attributes import assign_attribute, attribute
 from zermelo.compiler.frontend.flow import MAX_CASES, cases, choose
+from zermelo.compiler.frontend.functions import KeptFunction
 from zermelo.compiler.frontend.protocols import invoke
 from zermelo.compiler.frontend.values import (
     NONE,
@@ -36,11 +41,32 @@ from zermelo.compiler.lowering.words import as_word
 from zermelo.compiler.shapes import ANY, COPIED, ListOf, Shape, Unsupported, within
 from zermelo.model.contents import cached_names, slot_names
 
+_ITERATORS: tuple[Any, ...] = (
+    *(GeneratorType, type(iter(())), type(iter([])), enumerate, zip, map, filter, reversed),
+    *(cls for cls in vars(itertools).values() if isinstance(cls, type) and issubclass(cls, Iterator)),
+)
+_FUNCTIONS: tuple[Any, ...] = FunctionType, MethodType, BuiltinMethodType, functools._lru_cache_wrapper
 
-def _known_class(value: Value) -> type:
-    if class_of(value) is object and not isinstance(value, Const):
+
+def _possible_classes(value: Value) -> tuple[type, ...]:
+    """An iterator or a function is compiled in one way, whichever of Python's classes it has."""
+    cls = class_of(value)
+    if isinstance(value, Lazy) or cls is GeneratorType and not isinstance(value, Const):
+        return _ITERATORS
+    if isinstance(value, Fn) or issubclass(cls, KeptFunction):
+        return _FUNCTIONS
+    if issubclass(cls, Partial):
+        return (functools.partial,)
+    if (cls is object and not isinstance(value, Const)) or cls.__module__.startswith("zermelo.compiler"):
         raise Unsupported(f"asking the type of {described(value)}")
-    return class_of(value)
+    return (cls,)
+
+
+def _agreed(value: Value, question: Callable[[type], Any]) -> Any:
+    answer, *others = map(question, _possible_classes(value))
+    if any(other is not answer for other in others):
+        raise Unsupported("asking what kind of iterator or function a value is")
+    return answer
 
 
 @rewrites(isinstance)
@@ -50,11 +76,9 @@ def _isinstance(code: Code, value: Value, classes: Value) -> Value:
             raise Unsupported("isinstance() of classes that vary")
         if isinstance(one, Const):
             return fold(code, isinstance, one.thing, kinds.thing)
-        if isinstance(one, Lazy) and not issubclass(type(iter(())), kinds.thing):
-            return Const(False)
         if issubclass(bool, kinds.thing) != issubclass(int, kinds.thing):
             require_no_boolean(code, one)
-        return Const(issubclass(_known_class(one), kinds.thing))
+        return Const(_agreed(one, lambda cls: issubclass(cls, kinds.thing)))
 
     return cases(code, classes, lambda kinds: cases(code, value, lambda one: test(one, kinds), many=0))
 
@@ -63,7 +87,7 @@ def _isinstance(code: Code, value: Value, classes: Value) -> Value:
 def _type(code: Code, value: Value) -> Value:
     def find(one: Value) -> Value:
         require_no_boolean(code, one)
-        return Const(GeneratorType if isinstance(one, Lazy) else _known_class(one))
+        return Const(_agreed(one, lambda cls: cls))
 
     return cases(code, value, find, many=0)
 
@@ -100,12 +124,12 @@ def _names(code: Code, owner: Value) -> list[str]:
 def _has(code: Code, owner: Value, name: str) -> Value:
     if isinstance(owner, Const):
         return fold(code, hasattr, owner.thing, name)
-    if isinstance(owner, Lazy):
-        return Const(name in ("__iter__", "__next__"))
-    member = getattr(_known_class(owner), name, dataclasses.MISSING)
-    if isinstance(owner, Obj) and (member is dataclasses.MISSING or type(member).__name__ == "member_descriptor"):
+    cls = class_of(owner)
+    if name in (field_names(cls) or ()):
+        return Const(True)
+    if isinstance(owner, Obj) and (not hasattr(cls, name) or inspect.ismemberdescriptor(getattr(cls, name))):
         return boolean(objects.has(code, owner, name))
-    return Const(member is not dataclasses.MISSING or name in (field_names(class_of(owner)) or ()))
+    return Const(_agreed(owner, lambda one: lookup(one.__mro__, name)[0] is not None))
 
 
 @rewrites(hasattr)

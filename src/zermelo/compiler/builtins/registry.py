@@ -9,6 +9,7 @@ from zermelo.compiler.shapes import Unsupported
 Rewrite = Callable[..., Value]
 FUNCTIONS: dict[Any, Rewrite] = {}
 METHODS: dict[tuple[type, str], Rewrite] = {}
+TAKE_A_SPREAD: set[Rewrite] = set()  # those whose last argument may be `*items` of any length
 ZERO, LAST, FALSE, EMPTY = Const(0), Const(-1), Const(False), Const(())
 
 

@@ -1,28 +1,21 @@
-"""Reading sequences: looping, indexing, slicing, searching."""
+"""Looping over anything, and making a list or a tuple of what a loop gives."""
 
-import enum
-import operator
-from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, MutableMapping, MutableSequence, MutableSet
 from types import GeneratorType
 from typing import Any, cast
 
-from zermelo.compiler.builtins.comparisons import each_case, equal, ordered, range_length, truth
-from zermelo.compiler.builtins.hashes import is_simple, require_hashable
-from zermelo.compiler.builtins.integers import arithmetic
-from zermelo.compiler.builtins.lists import collect, is_words, letters, position, words_cell
-from zermelo.compiler.classes import MAPPINGS, is_collection, model_fields
+from zermelo.compiler.builtins.comparisons import range_length
+from zermelo.compiler.builtins.lists import collect, words_cell
+from zermelo.compiler.classes import is_collection, model_fields
 from zermelo.compiler.folding import fold
-from zermelo.compiler.frontend.flow import MANY, Merge, cases, choose
-from zermelo.compiler.frontend.protocols import ask, invoke, special, started
+from zermelo.compiler.frontend.flow import cases, choose
+from zermelo.compiler.frontend.protocols import invoke, special, started
 from zermelo.compiler.frontend.values import (
-    NONE,
     UNKNOWN,
     Array,
     Body,
     Box,
     Const,
-    Display,
     Lazy,
     Lst,
     Num,
@@ -30,7 +23,6 @@ from zermelo.compiler.frontend.values import (
     Rec,
     Seq,
     Value,
-    as_int,
     class_of,
     described,
     exact,
@@ -39,14 +31,10 @@ from zermelo.compiler.frontend.values import (
     is_open,
     is_text,
     keep,
-    lift,
-    record,
 )
-from zermelo.compiler.ir import operations as ops
 from zermelo.compiler.ir.builder import Dead
 from zermelo.compiler.ir.operands import I64, Operand, Parameter
 from zermelo.compiler.lowering.code import Code
-from zermelo.compiler.lowering.failures import Failure
 from zermelo.compiler.lowering.storage import item_at, length_now, new_list, view
 from zermelo.compiler.lowering.thawing import thawed
 from zermelo.compiler.runtime.generators import each_of
@@ -54,8 +42,6 @@ from zermelo.compiler.runtime.stepping import by_index, stepped
 from zermelo.compiler.shapes import INT, NEVER, Unsupported, size_of
 
 MAX_UNROLLED = 64
-MAX_CHAIN = 32  # keys; a longer constant dict is searched by halving or by hash
-_CHANGEABLE = ("dict", "set", "Counter", "defaultdict", "OrderedDict", "deque", "bytearray")
 
 
 def settled(code: Code, value: Value) -> Value:
@@ -189,146 +175,6 @@ def gathered(code: Code, value: Value, site: Hashable) -> Lst:
     return new_list(code, code.cell(site), value)
 
 
-def subscript(code: Code, value: Value, key: Value) -> Value:
-    if isinstance(value, Const) and type(value.thing) in MAPPINGS:
-        return looked_up(code, value.thing, key, None)
-    if isinstance(value, Const) and isinstance(key, Const):
-        return fold(code, operator.getitem, value.thing, key.thing)
-    if is_open(value):
-        many = MANY if isinstance(key, Const) else 2
-        return cases(code, value, lambda one: subscript(code, one, key), many)
-    if class_of(value) is Array or is_words(code, value):
-        return item_at(code, view(code, value), exact(code, key))
-    if method := special(value, "__getitem__"):
-        return invoke(code, method, value, key)
-    if isinstance(value, Const) and isinstance(value.thing, enum.EnumMeta):
-        return looked_up(code, fold(code, dict, value.thing.__members__).thing, key, None)  # type: ignore[union-attr]
-    if not issubclass(class_of(value), tuple | list | range | str):
-        if not hasattr(class_of(value), "__getitem__"):
-            code.fail("TypeError")
-        raise Unsupported(f"indexing {described(value)}")
-    if class_of(key) is slice:
-        return sliced(code, value, *fields_of(thawed(code, key)) or ())
-    if isinstance(value, Rec) and value.cls is not range and isinstance(key, Const):
-        return nth(code, value, exact(code, fold(code, operator.getitem, range(len(value.fields)), key.thing)))
-    value = settled(code, value)
-    return nth(code, value, position(code, key, length(code, value)))
-
-
-def looked_up(
-    code: Code, table: Mapping[Any, Any], key: Value, default: Value | None, absent: Failure = KeyError
-) -> Value:
-    """A long constant dict is searched. A short one is a chain of tests, which LLVM may make a jump table."""
-    if is_open(key):
-        return cases(code, key, lambda one: looked_up(code, table, one, default, absent))
-    if isinstance(key, Const):
-        if truth(code, fold(code, operator.contains, table, key.thing)) is True:
-            return lift(table[key.thing])
-        return _missing(code, table, default, absent)
-    require_hashable(code, key)
-    if len(table) > MAX_CHAIN:
-        place, values = _place_in(code, table, key)
-        found = code.test("sge", place, 0)
-        return choose(code, found, lambda: nth(code, values, place), lambda: _missing(code, table, default, absent))
-    merge = Merge(code)
-    for known, entry in table.items():
-        code.when(equal(code, lift(known), key), lambda: merge.add(lift(entry)))  # noqa: B023 - called at once
-    code.run(lambda: merge.add(_missing(code, table, default, absent)))
-    return merge.finish()
-
-
-def _place_in(code: Code, table: Mapping[Any, Any], key: Value) -> tuple[Operand, Value]:
-    """A key's place in a constant dict, or -1, and the values in that order."""
-    if (in_order := code.tables.in_order(table)) and _is_like(key, in_order[0][0]):
-        return _place_among(code, view(code, Const(in_order[0])), key), Const(in_order[1])
-    plain = thawed(code, fold(code, dict, table))
-    assert isinstance(plain, Rec)
-    return exact(code, ask(code, plain, "_place", key)), plain.fields[1]
-
-
-def _is_like(key: Value, thing: Any) -> bool:
-    """Whether a key is sure to be ordered among integers, or tuples of them, such as this."""
-    if type(thing) is not tuple:
-        return class_of(key) in (int, bool)
-    fields = fields_of(key) if issubclass(class_of(key), tuple) else None
-    return fields is not None and all(map(_is_like, fields, thing))
-
-
-def _place_among(code: Code, keys: Seq, key: Value) -> Operand:
-    """By halving. -1 if the key is not there."""
-    low, high, place = code.counter(), code.counter(keys.length), code.counter(-1)
-    with code.looping() as done:
-        first, end = code.get(low), code.get(high)
-        code.exit_if(code.test("sge", first, end), done)
-        middle = code.binary(ops.LSHR, code.add(first, end), 1)
-        there = item_at(code, keys, middle)
-        same = equal(code, there, key)
-        code.put(place, code.pick(same, middle, -1))
-        code.exit_if(same, done)
-        before = ordered(code, "Lt", there, key)
-        code.put(low, code.pick(before, code.add(middle, 1), first))
-        code.put(high, code.pick(before, end, middle))
-    return code.get(place)
-
-
-def _missing(code: Code, table: Mapping[Any, Any], default: Value | None, absent: Failure) -> Value:
-    """A defaultdict would gain a key, which is for the interpreter to do."""
-    if default is None and type(table) is not Counter:
-        code.fail("a new key in a constant defaultdict" if hasattr(table, "__missing__") else absent)
-    return default or Const(0)
-
-
-def sliced(code: Code, value: Value, lower: Value, upper: Value, step: Value) -> Value:
-    site = code.site
-    if is_open(value):
-        many = MANY if all(isinstance(part, Const) for part in (lower, upper, step)) else 0
-        return cases(code, value, lambda one: sliced(code, one, lower, upper, step), many)
-    known = [part.thing for part in (lower, upper, step) if isinstance(part, Const)]
-    if len(known) == 3 and isinstance(value, Const):
-        return fresh(code, fold(code, operator.getitem, value.thing, slice(*known)), site)
-    if len(known) == 3 and isinstance(value, Rec) and issubclass(value.cls, tuple) and step.thing != 0:  # type: ignore[union-attr]
-        return record(tuple, list(value.fields[slice(*known)]))
-    if method := special(value, "__getitem__"):
-        return invoke(code, method, value, Rec(slice, (lower, upper, step)))
-    if class_of(value) is range:
-        places = slice_indices(code, length(code, value), lower, upper, step)
-        start, stop, stride = (exact(code, field) for field in places.fields)
-        stride = exact(code, arithmetic(code, "Mult", integer(stride), (fields_of(value) or ())[2]))
-        return Rec(range, (nth(code, value, start), nth(code, value, stop), integer(stride)))
-    if not issubclass(class_of(value), tuple | list | str | Array):
-        code.fail("TypeError")
-    items = view(code, value)
-    indices = slice_indices(code, items.length, lower, upper, step)
-    if indices.fields[2] == Const(1):
-        start = code.at(items.pointer, exact(code, indices.fields[0]), size_of(items.item))
-        part = Seq(items.cls, items.item, start, length(code, indices))
-        return new_list(code, code.cell(site), part) if items.cls is list else part
-    picked = collect(
-        code, site, lambda body: iterate(code, indices, lambda i: body(item_at(code, letters(items), exact(code, i))))
-    )
-    return picked if items.cls is list else frozen(code, picked, items.cls)
-
-
-def slice_indices(code: Code, size: Operand, lower: Value, upper: Value, step: Value) -> Rec:
-    """The range of the places that a slice picks."""
-
-    def given(end: Value, read: Any, default: Operand) -> Operand:
-        return exact(code, cases(code, end, lambda one: integer(default if one == NONE else read(exact(code, one)))))
-
-    stride = given(step, lambda operand: operand, 1)
-    code.require(code.test("ne", stride, 0), ValueError)
-    rising = code.test("sgt", stride, 0)
-    least, most = code.pick(rising, 0, -1), code.pick(rising, size, code.add(size, -1))
-
-    def clamped(index: Operand) -> Operand:
-        index = code.pick(code.test("slt", index, 0), code.add(index, size), index)
-        return code.pick(code.test("slt", index, least), least, code.pick(code.test("sgt", index, most), most, index))
-
-    start = given(lower, clamped, code.pick(rising, least, most))
-    stop = given(upper, clamped, code.pick(rising, most, least))
-    return Rec(range, (integer(start), integer(stop), integer(stride)))
-
-
 def frozen(code: Code, items: Value, cls: type = tuple) -> Seq:
     """A list that will not change any more, as a tuple, or as the string that has those code points."""
     now = view(code, items)
@@ -341,7 +187,9 @@ def fresh(code: Code, value: Value, site: Hashable) -> Value:
         return value
     if type(value.thing) is list:
         return new_list(code, code.cell(site), value)
-    if not model_fields(type(value.thing)) or type(value.thing).__name__ not in _CHANGEABLE:
+    if not model_fields(type(value.thing)) or not isinstance(
+        value.thing, MutableSequence | MutableSet | MutableMapping
+    ):
         return value
     fields = fields_of(thawed(code, value)) or ()
     cells = [words_cell(code) if isinstance(one, Seq) else code.cell((site, at)) for at, one in enumerate(fields)]
@@ -349,91 +197,10 @@ def fresh(code: Code, value: Value, site: Hashable) -> Value:
     return Rec(type(value.thing), tuple(own))
 
 
-def contains(code: Code, container: Value, item: Value) -> Operand:
-    if isinstance(container, Display) and is_simple(code, item):
-        container = Rec(tuple, container.members)
-    if isinstance(container, Const) and isinstance(item, Const):
-        return truth(code, fold(code, operator.contains, container.thing, item.thing))
-    if is_open(container):
-        return each_case(code, container, lambda one: contains(code, one, item), MANY if isinstance(item, Const) else 0)
-    if isinstance(container, Const) and isinstance(container.thing, type):
-        raise Unsupported("`in` on an enum")
-    if isinstance(container, Const) and type(container.thing) in (str, set, frozenset, *MAPPINGS):
-        if (found := _in_constant(code, container, item)) is not None:
-            return found
-    elif method := special(container, "__contains__"):
-        return truth(code, invoke(code, method, container, item))
-    fields = fields_of(container)
-    if fields and class_of(container) is range and fields[2] == Const(1) and class_of(item) is int:
-        number = exact(code, item)
-        return code.both(
-            code.test("sge", number, exact(code, fields[0])), code.test("slt", number, exact(code, fields[1]))
-        )
-    merge = Merge(code)
-    code.run(iterate, code, container, lambda one: code.when(equal(code, one, item), lambda: merge.add(Const(True))))
-    merge.add(Const(False))
-    return truth(code, merge.finish())
+def is_running(items: Value) -> bool:
+    return class_of(items) is GeneratorType
 
 
-def _in_constant(code: Code, container: Const, item: Value) -> Operand | None:
-    """None if it is as quick to try each member."""
-    if is_open(item):
-        return each_case(code, item, lambda one: contains(code, container, one), MANY)
-    if type(container.thing) is str:
-        return truth(code, ask(code, container, "__contains__", item))
-    require_hashable(code, item)
-    if len(container.thing) <= 8:
-        return None
-    if isinstance(container.thing, Mapping):
-        return code.test("sge", _place_in(code, container.thing, item)[0], 0)
-    if (in_order := code.tables.in_order(container.thing)) and _is_like(item, in_order[0][0]):
-        return code.test("sge", _place_among(code, view(code, Const(in_order[0])), item), 0)
-    return truth(code, ask(code, container, "__contains__", item))
-
-
-def index_of(code: Code, container: Value, item: Value, *ends: Value) -> Value:
-    if ends:
-        indices = slice_indices(code, length(code, container), ends[0], (*ends, NONE)[1], NONE)
-        found = index_of(code, sliced(code, container, ends[0], (*ends, NONE)[1], NONE), item)
-        return Num("int", code.add(exact(code, found), exact(code, indices.fields[0])))
-    merge, slot = Merge(code), code.counter()
-
-    def visit(one: Value) -> None:
-        index = code.get(slot)
-        code.put(slot, code.add(index, 1))
-        code.when(equal(code, one, item), lambda: merge.add(Num("int", index)))
-
-    code.run(iterate, code, container, visit)
-    code.run(code.fail, ValueError)
-    return merge.finish()
-
-
-def count_of(code: Code, container: Value, item: Value) -> Value:
-    slot = code.counter()
-
-    def visit(one: Value) -> None:
-        code.put(slot, code.add(code.get(slot), as_int(code, Num("bool", equal(code, one, item))).operand))
-
-    iterate(code, container, visit)
-    return Num("int", code.get(slot))
-
-
-def unpacked(code: Code, value: Value, count: int, star: int | None = None) -> list[Value]:
-    """The values for `count` targets, of which the one at `star` takes a list of the rest."""
-    site = code.site
-    if value is UNKNOWN:
-        return [UNKNOWN] * count
-    if isinstance(value, Box | Opt):
-        merged = cases(code, value, lambda one: Rec(tuple, tuple(unpacked(code, one, count, star))))
-        return list(fields_of(merged) or ())
-    value = settled(code, value)
-    if not issubclass(class_of(value), tuple | list | str):
-        value = indexable(code, value, (site, "unpacked"))
-    size, needed = length(code, value), count - (star is not None)
-    code.require(code.test("eq" if star is None else "sge", size, needed), ValueError)
-    if star is None:
-        return [nth(code, value, index) for index in range(count)]
-    code.site = (site, "rest")
-    rest = sliced(code, value, Const(star), Const(star + 1 - count or None), NONE)
-    after = [nth(code, value, code.add(size, index)) for index in range(star + 1 - count, 0)]
-    return [*(nth(code, value, index) for index in range(star)), gathered(code, rest, site), *after]
+def source_of(code: Code, items: Value) -> Value:
+    """What a new iterator draws from. As in Python, any `__iter__` is called now and not at the first item."""
+    return items if is_running(items) else settled(code, items)

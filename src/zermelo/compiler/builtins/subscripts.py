@@ -1,7 +1,8 @@
 """Assigning to an item or a slice, and deleting one."""
 
 from zermelo.compiler.builtins import lists
-from zermelo.compiler.builtins.sequences import length, slice_indices
+from zermelo.compiler.builtins.indexing import slice_indices
+from zermelo.compiler.builtins.sequences import length
 from zermelo.compiler.frontend.flow import cases
 from zermelo.compiler.frontend.protocols import invoke, special
 from zermelo.compiler.frontend.values import NONE, Array, Seq, Value, class_of, described, exact

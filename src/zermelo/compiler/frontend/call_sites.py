@@ -6,11 +6,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
 
+from zermelo.compiler.builtins.indexing import unpacked
 from zermelo.compiler.builtins.operators import joined
 from zermelo.compiler.builtins.reflection import attribute_pairs, copy_attributes
-from zermelo.compiler.builtins.sequences import (
-    unpacked,
-)
 from zermelo.compiler.frontend import starred
 from zermelo.compiler.frontend.attributes import attribute
 from zermelo.compiler.frontend.calls import call, call_method

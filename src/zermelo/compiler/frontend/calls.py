@@ -12,10 +12,12 @@ from typing import Any, cast
 from zermelo.compiler.builtins import everything, objects  # noqa: F401 - `everything` registers the rewrites
 from zermelo.compiler.builtins.comparisons import equal, ordered
 from zermelo.compiler.builtins.hashes import hashed
+from zermelo.compiler.builtins.indexing import subscript, unpacked
 from zermelo.compiler.builtins.intrinsics import each
 from zermelo.compiler.builtins.library import Partial
-from zermelo.compiler.builtins.registry import FUNCTIONS, Rewrite
-from zermelo.compiler.builtins.sequences import iterate, looked_up, subscript, unpacked
+from zermelo.compiler.builtins.registry import FUNCTIONS, TAKE_A_SPREAD, Rewrite
+from zermelo.compiler.builtins.searching import looked_up
+from zermelo.compiler.builtins.sequences import iterate
 from zermelo.compiler.classes import field_names, is_plain_class, lookup, model_member
 from zermelo.compiler.frontend.attributes import Direct, attribute, rewritten_method
 from zermelo.compiler.frontend.constant_calls import folded, is_fixed, is_pure
@@ -194,7 +196,7 @@ def _stood_in(code: Code, stand_in: Any, name: str, arguments: list[Value], name
 
 
 def _rewritten(code: Code, rewrite: Rewrite, name: str, arguments: list[Value], named: dict[str, Value]) -> Value:
-    if arguments and isinstance(arguments[-1], Spread) and name not in ("max", "min"):
+    if arguments and isinstance(arguments[-1], Spread) and rewrite not in TAKE_A_SPREAD:
         raise Unsupported("`*` in this call, on a sequence whose length varies")
     _require_form(rewrite, name, [code, *arguments], named)
     return rewrite(code, *arguments, **named)

@@ -9,24 +9,17 @@ from typing import Any
 from zermelo.compiler.builtins.comparisons import equal, ordered, truth
 from zermelo.compiler.builtins.formatting import as_source, as_string, concatenated, formatted
 from zermelo.compiler.builtins.hashes import is_simple
+from zermelo.compiler.builtins.indexing import sliced, subscript, unpacked
 from zermelo.compiler.builtins.operators import binary, joined, unary
 from zermelo.compiler.builtins.ownership import identical
-from zermelo.compiler.builtins.sequences import (
-    contains,
-    fresh,
-    gathered,
-    iterate,
-    settled,
-    sliced,
-    subscript,
-    unpacked,
-)
+from zermelo.compiler.builtins.searching import contains
+from zermelo.compiler.builtins.sequences import fresh, gathered, iterate, settled, source_of
 from zermelo.compiler.folding import fold
 from zermelo.compiler.frontend.attributes import attribute, inherited_attribute
 from zermelo.compiler.frontend.call_sites import CallSites, is_super
 from zermelo.compiler.frontend.flow import choose
 from zermelo.compiler.frontend.functions import Closure, closure, started_closure
-from zermelo.compiler.frontend.protocols import ask, invoke
+from zermelo.compiler.frontend.protocols import ask, invoke, special
 from zermelo.compiler.frontend.source import as_function, literal_set, unsupported
 from zermelo.compiler.frontend.values import (
     NONE,
@@ -259,6 +252,8 @@ class Expressions(CallSites):
 
     def lazily(self, node: Comprehension) -> Value:
         code, outermost = self.code, self.items(node.generators[0].iter)
+        if isinstance(node, ast.GeneratorExp) and outermost is not UNKNOWN and special(outermost, "__iter__"):
+            outermost = source_of(code, outermost)
 
         def emit(body: Body) -> None:
             code.site = code.visit(self.here(node))

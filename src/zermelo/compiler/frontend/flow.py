@@ -21,12 +21,13 @@ from zermelo.compiler.frontend.values import (
 )
 from zermelo.compiler.ir.builder import Dead
 from zermelo.compiler.ir.operands import I1, I8, NULL, Label, Operand, Slot
+from zermelo.compiler.joins import join_all
 from zermelo.compiler.lowering.boxes import each_kind
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import LOADERS, load, store
 from zermelo.compiler.lowering.thawing import thawed_atoms
 from zermelo.compiler.lowering.words import switch_atoms
-from zermelo.compiler.shapes import NEVER, Either, Scalar, Shape, Unsupported, join_all, size_of
+from zermelo.compiler.shapes import NEVER, Either, Scalar, Shape, Unsupported, size_of
 
 MAX_CASES = 300
 MANY = 64  # more constants of one built-in type than this are read from a table, and not taken one by one

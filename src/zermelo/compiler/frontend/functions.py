@@ -262,36 +262,30 @@ def _inlined(
 def _apart(code: Code, callee: Closure, arguments: dict[str, Value]) -> Value:
     """A recursive or cached call. What the function reads from the scopes around it is passed as more arguments."""
     lifting = _Lifting(code)
-    make_callee = lifting.of_closure(callee)
-    makers = {name: lifting.of_value(value) for name, value in arguments.items()}
+    remade = lifting.of_call(callee, arguments)
 
     def body(*passed: Value) -> Value:
-        leaves = iter(passed)
-        own = make_callee(leaves)
-        compute = functools.partial(_inlined, code, own, {name: make(leaves) for name, make in makers.items()})
+        compute = functools.partial(_inlined, code, *remade(iter(passed)))
         remembers = callee.cached and not callee.scope
         return memoised(code, tuple(lifting.key), list(passed), compute) if remembers else compute()
 
-    return recursive(
-        code, tuple(lifting.key), lifting.leaves, body, _CACHED_TOLL if callee.cached and callee.scope else 1
-    )
+    toll = _CACHED_TOLL if callee.cached and callee.scope else 1
+    return recursive(code, tuple(lifting.key), lifting.leaves, body, toll)
 
 
 def started_closure(code: Code, callee: Closure, arguments: dict[str, Value], site: Hashable) -> Value:
     """A generator as a coroutine. All the calls with one `site` share it."""
     lifting = _Lifting(code, lasting=True)
-    make_callee = lifting.of_closure(callee)
-    makers = {name: lifting.of_value(value) for name, value in arguments.items()}
+    remade = lifting.of_call(callee, arguments)
 
     def body(passed: list[Value], give: Body) -> None:
-        leaves = iter(passed)
-        own = make_callee(leaves)
-        _inlined(code, own, {name: make(leaves) for name, make in makers.items()}, on_yield=give)
+        _inlined(code, *remade(iter(passed)), on_yield=give)
 
     return coroutine(code, (site, *lifting.key), lifting.leaves, body)
 
 
 Leaves = Iterator[Value]
+Named = dict[str, Value]
 
 
 class _Lifting:
@@ -306,6 +300,11 @@ class _Lifting:
         self.leaves: list[Value] = []
         self._met: set[tuple[int, int]] = set()
         self._remade: dict[tuple[int, int], Closure] = {}
+
+    def of_call(self, callee: Closure, arguments: Named) -> Callable[[Leaves], tuple[Closure, Named]]:
+        make_callee = self.of_closure(callee)
+        makers = {name: self.of_value(value) for name, value in arguments.items()}
+        return lambda leaves: (make_callee(leaves), {name: make(leaves) for name, make in makers.items()})
 
     def of_value(self, value: Value) -> Callable[[Leaves], Value]:
         if isinstance(value, Fn) and isinstance(value.source, Closure):

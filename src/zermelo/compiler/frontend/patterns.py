@@ -4,8 +4,10 @@ import ast
 from collections.abc import Callable, Sequence
 
 from zermelo.compiler.builtins.comparisons import each_case, equal, ordered, truth
+from zermelo.compiler.builtins.indexing import subscript, unpacked
 from zermelo.compiler.builtins.ownership import identical
-from zermelo.compiler.builtins.sequences import contains, length, subscript, unpacked
+from zermelo.compiler.builtins.searching import contains
+from zermelo.compiler.builtins.sequences import length
 from zermelo.compiler.classes import is_collection
 from zermelo.compiler.frontend.attributes import attribute
 from zermelo.compiler.frontend.protocols import invoke

@@ -9,10 +9,11 @@ from types import GeneratorType
 from zermelo.compiler.frontend.values import Body, Const, Lst, Num, Rec, Value, shape_of
 from zermelo.compiler.ir import operations as ops
 from zermelo.compiler.ir.operands import I64, PTR, Label, Operand, Slot
+from zermelo.compiler.joins import Cell
 from zermelo.compiler.lowering import arena
 from zermelo.compiler.lowering.code import ARENA, GIVEN, RESULT, VARYING, Code
 from zermelo.compiler.lowering.storage import load, new_list, places, store
-from zermelo.compiler.shapes import INT, WORD, Cell, Record, Scalar, Shape, size_of
+from zermelo.compiler.shapes import INT, WORD, Record, Scalar, Shape, size_of
 
 MAX_FRAME = 1 << 16  # bytes of a coroutine's own
 YIELDED, ENDED, RUNNING = range(3)  # a coroutine's status, unless it is a failure's

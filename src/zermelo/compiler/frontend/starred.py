@@ -7,8 +7,11 @@ import inspect
 from collections.abc import Callable
 from types import FunctionType, MethodType, SimpleNamespace
 
+from zermelo.compiler.alphabet import words_in
 from zermelo.compiler.builtins.comparisons import equal
-from zermelo.compiler.builtins.sequences import contains, frozen, length, subscript, unpacked
+from zermelo.compiler.builtins.indexing import subscript, unpacked
+from zermelo.compiler.builtins.searching import contains
+from zermelo.compiler.builtins.sequences import frozen, length
 from zermelo.compiler.classes import field_names, is_plain_class
 from zermelo.compiler.frontend.attributes import attribute
 from zermelo.compiler.frontend.flow import MAX_CASES, cases, choose
@@ -28,7 +31,7 @@ from zermelo.compiler.frontend.values import (
 from zermelo.compiler.ir.operands import Operand
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import view
-from zermelo.compiler.shapes import Never, Scalar, Unsupported, words_in
+from zermelo.compiler.shapes import Never, Scalar, Unsupported
 
 Named = dict[str, Value]
 Pairs = list[tuple[Value, Value]]

@@ -9,8 +9,9 @@ from dataclasses import replace
 from typing import Any
 
 from zermelo.compiler.builtins import subscripts
+from zermelo.compiler.builtins.indexing import sliced, subscript
 from zermelo.compiler.builtins.operators import updated
-from zermelo.compiler.builtins.sequences import iterate, length, sliced, subscript
+from zermelo.compiler.builtins.sequences import iterate, length
 from zermelo.compiler.frontend.attributes import assign_attribute, attribute
 from zermelo.compiler.frontend.expressions import Expressions
 from zermelo.compiler.frontend.flow import Merge

@@ -5,17 +5,19 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
+from zermelo.compiler.alphabet import words_in
 from zermelo.compiler.classes import acts_as_integer, is_integer, is_string
+from zermelo.compiler.constant_shapes import observe, parts_of
 from zermelo.compiler.constant_tables import LONG
 from zermelo.compiler.ir import operations as ops
 from zermelo.compiler.ir.builder import Dead
 from zermelo.compiler.ir.operands import I64, I128, Operand, wrapped
+from zermelo.compiler.joins import Cell, by_pointer
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.failures import OVERFLOW
 from zermelo.compiler.shapes import (
     ANY,
     WORD,
-    Cell,
     Instance,
     ListOf,
     Maybe,
@@ -25,11 +27,7 @@ from zermelo.compiler.shapes import (
     Slice,
     Struct,
     Unsupported,
-    by_pointer,
     bytes_for,
-    observe,
-    parts_of,
-    words_in,
 )
 
 

@@ -19,11 +19,12 @@ from zermelo.compiler.frontend.values import (
     shape_of,
 )
 from zermelo.compiler.ir.operands import I64, PTR, Label, Operand
+from zermelo.compiler.joins import Cell
 from zermelo.compiler.lowering import arena
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import LOADERS, OPENERS, STORERS, load, store
 from zermelo.compiler.lowering.words import switch_atoms
-from zermelo.compiler.shapes import ANY, LONG, NEVER, WORD, Boxed, Cell, Record, Scalar, Shape, Slice, family, size_of
+from zermelo.compiler.shapes import ANY, LONG, NEVER, WORD, Boxed, Record, Scalar, Shape, Slice, family, size_of
 
 _BARE = {"int": INT_KIND, "bool": BOOL_KIND, "atom": ATOM_KIND}
 

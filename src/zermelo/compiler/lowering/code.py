@@ -5,12 +5,14 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
 
+from zermelo.compiler.alphabet import Alphabet
 from zermelo.compiler.constant_tables import Tables
 from zermelo.compiler.inference import Inference
 from zermelo.compiler.ir.bodies import Function
 from zermelo.compiler.ir.operands import I64, PTR, Operand, Parameter, Slot
+from zermelo.compiler.joins import Cell
 from zermelo.compiler.lowering.failures import Context, Fallible
-from zermelo.compiler.shapes import WORD, Alphabet, Cell, Unsupported
+from zermelo.compiler.shapes import WORD, Unsupported
 
 MAX_LINES = 400_000
 

@@ -29,6 +29,7 @@ from zermelo.compiler.frontend.values import (
 )
 from zermelo.compiler.ir import operations as ops
 from zermelo.compiler.ir.operands import F64, I8, I64, I128, PTR, Data, Literal, Operand, integer_of
+from zermelo.compiler.joins import Cell, holds_text, join_all
 from zermelo.compiler.lowering import arena
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.failures import OVERFLOW
@@ -38,7 +39,6 @@ from zermelo.compiler.shapes import (
     NEVER,
     OWN,
     WORD,
-    Cell,
     Either,
     Inline,
     Instance,
@@ -51,8 +51,6 @@ from zermelo.compiler.shapes import (
     Struct,
     Unsupported,
     family,
-    holds_text,
-    join_all,
     length_of,
     size_of,
 )

@@ -5,11 +5,12 @@ import struct
 from collections.abc import Callable
 from dataclasses import replace
 
+from zermelo.compiler.alphabet import words_in
 from zermelo.compiler.frontend.values import Const, Num, Seq, Value
 from zermelo.compiler.ir import operations as ops
 from zermelo.compiler.ir.operands import I64, Data, Label, Operand, Slot, integer_of
 from zermelo.compiler.lowering.code import Code
-from zermelo.compiler.shapes import WORD, letter_of, words_in
+from zermelo.compiler.shapes import WORD, letter_of
 
 _CODECS = {1: "ascii", 2: "utf-16-le", 4: "utf-32-le"}
 
@@ -112,3 +113,8 @@ def each_stray(code: Code, value: Num, kept: frozenset[int], text: bool, visit: 
         switch_atoms(code, value, groups, stray, visit)
     else:
         visit(value)
+
+
+def letters(text: Seq) -> Seq:
+    """A string's code points."""
+    return Seq(tuple, text.item, text.pointer, text.length)

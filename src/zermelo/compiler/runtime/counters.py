@@ -55,30 +55,24 @@ class Counts(Dict):
             if mine or key not in self:
                 yield key, self[key], other[key]
 
-    def update(self, source: Any = None, /, **named: Any) -> None:
-        if isinstance(source, dict):
-            if not self._keys:
-                self._assign_all(source)
-            else:
-                for key, count in source.items():
-                    self._count(key, count)
+    def _count_all(self, source: Any, named: Any, sign: int) -> None:
+        if isinstance(source, dict) and sign > 0 and not self._keys:
+            self._assign_all(source)
+        elif isinstance(source, dict):
+            for key, count in source.items():
+                self._count(key, count if sign > 0 else -count)
         elif source is not None:
             assert not hasattr(source, "keys"), "a mapping that is no dict"
             for key in source:
-                self._count(key, 1)
-        for key, count in pairs(named):
-            self._count(key, count)
+                self._count(key, sign)
+        for key, count in named:
+            self._count(key, count if sign > 0 else -count)
+
+    def update(self, source: Any = None, /, **named: Any) -> None:
+        self._count_all(source, pairs(named), 1)
 
     def subtract(self, source: Any = None, /, **named: Any) -> None:
-        if isinstance(source, dict):
-            for key, count in source.items():
-                self._count(key, -count)
-        elif source is not None:
-            assert not hasattr(source, "keys"), "a mapping that is no dict"
-            for key in source:
-                self._count(key, -1)
-        for key, count in pairs(named):
-            self._count(key, -count)
+        self._count_all(source, pairs(named), -1)
 
     def total(self) -> Any:
         return sum(self._values)

@@ -5,6 +5,7 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from zermelo.compiler.classes import VIEWS
 from zermelo.compiler.lowering.thawing import Hashed
 from zermelo.compiler.marks import kernel, models, routine
 from zermelo.compiler.runtime.primitives import (
@@ -20,7 +21,7 @@ from zermelo.compiler.runtime.primitives import (
 )
 
 SHORT = 16
-KEYS, VALUES, ITEMS = type({}.keys()), type({}.values()), type({}.items())
+KEYS, VALUES, ITEMS = VIEWS
 _ABSENT = object()
 
 
@@ -160,7 +161,10 @@ class Dict:
         return item
 
     def _places(self) -> Iterator[int]:
-        changes = self._index[0]
+        return self._unchanged(self._index[0])
+
+    def _unchanged(self, changes: int) -> Iterator[int]:
+        assert self._index[0] == changes, "a dict whose keys changed in a loop over it"
         for place in range(len(self._keys)):
             yield place
             assert self._index[0] == changes, "a dict whose keys changed in a loop over it"
@@ -334,7 +338,7 @@ class Values(_View):
 
 class _SetLike(_View):
     def _start(self) -> Any:
-        return set(self._table) if type(self) is KEYS and type(self._table) is dict else set(self)  # type: ignore[comparison-overlap]
+        return set(self._table) if type(self) is KEYS and type(self._table) is dict else set(self)
 
     def _is_within(self, other: Any) -> bool:
         assert isinstance(other, set | frozenset | KEYS | ITEMS), "comparing a dict's view with what is no set"
@@ -363,7 +367,7 @@ class _SetLike(_View):
         return set(other)._update(self)
 
     def __and__(self, other: Any) -> Any:
-        if type(other) is set and len(self) <= len(other):
+        if isinstance(other, set) and len(self) <= len(other):
             return other.intersection(self)
         if isinstance(other, KEYS | ITEMS) and len(other) > len(self):
             return {item for item in self if item in other}

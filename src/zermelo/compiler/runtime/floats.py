@@ -144,7 +144,7 @@ def whole_if_possible(number: Any) -> Any:
     return int(number) if abs(number) < _EXACT and int(number) == number else number
 
 
-def as_float(number: Any = 0.0, /) -> Any:
+def as_float(number: Any, /) -> Any:
     """`float`."""
     return wrapped(real(number)) if isinstance(number, int) else number.__float__()
 

@@ -1,4 +1,4 @@
-"""Sets and frozensets. The order of a set can change a result, so the table grows and probes just as CPython's does."""
+"""Sets and frozensets. Each operation adds and removes members in the order that CPython's does."""
 
 import copy
 import ctypes
@@ -9,76 +9,22 @@ from typing import Any
 from zermelo.compiler.lowering.thawing import Hashed
 from zermelo.compiler.marks import kernel, models, routine
 from zermelo.compiler.runtime.primitives import fitted, like, made, same_items, same_words, take_over, viewed, zeros
+from zermelo.compiler.runtime.probing import (
+    CHANGES,
+    DELETED,
+    FILL,
+    FINGER,
+    LEAST,
+    mend,
+    respread,
+    slot_for,
+    slot_of,
+    table_for_a_copy,
+)
 from zermelo.compiler.shapes import WORD, Unsupported
 
 CHECKED_ON = ((3, 11), (3, 12), (3, 13))  # the versions of CPython whose sets have been compared with these
-_LEAST, _RUN, _DELETED = 8, 10, -1
-_FILL, _FINGER, _CHANGES = range(3)
-_LOW_59 = (1 << 59) - 1
 AnySet = set | frozenset
-
-
-@kernel
-def _way(size: int, code: int) -> Iterator[int]:
-    """The slots that a hash tries, without end: short runs, with a leap between them."""
-    start = place = code & size - 1
-    while True:
-        yield place
-        place += 1
-        if place == start + _RUN or start + _RUN > size:
-            code = code >> 5 & _LOW_59
-            place = start = (5 * start + 1 + code) & size - 1
-
-
-@kernel
-def _slot_of(items: Any, hashes: Any, slots: Any, item: Any, code: int) -> Any:
-    """The item's slot. If it has none, the complement of the slot that it would get."""
-    free = -1
-    for place in _way(len(slots), code):
-        entry = slots[place]
-        if entry == 0:
-            return ~(place if free < 0 else free)
-        if entry == _DELETED:
-            free = place
-        elif hashes[entry - 1] == code and items[entry - 1] == item:
-            return place
-
-
-@kernel
-def _slot_for(slots: Any, code: int, wanted: int) -> int:
-    """The first slot along a hash's way that holds `wanted`."""
-    return next(place for place in _way(len(slots), code) if slots[place] == wanted)
-
-
-@routine
-@kernel
-def _spread(old: Any, hashes: Any, size: int) -> Any:
-    slots = zeros(size)
-    for entry in old:
-        if entry > 0:
-            slots[_slot_for(slots, hashes[entry - 1], 0)] = entry
-    return slots
-
-
-@kernel
-def _size_for(count: int) -> int:
-    return max(_LEAST, 1 << count.bit_length())
-
-
-@routine
-def _respread(slots: Any, hashes: Any, counts: Any, room: int) -> None:
-    take_over(slots, _spread(slots, hashes, _size_for(room)))
-    counts[_FILL] = len(hashes)
-    counts[_CHANGES] += 1
-
-
-@routine
-def _table_for_a_copy(slots: Any, hashes: Any, fill: int) -> Any:
-    size = _LEAST if len(hashes) * 5 < (_LEAST - 1) * 3 else _size_for(2 * len(hashes))
-    counts = zeros(3)
-    counts[_FILL] = len(hashes)
-    as_it_is = size == len(slots) and fill == len(hashes)
-    return same_words(hashes), same_words(slots) if as_it_is else _spread(slots, hashes, size), counts
 
 
 @kernel
@@ -91,8 +37,18 @@ def _stirred(hashes: Any) -> int:
     return 590923713 if total == -1 else total
 
 
+def require_checked() -> None:
+    if sys.implementation.name != "cpython" or sys.version_info[:2] not in CHECKED_ON:
+        raise Unsupported("a set, under a version of Python whose sets have not been checked")
+
+
 def _empty(cls: Any) -> Any:
-    return made(cls, [], zeros(0), zeros(_LEAST), zeros(3))
+    return made(cls, [], zeros(0), zeros(LEAST), zeros(3))
+
+
+def _is_dict(items: Any) -> bool:
+    """CPython has a quick way for a dict, and not for its subclasses."""
+    return isinstance(items, dict) and type(items) is dict
 
 
 def _as_set(items: Any) -> Any:
@@ -112,14 +68,13 @@ class FrozenSet:
 
     @staticmethod
     def _fields_of(thing: Any) -> tuple[Any, ...]:
-        if sys.implementation.name != "cpython" or sys.version_info[:2] not in CHECKED_ON:
-            raise Unsupported("a set, under a version of Python whose sets have not been checked")
+        require_checked()
         header = (ctypes.c_ssize_t * 6).from_address(id(thing) + object.__basicsize__)
         fill, _, mask, table, _, finger = header
         items = sorted(thing, key=repr)  # so that the compiled text is the same in every process
         places = {id(item): place for place, item in enumerate(items, 1)}
         addresses = memoryview(ctypes.string_at(table, (mask + 1) * 2 * WORD)).cast("P")[::2]
-        slots = Hashed(places.get(address, _DELETED) if address else 0 for address in addresses)
+        slots = Hashed(places.get(address, DELETED) if address else 0 for address in addresses)
         return items, Hashed(map(hash, items)), slots, Hashed([fill, finger, 0])
 
     @staticmethod
@@ -127,7 +82,7 @@ class FrozenSet:
         items, _, slots, counts = FrozenSet._fields_of(thing)
         places = {entry: slot for slot, entry in enumerate(slots)}
         placed = tuple((item, places[entry]) for entry, item in enumerate(items, 1))
-        return placed, len(slots).bit_length() - 1, counts[_FILL] - len(items)
+        return placed, len(slots).bit_length() - 1, counts[FILL] - len(items)
 
     @staticmethod
     def _members_of(thing: Any) -> Any:
@@ -142,7 +97,7 @@ class FrozenSet:
         for slot, entry in enumerate(self._slots):
             places[entry + 1] = slot
         placed = [(item, places[place]) for place, item in enumerate(self._items, 2)]
-        return viewed(placed), len(self._slots).bit_length() - 1, self._counts[_FILL] - len(self._items)
+        return viewed(placed), len(self._slots).bit_length() - 1, self._counts[FILL] - len(self._items)
 
     @staticmethod
     def _rebuilt(cls: Any, parts: Any) -> Any:
@@ -151,9 +106,9 @@ class FrozenSet:
         self = made(cls, [item for item, _ in placed], zeros(len(placed)), zeros(1 << bits), zeros(3))
         for place, (item, slot) in enumerate(placed):
             self._hashes[place], self._slots[slot] = hash(item), place + 1
-        self._counts[_FILL] = len(placed) + deleted
+        self._counts[FILL] = len(placed) + deleted
         if deleted:
-            _mend(self._slots, self._hashes)
+            mend(self._slots, self._hashes)
         return self
 
     def _members(self) -> Any:
@@ -172,10 +127,14 @@ class FrozenSet:
 
     @routine
     def _has(self, item: Any, code: int) -> bool:
-        return _slot_of(self._items, self._hashes, self._slots, item, code) >= 0
+        return slot_of(self._items, self._hashes, self._slots, item, code) >= 0
+
+    def _is(self, other: Any) -> Any:
+        """Two that are empty count as different."""
+        return isinstance(other, AnySet) and bool(other._items) and same_items(self._items, other._items)
 
     def _resize(self, count: int) -> None:
-        _respread(self._slots, self._hashes, self._counts, count)
+        respread(self._slots, self._hashes, self._counts, count)
 
     def _grow(self) -> None:
         self._resize(len(self._items) * (2 if len(self._items) > 50_000 else 4))
@@ -185,38 +144,38 @@ class FrozenSet:
 
     @routine
     def _enter(self, item: Any, code: int) -> None:
-        slot = ~_slot_of(self._items, self._hashes, self._slots, item, code)
+        slot = ~slot_of(self._items, self._hashes, self._slots, item, code)
         if slot < 0:
             return
         self._items.append(item)
         self._hashes.append(code)
         was_free = self._slots[slot] == 0
         self._slots[slot] = len(self._items)
-        self._counts[_CHANGES] += 1
+        self._counts[CHANGES] += 1
         if was_free:
-            self._counts[_FILL] += 1
-            if self._counts[_FILL] * 5 >= (len(self._slots) - 1) * 3:
+            self._counts[FILL] += 1
+            if self._counts[FILL] * 5 >= (len(self._slots) - 1) * 3:
                 self._grow()
 
     def _vacate(self, slot: int) -> None:
         """The last item takes the place of the one that goes."""
         entry, count = self._slots[slot], len(self._items)
         item, code = self._items.pop(), self._hashes.pop()
-        self._slots[_slot_for(self._slots, code, count)] = entry
-        self._slots[slot] = _DELETED
+        self._slots[slot_for(self._slots, code, count)] = entry
+        self._slots[slot] = DELETED
         if entry < count:
             self._items[entry - 1], self._hashes[entry - 1] = item, code
-        self._counts[_CHANGES] += 1
+        self._counts[CHANGES] += 1
 
     @routine
     def _discard(self, item: Any, code: int) -> bool:
-        slot = _slot_of(self._items, self._hashes, self._slots, item, code)
+        slot = slot_of(self._items, self._hashes, self._slots, item, code)
         if slot >= 0:
             self._vacate(slot)
         return slot >= 0
 
     def _make_room(self, count: int) -> None:
-        if (self._counts[_FILL] + count) * 5 >= (len(self._slots) - 1) * 3:
+        if (self._counts[FILL] + count) * 5 >= (len(self._slots) - 1) * 3:
             self._resize((len(self._items) + count) * 2)
 
     def _entries(self) -> Iterator[Any]:
@@ -225,20 +184,20 @@ class FrozenSet:
                 yield self._items[entry - 1], self._hashes[entry - 1]
 
     def _copy_as(self, cls: Any) -> Any:
-        return made(cls, list(self._items), *_table_for_a_copy(self._slots, self._hashes, self._counts[_FILL]))
+        return made(cls, list(self._items), *table_for_a_copy(self._slots, self._hashes, self._counts[FILL]))
 
     @routine
     def _merge(self, other: Any) -> None:
-        if not other._items or same_items(self._items, other._items):
+        if not other._items or self._is(other):
             return
         self._make_room(len(other._items))
-        if self._counts[_FILL] == 0 and len(self._slots) == len(other._slots):
-            if other._counts[_FILL] == len(other._items):
+        if self._counts[FILL] == 0 and len(self._slots) == len(other._slots):
+            if other._counts[FILL] == len(other._items):
                 self._items.extend(other._items)
                 take_over(self._hashes, same_words(other._hashes))
                 take_over(self._slots, same_words(other._slots))
-                self._counts[_FILL] = len(self._items)
-                self._counts[_CHANGES] += 1
+                self._counts[FILL] = len(self._items)
+                self._counts[CHANGES] += 1
                 return
         for item, code in other._entries():
             self._add(item, code)
@@ -247,7 +206,7 @@ class FrozenSet:
         if isinstance(other, AnySet):
             self._merge(other)
             return self
-        if type(other) is dict:
+        if _is_dict(other):
             self._make_room(len(other))
         for item in other:
             self._add(item, hash(item))
@@ -256,25 +215,25 @@ class FrozenSet:
     def _clear(self) -> None:
         self._items.clear()
         self._hashes.clear()
-        take_over(self._slots, zeros(_LEAST))
-        self._counts[_FILL] = 0
-        self._counts[_CHANGES] += 1
+        take_over(self._slots, zeros(LEAST))
+        self._counts[FILL] = 0
+        self._counts[CHANGES] += 1
 
     def _subtract(self, other: Any) -> Any:
-        if isinstance(other, AnySet) and other._items and same_items(self._items, other._items):
+        if self._is(other):
             self._clear()
             return self
         for item in other:
             self._discard(item, hash(item))
-        if self._counts[_FILL] - len(self._items) > (len(self._slots) - 1) // 4:
+        if self._counts[FILL] - len(self._items) > (len(self._slots) - 1) // 4:
             self._grow()
         return self
 
     def _toggle(self, other: Any) -> Any:
-        if isinstance(other, AnySet) and other._items and same_items(self._items, other._items):
+        if self._is(other):
             self._clear()
             return self
-        for item in other if type(other) is dict else _as_set(other):
+        for item in other if _is_dict(other) else _as_set(other):
             if not self._discard(item, hash(item)):
                 self._add(item, hash(item))
         return self
@@ -287,7 +246,7 @@ class FrozenSet:
                     result._add(item, hash(item))
                     if len(result) == len(self):
                         break
-        elif other._items and same_items(self._items, other._items):
+        elif self._is(other):
             result._merge(self)
         elif len(other) > len(self):
             result._add_where(self, other, True)
@@ -302,7 +261,7 @@ class FrozenSet:
                 self._add(item, code)
 
     def _without(self, other: Any) -> Any:
-        if not (isinstance(other, AnySet) or type(other) is dict) or len(self) >> 2 > len(other):
+        if not (isinstance(other, AnySet) or _is_dict(other)) or len(self) >> 2 > len(other):
             return self._copy_as(type(self))._subtract(other)
         result = _empty(type(self))
         if isinstance(other, AnySet):
@@ -344,11 +303,14 @@ class FrozenSet:
         return len(self._items)
 
     def __iter__(self) -> Iterator[Any]:
-        changes = self._counts[_CHANGES]
+        return self._unchanged(self._counts[CHANGES])
+
+    def _unchanged(self, changes: int) -> Iterator[Any]:
+        assert self._counts[CHANGES] == changes, "a set that changed in a loop over it"
         for entry in viewed(self._slots):
             if entry > 0:
                 yield self._items[entry - 1]
-                assert self._counts[_CHANGES] == changes, "a set that changed in a loop over it"
+                assert self._counts[CHANGES] == changes, "a set that changed in a loop over it"
 
     def __contains__(self, item: Any) -> bool:
         return self._has(like(self._items, item), hash(item))
@@ -391,7 +353,7 @@ class FrozenSet:
     def union(self, *others: Any) -> Any:
         result = self._copy_as(type(self))
         for other in others:
-            if not (isinstance(other, AnySet) and other._items and same_items(self._items, other._items)):
+            if not self._is(other):
                 result._update(other)
         return result
 
@@ -424,17 +386,6 @@ class FrozenSet:
         return not any(item in self for item in other)
 
 
-@routine
-@kernel
-def _mend(slots: Any, hashes: Any) -> None:
-    """Mark as deleted each free slot that a search has to pass."""
-    for entry, code in enumerate(hashes, 1):
-        for place in _way(len(slots), code):
-            if slots[place] == entry:
-                break
-            slots[place] = slots[place] or _DELETED
-
-
 @models(set)
 class Set(FrozenSet):
     def _become(self, other: Any) -> None:
@@ -442,8 +393,8 @@ class Set(FrozenSet):
         self._items.extend(other._items)
         take_over(self._hashes, other._hashes)
         take_over(self._slots, other._slots)
-        self._counts[_FILL] = other._counts[_FILL]
-        self._counts[_CHANGES] += 1
+        self._counts[FILL] = other._counts[FILL]
+        self._counts[CHANGES] += 1
 
     def add(self, item: Any, /) -> None:
         self._add(item, hash(item))
@@ -458,12 +409,12 @@ class Set(FrozenSet):
     def pop(self) -> Any:
         if not self._items:
             raise KeyError
-        slot = self._counts[_FINGER] % len(self._slots)
+        slot = self._counts[FINGER] % len(self._slots)
         while self._slots[slot] <= 0:
             slot = (slot + 1) % len(self._slots)
         item = self._items[self._slots[slot] - 1]
         self._vacate(slot)
-        self._counts[_FINGER] = slot + 1
+        self._counts[FINGER] = slot + 1
         return item
 
     def clear(self) -> None:

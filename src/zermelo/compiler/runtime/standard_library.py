@@ -1,4 +1,7 @@
-"""`itertools`, `functools`, `operator`, and the integer functions of `math`."""
+"""`itertools`, `functools`, `operator`, and the integer functions of `math`.
+
+Python calls `iter` on an argument at once, so a stand-in that yields is in two parts.
+"""
 
 import functools
 import itertools
@@ -130,6 +133,10 @@ def chain(*rows: Iterable[Any]) -> Iterator[Any]:
 
 @stands_in_for(itertools.accumulate)
 def accumulate(iterable: Iterable[Any], func: Any = None, *, initial: Any = None) -> Iterator[Any]:
+    return _totals(iter(iterable), func, initial)
+
+
+def _totals(iterable: Iterator[Any], func: Any, initial: Any) -> Iterator[Any]:
     started = False
     for item in iterable if initial is None else chain((initial,), iterable):
         if not started:
@@ -144,6 +151,10 @@ def accumulate(iterable: Iterable[Any], func: Any = None, *, initial: Any = None
 
 @stands_in_for(itertools.pairwise)
 def pairwise(items: Iterable[Any], /) -> Iterator[Any]:
+    return _neighbours(iter(items))
+
+
+def _neighbours(items: Iterator[Any]) -> Iterator[Any]:
     last: list[Any] = []
     for item in items:
         if last:
@@ -153,6 +164,10 @@ def pairwise(items: Iterable[Any], /) -> Iterator[Any]:
 
 @stands_in_for(itertools.takewhile)
 def takewhile(test: Callable[[Any], Any], items: Iterable[Any], /) -> Iterator[Any]:
+    return _taken(test, iter(items))
+
+
+def _taken(test: Callable[[Any], Any], items: Iterator[Any]) -> Iterator[Any]:
     for item in items:
         if not test(item):
             return
@@ -161,6 +176,10 @@ def takewhile(test: Callable[[Any], Any], items: Iterable[Any], /) -> Iterator[A
 
 @stands_in_for(itertools.dropwhile)
 def dropwhile(test: Callable[[Any], Any], items: Iterable[Any], /) -> Iterator[Any]:
+    return _left(test, iter(items))
+
+
+def _left(test: Callable[[Any], Any], items: Iterator[Any]) -> Iterator[Any]:
     dropping = True
     for item in items:
         if dropping and not test(item):
@@ -222,8 +241,14 @@ def zip_longest(*rows: Any, fillvalue: Any = None) -> Iterator[Any]:
 
 @stands_in_for(itertools.groupby)
 def groupby(iterable: Any, key: Any = None) -> Iterator[Any]:
+    return _groups(iter(iterable), key)
+
+
+def _groups(source: Iterator[Any], key: Any) -> Iterator[Any]:
     """The groups share the one source. `ahead` has the item that was drawn and not yet given, with its key."""
-    source, ahead, last, turns = iter(iterable), [], [], [0]
+    ahead: list[Any] = []
+    last: list[Any] = []
+    turns = [0]
     while True:
         turns[0] += 1
         while not ahead or (last and last[0] == ahead[0][0]):
@@ -269,7 +294,7 @@ def islice(items: Iterable[Any], /, *ends: Any) -> Iterator[Any]:
     assert 1 <= len(ends) <= 2
     start, stop = (0, ends[0]) if len(ends) == 1 else ends
     assert start >= 0 and (stop is None or stop >= 0)
-    return _between(items, start, stop)
+    return _between(iter(items), start, stop)
 
 
 def _between(items: Iterable[Any], start: int, stop: int | None) -> Iterator[Any]:

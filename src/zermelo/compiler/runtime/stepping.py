@@ -1,13 +1,12 @@
 """Loops that are written once for several kinds of container."""
 
 from collections.abc import Iterator
-from types import GeneratorType
 from typing import Any
 
 
 def stepped(row: Any) -> Iterator[Any]:
     """For what only run time can tell to be a sequence or a coroutine."""
-    running, place = isinstance(row, GeneratorType), 0
+    running, place = isinstance(row, Iterator), 0
     while row._step() if running else place < len(row):
         yield row._last[0] if running else row[place]
         place += 1
