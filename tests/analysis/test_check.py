@@ -62,7 +62,7 @@ def test_a_fault_is_found_with_the_moves_that_lead_there(run, write, words):
 def test_a_compiler_fault_is_found(run, write, monkeypatch):
     from zermelo.compiler.builtins import integers
 
-    monkeypatch.setitem(integers._BITS, "BitXor", "or")
+    monkeypatch.setitem(integers._BITS, "BitXor", integers._BITS["BitOr"])
     outcome = run(
         "check", write("flip.py", BASE + "    def play(self, state, take): return state[0] - take, state[1] ^ 1\n")
     )

@@ -84,7 +84,7 @@ MAY_FAULT = {
     "a set that is laid out again under a loop": "s = {a, 8, 16 * b}\nfor n in s:\n    s |= {a, 8} | {8}\nreturn n",
     "a deep copy of one list in two places": "rows = [[a]] * 2 if b else [[a], [a]]\ntwin = copy.deepcopy(rows)\ntwin[0][0] = 9\nreturn twin[1][0]",
     "a bool among integers": "x = [a > 0, b]\nreturn len(str(x[0])) + len(str(x[1])) if a else 0",
-    "a comparison that gives no bool": "return len(str(Vague(a) < Vague(b)))",
+    "a comparison that gives no bool": "return len(str(Vague(a - 1) < Vague(b))) if a else 0",
     "a dict that changes before a loop over it starts": "d = {1: 2}\nkeys = (key for key in d)\nd[a] = b\nreturn sum(keys)",
     "a set that changes before a loop over it starts": "s = {1}\nmembers = map(abs, s)\ns.add(a)\nreturn sum(members)",
     "sorting sets": "return hash(tuple(map(frozenset, sorted([{a, 1}, {2}, {b}, {1}]))))",

@@ -156,7 +156,7 @@ def test_every_build_is_compared_with_the_interpreter_and_a_bad_one_is_never_cac
         def score(self, state):
             return state[1] ^ 1
 
-    monkeypatch.setitem(integers._BITS, "BitXor", "or")
+    monkeypatch.setitem(integers._BITS, "BitXor", integers._BITS["BitOr"])
     for _ in range(2):
         study._recent.clear()
         solution = zermelo.solve(Flip(rows=2, columns=2))

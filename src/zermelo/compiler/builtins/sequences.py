@@ -203,4 +203,8 @@ def is_running(items: Value) -> bool:
 
 def source_of(code: Code, items: Value) -> Value:
     """What a new iterator draws from. As in Python, any `__iter__` is called now and not at the first item."""
-    return items if is_running(items) else settled(code, items)
+    if is_running(items):
+        return items
+    if not (isinstance(items, Const) and is_collection(items.thing)) and (method := special(items, "__iter__")):
+        return source_of(code, invoke(code, method, items))
+    return settled(code, items)
