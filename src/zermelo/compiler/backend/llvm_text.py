@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from zermelo.compiler.backend import coroutines
 from zermelo.compiler.ir import operations as ops
-from zermelo.compiler.ir.bodies import Function, Instruction, needed
+from zermelo.compiler.ir.bodies import Function, Instruction
 from zermelo.compiler.ir.operands import F64, I128, PTR, VOID, Data, Label, Literal, Operand, Parameter, Slot, type_of
+from zermelo.compiler.ir.passes import simplified
 
 MAX_INLINE = 4096  # bytes; the optimiser can look into a smaller constant, and a larger one never passes through LLVM
 _FOOTER = ['attributes #0 = { nounwind "no-builtins" }', '!0 = !{!"branch_weights", i32 1000000, i32 1}']
@@ -42,6 +43,7 @@ _FORMS = {operation: f"{{r}} = {name} {{0}}, {{v[1]}}" for operation, name in _I
     ops.TO_INTEGER: "{r} = fptosi {0} to {t}",
     ops.SELECT: "{r} = select {0}, {1}, {2}",
     ops.OFFSET: "{r} = getelementptr [{d} x i8], {0}, {1}",
+    ops.FRESH: "{r} = getelementptr i8, {0}, i64 0",
     ops.LOAD: "{r} = load {t}, {0}, align 1",
     ops.STORE: "store {1}, {0}, align 1",
     ops.MOVE: "call void @llvm.memmove.p0.p0.i64({0}, {1}, {2}, i1 false)",
@@ -174,7 +176,7 @@ class _Writer:
 
     def _defined(self, function: Function) -> list[str]:
         self._slots, body = [], []
-        for step in needed(function):
+        for step in simplified(function):
             body.append(f"{self._name(step)[1:]}:" if isinstance(step, Label) else self._line(step, function))
         entry = [f"{self._name(slot)} = alloca [{slot.size} x i8], align 8" for slot in self._slots]
         if function.coroutine:

@@ -54,6 +54,7 @@ OVERFLOWS = Operation("whether it overflows")  # the detail is ADD, SUB or MUL
 SELECT = Operation("select")
 
 OFFSET = Operation("offset")  # the detail is the size of a step
+FRESH = Operation("the address of new memory, which a slot may stand in for")  # the detail is its size
 LOAD = Operation("load")
 COUNT_BELOW = Operation("count the smaller integers in a block")
 BLOCK = 32  # bytes

@@ -56,6 +56,7 @@ from zermelo.compiler.shapes import (
 )
 
 OUTGROWN = "a state or move of a new shape"
+_HEADER, _SPARE = 4 * WORD, 16  # a list's, in bytes and in items
 
 # The shapes that take more than moving bytes. The modules that know them fill these in.
 LOADERS: dict[type, Callable[[Code, Operand, Any], Value]] = {}
@@ -346,16 +347,14 @@ def copied(code: Code, cls: type, item: Shape, parts: list[Value], spare: int = 
 
 
 def new_list(code: Code, cell: Cell, *parts: Value) -> Lst:
+    """The header and the items take one piece of the arena."""
     for part in parts:
         cell.widen(item_shape(code, part))
-    header = arena.allocate(code, 4, WORD)
-    code.put(code.at(header, 3 * WORD), OWN)
-    refill(code, Lst(cell, header), list(parts), 16)
+    step = size_of(cell.shape)
+    items = copied(code, list, cell.shape, list(parts), _SPARE + (-(-_HEADER // step) if step else 0))
+    room = code.add(items.length, _SPARE)
+    place = code.at(items.pointer, room, step) if step else arena.allocate(code, 1, _HEADER)
+    header = code.emit(ops.FRESH, PTR, place, detail=_HEADER)
+    for field, operand in enumerate((items.pointer, items.length, room, OWN)):
+        code.put(code.at(header, field, WORD), operand)
     return Lst(cell, header)
-
-
-def refill(code: Code, target: Lst, parts: list[Value], spare: int) -> None:
-    items = copied(code, list, target.cell.shape, parts, spare)
-    code.put(target.header, items.pointer)
-    code.put(code.at(target.header, WORD), items.length)
-    code.put(code.at(target.header, 2 * WORD), code.add(items.length, spare))
