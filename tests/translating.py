@@ -165,6 +165,13 @@ class Vague(Piece):
     def __lt__(self, other):
         return self.at < other.at if self.at else 'first'
 
+class Ranked(Piece):
+    def __lt__(self, other):
+        return self.at < other.at
+
+class Higher(Ranked):
+    pass
+
 class Snapshot(Piece):
     def __iter__(self):
         return iter(self.seen)

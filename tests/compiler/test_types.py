@@ -78,6 +78,8 @@ CASES = {
     "floats from a sheet": "return int(100 * float(('0.5', '0.25', '1e1', 'x', 3)[a]))",
     "an iterator starts when it is made": "p = Snapshot(a)\nrows = (n for n in p), itertools.accumulate(p), itertools.islice(p, 3), itertools.groupby(p)\np.moved(b)\nreturn seen(rows[0], rows[1], rows[2], (n for n, _ in rows[3]))",
     "the kinds of iterators and functions": "kept = [map(abs, ROW), evens(a)], [lambda: a, functools.partial(blend, a)]\nit, g = kept[0][b % 2], kept[1][b % 2]\nreturn seen([isinstance(it, collections.abc.Iterator), isinstance(it, list), isinstance(g, functools.partial), isinstance(g, collections.abc.Callable), hasattr(it, 'keys')])",
+    "patterns that capture in each option": "match (a, b):\n    case (0, n) | (n, 0) | (1, (2 | 3) as n):\n        return n\nreturn 99",
+    "an order that a subclass inherits": "row = [Ranked(a), Higher(b), Ranked(2)]\nreturn seen([one.at for one in sorted(row)], [max(row).at, row[0] > row[1]])",
     "a range as a value": "r = range(a, 9, 2) if b else range(b)\nreturn seen(r, [len(r), r.start, 5 in r, r.count(3)])",
 }
 MAY_FAULT = {

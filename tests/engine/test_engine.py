@@ -284,3 +284,29 @@ def test_a_cached_property_that_has_gone_stale_has_pythons_value(unoptimised):
             return state.worth
 
     assert zermelo.solve(Stale()).value[0] == 24
+
+
+class LongSums(zermelo.Game):
+    players = 1
+
+    def start(self):
+        return ()
+
+    def turn(self, picks):
+        return 0
+
+    def moves(self, picks):
+        return range(4) if len(picks) < 2 else ()
+
+    def play(self, picks, move):
+        return (*picks, move)
+
+    def score(self, picks):
+        return (sum((1 << 62) + pick for pick in picks) + abs(-(1 << 63) + picks[0])) % 1009
+
+
+def test_a_sum_past_64_bits_is_compiled_again_with_more_room(unoptimised):
+    game = LongSums()
+    solution = zermelo.solve(game, value_only=True)
+    best = max(game.score((first, second)) for first in range(4) for second in range(4))
+    assert (solution.value[0], solution.engine) == (best, "compiled")

@@ -18,7 +18,7 @@ from zermelo.compiler.frontend.values import NONE, Array, Const, Num, Rec, Seq, 
 from zermelo.compiler.inference import Inference
 from zermelo.compiler.ir.operands import F64, I64, PTR, Parameter, Type
 from zermelo.compiler.lowering import arena
-from zermelo.compiler.lowering.code import Code, Target
+from zermelo.compiler.lowering.code import Code, Lengthened, Target
 from zermelo.compiler.lowering.failures import CLASSES, OVERFLOW, Cause
 from zermelo.compiler.memory import Buffer
 from zermelo.compiler.shapes import FLOAT, Scalar, Unsupported
@@ -82,12 +82,12 @@ class Compiler:
             raise Fault(built[1][-status // CLASSES - 1])
         return status
 
-    def lengthen(self) -> bool:
-        """Take products and shifts to 128 bits from now on, which is slower. False if they are already."""
+    def lengthen(self, to: Lengthened = Lengthened.PRODUCTS) -> bool:
+        """Work in 128 bits from now on, which is slower. False if that is so already."""
         with self._lock:
-            if self._target.long:
+            if self._target.long >= to:
                 return False
-            self._target.long, self._built, self._refused = True, {}, {}
+            self._target.long, self._built, self._refused = to, {}, {}
             return True
 
     def _build_once(self, kernel: Callable[..., Any], kinds: tuple[Any, ...], vet: Vet | None, quick: bool) -> Built:

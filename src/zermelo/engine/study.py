@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from zermelo.compiler.kernel import Compiler
+from zermelo.compiler.lowering.code import Lengthened
 from zermelo.compiler.memory import Buffer
 from zermelo.compiler.shapes import INT, Scalar, Struct, Unsupported
 from zermelo.engine.adapter import Adapter
@@ -84,9 +85,9 @@ class Study:
             self.compiler.lengthen()
 
     def lengthened(self) -> bool:
-        """Compile for integers of 128 bits from now on. False if that is so already."""
+        """Work out more in 128 bits from now on. False if all is so already."""
         self.vetted = None
-        return self.compiler.lengthen()
+        return any(map(self.compiler.lengthen, Lengthened))
 
 
 def _bounds_off_zero(walk: Walk) -> tuple[Any, ...]:

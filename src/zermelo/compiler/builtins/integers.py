@@ -9,7 +9,7 @@ from dataclasses import replace
 from zermelo.compiler.frontend.values import Const, Num, Value, as_int, as_num, class_of, exact
 from zermelo.compiler.ir import operations as ops
 from zermelo.compiler.ir.operands import I64, I128, Literal, Operand, as_type, type_of
-from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.code import Code, Lengthened
 from zermelo.compiler.lowering.failures import OVERFLOW
 from zermelo.compiler.lowering.storage import as_long, converted
 from zermelo.compiler.shapes import FLOAT, LONG, Scalar
@@ -55,9 +55,8 @@ def arithmetic(code: Code, name: str, left: Value, right: Value, wrapping: bool 
 
 def _operands(code: Code, name: str, left: Value, right: Value, wrapping: bool) -> tuple[Num, Num]:
     """A constant past 64 bits is cut short unless the target is long, since it may only be a mask."""
-    asked = (
-        code.target.long and not wrapping and (name in ("LShift", "Mult", "Pow") or _is_long(left) or _is_long(right))
-    )
+    grows_fast = name in ("LShift", "Mult", "Pow") or _is_long(left) or _is_long(right)
+    asked = not wrapping and code.target.long >= (Lengthened.PRODUCTS if grows_fast else Lengthened.EVERYTHING)
     if asked or any(isinstance(one, Num) and one.kind == "long" for one in (left, right)):
         return _lengthened(code, left), _lengthened(code, right)
     return as_int(code, left), as_int(code, right)
@@ -155,6 +154,8 @@ def magnitude(code: Code, value: Value) -> Num:
     if isinstance(value, Num) and value.kind == "float":
         return Num("float", code.unary(ops.ABS, value.operand))
     number = whole_number(code, value)
+    if code.target.long is Lengthened.EVERYTHING:
+        number = _lengthened(code, number)
     found = code.unary(ops.ABS, _whole(code, number))
     return _like(number, found, code.test("slt", found, 0))
 

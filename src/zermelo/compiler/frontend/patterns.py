@@ -10,9 +10,10 @@ from zermelo.compiler.builtins.searching import contains
 from zermelo.compiler.builtins.sequences import length
 from zermelo.compiler.classes import is_collection
 from zermelo.compiler.frontend.attributes import attribute
+from zermelo.compiler.frontend.flow import Merge
 from zermelo.compiler.frontend.protocols import invoke
 from zermelo.compiler.frontend.source import assigned, unsupported
-from zermelo.compiler.frontend.values import Const, Value, class_of, described, integer
+from zermelo.compiler.frontend.values import NONE, Const, Rec, Value, class_of, described, fields_of, integer
 from zermelo.compiler.ir.operands import Label, Operand
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.shapes import Unsupported
@@ -43,8 +44,8 @@ class Matcher:
                 self.captures += [(name, subject)] if name else []
             case ast.MatchStar(name):
                 self.captures += [(name, subject)] if name else []
-            case ast.MatchOr(options) if not assigned(pattern):
-                self._any_of(options, subject)
+            case ast.MatchOr(options):
+                self._any_of(options, subject, assigned(pattern))
             case ast.MatchSequence(parts):
                 self._sequence(parts, subject)
             case ast.MatchClass():
@@ -57,15 +58,22 @@ class Matcher:
             case _:
                 raise unsupported(pattern)
 
-    def _any_of(self, options: list[ast.pattern], subject: Value) -> None:
-        code, hit = self._code, Label()
+    def _any_of(self, options: list[ast.pattern], subject: Value, names: tuple[str, ...]) -> None:
+        """Each option captures the same names."""
+        code, merge = self._code, Merge(self._code)
+
+        def attempt(option: ast.pattern, miss: Label) -> None:
+            matcher = Matcher(code, self._value_of, miss)
+            matcher.match(option, subject)
+            captured = dict(matcher.captures)
+            merge.add(Rec(tuple, tuple(captured[name] for name in names)) if names else NONE)
+
         for option in options:
             other = Label()
-            code.run(Matcher(code, self._value_of, other).match, option, subject)
-            code.jump(hit)
+            code.run(attempt, option, other)
             code.start(other)
         code.jump(self._miss)
-        code.resume(hit)
+        self.captures += zip(names, fields_of(merge.finish()) or ())
 
     def _sequence(self, parts: list[ast.pattern], subject: Value) -> None:
         code = self._code

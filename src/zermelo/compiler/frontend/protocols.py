@@ -70,7 +70,7 @@ def by_either(code: Code, forward: str, backward: str, left: Value, right: Value
     if compares or first is not second:
         asked.append((special(right, backward), right, left))
     if first is not second and issubclass(second, first) and asked[-1][0]:
-        if not asked[0][0] or (first not in MODELS and not compares and asked[-1][0] != special(left, backward)):
+        if not compares and (not asked[0][0] or (first not in MODELS and asked[-1][0] != special(left, backward))):
             raise Unsupported(f"an operator between {described(left)} and {described(right)}")
         asked = asked[::-1] if compares else asked
     for method, one, other in asked:

@@ -1,5 +1,6 @@
 """One pass of the translation of a kernel: its functions so far, and where in the source it has got to."""
 
+import enum
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -26,6 +27,12 @@ def _alone(*parameters: Parameter) -> tuple[Parameter, ...]:
     return tuple(Parameter(one.type, one.name, alone=True) for one in parameters)
 
 
+class Lengthened(enum.IntEnum):
+    """What is worked out in 128 bits even when its operands have 64. Each is slower than the one before."""
+
+    NOTHING, PRODUCTS, EVERYTHING = range(3)
+
+
 @dataclass
 class Target:
     """What all the kernels of one compiler share."""
@@ -34,7 +41,7 @@ class Target:
     tables: Tables
     owner: Any
     varying: tuple[str, ...]  # these attributes of `owner` are read at run time
-    long: bool = False  # whether products and shifts are taken to 128 bits
+    long: Lengthened = Lengthened.NOTHING
 
 
 class Code(Fallible):
