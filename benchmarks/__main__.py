@@ -3,7 +3,7 @@ import sys
 
 from threadpoolctl import threadpool_limits
 
-USUAL = ("startup", "tables", "equilibria", "search", "everyday", "sampling", "graphs", "sweeps")
+USUAL = ("startup", "tables", "equilibria", "search", "everyday", "sampling", "graphs", "sweeps", "logs")
 ON_REQUEST = ("real", "compiling", "growth", "records", "programs")
 
 names = sys.argv[1:] or USUAL

@@ -7,7 +7,7 @@ Everything else is private.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from zermelo.model import display
+from zermelo.model import display, readings
 from zermelo.model.errors import InputError, Interrupted, LimitError, RulesError, ZermeloError
 from zermelo.model.game import CHANCE, TOGETHER, Game
 
@@ -67,3 +67,4 @@ def __dir__() -> list[str]:
 
 
 display.renderers["html"] = lambda result: import_module("zermelo.report.html").fragment(result)
+readings.frame_readers.append(lambda frame: import_module("zermelo.formats.loading").load(frame))

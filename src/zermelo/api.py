@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, overload
 
@@ -130,6 +131,7 @@ def balance(
     *,
     slack: Number | None = None,
     field: Mapping[str, Number] | File | None = None,
+    columns: str | Mapping[str, str] | None = None,
     moves: str | Iterable[object] = (),
     seconds: Number | None = None,
     budget: Number | None = None,
@@ -140,19 +142,23 @@ def balance(
     """Which options are a must, viable or dead, and what to change.
 
     `slack` adds the ranges over strategies that guarantee within that much of the value. `field` gives the column
-    player's usage by name, to find what beats it.
+    player's usage by name, to find what beats it. `columns` names the `share` column of a field's file.
     """
     from zermelo.formats.sheets.usage import read_field
 
-    usage = field if field is None or isinstance(field, Mapping) else read_field(Path(field))
+    if columns and (field is None or isinstance(field, Mapping)):
+        raise InputError("--columns names the share column of a --field file, but none is given.")
+    usage, notes = (field, ()) if field is None or isinstance(field, Mapping) else read_field(Path(field), columns)
     game, limits = _playable(game, moves), Limits.of(seconds, budget, seed, threads, memory)
     if isinstance(game, Table):
         from zermelo.analysis.balance.options import table_balance
 
-        return table_balance(game, slack, usage, limits)
-    from zermelo.analysis.balance.openings import rules_balance
+        report = table_balance(game, slack, usage, limits)
+    else:
+        from zermelo.analysis.balance.openings import rules_balance
 
-    return rules_balance(game, slack, usage, moves, limits)
+        report = rules_balance(game, slack, usage, moves, limits)
+    return replace(report, notes=(*report.notes, *notes))
 
 
 def sweep(

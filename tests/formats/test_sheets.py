@@ -178,9 +178,7 @@ def test_a_blank_and_a_typo_are_reported_with_what_was_done(write):
         ("1,1/0\n2,3", '"1/0"'),
         (sheet().replace("Mage,4,5,7,5", "Mage,4,.5,5,7,5"), "(Mage): 5 values for 4 columns"),
         (sheet().replace("Knight,5,6,4,5.5", "Knight,5,4,5.5"), "(Knight): the row looks shifted"),
-        (sheet().replace("Mage,4", "Mage,").replace("Knight,5,6", "Knight,5,"), "(Knight), column C (Mage)"),
         (sheet().replace(",7,", ",2024-07-03,"), "into a date"),
-        ("deck,versus,won,lost\nA,B,1,2\nA,C,2,1", "no match between B and C"),
         ("deck,versus,won,lost\nA,B,1,x", "row 2: lost is 'x'"),
     ],
 )

@@ -46,6 +46,16 @@ def parser() -> argparse.ArgumentParser:
             reading.add_argument(
                 "--out-of", metavar="N", help="a chart's cell and its mirror add up to N; `none` reads a plain table"
             )
+            reading.add_argument(
+                "--columns",
+                action="append",
+                default=[],
+                metavar="ROLES",
+                help="a log's columns: row=NAME,column=NAME,result=NAME; a field's: share=NAME",
+            )
+            reading.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook, by name or number")
+            reading.add_argument("--encoding", metavar="NAME", help="the sheet's encoding, such as cp1252")
+            reading.add_argument("--min-games", metavar="N", help="leave out options that played fewer games")
         if game and limits:
             group = one.add_argument_group("limits")
             group.add_argument("--seconds", metavar="S", help="time for one position (60; 0 lifts the limit)")

@@ -89,7 +89,7 @@ def new(options: Namespace) -> None:
 
 
 def convert(options: Namespace) -> None:
-    from zermelo.cli.game_commands import limits, loaded
+    from zermelo.cli.game_commands import limits, loaded, tell_reading
 
     target, game = Path(options.target), loaded(options)
     if target.suffix.lower() not in (".efg", ".nfg", ".csv", ".json"):
@@ -102,6 +102,7 @@ def convert(options: Namespace) -> None:
         raise LimitError(f"The game's tree is too large to convert. {limit.stop.advice}") from None
     write_whole({target: text})
     _wrote(target, options)
+    tell_reading(game)
 
 
 def _timely(nodes: Iterator[Any], limits: Limits) -> Iterator[Any]:

@@ -21,12 +21,29 @@ from zermelo.report import data
 from zermelo.report.solutions import one_line
 
 MAX_SAVED = 1_000_000  # positions in strategy.csv
+_OF_A_SHEET = ("cells", "out_of", "columns", "sheet", "encoding", "min_games")
 Files = Callable[[Any], dict[str, str | None]]
 
 
 def loaded(options: Namespace, name: str | None = None) -> Game | Table:
     settings = None if name else assignments(options.set, "--set")
-    return load(name or options.game, set=settings, cells=options.cells, out_of=options.out_of)
+    flags = {flag: getattr(options, flag) for flag in _OF_A_SHEET}
+    flags["columns"] = _roles(options) or None
+    return load(name or options.game, set=settings, **flags)
+
+
+def _roles(options: Namespace) -> dict[str, str]:
+    if not options.columns:
+        return {}
+    from zermelo.formats.sheets.roles import asked_roles
+
+    return {role: name for text in options.columns for role, name in asked_roles(text).items()}
+
+
+def tell_reading(game: Game | Table) -> None:
+    """For a command that has no report to say it in."""
+    for note in game.source.notes if isinstance(game, Table) else ():
+        complain(note)
 
 
 def limits(options: Namespace) -> dict[str, Any]:
@@ -126,7 +143,7 @@ def _charted(stem: str, rows: Callable[[Any], data.Rows]) -> Files:
 def cost(options: Namespace) -> int:
     matrix = options.matrix and loaded(options, options.matrix)
     if matrix:
-        options.cells = options.out_of = None
+        vars(options).update(dict.fromkeys(_OF_A_SHEET))
     if options.set and not options.game:
         raise InputError("--set changes the parameters of a game, but none is given.")
     game = loaded(options) if options.game else None
@@ -145,7 +162,11 @@ def balance(options: Namespace) -> int:
             "balance.html": html,
         }
 
-    game, given = loaded(options), {"slack": options.slack, "field": options.field, "moves": options.moves}
+    roles = _roles(options)
+    of_field = {"share": roles.pop("share")} if "share" in roles else None
+    options.columns = [roles] if roles else []
+    game = loaded(options)
+    given = {"slack": options.slack, "field": options.field, "columns": of_field, "moves": options.moves}
     return _deliver(options, lambda: api.balance(game, **given, **limits(options)), files)
 
 

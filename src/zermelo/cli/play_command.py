@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 
 from zermelo.analysis.play import Sparring
-from zermelo.cli.game_commands import limits, loaded
+from zermelo.cli.game_commands import limits, loaded, tell_reading
 from zermelo.cli.output import say
 from zermelo.model.errors import listed
 from zermelo.model.limits import Limits
@@ -19,6 +19,7 @@ THINKING_SECONDS = 5
 
 def play(options: Namespace) -> None:
     game = loaded(options)
+    tell_reading(game)
     game = as_rules(game)
     seat = whole(options.seat, "--as", 0, game.players - 1)
     options.seed = secrets.randbelow(1_000_000) if options.seed is None else options.seed

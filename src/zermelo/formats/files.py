@@ -1,12 +1,18 @@
 """Bytes to text and back."""
 
+import codecs
+import io
 import os
 import sys
 from pathlib import Path
+from typing import TextIO
 
 from zermelo.model.errors import InputError, LimitError
 
 MAX_BYTES = 256 << 20
+UTF_8 = "utf-8"
+# Names are too short to tell all encodings apart, so only those that spreadsheets save in are guessed.
+_SAVED_IN = ["utf_8", "utf_16", "utf_32", "utf_16_le", "cp1252", "gb18030", "cp932", "cp1251"]
 
 
 def read_bytes(path: str | Path) -> bytes:
@@ -23,20 +29,24 @@ def read_bytes(path: str | Path) -> bytes:
 
 def read_text(path: str | Path) -> str:
     data = read_bytes(path)
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        from charset_normalizer import from_bytes
+    with as_text(data, encoding_of(path, data)) as lines:
+        return lines.read().rstrip("\x1a")
 
-        # Names are too short to tell all encodings apart, so those that spreadsheets save in are asked about first.
-        usual = ["utf_16", "utf_32", "utf_16_le", "cp1252", "gb18030", "cp932", "cp1251"]
-        guess = from_bytes(data, cp_isolation=usual).best() or from_bytes(data).best()
-        if guess is None or "\0" in str(guess):
-            raise InputError(f"{path} is not text in any known encoding.")
-        text = str(guess).lstrip("\N{ZERO WIDTH NO-BREAK SPACE}")
-    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+
+def encoding_of(path: str | Path, data: bytes) -> str:
+    """The library's best guess. Whatever it finds to be sound UTF-8 is that, however odd the text."""
+    from charset_normalizer import from_bytes
+
+    guesses = from_bytes(data, cp_isolation=_SAVED_IN, threshold=2)
+    guess = min(guesses, key=lambda one: "utf_8" not in one.could_be_from_charset, default=None)
+    if guess is None:
+        raise InputError(f"{path} is not text in any known encoding.")
+    return UTF_8 if "utf_8" in guess.could_be_from_charset else codecs.lookup(guess.encoding).name
+
+
+def as_text(data: bytes, encoding: str) -> TextIO:
+    """The bytes as lines, which are decoded as they are read."""
+    return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig" if encoding == UTF_8 else encoding)
 
 
 def ensure_folder(path: Path) -> None:

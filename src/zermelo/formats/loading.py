@@ -8,13 +8,14 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from zermelo import games
 from zermelo.formats.files import read_text
 from zermelo.formats.neighbours import beside
 from zermelo.formats.settings import parameter
-from zermelo.formats.sheets.grids import SUFFIXES
+from zermelo.formats.sheets.opening import SUFFIXES, opened
+from zermelo.formats.sheets.records import from_frame
 from zermelo.model.errors import InputError, RulesError, listed, suggest
 from zermelo.model.game import Game
 from zermelo.model.identity import Reach
@@ -25,22 +26,41 @@ if TYPE_CHECKING:
     from zermelo.model.table import Table
 
 
+class Frame(Protocol):
+    """A pandas `DataFrame`."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
 def load(
-    game: str | os.PathLike[str],
+    game: "str | os.PathLike[str] | Frame",
     *,
     set: Mapping[str, Any] | None = None,
     cells: str | None = None,
     out_of: Number | None = None,
+    columns: str | Mapping[str, str] | None = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    min_games: Number | None = None,
 ) -> "Game | Table":
     """Read a built-in name, a `.py` rules file (which is a program, and is run), a sheet, a `.nfg` or a `.efg`.
+    A pandas frame is read as a sheet is.
 
     `set` changes parameters. `cells` settles how to read `3,2` or `6/4`: "number", "pair", "score" or "thousands".
     `out_of` is what a chart's cell and its mirror add up to, or "none" to read the sheet as a plain table.
+    `columns` names a log's `row`, `column` and `result`. `min_games` leaves out options that played fewer.
     """
+    asked = {"cells": cells, "out_of": out_of, "columns": columns, "min_games": min_games}
+    if not isinstance(game, str | os.PathLike):
+        if set or sheet is not None or encoding is not None:
+            raise InputError("A frame has no parameters, sheets or encoding.")
+        return _from_frame(game, asked)
     name, path = os.fspath(game), Path(game)
     suffix = path.suffix.lower()
-    if (cells is not None or out_of is not None) and suffix not in SUFFIXES:
-        raise InputError(f"--cells and --out-of say how to read a sheet, but {name} is not one.")
+    flags = [flag for flag, given in (asked | {"sheet": sheet, "encoding": encoding}).items() if given is not None]
+    if flags and suffix not in SUFFIXES:
+        raise InputError(f"--{flags[0].replace('_', '-')} says how to read a sheet, but {name} is not one.")
     if name in games.RULES or suffix == ".py":
         rules = built_in(name) if name in games.RULES else _from_file(path)
         values = {key: parameter(rules, key, value) for key, value in (set or {}).items()}
@@ -53,14 +73,13 @@ def load(
     if set and (name in games.TABLES or suffix in (*SUFFIXES, ".nfg", ".efg")):
         raise InputError(f"--set changes the parameters of rules, but {name} has none.")
     if name in games.TABLES:
-        from zermelo.model.table import Source, Table
+        from zermelo.model.readings import Source
+        from zermelo.model.table import Table
 
         _, row, column, actions = games.TABLES[name]
         return Table(*filter(None, (row, column)), actions=[actions, actions]).read_from(Source(name))
     if suffix in SUFFIXES:
-        from zermelo.formats.sheets.reader import read_sheet
-
-        return read_sheet(path, cells, out_of)
+        return _from_sheet(path, None if sheet is None else str(sheet), encoding, asked)
     if suffix == ".nfg":
         from zermelo.formats.gambit.nfg import read_nfg
 
@@ -77,6 +96,21 @@ def load(
     raise InputError(
         f'There is no built-in game or file named "{name}". {suggest(name, [*games.RULES, *games.TABLES])}'
     )
+
+
+def _from_sheet(path: Path, sheet: str | None, encoding: str | None, asked: dict[str, Any]) -> "Table":
+    from zermelo.formats.sheets.reader import Asking, read_sheet
+
+    with opened(path, sheet, encoding) as rows:
+        return read_sheet(rows, Asking(**asked))
+
+
+def _from_frame(frame: Any, asked: dict[str, Any]) -> "Table":
+    from zermelo.formats.sheets.reader import Asking, read_sheet
+
+    if not hasattr(frame, "columns") or not hasattr(frame, "index"):
+        raise InputError(f"Expected a built-in name, a file or a pandas frame, not a {type(frame).__name__}.")
+    return read_sheet(from_frame(frame), Asking(**asked))
 
 
 def built_in(name: str) -> type[Game]:

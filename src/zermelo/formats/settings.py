@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from zermelo.formats.files import read_text
-from zermelo.formats.sheets.grids import read_json
+from zermelo.formats.sheets.records import read_json
 from zermelo.model.errors import InputError, LimitError, suggest
 from zermelo.model.game import Game, parameter_names
 from zermelo.model.numbers import exact, parse

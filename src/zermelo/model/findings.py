@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal
 
+from zermelo.model.readings import Reading
 from zermelo.model.results import Mix, Result, Shares, Solution, Status, aside
 
 Figure = Fraction | float  # a fraction where it is exact
@@ -66,6 +67,8 @@ class Cost(Result):
     retentionPermille: int | None = None
     enemyRetentionPermille: int | None = None
     elapsedMs: int = 0
+    reading: Reading | None = None
+    table: Any = aside()
     _headline = ("verdict", "abMaxDepth", "playerSupport", "retentionPermille")
 
 
@@ -102,6 +105,16 @@ class Option:
     ban: Ban | None = None
     handicap: Fraction | None = None
     viable_rate: float | None = None  # estimated by resampling the match counts
+    holds: bool | None = None  # whether the verdict is the same whatever the unplayed pairs are, if that is proved
+
+
+@dataclass(frozen=True)
+class NextTest:
+    """An unplayed or thin pair. `weight` is its estimated share of the doubt about best play."""
+
+    pair: tuple[str, str]
+    games: int
+    weight: float
 
 
 @dataclass(frozen=True)
@@ -151,6 +164,9 @@ class Balance(Solution):
     play: Play | None = None
     move_bans: tuple[MoveBan, ...] | None = None
     never_needed: tuple[tuple[str, ...], ...] | None = None
+    reading: Reading | None = None
+    shares_hold: bool | None = None  # whether the shares are best play whatever the unplayed pairs are
+    test_next: tuple[NextTest, ...] | None = None
     table: Any = aside()
 
 
@@ -178,6 +194,7 @@ class Sweep(Result):
     points: tuple[Point, ...]
     fairest: tuple[int, ...]  # indices into `points`, the fairest first
     changes: tuple[int, ...]  # the points whose viable options differ from the point before, along the last parameter
+    reading: Reading | None = None
     _headline = ("count", "best")
 
     @property

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from zermelo.model import display
 from zermelo.model.numbers import brief, clipped
+from zermelo.model.readings import Reading
 from zermelo.model.rules import BOTH, DICE, OVER
 
 if TYPE_CHECKING:
@@ -102,6 +103,7 @@ class TableSolution(Solution):
     maximin: Mix = ()  # what each player can guarantee with one action
     minimax: Mix = ()  # what the others can hold each player to with one action each
     steps: tuple[str, ...] = ()
+    reading: Reading | None = None
     table: Any = aside()
     _eliminate: Callable[[], tuple[Elimination, ...] | None] = field(compare=False)
 

@@ -1,8 +1,7 @@
 """A game as a table of payoffs."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
@@ -11,22 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zermelo.model.errors import InputError, LimitError
-from zermelo.model.numbers import Exact, exact
+from zermelo.model.numbers import exact, parse
+from zermelo.model.readings import Source, frame_readers
 
 MAX_CELLS = 25_000_000
 Integers = NDArray[Any]  # int64 where every entry is below SMALL, else Python integers as objects
 SMALL = 1 << 40
-
-
-@dataclass(frozen=True)
-class Source:
-    """Where a table came from, and how it was read."""
-
-    name: str = ""
-    notes: tuple[str, ...] = ()
-    out_of: Exact | None = None  # a match-up chart: a cell and its mirror add up to this
-    matches: Mapping[tuple[int, int], tuple[int, int, int]] = field(default_factory=dict)  # won, lost, drawn
-    players: tuple[str, ...] = ()
 
 
 class Table:
@@ -34,7 +23,8 @@ class Table:
 
     `Table(row_payoffs)` is zero-sum and pays the row player. `Table(row_payoffs, column_payoffs)` is any two-player
     table, and more arrays make more players. Lists, NumPy arrays and pandas frames are read exactly: a float means
-    its shortest decimal. `actions` names each player's actions; a frame's own labels are the default.
+    its shortest decimal. `actions` names each player's actions; a frame's own labels are the default. A frame that is a
+    match log is read as a sheet would be.
 
     The public attributes are `payoffs`, `actions` and `shape`. The solvers read those declared here.
     """
@@ -46,6 +36,9 @@ class Table:
     def __init__(self, *payoffs: Any, actions: Sequence[Iterable[object]] | None = None) -> None:
         if not payoffs:
             raise InputError("A table needs payoffs.")
+        if len(payoffs) == 1 and actions is None and (read := _as_a_sheet(payoffs[0])):
+            vars(self).update(vars(read))
+            return
         if actions is None and hasattr(payoffs[0], "columns"):
             actions = (payoffs[0].index, payoffs[0].columns)
         grids = [_integers(_aligned(grid, payoffs[0]), max(2, len(payoffs))) for grid in payoffs]
@@ -84,6 +77,11 @@ class Table:
     def cell(self, player: int, *profile: int) -> Fraction:
         return Fraction(int(self.numerators[player][profile]), self.denominator)
 
+    def over(self, denominator: int) -> Self:
+        """The same table, with every payoff divided by this."""
+        self.denominator *= denominator
+        return self
+
     def read_from(self, source: Source) -> Self:
         self.source = source
         return self
@@ -96,6 +94,18 @@ def compact(grid: Integers) -> Integers:
     """Machine integers where they are small enough to add up safely, else Python's own."""
     small = grid.size == 0 or (int(grid.min()) > -SMALL and int(grid.max()) < SMALL)
     return grid.astype(np.int64 if small else object)
+
+
+def _as_a_sheet(frame: Any) -> Table | None:
+    """A frame with words or gaps may be a log, or a chart with unplayed pairs. None for anything else."""
+    if not hasattr(frame, "notna") or not hasattr(frame, "columns") or not frame.size:
+        return None
+    has_words = any(isinstance(cell, str) and parse(cell) is None for cell in frame.head(50).to_numpy(object).flat)
+    is_one_list = set(frame.index) == set(frame.columns) and len(frame) > 2
+    if not has_words and (not is_one_list or frame.notna().all(axis=None)):
+        return None
+    table: Table = frame_readers[0](frame)
+    return table
 
 
 def _aligned(grid: Any, first: Any) -> Any:

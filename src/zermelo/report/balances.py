@@ -1,24 +1,30 @@
 """The report of `balance`."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
 from zermelo.model.errors import listed
 from zermelo.model.findings import Balance, Option
-from zermelo.model.numbers import clipped, plain
+from zermelo.model.numbers import clipped
 from zermelo.report.blocks import (
+    MAX_ROWS,
     Block,
     Grid,
     Heading,
     Lines,
+    decimals,
     figure,
     filled,
+    in_one_style,
     mixture,
     percent,
 )
+from zermelo.report.highlights import evidence, highlights
 from zermelo.report.solutions import side_names, verdict
+
+_HEAD = 20  # rows that are shown of a long table
 
 
 def _span(least: Fraction | None, most: Fraction | None) -> str:
@@ -31,18 +37,31 @@ def _span(least: Fraction | None, most: Fraction | None) -> str:
     )
 
 
+def in_order(options: Sequence[Option]) -> list[int]:
+    """The places of the options as a report lists them: by verdict, then share, then regret."""
+    rank = {"must": 0, "viable": 1, "dead": 2}
+    keys = [(rank[one.verdict], -one.share, one.regret) for one in options]
+    return sorted(range(len(options)), key=keys.__getitem__)
+
+
+def _listed(columns: dict[str, Any], options: tuple[Option, ...]) -> Grid:
+    return filled(columns, [options[place] for place in in_order(options)], _HEAD if len(options) > MAX_ROWS else None)
+
+
 def _standing(name: str, options: tuple[Option, ...], balance: Balance) -> Grid:
+    holds = {True: "yes", False: "no", None: "" if balance.shares_hold is None else "unproved"}
     columns: dict[str, Any] = {
         name: lambda one: one.name,
         "verdict": lambda one: one.verdict,
+        "holds": lambda one: holds[one.holds],
         "share": lambda one: percent(one.share),
         "over all equilibria": lambda one: _span(one.least, one.most),
-        "regret": lambda one: figure(one.regret),
+        "regret": in_one_style(lambda one: one.regret, options),
         f"within {figure(balance.slack)}": lambda one: _span(one.slack_least, one.slack_most),
         "viable if resampled": lambda one: "" if one.viable_rate is None else f"{one.viable_rate:.0%}",
         "dominated by": lambda one: clipped(mixture(one.dominated_by or {}), 70),
     }
-    return filled(columns, sorted(options, key=lambda one: (-one.share, one.regret)))
+    return _listed(columns, options)
 
 
 def _suggestions(name: str, options: tuple[Option, ...]) -> Grid:
@@ -50,15 +69,17 @@ def _suggestions(name: str, options: tuple[Option, ...]) -> Grid:
         parts = (("in", one.ban.enters), ("out", one.ban.leaves)) if one.ban else ()
         return "; ".join(f"{word}: {listed(names, 4)}" for word, names in parts if names)
 
+    least = in_one_style(lambda one: one.buff and one.buff.least, options)
+    tried = in_one_style(lambda one: one.buff and one.buff.tried, options)
     columns: dict[str, Any] = {
         name: lambda one: one.name,
-        "least buff": lambda one: f"+{figure(one.buff.least)}".replace("+~", "~+") if one.buff else "",
-        "checked": lambda one: f"+{plain(one.buff.tried)} gives {percent(one.buff.share)}" if one.buff else "",
-        "handicap": lambda one: figure(one.handicap),
-        "a ban costs": lambda one: figure(one.ban.loss) if one.ban else "",
+        "least buff": lambda one: f"+{least(one)}".replace("+<", "<") if one.buff else "",
+        "checked": lambda one: f"+{tried(one)} gives {percent(one.buff.share)}" if one.buff else "",
+        "handicap": in_one_style(lambda one: one.handicap, options),
+        "a ban costs": in_one_style(lambda one: one.ban and one.ban.loss, options),
         "after a ban": moved,
     }
-    return filled(columns, sorted(options, key=lambda one: (-one.share, one.regret)))
+    return _listed(columns, options)
 
 
 def balance_blocks(balance: Balance) -> Iterator[Block]:
@@ -74,6 +95,8 @@ def balance_blocks(balance: Balance) -> Iterator[Block]:
         for name, side in zip(names, balance.players)
         if side.actions
     ][: 1 if balance.symmetric else 2]
+    if sides and not rules:
+        yield highlights(balance, sides)
     if sides:
         yield Heading("Which options matter at the first decision" if rules else "Which options matter")
     for name, options in sides:
@@ -85,8 +108,9 @@ def balance_blocks(balance: Balance) -> Iterator[Block]:
     if sides:
         yield (
             "A must is in every equilibrium, a viable option in some, a dead one in none. Shares are those of the "
-            "most varied one; regret is the loss from playing an option against it."
+            "most varied one; regret is the loss from playing an option against it. Figures are rounded."
         )
+        yield from evidence(balance, sides[0][1])
     if any(one.handicap is not None for _, options in sides for one in options):
         yield Heading("What to change")
         yield from (_suggestions(name, options) for name, options in sides)
@@ -121,9 +145,10 @@ def balance_blocks(balance: Balance) -> Iterator[Block]:
         ]
         yield Lines(facts)
         if costly := [ban for ban in balance.move_bans or () if ban.loss]:
+            losses = decimals([ban.loss for ban in costly])
             yield Grid(
                 ["player", "without the move", "loses", ""],
-                [[str(ban.player), ban.move, figure(ban.loss), ban.status] for ban in costly],
+                [[str(ban.player), ban.move, loss, ban.status] for ban, loss in zip(costly, losses)],
             )
     notes = list(balance.notes)
     if balance.resamples:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from zermelo.model.numbers import approximate, brief, plain
 
 MAX_ROWS = 40
+_MOST_PLACES = 6
 
 
 class Heading(NamedTuple):
@@ -19,6 +20,7 @@ class Heading(NamedTuple):
 class Grid(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+    head: int | None = None  # how many rows show at first, where a file has them all
 
 
 class Lines(NamedTuple):
@@ -43,6 +45,35 @@ def figure(number: Fraction | float | int | None) -> str:
         return f"~{number:.4g}" if number else "0"
     text = plain(number)
     return text if len(text) <= 9 and text[0] != "~" else f"~{approximate(number):.4g}"
+
+
+def decimals(numbers: Sequence[Fraction | float | int | None]) -> list[str]:
+    """A column of numbers in one style: as many places for each, and none that is not zero shown as zero."""
+    column = [None if number is None else _as_decimal(number) for number in numbers]
+    sizes = [abs(number) for number in column if number]
+    if sizes and (max(sizes) >= 10**12 or max(sizes) < Decimal("1e-4")):
+        return ["" if number is None else f"{number:.2e}" if number else "0.00e+0" for number in column]
+    needed = max((-int(number.normalize().as_tuple().exponent) for number in sizes), default=0)
+    enough = max(2 - max(sizes).adjusted(), min(1 - min(sizes).adjusted(), _MOST_PLACES), 1) if sizes else 0
+    places = max(0, needed if needed <= 4 else min(needed, enough))
+    return ["" if number is None else _to_places(number, places) for number in column]
+
+
+def _as_decimal(number: Fraction | float | int) -> Decimal:
+    return Decimal(f"{number:.12g}") if isinstance(number, float) else Decimal(number.numerator) / number.denominator
+
+
+def _to_places(number: Decimal, places: int) -> str:
+    least = Decimal(10) ** -places
+    if 0 < 2 * abs(number) <= least:
+        return f"<{least:f}" if number > 0 else f">-{least:f}"
+    return f"{number:.{places}f}"
+
+
+def in_one_style(number_of: Callable[[Any], Any], items: Sequence[Any]) -> Callable[[Any], str]:
+    """A column for `filled`."""
+    texts = dict(zip(map(id, items), decimals([number_of(item) for item in items])))
+    return lambda item: texts[id(item)]
 
 
 def both(number: Fraction) -> str:
@@ -80,11 +111,11 @@ def setting(value: Any) -> str:
     )
 
 
-def filled(columns: dict[str, Any], items: list[Any]) -> Grid:
+def filled(columns: dict[str, Any], items: Sequence[Any], head: int | None = None) -> Grid:
     """A table without the columns that have nothing in them."""
     cells = {title: [cell(item) for item in items] for title, cell in columns.items()}
     cells = {title: column for title, column in cells.items() if any(column)}
-    return Grid(list(cells), list(zip(*cells.values())))
+    return Grid(list(cells), list(zip(*cells.values())), head)
 
 
 def harmless(text: str) -> str:
@@ -100,12 +131,14 @@ def as_text(blocks: Iterable[Block]) -> str:
     parts = []
     for block in blocks:
         if isinstance(block, Grid):
-            rows = [[" ".join(cell.split()) for cell in row] for row in (block.header, *block.rows)]
+            rows = [[" ".join(cell.split()) for cell in row] for row in (block.header, *block.rows[: block.head])]
             widths = [max(map(_width, column)) for column in zip(*rows)]
             padded = (
                 "   ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths)) for row in rows
             )
             parts.append("\n".join(f"  {line}".rstrip() for line in padded))
+            if more := len(block.rows) + 1 - len(rows):
+                parts[-1] += f"\n  and {more:,} more; --out DIR saves them all."
         elif isinstance(block, Heading):
             parts.append(f"{block.text}\n{'-' * _width(block.text)}")
         else:

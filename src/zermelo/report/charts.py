@@ -6,12 +6,13 @@ from typing import Any
 from zermelo.model.findings import Balance, Cost, Sweep
 from zermelo.model.numbers import approximate, clipped
 from zermelo.model.results import Result, TableSolution, distinct
-from zermelo.report.blocks import figure, harmless, setting
+from zermelo.report.balances import in_order
+from zermelo.report.blocks import decimals, harmless, setting
 from zermelo.report.solutions import side_names
 
 Spec = dict[str, Any]
 GREEN, RED, BLUE = "#2e8b57", "#d1495b", "#2f6db5"
-MAX_BARS = 120
+MAX_BARS = MAX_HEAT = 120
 _FONT = "sans-serif"
 
 
@@ -131,7 +132,8 @@ def _heat(title: str, cells: list[Spec], across: str | None, down: str | None, m
             "interpolate": "rgb",
         },
     )
-    layers: list[Spec] = [{"mark": "rect", "encoding": {"color": colour}}]
+    unknown = {"condition": {"test": "datum.value === null", "value": "#b8b8b8"}}
+    layers: list[Spec] = [{"mark": {"type": "rect", "invalid": None}, "encoding": {"color": unknown | colour}}]
     layers += [{"mark": {"type": "text", "fontSize": 10}, "encoding": {"text": {"field": "text"}}}] * (
         max(columns, rows) <= 30
     )
@@ -172,20 +174,33 @@ def _balance(balance: Balance) -> list[Spec]:
                     [(one.least, one.most) for one in options],
                 )
             )
-    if max(table.shape) <= MAX_BARS:
-        rows, columns = map(_names, table.actions)
-        cells = [
-            {
-                "y": row,
-                "x": column,
-                "value": _bounded(cell),
-                "text": figure(cell) if len(figure(cell)) < 7 else f"{_bounded(cell):.3g}",
-            }
-            for row, line in zip(rows, table.payoffs[0])
-            for column, cell in zip(columns, line)
-        ]
-        charts.append(_heat("What the row gets", cells, None, None, _bounded(balance.value[0] if balance.value else 0)))
+    charts.append(_match_ups(balance))
     return [{"hconcat": charts, "spacing": 50}] if balance.symmetric and max(table.shape) <= 12 else charts
+
+
+def _match_ups(balance: Balance) -> Spec:
+    """In the order of the verdicts. Of a large table it shows the first options."""
+    table = balance.table
+    orders = [in_order(side.actions) for side in balance.players]
+    if [*map(len, orders)] != [*table.shape]:
+        orders = [list(range(count)) for count in table.shape]
+    down, across = (order[:MAX_HEAT] for order in orders)
+    rows, columns = map(_names, table.actions)
+    unplayed = {*table.source.unplayed, *(pair[::-1] for pair in table.source.unplayed)}
+    places = [(i, j) for i in down for j in across]
+    values = [None if place in unplayed else table.cell(0, *place) for place in places]
+    texts = decimals(values)
+    if max(map(len, texts)) > 6:
+        largest = max(abs(_bounded(value or 0)) for value in values)
+        style = ".3f" if 0.01 <= largest < 10 else ".1f" if 10 <= largest < 1000 else ".0e"
+        texts = ["" if value is None else format(_bounded(value), style) for value in values]
+    cells = [
+        {"y": rows[i], "x": columns[j], "value": None if value is None else _bounded(value), "text": text or "?"}
+        for (i, j), value, text in zip(places, values, texts)
+    ]
+    title = "What the row gets" + (f": the first {MAX_HEAT} options" if max(table.shape) > MAX_HEAT else "")
+    title += ". Grey was never played" if unplayed else ""
+    return _heat(title, cells, None, None, _bounded(balance.value[0] if balance.value else 0))
 
 
 def _sweep(sweep: Sweep) -> list[Spec]:

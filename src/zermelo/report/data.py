@@ -94,7 +94,7 @@ def balance_rows(balance: Balance) -> Iterator[list[Any]]:
         "handicap",
         "viable_rate",
     ]
-    yield ["player", *names, "dominated_by", "buff", "ban_loss"]
+    yield ["player", *names, "dominated_by", "buff", "ban_loss", "holds"]
     for player, side in enumerate(balance.players):
         for option in side.actions:
             by = " + ".join(f"{written(share)} {name}" for name, share in (option.dominated_by or {}).items())
@@ -104,6 +104,7 @@ def balance_rows(balance: Balance) -> Iterator[list[Any]]:
                 by,
                 option.buff and option.buff.least,
                 option.ban and option.ban.loss,
+                option.holds,
             ]
 
 

@@ -21,13 +21,19 @@ def _cells(tag: str, cells: Iterable[str]) -> str:
     return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
 
 
+def _table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+    body = "".join(_cells("td", row) for row in rows)
+    table = f"<table><thead>{_cells('th', header)}</thead><tbody>{body}</tbody></table>"
+    return f'<div style="overflow-x: auto">{table}</div>'
+
+
 def _html(block: Block) -> str:
     if isinstance(block, Grid):
-        body = "".join(_cells("td", row) for row in block.rows)
-        return (
-            '<div style="overflow-x: '
-            f'auto"><table><thead>{_cells("th", block.header)}</thead><tbody>{body}</tbody></table></div>'
-        )
+        shown = block.rows[: block.head]
+        if rest := block.rows[len(shown) :]:
+            folded = f"<details><summary>{len(rest):,} more</summary>{_table(block.header, rest)}</details>"
+            return _table(block.header, shown) + folded
+        return _table(block.header, shown)
     if isinstance(block, Heading):
         return f"<h2>{escape(block.text)}</h2>"
     text = "\n".join(block.lines) if isinstance(block, Lines) else block
@@ -35,9 +41,11 @@ def _html(block: Block) -> str:
 
 
 def fragment(result: Result) -> str:
-    lead, *rest = map(_html, blocks(result))
-    chart = svg(result)
-    parts = [lead, f'<div style="overflow-x: auto">{chart}</div>' if chart else "", *rest]
+    """The chart stands below the opening sentences."""
+    found, chart = list(blocks(result)), svg(result)
+    lead = next((at for at, block in enumerate(found) if isinstance(block, Heading | Grid)), 1)
+    parts = list(map(_html, found))
+    parts.insert(lead, f'<div style="overflow-x: auto">{chart}</div>' if chart else "")
     return "\n".join(filter(None, parts))
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from zermelo.model.errors import listed
 from zermelo.model.numbers import brief, plain, written
 from zermelo.model.results import Equilibrium, GameSolution, Solution, TableSolution
-from zermelo.report.blocks import MAX_ROWS, Block, Grid, Heading, Lines, both, figure, mixture, percent
+from zermelo.report.blocks import MAX_ROWS, Block, Grid, Heading, Lines, both, decimals, figure, mixture, percent
 
 
 def side_names(table: Any) -> list[str]:
@@ -31,6 +31,16 @@ def _outward(end: Fraction | None, rounding: str) -> str:
 
 
 def verdict(solution: Solution, names: list[str], table: Any = None) -> str:
+    sentence, reading = _value(solution, names, table), table and table.source.reading
+    if reading and (unplayed := len(reading.unplayed)):
+        pairs = f"{unplayed:,} unplayed pairs are" if unplayed > 1 else "One unplayed pair is"
+        sentence += f" {pairs} counted as even."
+    if any(brief(payoff).startswith("~") for payoff in solution.value or ()):
+        sentence += " The fraction is long, so it is rounded here; --json has it whole."
+    return sentence
+
+
+def _value(solution: Solution, names: list[str], table: Any) -> str:
     value, first = solution.value, names[0]
     if value is None:
         least, most = solution.bounds or (None, None)
@@ -75,6 +85,8 @@ def _mixes(names: list[str], actions: Any, strategies: Any) -> Grid:
 
 def _equilibria(names: list[str], actions: Any, equilibria: tuple[Equilibrium, ...], groups: Any = None) -> Grid:
     sets = {index: number for number, group in enumerate(groups or (), 1) for index in group}
+    shown = sorted(enumerate(equilibria), key=lambda pair: sets.get(pair[0], 0))[: 5 * MAX_ROWS]
+    payoffs = iter(decimals([payoff for _, one in shown for payoff in one.payoffs]))
     rows = [
         [
             *([str(sets[index])] if sets else []),
@@ -82,10 +94,10 @@ def _equilibria(names: list[str], actions: Any, equilibria: tuple[Equilibrium, .
                 mixture({name: share for name, share in zip(side, mix) if share})
                 for side, mix in zip(actions, one.strategies)
             ),
-            ", ".join(map(figure, one.payoffs)),
+            ", ".join(next(payoffs) for _ in one.payoffs),
             f"{one.status}, regret {float(one.regret):.1e}" if one.regret else one.status,
         ]
-        for index, one in sorted(enumerate(equilibria), key=lambda pair: sets.get(pair[0], 0))[: 5 * MAX_ROWS]
+        for index, one in shown
     ]
     return Grid([*(["set"] if sets else []), *names, "payoffs", "status"], rows)
 

@@ -14,6 +14,7 @@ from zermelo.report.blocks import (
     count,
     figure,
     filled,
+    in_one_style,
     setting,
 )
 
@@ -23,7 +24,7 @@ def _points(points: list[Point]) -> Grid:
         f"{name} ": lambda one, name=name: setting(one.parameters[name]) for name in points[0].parameters
     }
     columns |= {
-        "value": lambda one: figure(one.value[0] if one.value else one.estimate),
+        "value": in_one_style(lambda one: one.value[0] if one.value else one.estimate, points),
         "status": lambda one: one.status,
         "viable": lambda one: "" if one.viable is None else f"{len(one.viable)} of {one.options}",
         "entropy": lambda one: "" if one.entropy is None else f"{one.entropy:.2f}",

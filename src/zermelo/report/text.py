@@ -1,6 +1,7 @@
 """Which report goes with which result."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from zermelo.model.results import Result
@@ -21,7 +22,12 @@ _REPORTS: dict[str, Callable[[Any], Iterator[Block]]] = {
 
 
 def blocks(result: Result) -> Iterator[Block]:
-    return _REPORTS[type(result).__name__](result)
+    """A caution about the data comes before all else, and is not said again among the notes."""
+    table = getattr(result, "table", None)
+    if caution := table is not None and table.source.caution:
+        yield caution
+        result = replace(result, notes=tuple(note for note in result.notes if note != caution))
+    yield from _REPORTS[type(result).__name__](result)
 
 
 def text(result: Result) -> str:

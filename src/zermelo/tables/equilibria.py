@@ -48,6 +48,7 @@ def solution_of(
         pure=tuple(map(tuple, pure[:MAX_PURE].tolist())),
         maximin=maximin,
         minimax=minimax,
+        reading=table.source.reading,
         table=table,
         _eliminate=functools.partial(eliminations, table),
     )

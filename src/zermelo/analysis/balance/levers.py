@@ -7,12 +7,10 @@ import numpy as np
 
 from zermelo.analysis.balance.optimal_set import Face, regrets
 from zermelo.model.findings import Ban, Buff
-from zermelo.model.table import Integers, Source, compact
+from zermelo.model.table import Integers, compact
 from zermelo.tables.linear_program import Vector, times
 from zermelo.tables.profiles import vector
 from zermelo.tables.zero_sum import solve_zero_sum
-
-RESAMPLES = 200
 
 
 def _shifted(matrix: Integers, scale: int, rows: list[int], columns: list[int]) -> Integers:
@@ -62,18 +60,3 @@ def handicaps(face: Face, unit: int) -> tuple[list[Fraction], list[Fraction]]:
     if any(even) or solve_zero_sum(changed, face.clock).value != total:
         raise AssertionError("the handicaps failed their check")
     return [Fraction(one, cells * unit) for one in rows], [Fraction(one, cells * unit) for one in columns]
-
-
-def viable_rates(face: Face, source: Source) -> list[float]:
-    """How often each option is in the equilibrium when the win rates are drawn again from their match counts."""
-    chooser, grain = np.random.default_rng(face.clock.seed), 10**6
-    (rows, columns), counts = zip(*source.matches), np.array(list(source.matches.values()), float)
-    viable = np.zeros(len(face.matrix))
-    for done in range(RESAMPLES):
-        face.clock.check(f"resampling: {done} of {RESAMPLES}")
-        # Half a win and half a loss are added (Jeffreys' prior), so that 3-0 is not taken for a certainty.
-        won, lost, drawn = chooser.gamma(counts + [0.5, 0.5, 0]).T
-        matrix = np.zeros(face.matrix.shape, np.int64)
-        matrix[rows, columns] = np.rint((won - lost) / (won + lost + drawn) * grain)
-        viable[solve_zero_sum(matrix - matrix.T, face.clock).rows.support()] += 1
-    return list((viable / RESAMPLES).tolist())

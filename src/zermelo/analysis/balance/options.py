@@ -8,7 +8,9 @@ from typing import Any
 from zermelo.analysis.balance import levers
 from zermelo.analysis.balance.entropy import bits, most_varied
 from zermelo.analysis.balance.optimal_set import Face, faces, is_symmetric
-from zermelo.model.errors import InputError, LimitError, suggest
+from zermelo.analysis.balance.resampling import RESAMPLES, resampled
+from zermelo.analysis.balance.unplayed import Sureness
+from zermelo.model.errors import InputError, LimitError, listed, suggest
 from zermelo.model.findings import Balance, Option, Reply, Side
 from zermelo.model.limits import Exhausted, Limits
 from zermelo.model.numbers import Number, exact
@@ -86,6 +88,7 @@ def _described(
         players=tuple(sides),
         symmetric=table.constant_sum and is_symmetric(table.numerators[0]) and table.actions[0] == table.actions[1],
         unique=all(least == most for side in ranges for least, most in side),
+        reading=table.source.reading,
         table=table,
     )
 
@@ -101,8 +104,12 @@ def table_balance(
     usage = None if field is None or len(table.shape) != 2 else _usage(table, field)
     report, sides = standing(table, clock)
     extras: list[list[dict[str, Any]]] = [[{} for _ in names] for names in table.actions]
-    notes, resamples, players = report.notes, None, (0,) if report.symmetric else (0, 1)
+    notes, players = list[str](), (0,) if report.symmetric else (0, 1)
     try:
+        if report.symmetric and (table.source.matches or table.source.unplayed):
+            report = _with_resampling(table, report, extras[0], clock)
+        if report.symmetric and table.source.unplayed:
+            report = _with_sureness(table, report, extras[0], clock)
         for player in players:
             _dominance(table, report.players[player], player, extras[player], clock)
         if sides and margin is not None:
@@ -112,27 +119,37 @@ def table_balance(
                     extra |= {"slack_least": least, "slack_most": most}
         if sides and with_levers:
             _levers(table, report, sides, extras, players)
-        if sides and table.source.matches and report.symmetric:
-            for extra, rate in zip(extras[0], levers.viable_rates(sides[0], table.source)):
-                extra["viable_rate"] = rate
-            resamples = levers.RESAMPLES
     except Exhausted as limit:
-        notes += (f"Some suggestions are missing. {limit.stop.advice}",)
+        notes.append(f"Some suggestions are missing. {limit.stop.advice}")
     extras = [extras[0]] * 2 if report.symmetric else extras
     full = (
         Side(tuple(replace(option, **extra) for option, extra in zip(side.actions, own)), side.entropy)
         for side, own in zip(report.players, extras)
     )
-    reply = usage and _reply(table, usage, report)
-    return replace(
-        report,
-        players=tuple(full),
-        notes=notes,
-        slack=margin,
-        field_reply=reply or None,
-        resamples=resamples,
-        seed=resamples and clock.seed,
-    )
+    if absent := [name for name in field or () if _is_left_out(table, name)]:
+        notes.append(f"The field is taken without the options that were left out: {listed(absent, 12)}.")
+    reply = _reply(table, usage, report) if usage else None
+    return replace(report, players=tuple(full), notes=(*report.notes, *notes), slack=margin, field_reply=reply)
+
+
+def _with_resampling(table: Table, report: Balance, extras: list[dict[str, Any]], clock: Limits) -> Balance:
+    found = resampled(table, clock)
+    for extra, rate in zip(extras, found.viable_rates):
+        extra["viable_rate"] = rate
+    return replace(report, resamples=RESAMPLES, seed=clock.seed, test_next=found.test_next)
+
+
+def _with_sureness(table: Table, report: Balance, extras: list[dict[str, Any]], clock: Limits) -> Balance:
+    """It gets half of the time, so that the suggestions after it have some."""
+    sureness = Sureness(table, report.players[0].actions, clock.part(0.5))
+    for extra, holds in zip(extras, sureness.holds):
+        extra["holds"] = holds
+    notes = (f"Not every verdict was tried. {sureness.stop.advice}",) if sureness.stop else ()
+    return replace(report, shares_hold=sureness.shares_hold, notes=report.notes + notes)
+
+
+def _is_left_out(table: Table, name: object) -> bool:
+    return str(name).casefold() in map(str.casefold, table.source.left_out)
 
 
 def _dominance(table: Table, side: Side, player: int, extras: list[dict[str, Any]], clock: Limits) -> None:
@@ -176,6 +193,8 @@ def _usage(table: Table, field: Mapping[str, Number]) -> list[Fraction]:
     weights = [Fraction(0)] * len(names)
     for name, given in field.items():
         place = known.get(str(name), known.get(str(name).casefold()))
+        if place is None and _is_left_out(table, name):
+            continue
         if place is None:
             raise InputError(f'The field names "{name}", which the table does not have. {suggest(str(name), names)}')
         if (share := exact(given, f"The field's share of {name}")) < 0:

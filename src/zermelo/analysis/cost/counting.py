@@ -143,6 +143,8 @@ def _variety(report: Cost, shape: tuple[int, ...], table: Table | None, limits: 
         report,
         id=table.source.name or "cost",
         notes=(*report.notes, *balance.notes, which),
+        reading=table.source.reading,
+        table=table,
         actions=table.actions,
         strategies=mixes,
         value=balance.value,

@@ -16,6 +16,7 @@ from zermelo.model.findings import Point, Sweep
 from zermelo.model.game import Game, changed
 from zermelo.model.limits import LEAST_MEMORY, Limits
 from zermelo.model.numbers import exact, written
+from zermelo.model.readings import Source
 from zermelo.model.results import Status
 from zermelo.model.rules import Rules
 from zermelo.model.table import Table
@@ -123,11 +124,12 @@ class Grid:
         failed = (
             [f"{len(points) - len(solved):,} of {len(points):,} points failed."] if len(solved) < len(points) else []
         )
-        source = self.game.source.notes if isinstance(self.game, Table) else ()
+        source = self.game.source if isinstance(self.game, Table) else Source()
         return Sweep(
             status=(*worst, "exact")[0],
             method="a solve for each point",
-            notes=(*source, *notes, *failed),
+            notes=(*source.notes, *notes, *failed),
+            reading=source.reading,
             points=points,
             fairest=tuple(fairest),
             changes=tuple(changes),

@@ -8,8 +8,9 @@ import numpy as np
 
 from zermelo.formats.gambit.tokens import Tokens, braced, quoted
 from zermelo.model.numbers import Exact, written
+from zermelo.model.readings import Source
 from zermelo.model.results import distinct
-from zermelo.model.table import MAX_CELLS, Source, Table
+from zermelo.model.table import MAX_CELLS, Table
 
 
 def read_nfg(path: Path) -> Table:

@@ -38,7 +38,11 @@ BLANKS = {
 }
 DATE = re.compile(r"(19|20)\d\d-\d\d-\d\d|\d+[-/.]\d+[-/.](19|20)\d\d$|\d+-[A-Z][a-z]{2}$|\d+:\d\d:\d\d")
 _AMOUNT = r"\d+(?:[.,]\d+)?"
-_SCORE = re.compile(rf"({_AMOUNT}) ?[-:] ?({_AMOUNT})(?: ?- ?({_AMOUNT}))?(?: ?\({_AMOUNT} ?%\))?")
+_RECORD = rf"({_AMOUNT})[Ww]? ?[-:] ?({_AMOUNT})[Ll]?(?: ?- ?({_AMOUNT})[DdTt]?)?"
+_SHARE = rf"(?:{_AMOUNT}|-+|(?i:nan|n/a)) ?%?"
+_SCORE = re.compile(rf"(?:{_SHARE} ?\( ?(?=.*\)$))?{_RECORD}(?: ?\)| ?\({_SHARE}\))?")
+_SHARE_OF = re.compile(rf"({_AMOUNT}) ?% ?\( ?(?:(\d+) ?/ ?|[Nn] ?= ?)?(\d[\d,]*)(?: games| matches)? ?\)")
+ERROR = re.compile(r"#(REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|N/A|SPILL!|CALC!|ERROR!)|Err:\d{3}")
 _SLASH = re.compile(rf"({_AMOUNT}) ?/ ?({_AMOUNT})")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,.])\d{3}(?:\1\d{3})*((?!\1)[.,]\d+)?")
 
@@ -80,6 +84,16 @@ def as_count(text: str) -> Exact | str:
     return text if found is None else found
 
 
+def as_number(text: str) -> Exact | None:
+    return _number(_normal(text), "number")
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def as_score(text: str) -> Score | None:
+    found = _read(_normal(text), "number")
+    return found if isinstance(found, Score) else None
+
+
 def is_blank(text: str) -> bool:
     return _normal(text).lower() in BLANKS
 
@@ -87,6 +101,8 @@ def is_blank(text: str) -> bool:
 @functools.lru_cache(maxsize=1 << 16)
 def is_value(text: str) -> bool:
     """Whether any reading makes a value of this text."""
+    if text.isdecimal() or text.isalpha():
+        return text.isdecimal()
     text = _normal(text)
     return any(_read(text, reading) is not None for reading in ("plain", *READINGS))
 
@@ -106,6 +122,8 @@ def _read(text: str, reading: str) -> Cell:
     if score := _SCORE.fullmatch(text) or (reading == "score" and _SLASH.fullmatch(text)):
         won, lost, drawn = (parse((part or "0").replace(",", ".")) or 0 for part in (*score.groups(), "0")[:3])
         return Score(won, lost, drawn)
+    if counted := _SHARE_OF.fullmatch(text):
+        return _share_of_games(*counted.groups())
     bracketed = re.fullmatch(r"[(\[](.*)[)\]]", text)
     if bracketed or reading == "pair":
         inner = bracketed[1] if bracketed else text
@@ -113,6 +131,17 @@ def _read(text: str, reading: str) -> Cell:
         first, second = (_number(part.strip(), "number") for part in parts)
         return None if first is None or second is None else (first, second)
     return _number(text, reading)
+
+
+def _share_of_games(percent: str, wins: str | None, played: str) -> Score | None:
+    """`38% (56/149)`, or `38% (149)`, whose wins are the nearest count that shows as that share."""
+    games, share = int(played.replace(",", "")), Fraction(parse(percent.replace(",", ".")) or 0, 100)
+    won = int(wins) if wins else round(share * games)
+    last_digit = Fraction(1, 10 ** (2 + len(re.split("[.,]", percent + ".")[1])))
+    if not wins and abs(won - share * games) > last_digit * games / 2:  # so some games were drawn
+        won, drawn = divmod(round(2 * share * games), 2)
+        return Score(won, games - won - drawn, drawn) if won + drawn <= games else None
+    return Score(won, games - won, 0) if won <= games else None
 
 
 def meanings(rows: list[list[str]], reading: str | None) -> tuple[dict[str, Cell], str]:
@@ -129,7 +158,7 @@ def _inferred(rows: list[list[str]], normal: dict[str, str]) -> str:
     commas = {
         text: plain
         for text, plain in valid.items()
-        if "," in plain and plain[0] not in "([" and not _SCORE.fullmatch(plain)
+        if "," in plain and plain[0] not in "([" and as_score(plain) is None
     }
     slashes = {text: found for text, plain in valid.items() if (found := _SLASH.fullmatch(plain))}
     off_diagonal = {

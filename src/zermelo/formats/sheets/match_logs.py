@@ -1,116 +1,120 @@
-"""Long lists: a row for each pair of options, or for each match."""
+"""Adds up a log's rows by pair, in one pass that keeps none of them."""
 
+import itertools
+import operator
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-from zermelo.formats.sheets.cells import as_count, is_value
-from zermelo.formats.sheets.grids import Grid
-from zermelo.formats.sheets.regions import Block
-from zermelo.model.errors import InputError
-from zermelo.model.numbers import parse, whole
+from zermelo.formats.sheets.cells import ERROR
+from zermelo.formats.sheets.columns import MISSING, Column, Listing
+from zermelo.formats.sheets.grids import Row, is_rule, tidy
+from zermelo.formats.sheets.roles import Roles
+from zermelo.formats.sheets.scorings import Result
+from zermelo.model.errors import InputError, listed
 
-_COLUMNS = {
-    "won": r"won|wins?|w",
-    "lost": r"lost|loss(es)?|l",
-    "drawn": r"drawn|draws?|ties?|tied|d",
-    "winner": r"winner|winning \w+",
-    "loser": r"loser|losing \w+",
-    "result": r"result|outcome",
-    "value": r"payoff|value|score|win ?(rate|%)",
-    "first": r"(deck|player|character|team|side|p) ?(1|a)|deck|player|character|row|home|a",
-    "second": r"(deck|player|character|team|side|p) ?(2|b)|versus|vs\.?|against|opponent( \w+)?|column|away|b",
-}
-_DRAWS = ("draw", "drawn", "tie", "tied", "d", "0.5", "1/2", "1/2-1/2")
-_RESULTS = {
-    **dict.fromkeys(("w", "win", "won", "1", "1-0"), 0),
-    **dict.fromkeys(("l", "loss", "lost", "lose", "0", "0-1"), 1),
-}
+_NOBODY = MISSING | {"bye", "(bye)", "-bye-", "*bye*", "* bye *", "[bye]"}
+_TOTALS = re.compile(r"(grand )?totals?:?|sum|average", re.I)
+_BATCH, _MOST_KEPT = 1 << 16, 1 << 18  # rows; different rows
+Cells = tuple[str, ...]
 
 
-def _roles(header: list[str], below: list[list[str]]) -> dict[str, int] | None:
-    roles: dict[str, int] = {}
-    for role, pattern in _COLUMNS.items():
-        places = [at for at, title in enumerate(header) if re.fullmatch(pattern, title.replace("_", " "), re.I)]
-        roles |= {role: places[0]} if places else {}
-    words = [at for at in range(len(header)) if all(row[at] and not is_value(row[at]) for row in below[:3])]
-    sides = [
-        at
-        for at in words
-        if at not in (roles.get("winner"), roles.get("result"))
-        and not re.fullmatch(r"date|day|time|event|round", header[at], re.I)
-    ]
-    if {"winner", "loser"} <= set(roles):
-        return roles | {"first": roles["winner"], "second": roles["loser"]}
-    if not (roles.get("first") in sides and roles.get("second") in sides):
-        if len(sides) != 2:
-            return None
-        roles |= {"first": sides[0], "second": sides[1]}
-    return roles if {"won", "lost"} <= set(roles) or {"winner", "result", "value"} & set(roles) else None
+@dataclass
+class Tally:
+    """How often each pair had each result. A name is its first spelling; case does not count."""
+
+    names: dict[str, str] = field(default_factory=dict)
+    results: dict[tuple[str, str], Counter[Result]] = field(default_factory=lambda: defaultdict(Counter))
+    notes: list[str] = field(default_factory=list)
 
 
-def long_list(path: str, grid: Grid) -> Block | None:
-    """The list as a square block of scores, or None if the sheet is not such a list."""
-    width = max(map(len, grid), default=0)
-    rows = [(line, row + [""] * (width - len(row))) for line, row in enumerate(grid) if any(row)]
-    for top, (_, header) in enumerate(rows[: min(20, len(rows) - 1)]):
-        if roles := _roles(header, [row for _, row in rows[top + 1 : top + 4]]):
-            entries = [(line, row) for line, row in rows[top + 1 :] if row != header and len(row) - row.count("") > 1]
-            return _tallied(
-                path,
-                roles,
-                [(line, row) for line, row in entries if not re.fullmatch(r"totals?", row[roles["first"]], re.I)],
-            )
-    return None
+class _Kept(dict[str, tuple[str, str]]):
+    """A column's cells, each tidy and in lower case too."""
+
+    def __init__(self, column: Column) -> None:
+        self._column = column
+
+    def __missing__(self, cell: str) -> tuple[str, str]:
+        if len(self) > _MOST_KEPT:
+            self.clear()
+        text = self._column.part_of(tidy(cell))
+        self[cell] = text, text.casefold()
+        return self[cell]
 
 
-def _tallied(path: str, roles: dict[str, int], rows: list[tuple[int, list[str]]]) -> Block:
-    spelled: dict[str, str] = {}
-    tallies: dict[tuple[str, str], Counter[int]] = {}
-    given: dict[tuple[str, str], str] = {}
-    counted = {"won", "lost"} <= set(roles)
-    for line, row in rows:
-        place, field = f"{path}, row {line + 1}", {role: row[at] for role, at in roles.items()}
-        if not field["first"] or not field["second"]:
-            raise InputError(f"{place}: a name is missing.")
-        first, second = (spelled.setdefault(field[side].casefold(), field[side]) for side in ("first", "second"))
-        if counted:
-            counts = {
-                at: whole(as_count(field.get(role) or "0" * (at == 2)), f"{place}: {role}")
-                for at, role in enumerate(("won", "lost", "drawn"))
-            }
-            tallies.setdefault((first, second), Counter()).update(counts)
-        elif outcome := field.get("winner", field.get("result")):
-            known = {**_RESULTS, **dict.fromkeys(_DRAWS, 2), second.casefold(): 1, first.casefold(): 0}
-            if outcome.casefold() not in known:
-                raise InputError(f'{place}: the result "{outcome}" is not {first}, {second}, win, loss or draw.')
-            tallies.setdefault((first, second), Counter())[known[outcome.casefold()]] += 1
-        elif "value" not in field or not is_value(field["value"]):
-            raise InputError(f"{place}: {first} v {second} has no result.")
-        elif parse(given.setdefault((first, second), field["value"])) != parse(field["value"]):
-            raise InputError(f"{place}: {first} v {second} is listed twice, with different values.")
-    down = across = list(spelled.values())
-    notes = []
-    if tallies:
-        twice = [(mine, tallies[b, a]) for (a, b), mine in tallies.items() if a != b and (b, a) in tallies]
-        echoed = (
-            counted
-            and bool(twice)
-            and all((one[0], one[1], one[2]) == (other[1], other[0], other[2]) for one, other in twice)
-        )
-        if twice and counted:
-            notes.append(
-                "Pairs listed from both sides "
-                + ("agree, so they count once." if echoed else "differ, so their matches are added.")
-            )
-        for first, second in ((a, b) for a in down for b in down if a != b):
-            mine, theirs = tallies.get((first, second), Counter()), tallies.get((second, first), Counter())
-            theirs = Counter() if echoed and (first, second) in tallies else theirs
-            if not mine.total() + theirs.total():
-                raise InputError(
-                    f"{path} has no match between {first} and {second}. Add one, or leave one of them out."
-                )
-            given[first, second] = f"{mine[0] + theirs[1]}-{mine[1] + theirs[0]}-{mine[2] + theirs[2]}"
-    elif not {a for a, _ in given} & {b for _, b in given}:
-        down, across = (list(dict.fromkeys(side)) for side in zip(*given))
-    cells = [[given.get((first, second), "") for second in across] for first in down]
-    return Block(path, cells, [], [], down, across, len(across), notes)
+class LogReader:
+    def __init__(self, listing: Listing, roles: Roles) -> None:
+        self._listing, self._scoring = listing, roles.scoring
+        self._columns = (*roles.sides.both, *roles.scoring.columns)
+        self._kept = list(map(_Kept, self._columns))
+        self._pick = operator.itemgetter(*(one.place for one in self._columns))
+        self._padding = [""] * (1 + max(one.place for one in self._columns))
+        self._titles = self._pick(listing.header + self._padding)
+        self._tally, self._passed_over = Tally(), Counter[str]()
+
+    def tally(self) -> Tally:
+        for cells, count in self._different_rows():
+            try:
+                if reason := self._add(cells, count):
+                    self._passed_over[reason] += count
+            except InputError as error:
+                raise InputError(f"{self._listing.sheet.path}, row {self._line_of(cells)}: {error}") from None
+        if not self._tally.results:
+            raise InputError(f"{self._listing.sheet.path} has no row with two sides and a result.")
+        self._tally.notes += self._notes()
+        return self._tally
+
+    def _different_rows(self) -> Iterator[tuple[Cells, int]]:
+        """Python looks at each different row once. Most of a long log is a few rows over and over."""
+        rows = itertools.chain.from_iterable(self._listing.runs(self._listing.sheet.rows()))
+        picked = map(self._pick, map(operator.add, rows, itertools.repeat(self._padding)))
+        counts = Counter[Cells]()
+        for first in picked:
+            counts.update(itertools.chain([first], itertools.islice(picked, _BATCH)))
+            if len(counts) > _MOST_KEPT:
+                yield from counts.items()
+                counts.clear()
+        yield from counts.items()
+
+    def _add(self, cells: Cells, count: int) -> str | None:
+        """Why the row is passed over, if it is and that is worth saying."""
+        (first, row), (second, column), *rest = map(_Kept.__getitem__, self._kept, cells)
+        names = self._tally.names
+        if row not in names or column not in names:
+            texts = [first, second, *(text for text, _ in rest)]
+            if not any(texts) or tuple(map(tidy, cells)) == self._titles:
+                return None
+            if reason := self._no_match(texts):
+                return reason
+        result = self._scoring.read(row, column, *[text for text, _ in rest])
+        if result is None:
+            return "row with no result"
+        pair = names.setdefault(row, first), names.setdefault(column, second)
+        self._tally.results[pair][result] += count
+        return None
+
+    def _no_match(self, texts: Row) -> str | None:
+        if is_rule(texts):
+            return "rule line"
+        if _TOTALS.fullmatch(texts[0]) or sum(map(bool, texts)) == 1 and len(texts) > 2:
+            return "row of totals or remarks"
+        if errors := [name for name in texts[:2] if ERROR.fullmatch(name)]:
+            raise InputError(f'a name is the error "{errors[0]}".')
+        return "bye or row with a name missing" if any(name.casefold() in _NOBODY for name in texts[:2]) else None
+
+    def _line_of(self, cells: Cells) -> int:
+        rows = enumerate(self._listing.sheet.rows(), 1)
+        return next(line for line, row in rows if self._pick(row + self._padding) == cells)
+
+    def _notes(self) -> list[str]:
+        used = {one.place for one in self._columns}
+        others = [f'"{one.name}"' for one in self._listing.columns if one.place not in used]
+        parts = [f"the column{'s' if len(others) > 1 else ''} {listed(others, 12)}"] if others else []
+        parts += [_counted(reason, count) for reason, count in self._passed_over.items()]
+        parts += [f'a second table ("{titles}")' for titles in self._listing.other_tables[:3]]
+        return [f"Passed over: {'; '.join(parts)}."] if parts else []
+
+
+def _counted(reason: str, count: int) -> str:
+    return f"{count:,} " + (reason if count == 1 else re.sub(r"\b(row|line|bye)\b", r"\1s", reason))

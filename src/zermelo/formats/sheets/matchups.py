@@ -1,15 +1,20 @@
 """Match-up charts: both sides choose from one list, and a cell and its mirror add up to a constant."""
 
+import itertools
 import re
 from collections import Counter
 from fractions import Fraction
 
+from zermelo.formats.sheets.evidence import Chart
 from zermelo.formats.sheets.regions import Block
 from zermelo.model.errors import InputError, listed
 from zermelo.model.numbers import Exact, plain
+from zermelo.model.readings import Pair
 
 Values = list[list[Exact | None]]
 _ROUND = (1, 10, 100)
+_FLOAT = 10**7  # a float of 32 bits is right to one part in about this many
+_SURELY_SHIFTED = 6  # cells
 
 
 def _key(name: str) -> str:
@@ -45,13 +50,24 @@ def column_order(rows: list[str], columns: list[str]) -> list[int] | None:
     return [found[row] for row in range(len(full))]
 
 
+def _sum(one: Exact, other: Exact) -> Exact:
+    """A cell and its mirror, added up without what the rounding of floats left over."""
+    total = one + other
+    if total.denominator < _FLOAT:
+        return total
+    rounding, size = Fraction(total - round(total)), max(one, -one, other, -other)
+    return round(total) if abs(rounding) * _FLOAT <= 2 * size else total
+
+
 def chart_total(values: Values, named: bool) -> Exact | None:
     """What a cell and its mirror add up to, if this square table is a chart."""
     size = len(values)
     diagonal = {values[i][i] for i in range(size)}
+    even = list({_sum(value, value) for value in diagonal if value is not None})
     pairs = [(values[i][j], values[j][i]) for i in range(size) for j in range(i)]
-    sums = [one + other for one, other in pairs if one is not None and other is not None]
-    even = [2 * value for value in diagonal if value is not None]
+    # Two zeros stand for a pair that never met, unless zero is an even match.
+    sums = [_sum(one, other) for one, other in pairs if one is not None and other is not None and (one or other)]
+    sums += [0] * pairs.count((0, 0)) if even == [0] or not (named and sums) or 2 * sums.count(0) > len(sums) else []
     if size < 2 or len(even) > 1 or not (even or sums):
         return None
     if not named and (not sums or (even and None in diagonal)):  # too little to tell a chart from a row cut short
@@ -78,17 +94,22 @@ def refuse_shifted(block: Block, values: Values, order: list[int], total: Exact)
 
         def misfits(trial: list[Exact | None], mirrors: list[Exact | None] = mirrors) -> int:
             return sum(
-                one + other != total for one, other in zip(trial, mirrors) if one is not None and other is not None
+                _sum(one, other) != total for one, other in zip(trial, mirrors) if one is not None and other is not None
             )
 
-        wrong = misfits(mine) + (mine[-1] is None and mirrors[-1] is not None)
-        for place in range(len(mine) - 1 if wrong >= 2 and misfits(mine) else 0):
+        is_short = mine[-1] is None and mirrors[-1] is not None
+        wrong = misfits(mine) + is_short
+        # In a row of full width, a few uneven pairs can fit their neighbours' mirrors by chance.
+        for place in range(len(mine) - 1 if wrong >= (2 if is_short else _SURELY_SHIFTED) else 0):
             trials = {
                 "missing": [*mine[:place], None, *mine[place:-1]],
                 "a stray": [*mine[:place], *mine[place + 1 :], None],
             }
             for fault, trial in trials.items():
-                if 4 * misfits(trial) < wrong and (wrong > 2 or (fault == "missing" and mine[-1] is None)):
+                compared = sum(
+                    one is not None and other is not None for one, other in zip(trial[place:], mirrors[place:])
+                )
+                if 4 * misfits(trial) < wrong <= compared + 1 and (wrong > 2 or fault == "missing"):
                     raise InputError(
                         f"{block.row(row)}: the row looks shifted, since its cells fit their mirrors only when moved "
                         f"along by one. Is there a cell {'missing at' if fault == 'missing' else 'too many in'} "
@@ -96,29 +117,42 @@ def refuse_shifted(block: Block, values: Values, order: list[int], total: Exact)
                     )
 
 
-def completed(values: Values, names: list[str], total: Exact, notes: list[str]) -> Values:
-    """Fill the diagonal and the blanks that have a mirror, and settle pairs that do not add up."""
-    size, filled, clashes = len(values), [], []
-    chart = [list(row) for row in values]
-    for i in range(size):
-        chart[i][i] = Fraction(total, 2)
-        for j in range(i + 1, size):
-            one, other = values[i][j], values[j][i]
-            if one is None and other is not None:
-                chart[i][j] = total - other
-                filled.append(f"{names[i]} v {names[j]}")
-            elif other is None and one is not None:
-                chart[j][i] = total - one
-                filled.append(f"{names[j]} v {names[i]}")
-            elif one is not None and other is not None and one + other != total:
-                mean = Fraction(one + total - other, 2)
-                chart[i][j], chart[j][i] = mean, total - mean
-                clashes.append(f"{names[i]} v {names[j]} ({plain(one)} and {plain(other)}; used {plain(mean)})")
-    if filled:
+def completed(
+    values: Values, names: list[str], total: Exact, notes: list[str], name_blanks: bool
+) -> tuple[Chart, list[Pair]]:
+    """Take each blank from its mirror, and settle the pairs that do not add up, which are returned too."""
+    chart, filled, uneven, clashes = Chart(names, total, {}), [], [], []
+    for i, j in itertools.combinations(range(len(values)), 2):
+        one, other = values[i][j], values[j][i]
+        if one is not None and other is not None and (one or other or not total):
+            chart.cells[i, j] = one if one + other == total else Fraction(one + total - other, 2)
+            if _sum(one, other) != total:
+                uneven.append((i, j))
+                clashes.append(
+                    f"{names[i]} v {names[j]} ({plain(one)} and {plain(other)}; used {plain(chart.cells[i, j])})"
+                )
+        elif one is None and other is not None:
+            chart.cells[i, j] = total - other
+            filled.append(f"{names[i]} v {names[j]}")
+        elif other is None and one is not None:
+            chart.cells[i, j] = one
+            filled.append(f"{names[j]} v {names[i]}")
+    if filled and name_blanks:
         notes.append(f"Blank, and taken from the mirror cell: {listed(filled, 12)}.")
     if clashes:
         notes.append(
             f"Pairs that do not add up to {plain(total)}, each replaced by the mean of its two claims: "
             f"{listed(clashes, 50)}."
         )
-    return chart
+    return chart, uneven
+
+
+def uneven_margins(values: Values) -> list[Pair]:
+    """In a table with zeros on its diagonal, the pairs that do not cancel, if most do."""
+    size = len(values)
+    if size < 3 or any(values[i][i] != 0 for i in range(size)):
+        return []
+    pairs = list(itertools.combinations(range(size), 2))
+    uneven = [(i, j) for i, j in pairs if _sum(values[i][j] or 0, values[j][i] or 0)]
+    opposed = sum((values[i][j] or 0) * (values[j][i] or 0) < 0 for i, j in pairs)
+    return uneven if opposed and (2 * len(uneven) < len(pairs) or 4 * opposed > 3 * len(pairs)) else []

@@ -3,11 +3,12 @@
 import itertools
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
-from zermelo.formats.sheets.cells import is_blank, is_value
-from zermelo.formats.sheets.grids import Grid
+from zermelo.formats.sheets.cells import ERROR, is_blank, is_value
+from zermelo.formats.sheets.grids import Grid, Row, filled, is_rule, letter_of
 from zermelo.model.errors import InputError, listed
-from zermelo.model.numbers import clipped
+from zermelo.model.numbers import Exact, clipped
 
 _TOTALS = re.compile(
     r"((grand|row|column) )?(totals?|sum|summe|average|avg|overall|合计|总计|平均|合計)( (score|wins|win ?rate))?\W*",
@@ -16,6 +17,7 @@ _TOTALS = re.compile(
 _EXTRAS = re.compile(
     r"(mean|score|tier|rank|notes?|comments?|remarks?|win ?(rate|%)|wr|#|no\.?|id|index|unnamed: \d+)\W*", re.I
 )
+_FORMULA = re.compile(r"=.+|(?=.*[-+*/^(])(?:[-+*/^()\d., ]|[^\W\d_](?![^\W\d_]))+")
 
 
 @dataclass
@@ -30,6 +32,11 @@ class Block:
     column_names: list[str] | None
     width: int
     notes: list[str] = field(default_factory=list)
+    names_at: int | None = None  # the place of the rows' names
+    # What a long list knows beyond its cells:
+    total: Exact | None = None  # what a cell and its mirror would add up to
+    values: list[list[Any]] | None = None  # if they are worked out, and not written
+    games: dict[tuple[str, str], int] = field(default_factory=dict)
 
     def row(self, index: int) -> str:
         if not self.lines and self.row_names:  # built from a long list, so its cells have no places
@@ -37,13 +44,14 @@ class Block:
         return f"{self.path}, row {self.lines[index] + 1}" + (f" ({self.row_names[index]})" if self.row_names else "")
 
     def column(self, index: int) -> str:
-        if not self.places:
-            return f"opponent {index + 1}"
-        letters, place = "", self.places[index] + 1
-        while place:
-            place, letter = divmod(place - 1, 26)
-            letters = chr(ord("A") + letter) + letters
-        return f"column {letters}"
+        return f"column {letter_of(self.places[index])}" if self.places else f"opponent {index + 1}"
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The sheet's columns that hold the rows' names and the values."""
+        first, last = letter_of(self.places[0]), letter_of(self.places[self.width - 1])
+        names = {} if self.names_at is None else {"row": letter_of(self.names_at)}
+        return names | {"result": first if first == last else f"{first} to {last}"}
 
     def where(self, row: int, column: int) -> str:
         name = f" ({self.column_names[column]})" if self.column_names and column < self.width else ""
@@ -54,45 +62,83 @@ def _is_word(text: str) -> bool:
     return bool(text) and not is_value(text) and (not is_blank(text) or text.lower() == "x")
 
 
-def _filled(row: list[str]) -> int:
-    return len(row) - row.count("")
-
-
 def find_block(path: str, grid: Grid) -> Block:
     width = max(map(len, grid), default=0)
     rows = {line: row + [""] * (width - len(row)) for line, row in enumerate(grid) if any(row) and not _is_comment(row)}
+    rules = [line for line, row in rows.items() if is_rule(row)]
+    rows = {line: row for line, row in rows.items() if line not in rules}
     numbers = {line: sum(map(is_value, row)) for line, row in rows.items()}
     if not any(numbers.values()):
-        raise InputError(f"{path} has no numbers, so it is not a payoff table.")
-    top = _header(rows, numbers)
-    header = None if top is None else rows[top]
-    named = {text.casefold() for text in header or () if text}
-    widest = max(numbers.values())
-    first = (
-        top + 1 if top is not None else next(line for line in rows if _starts_table(rows[line], numbers[line], widest))
-    )
-    body, skipped = list[int](), list[str]()
-    for line in (line for line in rows if line >= first):
-        row, lead = rows[line], next(text for text in rows[line] if text)
-        aside = (
-            numbers[line] == is_value(lead)
-            and (_is_word(lead) or any(map(_is_word, row)))
-            and _filled(row) <= max(1, widest // 2 + (widest > 2))
+        raise InputError(
+            f"{path} has no numbers, so it is not a payoff table; nor has it two sides and a result, as a log does."
         )
-        apart = bool(body) and line - 1 not in rows and 2 * _filled(row) <= widest and any(map(_is_word, row))
-        if (
-            row == header
-            or (_TOTALS.fullmatch(lead) and body)
-            or (lead.casefold() not in named and (aside or apart or set(lead) == {"."}))
-        ):
-            skipped += [f'row {line + 1} ("{clipped(lead, 30)}")'] * (row != header and set(lead) != {"."})
-        else:
-            body.append(line)
+    top = _header(rows, numbers)
+    skipped = [f"{len(rules)} rule line{'s' if len(rules) > 1 else ''}"] if rules else []
+    body = _body(rows, numbers, top, skipped)
     if not body:
         raise InputError(f"{path} has a header but no rows of numbers below it.")
-    block = _columns(path, header, [rows[line] for line in body], body, skipped)
-    block.notes += [f"Left out as totals or remarks: {listed(skipped)}."] * bool(skipped)
+    block = _columns(path, None if top is None else rows[top], [rows[line] for line in body], body, skipped)
+    if skipped:
+        block.notes.append(f"Left out as totals or remarks: {listed(skipped)}.")
     return block
+
+
+def _body(rows: dict[int, Row], numbers: dict[int, int], top: int | None, skipped: list[str]) -> list[int]:
+    """The lines of the table's own rows. The others that may matter are named in `skipped`."""
+    header, widest = None if top is None else rows[top], max(numbers.values())
+    named = {text.casefold() for text in header or () if text}
+    first = top + 1 if top is not None else next(at for at in rows if _starts_table(rows[at], numbers[at], widest))
+    body: list[int] = []
+    for line, row in rows.items():
+        lead = _lead(row)
+        place = f'row {line + 1} ("{clipped(lead, 30)}")'
+        if line < first:
+            skipped += [place] if numbers[line] and line != top else []
+        elif body and _starts_another(rows, numbers, line, body, header):
+            skipped.append(f"a second table, from {place}")
+            break
+        elif row == header or set(lead) == {"."}:
+            continue
+        elif (
+            _TOTALS.fullmatch(lead)
+            and body
+            or lead.casefold() not in named
+            and _is_remark(rows, numbers, line, widest, bool(body))
+        ):
+            skipped.append(place)
+        else:
+            body.append(line)
+    return body
+
+
+def _lead(row: Row) -> str:
+    return next(text for text in row if text)
+
+
+def _is_remark(rows: dict[int, Row], numbers: dict[int, int], line: int, widest: int, below_the_table: bool) -> bool:
+    row = rows[line]
+    if not any(map(_is_word, row)) or any(map(ERROR.fullmatch, row)):
+        return False
+    if numbers[line] == is_value(_lead(row)) and filled(row) <= max(1, widest // 2 + (widest > 2)):
+        return True
+    return below_the_table and line - 1 not in rows and 2 * filled(row) <= widest
+
+
+def _starts_another(
+    rows: dict[int, Row], numbers: dict[int, int], line: int, body: list[int], header: Row | None
+) -> bool:
+    """Whether this is a header, with numbers under it, and not the first table's own on a new page."""
+    row, following = rows[line], next((at for at in (line + 1, line + 2) if at in rows), None)
+    if numbers[line] or filled(row) < 2 or following is None or not numbers[following]:
+        return False
+    if row == header:
+        return _is_word(_lead(rows[following])) and _lead(rows[following]) in {_lead(rows[at]) for at in body}
+    is_apart = line - 1 != body[-1] and (
+        len(body) == 1 or body[-1] - body[-2] < line - body[-1] or _lead(row) not in (header or ())
+    )
+    return is_apart and all(
+        _is_word(text) and not _FORMULA.fullmatch(text) and not ERROR.fullmatch(text) for text in row if text
+    )
 
 
 def _is_comment(row: list[str]) -> bool:
@@ -101,7 +147,7 @@ def _is_comment(row: list[str]) -> bool:
 
 def _starts_table(row: list[str], numbers: int, widest: int) -> bool:
     """Not a title such as `Season, 3`."""
-    return numbers > 0 and (2 * _filled(row) > widest + 1 or not any(map(_is_word, row)) or numbers == widest)
+    return numbers > 0 and (2 * filled(row) > widest + 1 or not any(map(_is_word, row)) or numbers == widest)
 
 
 def _header(rows: dict[int, list[str]], numbers: dict[int, int]) -> int | None:
@@ -117,8 +163,9 @@ def _header(rows: dict[int, list[str]], numbers: dict[int, int]) -> int | None:
         for line in lines
         if line < fullest and widest == 1 and _is_word(rows[line][0]) and is_value(rows[fullest][0])
     ]
-    top = max(wordy, key=lambda line: (_filled(rows[line]), line), default=None)
-    if top is not None and 2 * _filled(rows[top]) > widest - (widest > 4):
+    wordy = [line for line in wordy if not any(_stands_under(rows, line, above) for above in wordy if above < line)]
+    top = max(wordy, key=lambda line: (filled(rows[line]), line), default=None)
+    if top is not None and 2 * filled(rows[top]) > widest - (widest > 4):
         return top
     # Names can be numbers. Then the corner is blank or a word, above a column of names.
     below = [rows[line] for line in lines if line > fullest]
@@ -133,6 +180,23 @@ def _header(rows: dict[int, list[str]], numbers: dict[int, int]) -> int | None:
     counting = all(map(str.isdecimal, titles)) and all(int(b) - int(a) == 1 for a, b in itertools.pairwise(titles))
     like_names = counting or set(titles) == set(names) or all(map(_is_word, names))
     return fullest if like_names and (not corner or (_is_word(corner) and all(map(is_value, names)))) else None
+
+
+def _stands_under(rows: dict[int, Row], line: int, above: int) -> bool:
+    """Whether a row of words is a row of the table whose header is above it, with formulas or errors for cells."""
+    row, titles = rows[line], rows[above]
+    lead, *cells = (place for place, text in enumerate(row) if text)
+    if not all(titles[place] for place in cells) or len({titles[place] for place in cells}) < len(cells):
+        return False
+    if row[lead] in titles[lead + 1 :] or any(
+        _FORMULA.fullmatch(row[place]) or ERROR.fullmatch(row[place]) for place in cells
+    ):
+        return True
+    initials = {rows[later][lead][:1].casefold() for later in rows if later > line}
+    is_corner = re.search(r"\\|/|^vs?\.?$", row[lead], re.I) or all(
+        row[place][0].casefold() in initials for place in cells
+    )
+    return not titles[lead] and not is_corner
 
 
 def _columns(path: str, header: list[str] | None, rows: list[list[str]], lines: list[int], skipped: list[str]) -> Block:
@@ -163,7 +227,7 @@ def _columns(path: str, header: list[str] | None, rows: list[list[str]], lines: 
     if trailing and header and len(rows) > 1 and not _EXTRAS.fullmatch(header[used[-1]]):  # the names stand last
         header, rows = [header[used[-1]], *header[: used[-1]]], [[row[used[-1]], *row[: used[-1]]] for row in rows]
         block = _columns(path, header, rows, lines, skipped)
-        block.places = [place - 1 for place in block.places]
+        block.places, block.names_at = [place - 1 for place in block.places], used[-1]
         return block
     names = None if names_at is None else [row[names_at] for row in rows]
     if header and names and not header[used[-1]] and header[names_at or 0] in names:
@@ -188,4 +252,5 @@ def _columns(path: str, header: list[str] | None, rows: list[list[str]], lines: 
     if not width:
         raise InputError(f"{path} has names but no column of numbers.")
     cells = [[row[place] for place in places[: max(width, length)]] for row, length in zip(rows, lengths)]
-    return Block(path, cells, lines, places, names, header and [header[place] for place in places[:width]], width)
+    titles = header and [header[place] for place in places[:width]]
+    return Block(path, cells, lines, places, names, titles, width, names_at=names_at)

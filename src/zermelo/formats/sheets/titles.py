@@ -1,0 +1,60 @@
+"""The words by which people title a log's columns. They are evidence beside the cells, and are never required."""
+
+import functools
+import re
+
+Words = frozenset[str]
+
+
+def _words(text: str) -> Words:
+    return frozenset(text.split())
+
+
+FIRST = _words("1 a one first home host white left blue radiant my me mine our own self winner winning row attacker")
+SECOND = _words(
+    "2 b two second away visitor visiting guest black right red dire opp opponent opposing opposition oppo their "
+    "enemy rival foe versu vs v against other loser losing column col defender"
+)
+DECKS = _words(
+    "deck archetype character char hero champion fighter faction class race civ civilization civilisation commander "
+    "leader legend army strategy build loadout weapon unit option action"
+)
+PEOPLE = _words("player p user username pilot coach manager person captain account handle nick nickname")
+SIDES = DECKS | PEOPLE | _words("name team side model agent bot engine seat club entrant competitor participant")
+
+WINS = _words("won win w winner winning victory victor wincount")
+LOSSES = _words("lost loss lose l loser losing defeat")
+DRAWS = _words("drawn draw drew tie tied d t")
+RESULTS = _words("result outcome verdict decision res")
+GAMES = _words("game match played bout fight battle total n count sample set round trial")
+REPEATS = _words("count time n frequency occurrence")
+RATES = _words("rate ratio % percent percentage pct winrate wr winpct probability prob p chance")
+POINTS = _words("score point pt pts goal run kill reward return payoff utility vp")
+MARGINS = _words("margin diff difference differential delta advantage net spread edge")
+VALUES = POINTS | MARGINS | _words("value matchup mu ev")
+ASIDES = _words(
+    "id no number # index unnamed date day month year week time timestamp tstamp duration length minute second turn "
+    "move round table board season patch version seed rank age odd attendance event"
+)
+BEFORE_PLAY = _words("first start starter starting began toss coin serve server pick ban favourite favorite predicted")
+FILLERS = _words("of the num number no is has did by who for name id final match game")
+
+KNOWN = SIDES | WINS | LOSSES | DRAWS | RESULTS | GAMES | RATES | VALUES | ASIDES | SECOND | _words("rating elo")
+
+
+@functools.lru_cache(maxsize=4096)
+def words_of(title: str) -> Words:
+    """`Player1Wins` has player, 1 and win."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", title[:200])
+    return frozenset(map(_singular, re.findall(r"[^\W\d_]+|\d+|[%#]", spaced.casefold())))
+
+
+def _singular(word: str) -> str:
+    if len(word) < 4 or word.endswith("ss"):
+        return word
+    return re.sub(r"(?<=ss)es$|(?<=ch)es$|(?<=ro)es$|s$", "", word.replace("ories", "ory"))
+
+
+def hits(title: str) -> int:
+    """How much it looks like a title. One letter is no evidence."""
+    return int(any(len(word) > 1 for word in words_of(title) & KNOWN))

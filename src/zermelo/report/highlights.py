@@ -1,0 +1,99 @@
+"""The few findings that a report of balance leads with, and what it says of unplayed pairs."""
+
+import itertools
+from collections.abc import Iterator
+
+from zermelo.model.errors import listed
+from zermelo.model.findings import Balance, Option
+from zermelo.model.numbers import plain
+from zermelo.report.blocks import Block, Grid, Heading, Lines, decimals, percent
+
+SHOWN = 3
+Sides = list[tuple[str, tuple[Option, ...]]]
+
+
+def highlights(balance: Balance, sides: Sides) -> Lines:
+    """Those that matter most come first: what to play, then how far that can be trusted, then what to change."""
+    options = [(f"{name}'s " if len(sides) > 1 else "", one) for name, own in sides for one in own]
+    findings = itertools.chain(
+        [" ".join(_best_play(name if len(sides) > 1 else "Best play", own) for name, own in sides)],
+        _field(balance),
+        _sureness(balance, sides[0][1]),
+        _dead(options),
+        _needed(options),
+        _freedom(balance),
+    )
+    return Lines([f"{number}. {text}" for number, text in enumerate(itertools.islice(findings, SHOWN), 1)])
+
+
+def _best_play(who: str, options: tuple[Option, ...]) -> str:
+    used = sorted((one for one in options if one.share), key=lambda one: -one.share)
+    if len(used) == 1:
+        return f"{who} always picks {used[0].name}."
+    mix = listed((f"{one.name} {percent(one.share)}" for one in used), 5)
+    return f"{who} mixes {'all' if len(used) == len(options) else f'{len(used)} of'} {len(options)} options: {mix}."
+
+
+def _field(balance: Balance) -> Iterator[str]:
+    if reply := balance.field_reply:
+        yield f"Against the field, play {listed(reply.best, 5)}."
+
+
+def _sureness(balance: Balance, options: tuple[Option, ...]) -> Iterator[str]:
+    first = " v ".join(balance.test_next[0].pair) if balance.test_next else ""
+    if balance.shares_hold is not None:
+        sure = sum(one.holds is True for one in options)
+        if sure == len(options):
+            yield "Every verdict holds whatever the unplayed pairs turn out to be."
+        else:
+            advice = f" Test {first} first." if first else ""
+            yield f"{sure} of the {len(options)} verdicts are sure to hold whatever the unplayed pairs are.{advice}"
+
+
+def _dead(options: list[tuple[str, Option]]) -> Iterator[str]:
+    dead = [(owner, one) for owner, one in options if one.verdict == "dead"]
+    if not dead:
+        yield "No option is dead."
+        return
+    fact = f"Dead: {listed((owner + one.name for owner, one in sorted(dead, key=lambda pair: pair[1].regret)), 4)}."
+    if buffs := [(one.buff.tried, owner + one.name) for owner, one in dead if one.buff]:
+        fact += f" A buff of {plain(min(buffs)[0])} brings {min(buffs)[1]} into play."
+    yield fact
+
+
+def _needed(options: list[tuple[str, Option]]) -> Iterator[str]:
+    if losses := [(one.ban.loss, owner + one.name) for owner, one in options if one.ban and one.ban.loss]:
+        loss, name = max(losses, key=lambda pair: pair[0])
+        yield f"No option is needed more than {name}: a player without it loses {decimals([loss])[0]}."
+
+
+def _freedom(balance: Balance) -> Iterator[str]:
+    yield "There is just one equilibrium." if balance.unique else "There are many equilibria, so players have a choice."
+
+
+def evidence(balance: Balance, options: tuple[Option, ...]) -> Iterator[Block]:
+    if balance.shares_hold is None and not balance.test_next:
+        return
+    yield Heading("What to test next")
+    if balance.shares_hold is not None:
+        yield Lines(list(_verdicts(balance, options)))
+    if balance.test_next:
+        rows = [[" v ".join(one.pair), str(one.games), percent(one.weight)] for one in balance.test_next[:5]]
+        yield Grid(["pair", "games", "share of the doubt"], rows)
+        yield "These unplayed or thin pairs matter most: best play brings them together, and little is known of them."
+
+
+def _verdicts(balance: Balance, options: tuple[Option, ...]) -> Iterator[str]:
+    whatever = "Whatever the unplayed pairs turn out to be"
+    if balance.table.source.out_of == 0:
+        whatever += ", up to the sheet's largest margin"
+    yield (
+        f"{whatever}, the shares stay best play." if balance.shares_hold else "The shares depend on the unplayed pairs."
+    )
+    for holds, words in (
+        (True, "Verdicts that hold"),
+        (False, "Verdicts that may change"),
+        (None, "Not proved either way"),
+    ):
+        if names := [one.name for one in options if one.holds is holds]:
+            yield f"{words}: {listed(names, 12)}."
