@@ -89,6 +89,7 @@ MAY_FAULT = {
     "a comparison that gives no bool": "return len(str(Vague(a - 1) < Vague(b))) if a else 0",
     "a dict that changes before a loop over it starts": "d = {1: 2}\nkeys = (key for key in d)\nd[a] = b\nreturn sum(keys)",
     "a set that changes before a loop over it starts": "s = {1}\nmembers = map(abs, s)\ns.add(a)\nreturn sum(members)",
+    "a deque that changes before a loop over it starts": "q = deque([1, 2])\nitems = itertools.dropwhile(abs, q)\nif a:\n    q.popleft()\nreturn sum(items)",
     "sorting sets": "return hash(tuple(map(frozenset, sorted([{a, 1}, {2}, {b}, {1}]))))",
     "an object that is not equal to itself": "p = Odd(a)\nreturn (p in [p]) + [p].count(p)",
     "a change to a cached result": "if a:\n    tally(a - a)[0] += 0\nreturn 1",

@@ -1,12 +1,10 @@
 """Calls a Python function as machine code, compiling it for each new kind of arguments."""
 
-import contextlib
 import ctypes
 import functools
-import gc
 import threading
 import time
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from typing import Any
 
 from zermelo.compiler.alphabet import Alphabet
@@ -22,6 +20,7 @@ from zermelo.compiler.lowering.code import Code, Lengthened, Target
 from zermelo.compiler.lowering.failures import CLASSES, OVERFLOW, Cause
 from zermelo.compiler.memory import Buffer
 from zermelo.compiler.shapes import FLOAT, Scalar, Unsupported
+from zermelo.model.collector import collector_paused
 from zermelo.model.errors import ZermeloError
 
 MAX_PASSES = 40
@@ -106,7 +105,7 @@ class Compiler:
     def _attempt(self, kernel: Callable[..., Any], kinds: tuple[Any, ...], vet: Vet | None, quick: bool) -> Built:
         """Whatever stops the compiler, even a fault of its own, a game's rules can still be interpreted."""
         try:
-            with _collector_paused():
+            with collector_paused():
                 code = self._translated(kernel, kinds)
                 text, linked = as_llvm(code.kernel)
             effort = Effort.QUICK if quick else Effort.NUMERIC if self.owner is None else Effort.RULES
@@ -141,18 +140,6 @@ class Compiler:
             raise _all_of(list(code.obstacles))
         code.write_exits()
         return code
-
-
-@contextlib.contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Translation makes many objects that stay alive, and looking through them for cycles took a third of its time."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()
 
 
 def _all_of(obstacles: list[tuple[str, str]]) -> Unsupported:

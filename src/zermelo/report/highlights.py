@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 
 from zermelo.model.errors import listed
-from zermelo.model.findings import Balance, Option
+from zermelo.model.findings import Balance, NextTest, Option
 from zermelo.model.numbers import plain
 from zermelo.report.blocks import Block, Grid, Heading, Lines, decimals, percent
 
@@ -40,7 +40,7 @@ def _field(balance: Balance) -> Iterator[str]:
 
 
 def _sureness(balance: Balance, options: tuple[Option, ...]) -> Iterator[str]:
-    first = " v ".join(balance.test_next[0].pair) if balance.test_next else ""
+    first = next((" v ".join(one.pair) for one in balance.test_next or () if not one.games), "")
     if balance.shares_hold is not None:
         sure = sum(one.holds is True for one in options)
         if sure == len(options):
@@ -78,9 +78,17 @@ def evidence(balance: Balance, options: tuple[Option, ...]) -> Iterator[Block]:
     if balance.shares_hold is not None:
         yield Lines(list(_verdicts(balance, options)))
     if balance.test_next:
-        rows = [[" v ".join(one.pair), str(one.games), percent(one.weight)] for one in balance.test_next[:5]]
+        rows = [
+            [" v ".join(one.pair), str(one.games), percent(one.weight)]
+            for one in _first_of_each_kind(balance.test_next)
+        ]
         yield Grid(["pair", "games", "share of the doubt"], rows)
-        yield "These unplayed or thin pairs matter most: best play brings them together, and little is known of them."
+        yield "These unplayed or thin pairs matter most: little is known of them, and both of their options may be worth playing."
+
+
+def _first_of_each_kind(tests: tuple[NextTest, ...]) -> list[NextTest]:
+    unplayed, thin = [one for one in tests if not one.games], [one for one in tests if one.games]
+    return [one for one in tests if one in unplayed[:SHOWN] + thin[:SHOWN]]
 
 
 def _verdicts(balance: Balance, options: tuple[Option, ...]) -> Iterator[str]:

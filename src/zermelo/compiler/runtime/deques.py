@@ -49,7 +49,10 @@ class Deque:
             self._items.pop(surplus_at)
 
     def _places(self) -> Iterator[int]:
-        changes = self._counts[0]
+        return self._unchanged(self._counts[0])
+
+    def _unchanged(self, changes: int) -> Iterator[int]:
+        assert self._counts[0] == changes, "a deque that changed in a loop over it"
         for place in range(len(self._items)):
             yield place
             assert self._counts[0] == changes, "a deque that changed in a loop over it"

@@ -63,7 +63,7 @@ class Listing:
 
     def __init__(self, sheet: Sheet) -> None:
         self.sheet, self.other_tables = sheet, list[str]()
-        self._start, self.header = _header(sheet.sample)
+        self.start, self.header = _header(sheet.sample)
         self._seen, self._numbers = set[str](), set[tuple[bool, ...]]()
         body: Grid = []
         for run in self.runs(sheet.sample):
@@ -76,8 +76,11 @@ class Listing:
     def runs(self, rows: Iterable[Row]) -> Iterator[Iterable[Row]]:
         """The rows below the header, as they stand between blank ones, less those of any other table."""
         inside, self.other_tables = True, []
-        for is_filled, run in itertools.groupby(itertools.islice(rows, self._start, None), any):
+        for is_filled, run in itertools.groupby(itertools.islice(rows, self.start, None), any):
             head = list(itertools.islice(run, 4)) if is_filled else []
+            if inside and head and any(cell in self._seen for cell in head[0] if cell):
+                yield itertools.chain(head, run)  # noqa: B031 - the rest of it
+                continue
             wide = [row for row in tidied(head) if filled(row) > 1 and not is_rule(row)]
             if wide and not inside:
                 inside = wide[0] == self.header or self._goes_on(wide[0])

@@ -1,9 +1,11 @@
 """Text as rows: cells with a separator, Markdown tables, and arrays as Python prints them."""
 
 import csv
+import functools
 import io
 import itertools
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import TextIO
 
@@ -13,6 +15,7 @@ from zermelo.model.errors import InputError
 
 _SEPARATORS = ",;\t|\N{BOX DRAWINGS LIGHT VERTICAL} "
 _SNIFFED, _SAMPLED = 20_000, 200_000  # characters
+_BATCH, _MOST_KEPT = 1 << 15, 1 << 18  # lines; different lines
 _DECLARED = re.compile(r'"?sep=(.)"?\n')
 _ARRAY = re.compile(r"\s*(?:[\w.]+\s*=\s*)?(?:[\w.]+\()?\[\s*\[")
 _OPEN_PAIR = re.compile(r"\s*\([-+\d./,\s]+")
@@ -41,7 +44,25 @@ def delimited(path: str, text: Callable[[], TextIO], size: int) -> Sheet:
     # Each line is split alone, since it may be from the middle of a cell. A wide sheet is no log, and needs no more.
     lines = itertools.islice(text(), len(head), None, step) if len(head) == HEAD else ()
     spread = (row for line in lines for row in _split([line], separator, rejoin) if len(row) == width)
-    return Sheet(path, rows, tidied([*head, *spread]))
+    counted_from = functools.partial(_counted_lines, text, separator, rejoin)
+    return Sheet(path, rows, tidied([*head, *spread]), counted_from=counted_from)
+
+
+def _counted_lines(
+    text: Callable[[], TextIO], separator: str, rejoin: bool, start: int
+) -> Iterable[tuple[Row, int]] | None:
+    """Most of a long log is a few lines over and over, and to count them is quicker than to split them."""
+    lines, counts = text(), Counter[str]()
+    above = list(itertools.islice(lines, start))
+    for batches, first in enumerate(lines, 1):
+        counts.update(itertools.chain([first], itertools.islice(lines, _BATCH)))
+        if len(counts) > min(_MOST_KEPT, 0.95 * _BATCH * batches):
+            return None
+    if any(line.count('"') % 2 for line in (*above, *counts) if '"' in line):  # a cell has several lines
+        return None
+    rows = list(_split(counts, separator, rejoin))
+    # After a blank row there may be another table, so then the order counts.
+    return zip(rows, counts.values()) if all(map(any, rows[:-1])) and len(rows) == len(counts) else None
 
 
 def _first_rows(rows: Iterator[Row]) -> Grid:

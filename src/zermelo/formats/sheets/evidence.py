@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -35,7 +36,7 @@ class Chart:
     def pairs(self) -> int:
         return math.comb(len(self.names), 2)
 
-    @property
+    @cached_property
     def totals(self) -> Counter[int]:
         """Each option's games."""
         totals = Counter(dict.fromkeys(range(len(self.names)), 0))
@@ -87,9 +88,11 @@ def unplayed_note(pairs: list[tuple[str, str]]) -> str:
 
 def _table(chart: Chart) -> Table:
     even = Fraction(chart.total, 2)
-    unit = math.lcm(even.denominator, *{cell.denominator for cell in chart.cells.values()})
+    denominators = {cell.denominator for cell in chart.cells.values()}
+    unit = math.lcm(even.denominator, *denominators)
     total = int(chart.total * unit)
-    tops = [cell.numerator * (unit // cell.denominator) for cell in chart.cells.values()]
+    parts = {denominator: unit // denominator for denominator in denominators}
+    tops = [cell.numerator * parts[cell.denominator] for cell in chart.cells.values()]
     is_small = max(map(abs, (total, *tops))) < SMALL
     matrix = np.full((len(chart.names),) * 2, total // 2, np.int64 if is_small else object)
     if tops:

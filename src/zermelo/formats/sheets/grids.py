@@ -21,6 +21,8 @@ class Sheet:
     sample: Grid  # tidy
     encoding: str | None = None
     notes: list[str] = field(default_factory=list)
+    # Each different row from some place on, with its count. None where that would be no quicker, or would lose order.
+    counted_from: Callable[[int], Iterable[tuple[Row, int]] | None] = lambda _: None
 
     @classmethod
     def of(cls, path: str, rows: Grid, encoding: str | None = None) -> "Sheet":

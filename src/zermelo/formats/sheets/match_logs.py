@@ -6,48 +6,52 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from zermelo.formats.sheets.cells import ERROR
 from zermelo.formats.sheets.columns import MISSING, Column, Listing
 from zermelo.formats.sheets.grids import Row, is_rule, tidy
 from zermelo.formats.sheets.roles import Roles
-from zermelo.formats.sheets.scorings import Result
+from zermelo.formats.sheets.scorings import Form
 from zermelo.model.errors import InputError, listed
 
 _NOBODY = MISSING | {"bye", "(bye)", "-bye-", "*bye*", "* bye *", "[bye]"}
 _TOTALS = re.compile(r"(grand )?totals?:?|sum|average", re.I)
-_BATCH, _MOST_KEPT = 1 << 16, 1 << 18  # rows; different rows
+_BATCH, _MOST_KEPT = 256, 1 << 18  # rows; different rows
 Cells = tuple[str, ...]
+Named = tuple[str, str]
+Record = tuple[Any, Any, Any]  # won, lost and drawn
 
 
 @dataclass
 class Tally:
-    """How often each pair had each result. A name is its first spelling; case does not count."""
+    """What each pair did. A name is its first spelling; case does not count."""
 
     names: dict[str, str] = field(default_factory=dict)
-    results: dict[tuple[str, str], Counter[Result]] = field(default_factory=lambda: defaultdict(Counter))
+    totals: dict[Named, Record] = field(default_factory=dict)  # where the results add up
+    results: dict[Named, Counter[Any]] = field(default_factory=lambda: defaultdict(Counter))  # where they may not
     notes: list[str] = field(default_factory=list)
 
 
-class _Kept(dict[str, tuple[str, str]]):
-    """A column's cells, each tidy and in lower case too."""
+class _Tidy(dict[str, str]):
+    """A column's cells, each tidied once."""
 
     def __init__(self, column: Column) -> None:
         self._column = column
 
-    def __missing__(self, cell: str) -> tuple[str, str]:
+    def __missing__(self, cell: str) -> str:
         if len(self) > _MOST_KEPT:
             self.clear()
-        text = self._column.part_of(tidy(cell))
-        self[cell] = text, text.casefold()
-        return self[cell]
+        self[cell] = text = self._column.part_of(tidy(cell))
+        return text
 
 
 class LogReader:
     def __init__(self, listing: Listing, roles: Roles) -> None:
         self._listing, self._scoring = listing, roles.scoring
         self._columns = (*roles.sides.both, *roles.scoring.columns)
-        self._kept = list(map(_Kept, self._columns))
+        self._tidy = list(map(_Tidy, self._columns))
+        self._adds_up = roles.scoring.form in (Form.MATCH, Form.COUNTS)
         self._pick = operator.itemgetter(*(one.place for one in self._columns))
         self._padding = [""] * (1 + max(one.place for one in self._columns))
         self._titles = self._pick(listing.header + self._padding)
@@ -60,18 +64,23 @@ class LogReader:
                     self._passed_over[reason] += count
             except InputError as error:
                 raise InputError(f"{self._listing.sheet.path}, row {self._line_of(cells)}: {error}") from None
-        if not self._tally.results:
+        if not self._tally.results and not self._tally.totals:
             raise InputError(f"{self._listing.sheet.path} has no row with two sides and a result.")
         self._tally.notes += self._notes()
         return self._tally
 
     def _different_rows(self) -> Iterator[tuple[Cells, int]]:
-        """Python looks at each different row once. Most of a long log is a few rows over and over."""
-        rows = itertools.chain.from_iterable(self._listing.runs(self._listing.sheet.rows()))
-        picked = map(self._pick, map(operator.add, rows, itertools.repeat(self._padding)))
-        counts = Counter[Cells]()
-        for first in picked:
-            counts.update(itertools.chain([first], itertools.islice(picked, _BATCH)))
+        """Python looks at each different row once."""
+        listing = self._listing
+        if (counted := listing.sheet.counted_from(listing.start)) is not None:
+            listing.other_tables.clear()
+            yield from ((self._pick(row + self._padding), count) for row, count in counted)
+            return
+        rows, counts = itertools.chain.from_iterable(listing.runs(listing.sheet.rows())), Counter[Cells]()
+        while batch := list(itertools.islice(rows, _BATCH)):
+            if min(map(len, batch)) < len(self._padding):
+                batch = [row + self._padding for row in batch]
+            counts.update(map(self._pick, batch))
             if len(counts) > _MOST_KEPT:
                 yield from counts.items()
                 counts.clear()
@@ -79,19 +88,27 @@ class LogReader:
 
     def _add(self, cells: Cells, count: int) -> str | None:
         """Why the row is passed over, if it is and that is worth saying."""
-        (first, row), (second, column), *rest = map(_Kept.__getitem__, self._kept, cells)
-        names = self._tally.names
-        if row not in names or column not in names:
-            texts = [first, second, *(text for text, _ in rest)]
+        first, second, *rest = texts = list(map(operator.getitem, self._tidy, cells))
+        tally, row, column = self._tally, first.casefold(), second.casefold()
+        if row not in tally.names or column not in tally.names:
             if not any(texts) or tuple(map(tidy, cells)) == self._titles:
                 return None
             if reason := self._no_match(texts):
                 return reason
-        result = self._scoring.read(row, column, *[text for text, _ in rest])
+        result: Any = self._scoring.read(row, column, *rest)
         if result is None:
             return "row with no result"
-        pair = names.setdefault(row, first), names.setdefault(column, second)
-        self._tally.results[pair][result] += count
+
+        pair = tally.names.setdefault(row, first), tally.names.setdefault(column, second)
+        if self._adds_up:
+            total = tally.totals.get(pair) or (0, 0, 0)
+            tally.totals[pair] = (
+                total[0] + count * result[0],
+                total[1] + count * result[1],
+                total[2] + count * result[2],
+            )
+        else:
+            tally.results[pair][result] += count
         return None
 
     def _no_match(self, texts: Row) -> str | None:

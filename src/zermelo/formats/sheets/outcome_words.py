@@ -1,5 +1,6 @@
 """A column that says how each match ended: by the winner's name, by a side, or in a word."""
 
+import functools
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -30,6 +31,7 @@ class Wording(NamedTuple):
     fit: float = 1  # the share of the rows that it makes sense of
 
 
+@functools.lru_cache(maxsize=1024)
 def by_word(cell: str) -> Score | None:
     """A remark may follow, as in `tie (both bad)`."""
     first_word = cell.replace("(", " ").replace(",", " ").split()[0]

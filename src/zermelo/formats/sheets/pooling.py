@@ -1,5 +1,7 @@
 """Pools a log's tally into one cell for each pair."""
 
+import functools
+import itertools
 from collections import Counter
 from collections.abc import Mapping
 from fractions import Fraction
@@ -8,33 +10,37 @@ from typing import Any
 from zermelo.formats.sheets import titles
 from zermelo.formats.sheets.cells import Ambiguous, Score, meanings
 from zermelo.formats.sheets.evidence import Chart
-from zermelo.formats.sheets.match_logs import Tally
+from zermelo.formats.sheets.match_logs import Named, Record, Tally
 from zermelo.formats.sheets.regions import Block
 from zermelo.formats.sheets.roles import Roles
 from zermelo.formats.sheets.scorings import Form, Rank, Value, by_margin
 from zermelo.model.errors import InputError, LimitError
 from zermelo.model.numbers import Exact, plain
+from zermelo.model.readings import Pair
 from zermelo.model.table import MAX_CELLS
 
-Named = tuple[str, str]
 _ECHOES = 10  # pairs; so many single matches do not all mirror each other by chance
 
 
 def pooled(path: str, tally: Tally, roles: Roles, cells: str | None) -> Chart | Block:
     """Counts of matches make a chart. Other cells are laid out as a sheet's are, to be read as those are."""
-    scoring, names = roles.scoring, list(tally.names.values())
-    results: Any = {pair[::-1]: found for pair, found in tally.results.items()} if scoring.flipped else tally.results
+    scoring, names, notes = roles.scoring, list(tally.names.values()), tally.notes
+    results, totals = tally.results, tally.totals
+    if scoring.flipped:
+        results = {pair[::-1]: found for pair, found in results.items()}
+        totals = {pair: _turned(total) for pair, total in totals.items()}
     if scoring.form is Form.VALUE:
-        return _from_values(path, names, results, roles, cells, tally.notes)
+        return _from_values(path, names, results, roles, cells, notes)
     if scoring.form is Form.SCORE:
         if cells == "pair" or (cells != "score" and _are_single_matches(results)):
-            tally.notes.append("Each row is one match, which the higher score wins. (--cells score counts the games.)")
+            notes.append("Each row is one match, which the higher score wins. (--cells score counts the games.)")
             results = {pair: _winners(found) for pair, found in results.items()}
         else:
-            tally.notes.append("A score counts games won and lost. (--cells pair takes it for one match.)")
+            notes.append("A score counts games won and lost. (--cells pair takes it for one match.)")
             if all(found.total() == 1 for found in results.values()):
-                return _block(path, names, {pair: _written(*found) for pair, found in results.items()}, tally.notes)
-    return _from_counts(path, names, results, roles, tally.notes)
+                return _block(path, names, {pair: _written(*found) for pair, found in results.items()}, notes)
+        totals = {pair: _summed(found) for pair, found in results.items()}
+    return _from_counts(path, names, totals, roles, notes)
 
 
 def _are_single_matches(results: Mapping[Named, Counter[Score]]) -> bool:
@@ -53,62 +59,70 @@ def _winners(scores: Counter[Score]) -> Counter[Score]:
     return found
 
 
-def _turned(score: Score) -> Score:
-    return Score(score.lost, score.won, score.drawn)
+def _turned(record: Record) -> Record:
+    return record[1], record[0], record[2]
 
 
 def _written(score: Score) -> str:
     return "-".join(map(plain, score if score.drawn else score[:2]))
 
 
-def _summed(scores: Counter[Score]) -> Score:
-    total: list[Exact] = [0, 0, 0]
-    for (won, lost, drawn), count in scores.items():
-        total = [total[0] + count * won, total[1] + count * lost, total[2] + count * drawn]
-    return Score(*total)
+def _summed(scores: Counter[Score]) -> Record:
+    won, lost, drawn = (sum(score[part] * count for score, count in scores.items()) for part in range(3))
+    return won, lost, drawn
 
 
-def _rate(score: Score) -> Fraction:
-    return Fraction(2 * score.won + score.drawn, 2 * score.games)
+@functools.lru_cache(maxsize=1 << 16)
+def _rate(record: Record) -> Fraction:
+    return Fraction(2 * record[0] + record[2], 2 * sum(record))
 
 
 def _from_counts(
-    path: str, names: list[str], results: Mapping[Named, Counter[Score]], roles: Roles, notes: list[str]
+    path: str, names: list[str], totals: dict[Named, Record], roles: Roles, notes: list[str]
 ) -> Chart | Block:
-    scores = {pair: _summed(found) for pair, found in results.items()}
-    if mirrors := sum(scores.pop(pair).games for pair in list(scores) if pair[0] == pair[1]):
+    if mirrors := sum(sum(totals.pop((name, name), ())) for name in names):
         notes.append(f"Mirror matches say nothing of balance, and {plain(mirrors)} were passed over.")
-    if not any(score.games for score in scores.values()):
+    if not any(map(any, totals.values())):
         raise InputError(f"{path} has no match between two different options.")
-    if _are_two_lists(scores) and not roles.sides.by_outcome:
-        rates = {pair: _rate(score) for pair, score in scores.items() if score.games}
-        return _block(path, names, dict.fromkeys(scores, ""), notes, total=1, values=rates)
+    if _are_two_lists(totals) and not roles.sides.by_outcome:
+        rates = {pair: _rate(record) for pair, record in totals.items() if any(record)}
+        return _block(path, names, dict.fromkeys(totals, ""), notes, total=1, values=rates)
 
-    met = {name for pair in scores for name in pair}
-    names = [name for name in names if name in met]
-    places, echoed = {name: place for place, name in enumerate(names)}, _is_echoed(scores, roles.scoring.form, notes)
-    chart = Chart(names, 1, {})
-    for (first, second), score in scores.items():
-        if (second, first) in scores and places[first] > places[second]:
-            continue
-        if (second, first) in scores and not echoed:
-            score = _summed(Counter([score, _turned(scores[second, first])]))
+    met = set(itertools.chain.from_iterable(totals))
+    chart = Chart([name for name in names if name in met], 1, {})
+    places, echoed = (
+        {name: place for place, name in enumerate(chart.names)},
+        _is_echoed(totals, roles.scoring.form, notes),
+    )
+    records: dict[Pair, Record] = {}
+    for (first, second), (won, lost, drawn) in totals.items():
         pair = places[first], places[second]
-        pair, score = (pair, score) if pair[0] < pair[1] else (pair[::-1], _turned(score))
-        if score.games:
-            chart.cells[pair], chart.games[pair] = _rate(score), round(score.games)
-            chart.matches[pair] = round(score.won), round(score.lost), round(score.drawn)
+        if pair[0] > pair[1]:
+            pair, won, lost = pair[::-1], lost, won
+        before = (0, 0, 0) if echoed else records.get(pair, (0, 0, 0))
+        records[pair] = before[0] + won, before[1] + lost, before[2] + drawn
+    for pair, record in records.items():
+        if games := sum(record):
+            chart.cells[pair], chart.games[pair] = _rate(record), round(games)
+            chart.matches[pair] = (
+                record if type(games) is int else (round(record[0]), round(record[1]), round(record[2]))
+            )
     return chart
 
 
-def _is_echoed(scores: Mapping[Named, Score], form: Form, notes: list[str]) -> bool:
+def _is_echoed(totals: Mapping[Named, Record], form: Form, notes: list[str]) -> bool:
     """Whether the list has everything twice, once from each side."""
-    twice = [score == _turned(scores[b, a]) for (a, b), score in scores.items() if (b, a) in scores]
-    if not twice or (form is Form.MATCH and (len(twice) < max(len(scores), 2 * _ECHOES) or not all(twice))):
+    if form is Form.MATCH:
+        echoed = len(totals) >= 2 * _ECHOES and all(totals.get(pair[::-1]) == _turned(totals[pair]) for pair in totals)
+    elif twice := [totals[pair[::-1]] == _turned(totals[pair]) for pair in totals if pair[::-1] in totals]:
+        echoed = all(twice)
+        if not echoed:
+            notes.append("Pairs listed from both sides differ, so their matches are added.")
+    else:
         return False
-    how = "agree, so they count once" if all(twice) else "differ, so their matches are added"
-    notes.append(f"Pairs listed from both sides {how}.")
-    return all(twice)
+    if echoed:
+        notes.append("Pairs listed from both sides agree, so they count once.")
+    return echoed
 
 
 def _are_two_lists(pairs: Mapping[Named, Any]) -> bool:

@@ -14,6 +14,7 @@ from zermelo.formats.sheets.pooling import pooled
 from zermelo.formats.sheets.regions import Block, find_block
 from zermelo.formats.sheets.roles import Asked, Roles, asked_roles, likeliest_roles
 from zermelo.formats.sheets.scorings import Form
+from zermelo.model.collector import collector_paused
 from zermelo.model.errors import InputError, LimitError, listed, suggest
 from zermelo.model.numbers import Number, exact, whole
 from zermelo.model.readings import Kind, Reading
@@ -32,6 +33,7 @@ class Asking:
     min_games: Number | None = None
 
 
+@collector_paused()
 def read_sheet(sheet: Sheet, asking: Asking) -> Table:
     if asking.cells is not None and asking.cells not in READINGS:
         raise InputError(f'--cells is "{asking.cells}". {suggest(asking.cells, READINGS)}')

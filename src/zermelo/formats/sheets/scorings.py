@@ -15,6 +15,7 @@ from zermelo.formats.sheets.titles import Words
 from zermelo.model.errors import InputError
 from zermelo.model.numbers import Exact, clipped, whole
 
+_NO_RESULT = MISSING | {"bye"}
 _MOST = 30  # columns of numbers that are tried
 _PLAIN_TITLE = (
     titles.WINS | titles.LOSSES | titles.RESULTS | titles.FILLERS | titles.SIDES | titles.FIRST | titles.SECOND
@@ -124,10 +125,12 @@ def _outcome(column: Column, sides: Sides, other_sides: list[Sides]) -> Scoring 
     words = column.words
 
     def read(first: str, second: str, cell: str, *names: str) -> Result | None:
-        if _is_missing(cell) or cell.casefold() == "bye":
+        lower = cell.casefold()
+        if names:
+            first, second = map(str.casefold, names)
+        if lower in _NO_RESULT:
             return None
-        both = [name.casefold() for name in names] or (first, second)
-        if found := wording.read(both[0], both[1], cell.casefold()):
+        if found := wording.read(first, second, lower):
             return found
         raise InputError(f'the result "{clipped(cell)}" is neither side, nor a win, loss or draw.')
 
@@ -250,7 +253,7 @@ def of_played(won: Column, played: Column, drawn: Column | None) -> Scoring:
 
 def _score(column: Column, sides: Sides) -> Scoring:
     def read(_: str, __: str, cell: str) -> Result | None:
-        if (score := as_score(cell)) is None and not _is_missing(cell) and cell.casefold() != "bye":
+        if (score := as_score(cell)) is None and cell.casefold() not in _NO_RESULT:
             raise InputError(f'{column.name} is "{clipped(cell)}", which is no score such as 2-1.')
         return score
 

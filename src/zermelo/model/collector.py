@@ -1,0 +1,17 @@
+"""Python's collector of cycles, for work that it would only slow."""
+
+import contextlib
+import gc
+from collections.abc import Iterator
+
+
+@contextlib.contextmanager
+def collector_paused() -> Iterator[None]:
+    """Where many objects are made and stay alive, looking through them for cycles takes a third of the time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
