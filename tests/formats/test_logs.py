@@ -5,6 +5,7 @@ import io
 import json
 import re
 import shlex
+import zipfile
 from fractions import Fraction
 
 import openpyxl
@@ -379,3 +380,15 @@ def test_a_field_with_two_columns_of_shares_is_refused_until_columns_settles_it(
     answers = [run("balance", HEROES, "--field", path, "--json", *shlex.split(one)).json for one in advice]
     june = zermelo.balance(zermelo.load(HEROES), field={"Knight": 1, "Mage": 8, "Rogue": 1}).field_reply.payoff
     assert [Fraction(one["field_reply"]["payoff"]) for one in answers] == [Fraction(26, 5), june]
+
+
+def test_an_error_cell_of_an_open_document_is_named(run, tmp_path):
+    pd.read_csv(HEROES, index_col=0).replace(7, "slip").to_excel(tmp_path / "clean.ods")
+    error = (
+        '<table:table-cell office:value-type="string" office:string-value="" c:value-type="error" '
+        'xmlns:c="urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0"><text:p>#REF!'
+    )
+    with zipfile.ZipFile(tmp_path / "clean.ods") as clean, zipfile.ZipFile(tmp_path / "t.ods", "w") as spoilt:
+        for part in clean.namelist():
+            spoilt.writestr(part, re.sub("<table:table-cell[^>]*><text:p>slip", error, clean.read(part).decode()))
+    assert 'row 2 (Knight), column F (Bard): "#REF!"' in run("solve", "t.ods").refusal

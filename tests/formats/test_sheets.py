@@ -105,6 +105,7 @@ def test_names_survive_a_legacy_encoding(write, encoding, names):
         ("1,5;1.200\n-3;4,25", [["3/2", 1200], [-3, "17/4"]]),
         ("b,a,\n2,1,x1\n4,3,y", [[2, 1], [4, 3]]),
         (",a,b,Remarks\nx1,1,2,checked\ny,3,4,", [[1, 2], [3, 4]]),
+        ("row,column,payoff,Remarks\nU,L,1,ok\nU,R,2,\nD,L,3,odd\nD,R,4,ok", [[1, 2], [3, 4]]),
         (",6\n4,", [[5, 6], [4, 5]]),
         ('"1,234.5",2\n"1,000",3', [["2469/2", 2], [1000, 3]]),
     ],

@@ -162,7 +162,7 @@ def _balance(balance: Balance) -> list[Spec]:
         return []
     names = ["Player 0", "Player 1"] if balance.edge is not None else side_names(table)
     for name, side in list(zip(names, balance.players))[: 1 if balance.symmetric else 2]:
-        if options := side.actions:
+        if options := [side.actions[place] for place in in_order(side.actions)]:
             title = f"{'Shares' if balance.symmetric else name}" + ": the line spans all equilibria" * (
                 not balance.unique
             )

@@ -83,7 +83,7 @@ def evidence(balance: Balance, options: tuple[Option, ...]) -> Iterator[Block]:
             for one in _first_of_each_kind(balance.test_next)
         ]
         yield Grid(["pair", "games", "share of the doubt"], rows)
-        yield "These unplayed or thin pairs matter most: little is known of them, and both of their options may be worth playing."
+        yield "These pairs matter most: little is known of them, and both of their options may be worth playing."
 
 
 def _first_of_each_kind(tests: tuple[NextTest, ...]) -> list[NextTest]:

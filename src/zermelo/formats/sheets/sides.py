@@ -47,7 +47,8 @@ class Sides:
             return True
         if not second or not second <= titles.SECOND:
             return False
-        return first <= titles.FIRST or (second == self.column.words and not second <= {"2", "b"})
+        is_only_the_other = second == self.column.words and not second <= {"2", "b"}
+        return first <= titles.FIRST or (is_only_the_other and bool(first & titles.SIDES or self.overlap))
 
     @cached_property
     def by_outcome(self) -> bool:

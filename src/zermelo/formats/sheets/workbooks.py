@@ -2,8 +2,9 @@
 
 import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
+from xml.etree import ElementTree
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -11,6 +12,8 @@ from zermelo.formats.sheets.grids import Grid, Sheet
 from zermelo.model.errors import InputError, suggest
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_KIND = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
 Errors = Iterator[tuple[int, int, str]]  # each with its row and column
 
 
@@ -51,10 +54,13 @@ def _grid(rows: list[list[Any]]) -> Grid:
 
 
 def _errors(data: bytes, name: str) -> Errors:
-    """Calamine is quick, but gives Excel's errors as blanks. The slower readers are asked only for those."""
+    """Calamine is quick, but gives errors as blanks. The slower readers are asked only for those."""
     if data.startswith(_OLD_EXCEL):
         return _in_old_excel(data, name)
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if "content.xml" in archive.namelist():
+            content = archive.read("content.xml")
+            return _in_open_document(content, name) if b'value-type="error"' in content else iter(())
         parts = (archive.read(part) for part in archive.namelist() if part.startswith("xl/worksheets/"))
         return _in_excel(data, name) if any(b' t="e"' in part for part in parts) else iter(())
 
@@ -79,3 +85,19 @@ def _in_old_excel(data: bytes, name: str) -> Errors:
         for column, cell in enumerate(sheet.row(row)):
             if cell.ctype == xlrd.XL_CELL_ERROR:
                 yield row, column, xlrd.error_text_from_code[cell.value]
+
+
+def _in_open_document(content: bytes, name: str) -> Errors:
+    def places(parts: Iterable[Any], kind: str) -> Iterator[tuple[range, Any]]:
+        start = 0
+        for part in parts:
+            end = start + int(part.get(f"{_TABLE}number-{kind}-repeated", 1))
+            yield range(start, end), part
+            start = end
+
+    tables = ElementTree.fromstring(content).iter(f"{_TABLE}table")
+    table = next(one for one in tables if one.get(f"{_TABLE}name") == name)
+    for rows, line in places(table.iter(f"{_TABLE}table-row"), "rows"):
+        for columns, cell in places(line, "columns"):
+            if cell.get(_KIND) == "error":
+                yield rows[0], columns[0], "".join(cell.itertext())
