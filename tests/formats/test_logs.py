@@ -113,6 +113,34 @@ DRESSES = {
     "winner,loser,draw": lambda a, b, s: [*((b, a) if s == 0 else (a, b)), 0 < s < 1],
     "Player,Deck,Opponent,Opponent Deck,Winner": lambda a, b, s: ["n" + a, a, "n" + b, b, winner("n" + a, "n" + b, s)],
     "round,deck 1,deck 2,score": lambda a, b, s: [1, a, b, pick("2-1", "0-2", "1-1")(s)],
+    "Visitor/Neutral,PTS,Home/Neutral,PTS": lambda a, b, s: [b, pick(90, 101, 99)(s), a, 99],
+    "R_fighter,B_fighter,R_odds,B_odds,Winner": lambda a, b, s: [a, b, 150, 130, pick("Red", "Blue", "Draw")(s)],
+    "HomeTeam,AwayTeam,FTR,HTR,HS,AS,Time": lambda a, b, s: [a, b, pick("H", "A", "D")(s), "H", 6, 4, "15:00"],
+    "winnerId,entrant1Id,entrant2Id,entrant1Name,entrant2Name": lambda a, b, s: [
+        pick(len(a), 50 + len(b), 0)(s),
+        len(a),
+        50 + len(b),
+        a,
+        b,
+    ],
+    "Player 1,Player 1 Decklist,Player 2,Player 2 Decklist,Result": lambda a, b, s: [
+        "n" + a,
+        a,
+        "n" + b,
+        b,
+        pick(f"n{a} won 2-1-0", f"n{b} won 2-0-0", "1-1-0 Draw")(s),
+    ],
+    "rank,opp_rank,main_colors,opp_colors,on_play,won": lambda a, b, s: [
+        "gold",
+        "silver",
+        a,
+        b,
+        True,
+        pick(True, False, "draw")(s),
+    ],
+    "Playing as,Against,Win,Loss,Draw": lambda a, b, s: [a, b, *("x" if s == one else "" for one in (1, 0, 0.5))],
+    "Deck,Opponent Deck,Won?,Went first?": lambda a, b, s: [a, b, pick("✅", "❌", "tie")(s), len(a) % 2],
+    "P1,P2,P1_Wins,P2_Wins,Match_Winner": lambda a, b, s: [a, b, *pick((2, 1, "P1"), (0, 2, "P2"), (1, 1, "draw"))(s)],
     "winner,team1,team2,toss_winner": lambda a, b, s: [winner(a, b, s), a, b, a],
 }
 DECKS = ["Ember", "Mk 2 Tank", "Gale, the Swift", "Épée", "Red Deck Wins"]
@@ -185,6 +213,18 @@ SAVED = {
     "rates.csv": "deck,versus,games,win %\nEmber,Frost,5,60%\nFrost,Gale,10,70%\nGale,Ember,5,80%\n",
     "wins.csv": "deck,versus,wins\nEmber,Frost,3\nFrost,Ember,2\nFrost,Gale,7\nGale,Frost,3\nGale,Ember,4\nEmber,Gale,1\n",
     "times.csv": "winner,loser,count\nEmber,Frost,3\nFrost,Ember,2\nFrost,Gale,7\nGale,Frost,3\nGale,Ember,4\nEmber,Gale,1\n",
+    "stats.csv": "draw_size,winner_name,winner_hand,loser_name,loser_hand,w_ace,l_ace\n"
+    + "".join(
+        f"32,{one},R,{other},L,{ace},3\n"
+        for record in RECORDS
+        for one, other, count in (
+            (record["deck"], record["versus"], record["won"]),
+            (record["versus"], record["deck"], record["lost"]),
+        )
+        for ace in range(int(count))
+    ),
+    "win-counts.csv": "winner \\ loser,Ember,Frost,Gale\nEmber,0,3,1\nFrost,2,0,7\nGale,4,3,0\n",
+    "overall.csv": ",Overall,Ember,Frost,Gale,Role\nEmber,4,,.6,.2,tank\nFrost,5,.4,,.7,mage\nGale,6,.8,.3,,scout\n",
     "second-chart.csv": ",Ember,Frost,Gale\nEmber,,.6,.2\nFrost,.4,,.7\nGale,.8,.3,\n\ndeck,rating\nEmber,1500\nFrost,1507\n",
     "last-season.csv": ",Ember,Frost,Gale\nEmber,,.6,.2\nFrost,.4,,.7\nGale,.8,.3,\n\n,Ember,Frost,Gale\nEmber,,.5,.5\n",
     "ruled-chart.txt": "| | Ember | Frost | Gale |\n|=======|\n| Ember | - | 60% | 20% |\n| Frost | | - | 70% |\n| Gale | | | - |\n",
@@ -328,7 +368,7 @@ THIN = PLAIN.replace("4,1", "8,2") + "Zed,Ember,1,0\n"
 DOUBTFUL = {
     "two results": ("a,b,winner,result\nX,Y,X,L\nY,Z,Z,W\nZ,X,Z,W", [], 2),
     "two numbers": ("name,opposition,early,late\nX,Y,2,-1\nY,Z,1,3\nZ,X,-2,1", [], 2),
-    "two pairs of sides": ("team a,team b,town a,town b,result\nX,Y,P,Q,W\nY,Z,Q,P,L\nZ,X,R,Q,W\nX,Z,P,R,L", [], 2),
+    "two pairs of sides": ("list a,list b,town a,town b,result\nX,Y,P,Q,W\nY,Z,Q,P,L\nZ,X,R,Q,W\nX,Z,P,R,L", [], 2),
     "a side or a flag": ("a,b,winner\nX,Y,0\nY,Z,1\nZ,X,1", [], 2),
     "no header": ("X,Y,3,2\nY,Z,7,3\nZ,X,4,1", [], 2),
     "winners unnamed": ("links,rechts\nX,Y\nY,Z\nX,Z", [], 2),
@@ -339,6 +379,7 @@ DOUBTFUL = {
     "uneven margins": ((SHEETS / "net-chart-uneven.csv").read_text(), [], 1),
     "zeros for mirrors": (",A,B,C\nA,0,6,4\nB,4,0,7\nC,6,3,0", [], 1),
     "two kinds of cell": ("3,2;0,1\n1,1;2,3", [], 2),
+    "counts of wins": (",A,B,C\nA,,3,1\nB,2,,7\nC,40,3,", [], 1),
     "thin": (THIN, [], 1),
     "too high a limit": (THIN, ["--min-games", "500"], 1),
     "scores": ("a,b,score\nX,Y,2-1\nX,Y,0-2\nY,Z,2-0\nZ,X,2-1", [], 1),
@@ -390,5 +431,7 @@ def test_an_error_cell_of_an_open_document_is_named(run, tmp_path):
     )
     with zipfile.ZipFile(tmp_path / "clean.ods") as clean, zipfile.ZipFile(tmp_path / "t.ods", "w") as spoilt:
         for part in clean.namelist():
-            spoilt.writestr(part, re.sub("<table:table-cell[^>]*><text:p>slip", error, clean.read(part).decode()))
+            spoilt.writestr(
+                part, re.sub("<table:table-cell[^>]*slip[^>]*><text:p>slip", error, clean.read(part).decode())
+            )
     assert 'row 2 (Knight), column F (Bard): "#REF!"' in run("solve", "t.ods").refusal

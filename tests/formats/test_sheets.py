@@ -106,6 +106,8 @@ def test_names_survive_a_legacy_encoding(write, encoding, names):
         ("b,a,\n2,1,x1\n4,3,y", [[2, 1], [4, 3]]),
         (",a,b,Remarks\nx1,1,2,checked\ny,3,4,", [[1, 2], [3, 4]]),
         ("row,column,payoff,Remarks\nU,L,1,ok\nU,R,2,\nD,L,3,odd\nD,R,4,ok", [[1, 2], [3, 4]]),
+        ("Bet,Bookmaker,Win,Draw,Lose\nBack,Bolt,18,14,13\nLay,Nut,1,2,3", [[18, 14, 13], [1, 2, 3]]),
+        ("Move,Beats,Rock,Paper\nRock,Paper,1,2\nPaper,Rock,3,5", [[1, 2], [3, 5]]),
         (",6\n4,", [[5, 6], [4, 5]]),
         ('"1,234.5",2\n"1,000",3', [["2469/2", 2], [1000, 3]]),
     ],

@@ -42,7 +42,9 @@ def parser() -> argparse.ArgumentParser:
             reading.add_argument(
                 "--set", action="append", default=[], metavar="K=V", help="change a parameter of the rules"
             )
-            reading.add_argument("--cells", metavar="HOW", help="read 3,2 or 6/4 as a number, pair, score or thousands")
+            reading.add_argument(
+                "--cells", metavar="HOW", help="read a cell as a number, pair, score, thousands or wins"
+            )
             reading.add_argument(
                 "--out-of", metavar="N", help="a chart's cell and its mirror add up to N; `none` reads a plain table"
             )

@@ -47,7 +47,8 @@ def load(
     """Read a built-in name, a `.py` rules file (which is a program, and is run), a sheet, a `.nfg` or a `.efg`.
     A pandas frame is read as a sheet is.
 
-    `set` changes parameters. `cells` settles how to read `3,2` or `6/4`: "number", "pair", "score" or "thousands".
+    `set` changes parameters. `cells` settles how to read `3,2` or `6/4`: "number", "pair", "score", "thousands" or
+    "wins".
     `out_of` is what a chart's cell and its mirror add up to, or "none" to read the sheet as a plain table.
     `columns` names a log's `row`, `column` and `result`. `min_games` leaves out options that played fewer.
     """

@@ -9,6 +9,8 @@ from zermelo.model.numbers import plain
 from zermelo.report.blocks import Block, Grid, Heading, Lines, decimals, percent
 
 SHOWN = 3
+_AS = {"must": "a must", "dead": "dead"}
+_SHAKY = 0.4  # the share of resamples that go against a verdict
 Sides = list[tuple[str, tuple[Option, ...]]]
 
 
@@ -48,6 +50,16 @@ def _sureness(balance: Balance, options: tuple[Option, ...]) -> Iterator[str]:
         else:
             advice = f" Test {first} first." if first else ""
             yield f"{sure} of the {len(options)} verdicts are sure to hold whatever the unplayed pairs are.{advice}"
+    rated = [one for one in options if one.viable_rate is not None]
+    if rated and (doubt := max(map(_doubt, rated))) >= _SHAKY:
+        one = next(one for one in rated if _doubt(one) == doubt)
+        rate = f"{one.viable_rate:.0%} of resamples"
+        yield f"More games could change this: {one.name} is {_AS[one.verdict]}, but is in play in {rate}."
+
+
+def _doubt(option: Option) -> float:
+    rate = option.viable_rate or 0
+    return {"dead": rate, "must": 1 - rate, "viable": 0}[option.verdict]
 
 
 def _dead(options: list[tuple[str, Option]]) -> Iterator[str]:
@@ -57,7 +69,7 @@ def _dead(options: list[tuple[str, Option]]) -> Iterator[str]:
         return
     fact = f"Dead: {listed((owner + one.name for owner, one in sorted(dead, key=lambda pair: pair[1].regret)), 4)}."
     if buffs := [(one.buff.tried, owner + one.name) for owner, one in dead if one.buff]:
-        fact += f" A buff of {plain(min(buffs)[0])} brings {min(buffs)[1]} into play."
+        fact += f" Adding {plain(min(buffs)[0])} to its cells brings {min(buffs)[1]} into play."
     yield fact
 
 

@@ -127,7 +127,7 @@ def table_balance(
         for side, own in zip(report.players, extras)
     )
     if absent := [name for name in field or () if _is_left_out(table, name)]:
-        notes.append(f"The field is taken without the options that were left out: {listed(absent, 12)}.")
+        notes.append(f"The field is taken without what the table does not have: {listed(absent, 12)}.")
     reply = _reply(table, usage, report) if usage else None
     return replace(report, players=tuple(full), notes=(*report.notes, *notes), slack=margin, field_reply=reply)
 
@@ -149,7 +149,11 @@ def _with_sureness(table: Table, report: Balance, extras: list[dict[str, Any]], 
 
 
 def _is_left_out(table: Table, name: object) -> bool:
-    return str(name).casefold() in map(str.casefold, table.source.left_out)
+    """By --min-games, or as the field's own lump of rare options."""
+    is_a_lump = str(name).casefold() in ("other", "others", "rest") and str(name).casefold() not in map(
+        str.casefold, table.actions[1]
+    )
+    return is_a_lump or str(name).casefold() in map(str.casefold, table.source.left_out)
 
 
 def _dominance(table: Table, side: Side, player: int, extras: list[dict[str, Any]], clock: Limits) -> None:

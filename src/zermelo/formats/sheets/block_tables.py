@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from zermelo.formats.sheets import matchups
+from zermelo.formats.sheets import matchups, titles
 from zermelo.formats.sheets.cells import DATE, ERROR, Ambiguous, Score, is_blank, meanings
 from zermelo.formats.sheets.evidence import Chart
 from zermelo.formats.sheets.regions import Block
+from zermelo.formats.sheets.scorings import by_margin
 from zermelo.model.errors import InputError, listed
 from zermelo.model.numbers import Exact, Number, clipped, exact, plain
 from zermelo.model.readings import Pair, Source
@@ -31,6 +32,10 @@ def read_block(block: Block, cells: str | None, out_of: Number | None) -> Found:
     kinds = {type(value) for row in values for value in row}
     if tuple in kinds:
         return _pairs(block, values)
+    if cells == "wins" and not (
+        block.row_names and block.column_names and matchups.column_order(block.row_names, block.column_names)
+    ):
+        raise InputError(f"--cells wins needs the same names down the side and across the top of {block.path}.")
     square = len(values) == block.width and out_of != "none"
     given = None if out_of in (None, "none") else exact(out_of, "--out-of")
     if given is not None and not square:
@@ -40,7 +45,10 @@ def read_block(block: Block, cells: str | None, out_of: Number | None) -> Found:
     matched = matchups.column_order(rows, columns) if square and rows and columns else None
     order = matched or list(range(block.width))
     values = [[row[column] for column in order] for row in values] if matched else values
-    values, total, matches = _scored(block, values, block.notes) if Score in kinds else (values, None, {})
+    if matched and (records := _as_records(block, values, cells)):
+        values, total, matches = _scored(block, records, counting=True)
+    else:
+        values, total, matches = _scored(block, values) if Score in kinds else (values, None, {})
     # With two different lists of names, only a blank diagonal says that both sides have the same options.
     one_list = square and (matched or not (rows and columns) or (values[0][0] is None and block.lines))
     if given is not None:
@@ -52,6 +60,29 @@ def read_block(block: Block, cells: str | None, out_of: Number | None) -> Found:
     uneven = _doubts(block, values, bool(matched)) if one_list else []
     found = _plain(block, _as_saved(values, order) if matched else values, block.total if total is None else total)
     return found._replace(uneven=uneven)
+
+
+def _as_records(block: Block, values: list[list[Any]], cells: str | None) -> list[list[Any]] | None:
+    """For a grid in which a cell and its mirror are different matches: each pair's wins, losses and draws in all."""
+    corner, given = titles.words_of(block.corner), [one for row in values for one in row if one is not None]
+    if all(type(one) is int and one >= 0 for one in given):
+        if cells != "wins" and (cells or not (corner & titles.WINNERS and corner & titles.LOSSES)):
+            return None
+        block.notes.append("A cell counts the row's wins over the column. (--cells number takes it for a payoff.)")
+        scores = [[Score(one or 0, 0, 0) for one in row] for row in values]
+    elif cells == "wins":
+        raise InputError(f"--cells wins needs whole numbers from 0 up, and {block.path} has other cells.")
+    elif all(isinstance(one, Score) for one in given) and (
+        cells == "pair" or (not cells and corner >= {"home", "away"})
+    ):
+        block.notes.append("Each cell is one match, which the higher score wins. (--cells score counts the games.)")
+        scores = [[by_margin(one.won - one.lost) if one else Score(0, 0, 0) for one in row] for row in values]
+    else:
+        return None
+    return [
+        [Score(one.won + other.lost, one.lost + other.won, one.drawn + other.drawn) for one, other in zip(row, mirrors)]
+        for row, mirrors in zip(scores, zip(*scores))
+    ]
 
 
 def _total(block: Block, values: list[list[Any]], named: bool) -> Exact | None:
@@ -80,6 +111,8 @@ def _doubts(block: Block, values: list[list[Any]], named: bool) -> list[tuple[st
         if total := matchups.chart_total(hollow, True):
             advice = f"Give --out-of {plain(total)} if they stand for even mirror matches."
             block.notes.append(f"The diagonal's zeros were kept. {advice}")
+        elif all(type(value) is int and value >= 0 for row in values for value in row):
+            block.notes.append("Give --cells wins if a cell counts the row's wins over the column.")
     return [(names[i], names[j]) for i, j in pairs]
 
 
@@ -216,6 +249,11 @@ def _chart_advice(block: Block, values: list[list[Any]]) -> str:
         return ""
     if block.row_names and block.column_names and not matchups.column_order(block.row_names, block.column_names):
         return ""
+    has_mirrors = any(
+        values[i][j] is not None and values[j][i] is not None for i in range(len(values)) for j in range(i)
+    )
+    if has_mirrors and block.row_names and block.column_names and all(type(one) is int and one >= 0 for one in numbers):
+        return " Give --cells wins if a cell counts the row's wins over the column."
     total = 0 if min(numbers) < 0 else next((one for one in (1, 10, 100) if max(numbers) <= one), 0)
     try:
         matchups.refuse_shifted(block, values, list(range(block.width)), total)
@@ -224,7 +262,9 @@ def _chart_advice(block: Block, values: list[list[Any]]) -> str:
     return f" Give --out-of {total} if this is a match-up chart in which a cell and its mirror add up to that."
 
 
-def _scored(block: Block, values: list[list[Any]], notes: list[str]) -> tuple[list[list[Any]], Exact | None, Matches]:
+def _scored(
+    block: Block, values: list[list[Any]], counting: bool = False
+) -> tuple[list[list[Any]], Exact | None, Matches]:
     """Scores with one total, such as 6-4, are a chart out of that total. Any others count matches."""
     scores = {(i, j): one for i, row in enumerate(values) for j, one in enumerate(row) if isinstance(one, Score)}
     totals = Counter[Exact](
@@ -234,7 +274,7 @@ def _scored(block: Block, values: list[list[Any]], notes: list[str]) -> tuple[li
     ((total, count),) = totals.most_common(1) or [(0, 0)]
     records = any(re.search(r"\d ?- ?\d+ ?- ?\d|\(", text) for row in block.cells for text in row)
     whole = all(part.denominator == 1 for score in scores.values() for part in score)
-    counting = whole and (records or count < 0.75 * totals.total())
+    counting = whole and (counting or records or count < 0.75 * totals.total())
     for i, row in enumerate(values):
         for j, one in enumerate(row):
             if counting and i != j and one is not None and not isinstance(one, Score):
@@ -244,7 +284,7 @@ def _scored(block: Block, values: list[list[Any]], notes: list[str]) -> tuple[li
     for (i, j), score in scores.items():
         found[i][j] = (score.won + Fraction(score.drawn, 2)) * unit / score.games if score.games else None
         if not counting and score.games not in (0, total) and i != j:
-            notes.append(
+            block.notes.append(
                 f"{block.row(i)}: {plain(score.won)}-{plain(score.lost)} does not add up to {plain(total)}, so it "
                 "was scaled."
             )

@@ -15,6 +15,7 @@ READINGS = {
     "pair": "3,2 and 6/4 pay the row player, then the column player",
     "score": "6/4 is six wins to four",
     "thousands": "1,000 and 1.000 are a thousand",
+    "wins": "a cell counts the row's wins over the column",
 }
 _COMMAS = "decimal commas"  # a sheet that has them can have a point only between thousands
 BLANKS = {
@@ -27,6 +28,9 @@ BLANKS = {
     "x",
     "\N{MULTIPLICATION SIGN}",
     "mirror",
+    "mirror match",
+    "-.--",
+    "-.---",
     "n/a",
     "na",
     "nan",
@@ -41,7 +45,9 @@ _AMOUNT = r"\d+(?:[.,]\d+)?"
 _RECORD = rf"({_AMOUNT})[Ww]? ?[-:] ?({_AMOUNT})[Ll]?(?: ?- ?({_AMOUNT})[DdTt]?)?"
 _SHARE = rf"(?:{_AMOUNT}|-+|(?i:nan|n/a)) ?%?"
 _SCORE = re.compile(rf"(?:{_SHARE} ?\( ?(?=.*\)$))?{_RECORD}(?: ?\)| ?\({_SHARE}\))?")
-_SHARE_OF = re.compile(rf"({_AMOUNT}) ?% ?\( ?(?:(\d+) ?/ ?|[Nn] ?= ?)?(\d[\d,]*)(?: games| matches)? ?\)")
+_SHARE_OF = re.compile(
+    rf"({_AMOUNT}) ?% ?(?:\( ?|(?=.*[a-z]$))(?:(\d+) ?/ ?|[Nn] ?= ?)?(\d[\d,]*)(?: games?| match(?:es)?)? ?\)?"
+)
 ERROR = re.compile(r"#(REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|N/A|SPILL!|CALC!|ERROR!)|Err:\d{3}")
 _SLASH = re.compile(rf"({_AMOUNT}) ?/ ?({_AMOUNT})")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,.])\d{3}(?:\1\d{3})*((?!\1)[.,]\d+)?")
@@ -74,7 +80,7 @@ def _normal(text: str) -> str:
         text = "".join(
             unicodedata.normalize("NFKC", char) if unicodedata.east_asian_width(char) == "F" else char for char in text
         )
-    text = re.sub(r"(?<=\d)[ '’](?=\d{3}(?!\d))", "", re.sub("[$€£¥]", "", text)).strip()
+    text = re.sub(r"(?<=\d)[ '’](?=\d{3}(?!\d))", "", re.sub("[$€£¥]|^±(?=0$)", "", text)).strip()
     return re.sub(r"^\(([\d.]+)\)$|^([\d.,]+)-$", r"-\1\2", text)  # how accountants write a loss
 
 
@@ -130,7 +136,7 @@ def _read(text: str, reading: str) -> Cell:
         parts = next((found for mark in (";", ", ", ",", "/") if len(found := inner.split(mark)) == 2), ("", ""))
         first, second = (_number(part.strip(), "number") for part in parts)
         return None if first is None or second is None else (first, second)
-    return _number(text, reading)
+    return _number(text, "thousands" if reading == "wins" else reading)
 
 
 def _share_of_games(percent: str, wins: str | None, played: str) -> Score | None:

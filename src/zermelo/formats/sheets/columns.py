@@ -15,7 +15,7 @@ MISSING = frozenset(("", "-", "--", "---", "?", "*", "n/a", "null", "tbd", "\N{E
 _TITLE_ROWS, _JUDGED = 30, 80  # rows in which the header is sought; different cells that a column is judged by
 _BOTH = (
     re.compile(r"""[(\[] ?['"]?([^,]+?)['"]? ?, ?['"]?([^,]+?)['"]? ?[)\]]"""),
-    re.compile(r"(.+?) (?:vs?\.?|versus) (.+)", re.I),
+    re.compile(r"(.+?) (?:vs?\.?|versus|@) (.+)", re.I),
 )
 
 
@@ -116,7 +116,12 @@ def _header(rows: Grid) -> tuple[int, Row]:
     for at, (line, row) in enumerate(wide[:_TITLE_ROWS]):
         below = {cell for _, other in wide[at + 1 : at + 200] if other != row for cell in other}
         fresh = [cell for cell in row if _is_word(cell) and cell not in below]
-        if at + 1 < len(wide) and (len(fresh) == filled(row) or sum(map(hits, fresh)) > sum(map(is_value, row))):
+        is_above_numbers = not any(_numbers_in(row)) and all(
+            sum(_numbers_in(one)) > 1 for _, one in wide[at + 1 : at + 3]
+        )
+        if at + 1 < len(wide) and (
+            is_above_numbers or len(fresh) == filled(row) or sum(map(hits, fresh)) > sum(map(is_value, row))
+        ):
             found.append((line, row))
         elif filled(row) >= typical or (found and filled(found[-1][1]) >= typical):
             if not found:

@@ -97,7 +97,7 @@ class LogReader:
                 return reason
         result: Any = self._scoring.read(row, column, *rest)
         if result is None:
-            return "row with no result"
+            return "row with no result (a draw has to say so)"
 
         pair = tally.names.setdefault(row, first), tally.names.setdefault(column, second)
         if self._adds_up:

@@ -12,6 +12,7 @@ from zermelo.formats.sheets.cells import is_value
 from zermelo.formats.sheets.delimited import delimited, markdown
 from zermelo.formats.sheets.grids import Sheet, filled
 from zermelo.formats.sheets.records import from_json
+from zermelo.formats.sheets.titles import words_of
 from zermelo.model.errors import InputError, listed
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -72,7 +73,7 @@ def _from_workbook(name: str, data: bytes, wanted: str | None) -> Sheet:
     from zermelo.formats.sheets.workbooks import worksheets
 
     sheets, hidden = worksheets(name, data, wanted)
-    title = max(sheets, key=lambda one: _promise(sheets[one])) if len(sheets) > 1 else next(iter(sheets))
+    title = max(sheets, key=lambda one: _promise(one, sheets[one])) if len(sheets) > 1 else next(iter(sheets))
     sheet = sheets[title]
     others = [f'"{one}"' + (" (hidden)" if one in hidden else "") for one in (*sheets, *hidden) if one != title]
     if wanted is not None:
@@ -82,10 +83,12 @@ def _from_workbook(name: str, data: bytes, wanted: str | None) -> Sheet:
     return sheet
 
 
-def _promise(sheet: Sheet) -> int:
-    """A log counts for its matches, and any other sheet for its numbers."""
+def _promise(title: str, sheet: Sheet) -> float:
+    """A log counts for its matches, and any other sheet for its numbers: less, if they are titled as counts."""
     from zermelo.formats.sheets.roles import looks_like_a_log
 
     rows = sheet.grid()
     numbers = sum(is_value(cell) for row in rows for cell in row)
-    return max(numbers, sum(filled(row) > 1 for row in rows) if looks_like_a_log(sheet) else 0)
+    words = words_of(title)
+    weight = 0.5 if words & {"played", "count", "sample", "n"} else 1
+    return max(numbers * weight, sum(filled(row) > 1 for row in rows) if looks_like_a_log(sheet) else 0)

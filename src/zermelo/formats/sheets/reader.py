@@ -12,7 +12,7 @@ from zermelo.formats.sheets.grids import Sheet
 from zermelo.formats.sheets.match_logs import LogReader
 from zermelo.formats.sheets.pooling import pooled
 from zermelo.formats.sheets.regions import Block, find_block
-from zermelo.formats.sheets.roles import Asked, Roles, asked_roles, likeliest_roles
+from zermelo.formats.sheets.roles import Asked, Roles, asked_roles, likeliest_roles, unread_log
 from zermelo.formats.sheets.scorings import Form
 from zermelo.model.collector import collector_paused
 from zermelo.model.errors import InputError, LimitError, listed, suggest
@@ -20,7 +20,7 @@ from zermelo.model.numbers import Number, exact, whole
 from zermelo.model.readings import Kind, Reading
 from zermelo.model.table import Table
 
-_MOST_READINGS = 6  # that are compared, and offered
+_MOST_READINGS = 8  # that are compared, and offered
 
 
 @dataclass(frozen=True)
@@ -45,10 +45,16 @@ def read_sheet(sheet: Sheet, asking: Asking) -> Table:
         return _agreed(listing, readings[:_MOST_READINGS], asking)
     if asked:
         names = listed(one.name for one in listing.columns)
-        raise InputError(f"{sheet.path}: --columns has to name a row, a column and a result. The columns are: {names}.")
+        raise InputError(
+            f"{sheet.path}: --columns has to name two columns of names, and a result that is a winner, a side, a word "
+            f"such as win or loss, or numbers. The columns are: {names}."
+        )
 
-    block = find_block(sheet.path, sheet.grid())
-    found = read_block(block, asking.cells, asking.out_of)
+    try:
+        block = find_block(sheet.path, sheet.grid())
+        found = read_block(block, asking.cells, asking.out_of)
+    except InputError as fault:
+        raise unread_log(listing) or fault from None
     kind: Kind = "chart" if isinstance(found.content, Chart) else "table"
     return _finished(sheet, found, kind, block.columns, [_used(block), *block.notes], asking)
 
@@ -57,7 +63,7 @@ def _used(block: Block) -> str:
     columns = block.columns
     values = f"{'columns' if block.width > 1 else 'column'} {columns['result']}"
     if "row" in columns:
-        return f"The names are in column {columns['row']}, and the values in {values}."
+        return f"The names are in column {columns['row']}, and what each row gets is in {values}."
     return f"The values are in {values}."
 
 
@@ -75,7 +81,7 @@ def _agreed(listing: Listing, readings: list[Roles], asking: Asking) -> Table:
         raise faults[0]
     if not faults and all(_same(table, tables[0][1]) for _, table in tables[1:]) and not readings[0].is_a_guess:
         return tables[0][1]
-    if faults and tables[0][0] is not readings[0] and len(tables) == 1:
+    if faults and len(tables) == 1 and not readings[0].is_a_guess:
         raise InputError(f"{faults[0]} Or give {tables[0][0].flag} to read other columns.")
     choices = "; or ".join(f"{roles.flag} ({roles.scoring.meaning})" for roles, _ in tables)
     doubt = (

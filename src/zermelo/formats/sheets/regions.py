@@ -15,7 +15,8 @@ _TOTALS = re.compile(
     re.I,
 )
 _EXTRAS = re.compile(
-    r"(mean|score|tier|rank|notes?|comments?|remarks?|win ?(rate|%)|wr|#|no\.?|id|index|unnamed: \d+)\W*", re.I
+    r"(mean|score|tier|rank|notes?|comments?|remarks?|win ?(rate|%)|wr|#|no\.?|id|index|meta ?%|usage|unnamed: \d+)\W*",
+    re.I,
 )
 _FORMULA = re.compile(r"=.+|(?=.*[-+*/^(])(?:[-+*/^()\d., ]|[^\W\d_](?![^\W\d_]))+")
 
@@ -33,6 +34,7 @@ class Block:
     width: int
     notes: list[str] = field(default_factory=list)
     names_at: int | None = None  # the place of the rows' names
+    corner: str = ""
     # What a long list knows beyond its cells:
     total: Exact | None = None  # what a cell and its mirror would add up to
     values: list[list[Any]] | None = None  # if they are worked out, and not written
@@ -199,13 +201,21 @@ def _stands_under(rows: dict[int, Row], line: int, above: int) -> bool:
     return not titles[lead] and not is_corner
 
 
+def _is_text(cells: Row) -> bool:
+    """Whether a column holds remarks, and not numbers that are misspelt or stand as formulas."""
+    words = [cell for cell in cells if cell]
+    is_prose = all(_is_word(cell) and not _FORMULA.fullmatch(cell) and not ERROR.fullmatch(cell) for cell in words)
+    return len(cells) > 1 and is_prose and any(len(cell) > 1 for cell in words)
+
+
 def _columns(path: str, header: list[str] | None, rows: list[list[str]], lines: list[int], skipped: list[str]) -> Block:
     used = [place for place in range(len(rows[0])) if (header and header[place]) or any(row[place] for row in rows)]
     wordy = [place for place in used if 2 * sum(_is_word(row[place]) for row in rows) > len(rows)]
     wordy = [place for place in wordy if not all(is_blank(row[place]) for row in rows)]
     texts = [place for place in wordy if place in used[:2]]
     names_at = texts[0] if texts else None
-    if header and len(texts) == 2 and _EXTRAS.fullmatch(header[texts[0]]):
+    kinds = [len({row[place] for row in rows}) for place in texts]
+    if header and len(texts) == 2 and (_EXTRAS.fullmatch(header[texts[0]]) or kinds == [1, len(rows)] != [1, 1]):
         names_at = texts[1]
     if (
         names_at is not None
@@ -213,6 +223,7 @@ def _columns(path: str, header: list[str] | None, rows: list[list[str]], lines: 
         and header
         and header[used[0]]
         and not _EXTRAS.fullmatch(header[used[0]])
+        and used[0] not in texts
     ):
         names_at = None
     if header and names_at is None and len(used) > 1:
@@ -232,10 +243,24 @@ def _columns(path: str, header: list[str] | None, rows: list[list[str]], lines: 
     names = None if names_at is None else [row[names_at] for row in rows]
     if header and names and not header[used[-1]] and header[names_at or 0] in names:
         header = ["", *header[:-1]]  # a header with no cell for the corner
+    is_a_chart = bool(names and header and set(names) <= set(header))
     places: list[int] = []
     for place in (place for place in used if names_at is None or place > names_at):
         title = header[place] if header else ""
-        if places and _TOTALS.fullmatch(title) or (_EXTRAS.fullmatch(title) and title not in (names or ())):
+        if (
+            (places or is_a_chart)
+            and _TOTALS.fullmatch(title)
+            and (places or title not in (names or ()))
+            or (_EXTRAS.fullmatch(title) and title not in (names or ()))
+        ):
+            skipped.append(f'the column "{title}"')
+        elif (
+            title
+            and names
+            and len(set(names)) == len(names)
+            and _is_text([row[place] for row in rows])
+            and title not in names
+        ):
             skipped.append(f'the column "{title}"')
         elif title or not header or any(is_value(row[place]) for row in rows):
             places.append(place)
@@ -252,5 +277,6 @@ def _columns(path: str, header: list[str] | None, rows: list[list[str]], lines: 
     if not width:
         raise InputError(f"{path} has names but no column of numbers.")
     cells = [[row[place] for place in places[: max(width, length)]] for row, length in zip(rows, lengths)]
+    corner = header[names_at] if header and names_at is not None else ""
     titles = header and [header[place] for place in places[:width]]
-    return Block(path, cells, lines, places, names, titles, width, names_at=names_at)
+    return Block(path, cells, lines, places, names, titles, width, names_at=names_at, corner=corner)

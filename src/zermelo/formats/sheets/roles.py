@@ -7,10 +7,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from zermelo.formats.sheets import scorings
+from zermelo.formats.sheets import titles
 from zermelo.formats.sheets.columns import Column, Listing
+from zermelo.formats.sheets.count_columns import counted, counts, of_played
 from zermelo.formats.sheets.grids import Sheet, letter_of
-from zermelo.formats.sheets.scorings import Rank, Scoring
+from zermelo.formats.sheets.number_columns import higher_wins, measures
+from zermelo.formats.sheets.outcome_columns import outcomes, winner_first
+from zermelo.formats.sheets.scorings import Form, Rank, Scoring
 from zermelo.formats.sheets.sides import Sides, possible_sides
 from zermelo.model.errors import InputError, suggest
 
@@ -72,71 +75,96 @@ def looks_like_a_log(sheet: Sheet) -> bool:
 
 
 def likeliest_roles(listing: Listing, asked: Asked) -> list[Roles]:
-    """The readings that nothing else is surer than. None if the sheet is no log."""
+    """The readings that nothing else is surer than. There are none if the sheet is no log."""
     columns, path = listing.columns, listing.sheet.path
-    pairs = list(possible_sides(columns))
-    titled = [pair for pair in pairs if pair.titled]
+    pairs = [pair for pair in possible_sides(columns) if asked or not _head_a_chart(pair, columns)]
     readings = []
     for sides in _asked_sides(path, columns, pairs, asked):
-        others = [pair for pair in titled if not {*pair.both} & {*sides.both}]
-        found = scorings.scorings(sides, columns, others)
+        found = _scorings(sides, columns, pairs)
         if "result" in asked:
             found = _asked_scorings(path, columns, sides, found, asked["result"])
-        elif "row" in asked and "column" in asked and not any(one.rank > Rank.EVEN_NUMBER for one in found):
-            found = [scorings.winner_first(sides)]
-        readings += [Roles(sides, one) for one in found if asked or _is_credible(sides, one, columns)]
+        found = [one for one in found if one.rank > Rank.UNLIKELY and (asked or _is_credible(sides, one, columns))]
+        readings += [Roles(sides, one) for one in found]
     if not readings:
-        return [] if asked else _winners_unnamed(columns, pairs)
+        return _winners_unnamed(columns, _asked_sides(path, columns, pairs, asked), both_ways="row" not in asked)
     surest = max(map(_sureness, readings))
     readings = [one for one in readings if _sureness(one) == surest]
-    if not surest[0] and not asked:
+    if not surest[0] and len(columns) < 7:
         readings += _counts_unnamed(readings[0].sides, columns)
-    return readings if "row" in asked else [*readings, *_turned_round(readings)]
+    return readings if "row" in asked or "column" in asked else [*readings, *_turned_round(readings)]
+
+
+def _scorings(sides: Sides, columns: list[Column], pairs: list[Sides]) -> list[Scoring]:
+    others = [one for one in columns if one not in sides.both]
+    other_sides = [_in_step(pair, sides) for pair in pairs if pair.titled and not {*pair.both} & {*sides.both}]
+    counted_ones = list(counts(sides, others))
+    counting = {column for one in counted_ones for column in one.columns if column.numeric}
+    uncounted = [one for one in others if one not in counting]
+    return [*counted_ones, *outcomes(sides, uncounted, other_sides), *measures(sides, others)]
+
+
+def _in_step(pair: Sides, sides: Sides) -> Sides:
+    """The pair, turned if need be so that its first column belongs to the first side."""
+    owners = [sides.side_of(one.words) for one in pair.both]
+    in_other_order = (pair.row.place > pair.column.place) != (sides.row.place > sides.column.place)
+    backwards = in_other_order if owners[0] == owners[1] else owners[0] == 1 or owners[1] == 0
+    return Sides(pair.column, pair.row) if backwards else pair
+
+
+def _head_a_chart(sides: Sides, columns: list[Column]) -> bool:
+    """Whether the names in these columns are also the titles of columns of numbers, as a chart's are."""
+    titled = {one.title.casefold() for one in columns if one.numeric} - {"w", "l", "d", "t"}
+    return len(titled & (sides.row.values | sides.column.values)) > 1
 
 
 def _sureness(roles: Roles) -> tuple[int, ...]:
-    """Decks are preferred to the people who played them, and a result that names a side to one that does not."""
+    """Decks are preferred to the people who played them."""
     sides, scoring = roles
-    is_named = scoring.form is scorings.Form.MATCH and len(scoring.columns) < 3
-    return (
-        scoring.rank > Rank.NUMBER,
-        sides.are_decks,
-        sides.titled,
-        sides.row.wordy,
-        scoring.rank,
-        sides.overlap > 0,
-        is_named,
-    )
+    is_sure = scoring.rank > Rank.NUMBER
+    return is_sure, sides.subject, sides.row.wordy, scoring.rank, sides.overlap > 0
 
 
 def _is_credible(sides: Sides, scoring: Scoring, columns: list[Column]) -> bool:
     """A table with names may have a second column of words, such as tiers, and is no log for that."""
-    numbers = sum(one.numeric for one in columns)
     if not sides.row.wordy:
         return scoring.rank >= Rank.VALUE
-    if sides.titled or sides.overlap >= 0.5 and len(sides.row.values & sides.column.values) > 1:
+    if sides.titled or (sides.overlap >= 0.5 and len(sides.row.values & sides.column.values) > 1):
         return True
+    if scoring.form is Form.MATCH:  # only a winner's name shows that two unrelated columns are the sides
+        return bool(scoring.columns and scoring.columns[0].values & (sides.row.values | sides.column.values))
+    is_only_a_list = len(columns) <= 2 + len(scoring.columns) and scoring.rank >= Rank.VALUE
     both_repeat = all(len(one.values) < len(one.sample) for one in sides.both)
-    return (
-        scoring.rank >= Rank.OUTCOME
-        or (numbers == 1 and scoring.rank >= Rank.VALUE)
-        or (both_repeat and scoring.rank > Rank.GUESS)
+    return (is_only_a_list and (len(columns) == 3 or len(sides.row.values) == 1 or sides.overlap > 0)) or (
+        both_repeat and scoring.rank > Rank.GUESS
     )
 
 
-def _winners_unnamed(columns: list[Column], pairs: list[Sides]) -> list[Roles]:
+def _winners_unnamed(columns: list[Column], pairs: list[Sides], both_ways: bool) -> list[Roles]:
     """Two columns of names and no more may be winners and losers, in either order."""
-    if len(columns) != 2 or len(pairs) != 1 or not pairs[0].overlap:
+    if len(columns) != 2 or not pairs or not pairs[0].overlap:
         return []
-    roles = Roles(pairs[0], scorings.winner_first(pairs[0]))
-    backwards = Sides(pairs[0].column, pairs[0].row)
-    return [roles, Roles(backwards, scorings.winner_first(backwards))]
+    orders = [pairs[0], Sides(pairs[0].column, pairs[0].row)] if both_ways else pairs[:1]
+    return [Roles(sides, winner_first(sides)) for sides in orders]
+
+
+def unread_log(listing: Listing) -> InputError | None:
+    """The message for a sheet that has two sides, and no column that could be told to be its result."""
+    pairs = [pair for pair in possible_sides(listing.columns) if pair.titled and pair.overlap and pair.are_filled]
+    if not pairs:
+        return None
+    sides = max(pairs, key=lambda pair: pair.subject)
+    return InputError(
+        f'{listing.sheet.path} looks like a log of "{sides.row.name}" against "{sides.column.name}", but no column '
+        "says who won, by a name, a side, a word such as win or loss, a score or counts."
+    )
 
 
 def _counts_unnamed(sides: Sides, columns: list[Column]) -> Iterator[Roles]:
-    counts = [one for one in columns if one not in sides.both and one.mostly(str.isdecimal)]
-    for one, other in itertools.pairwise(counts[-3:]):
-        for scoring in (scorings.counted(one, other, None), scorings.higher_wins(one, other)):
+    numbers = [
+        one for one in columns if one not in sides.both and one.mostly(str.isdecimal) and not one.words & titles.ASIDES
+    ]
+    for one, other in itertools.pairwise(numbers[-3:]):
+        for scoring in (counted(one, other), of_played(one, other), higher_wins(one, other)):
             yield Roles(sides, replace(scoring, rank=Rank.GUESS))
 
 
@@ -164,17 +192,17 @@ def _asked_scorings(path: str, columns: list[Column], sides: Sides, found: list[
     if column := named_column(columns, text):
         if column in sides.both:
             own = [one for one in found if one.spelling == column.name]
-            return own or [replace(scorings.winner_first(sides), spelling=column.name, flipped=column is sides.column)]
+            return own or [replace(winner_first(sides), spelling=column.name, flipped=column is sides.column)]
         own = [one for one in found if column in one.columns[:1]] or [one for one in found if column in one.columns]
         if not own:
-            raise InputError(f'{path}: the column "{column.name}" holds no names of winners, results or numbers.')
-        return [replace(max(own, key=lambda one: one.rank), rank=Rank.COUNTS, doubtful=False)]
+            return []
+        return [replace(max(own, key=lambda one: one.rank), rank=Rank.COUNTS)]
     if known := [one for one in found if one.spelling == text]:
-        return known[:1]
+        return [replace(known[0], rank=Rank.COUNTS)]
     mark = next((mark for mark in "+/:" if mark in text), "+")
     first, *rest = (required_column(path, columns, name.strip()) for name in text.split(mark))
     if not 1 <= len(rest) <= 1 + (mark == "+"):
         raise InputError(f"--columns has result={text}; several columns are WON+LOST+DRAWN, WON/PLAYED or MINE:THEIRS.")
     if mark == ":":
-        return [scorings.higher_wins(first, rest[0])]
-    return [(scorings.counted if mark == "+" else scorings.of_played)(first, rest[0], rest[1] if rest[1:] else None)]
+        return [higher_wins(first, rest[0])]
+    return [(counted if mark == "+" else of_played)(first, rest[0], rest[1] if rest[1:] else None)]

@@ -1,8 +1,10 @@
 """Which two columns of a log say who met whom."""
 
+import enum
 import itertools
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from zermelo.formats.sheets import titles
@@ -11,14 +13,21 @@ from zermelo.formats.sheets.columns import MISSING, Column
 from zermelo.formats.sheets.titles import Words
 
 _ONLY_RESULTS = titles.WINS | titles.LOSSES | titles.DRAWS | {"true", "false", "yes", "no"}
-_NOT_NAMES = titles.RESULTS | titles.RATES - {"p"} | titles.VALUES | {"elo", "rating", "win", "won", "rank", "odd"}
-_MOST = 40  # columns of names that are tried against each other
+_MARKS = titles.FIRST | titles.SECOND | {"0"}
+_MOST = 60  # columns that are tried against each other
+
+
+class Subject(enum.IntEnum):
+    """What two columns name. A reading of a later kind is preferred."""
+
+    DETAILS, UNTITLED, UNKNOWN, NAMES, DECKS = range(5)
 
 
 @dataclass(frozen=True)
 class Sides:
     row: Column
     column: Column
+    marked: bool = False  # whether the words that tell the titles apart do so for other columns too
 
     @property
     def both(self) -> tuple[Column, Column]:
@@ -31,11 +40,21 @@ class Sides:
 
     def side_of(self, words: Words) -> int | None:
         """Which side some words speak of: by the titles' own marks, or else by the usual ones."""
-        own = [mark & (titles.FIRST | titles.SECOND | {"0"}) for mark in self.marks]
-        for first, second in (own, self.marks, (titles.FIRST - titles.WINS, titles.SECOND - titles.LOSSES)):
+        own = [mark & _MARKS for mark in self.marks]
+        usual = (
+            (titles.WINS, titles.LOSSES)
+            if self.by_outcome
+            else (titles.FIRST - titles.WINS, titles.SECOND - titles.LOSSES)
+        )
+        for first, second in (own, self.marks, usual):
             if bool(words & first) != bool(words & second):
                 return 0 if words & first else 1
         return None
+
+    def speaks_of_second(self, column: Column) -> bool:
+        """Whether a column has the second side's wins, or the first side's losses."""
+        of_losses = bool(column.words & titles.LOSSES and not column.words & titles.WINS)
+        return of_losses if self.by_outcome and of_losses else (self.side_of(column.words) == 1) != of_losses
 
     @cached_property
     def titled(self) -> bool:
@@ -43,12 +62,25 @@ class Sides:
         first, second = self.marks
         if not first and not second:
             return bool(self.row.words)
-        if ([*first], [*second]) == (["0"], ["1"]):
+        if self.marked or ([*first], [*second]) == (["0"], ["1"]):
             return True
         if not second or not second <= titles.SECOND:
             return False
         is_only_the_other = second == self.column.words and not second <= {"2", "b"}
         return first <= titles.FIRST or (is_only_the_other and bool(first & titles.SIDES or self.overlap))
+
+    @cached_property
+    def subject(self) -> Subject:
+        """People rank with what is unknown, which may be their decks."""
+        shared = self.row.words & self.column.words
+        words = (shared if shared or self.marked else self.row.words) - _MARKS - {"s"}
+        if not self.titled:
+            return Subject.UNTITLED
+        if words & titles.DETAILS:
+            return Subject.DETAILS
+        if titles.names_decks(words) and (shared or self.overlap):
+            return Subject.DECKS
+        return Subject.NAMES if words <= titles.SIDES - titles.PEOPLE | {"id", "who"} else Subject.UNKNOWN
 
     @cached_property
     def by_outcome(self) -> bool:
@@ -61,25 +93,33 @@ class Sides:
         return len(self.row.values & self.column.values) / min(len(self.row.values), len(self.column.values))
 
     @cached_property
-    def are_decks(self) -> bool:
-        row, column = (bool(one.words & titles.DECKS) for one in self.both)
-        return self.titled and row and (column or self.overlap > 0)
+    def _pairs(self) -> list[tuple[str, str]]:
+        return list(zip(self.row.sample, self.column.sample))
+
+    @cached_property
+    def meet_again(self) -> bool:
+        """Whether the rows look like single matches, by how many pairs come again."""
+        return 4 * len(set(self._pairs)) < 3 * len(self._pairs)
+
+    @cached_property
+    def are_mirrored(self) -> bool:
+        """Whether most pairs are listed from both sides."""
+        pairs = set(self._pairs)
+        return 2 * sum(pair[::-1] in pairs for pair in pairs) > len(pairs)
 
     @cached_property
     def are_filled(self) -> bool:
         """Whether most rows have a word in both, which a chart's columns have only in its header."""
-        rows = zip(self.row.sample, self.column.sample)
-        named = sum(all(cell.casefold() not in MISSING and not is_value(cell) for cell in row) for row in rows)
-        return 3 * named >= 2 * len(self.row.sample)
+        named = sum(all(cell.casefold() not in MISSING and not is_value(cell) for cell in pair) for pair in self._pairs)
+        return 3 * named >= 2 * len(self._pairs)
 
     @cached_property
-    def repeats(self) -> bool:
-        """Whether one of the columns mostly says the other again, as a winner's does."""
-        same = sum(one == other for one, other in zip(self.row.sample, self.column.sample))
-        return 4 * same > 3 * len(self.row.sample)
+    def are_one(self) -> bool:
+        """Whether one of the columns mostly says the other again."""
+        return 4 * sum(one == other for one, other in self._pairs) > 3 * len(self._pairs)
 
 
-def oriented(one: Column, other: Column) -> Sides:
+def _oriented(one: Column, other: Column) -> Sides:
     """The side that its title marks as the first is the row, wherever it stands."""
     sides = Sides(one, other)
     first, second = sides.marks
@@ -89,18 +129,23 @@ def oriented(one: Column, other: Column) -> Sides:
 
 def possible_sides(columns: list[Column]) -> Iterator[Sides]:
     """Pairs of columns that draw on one set of names, or whose titles say that they are the sides."""
-    worded = [one for one in columns if one.wordy and not one.numeric and not one.values <= _ONLY_RESULTS][:_MOST]
-    for one, other in itertools.combinations(worded, 2):
-        sides = oriented(one, other)
-        if sides.titled or (sides.are_filled and ((sides.overlap and not sides.repeats) or len(worded) == 2)):
+    pairs = [_oriented(*pair) for pair in itertools.combinations(columns[:_MOST], 2)]
+    markings = Counter(pair.marks for pair in pairs if all(len(mark) == 1 for mark in pair.marks))
+    worded = [one for one in columns if one.wordy and not one.numeric and not one.values <= _ONLY_RESULTS]
+    for pair in pairs:
+        # Of `corp_deck`, `runner_deck`, `corp_score` and `runner_score`, the sides are told by what does not say what.
+        is_marking = markings[pair.marks] > 1 and not (pair.marks[0] | pair.marks[1]) & (titles.KNOWN - _MARKS)
+        shared = pair.row.words & pair.column.words
+        sides = replace(pair, marked=is_marking and not (shared and shared <= _MARKS))
+        if all(one in worded for one in sides.both):
+            if sides.titled or (sides.are_filled and ((sides.overlap and not sides.are_one) or len(worded) == 2)):
+                yield sides
+        elif all(map(_numbers_names, sides.both)) and sides.titled:
             yield sides
 
-    # Names can be numbers, but only the titles can tell.
+
+def _numbers_names(column: Column) -> bool:
+    """Names can be numbers, but only the title can tell."""
     named = titles.SIDES | {"row", "column", "winner", "loser", "opponent", "versu"}
-    numbered = [
-        one for one in columns if one.words & named and not one.words & _NOT_NAMES and one.mostly(str.isdecimal)
-    ]
-    for one, other in itertools.combinations(numbered[:_MOST], 2):
-        sides = oriented(one, other)
-        if sides.titled and (one.words | other.words) <= named | titles.FIRST | titles.SECOND | {"id", "0"}:
-            yield sides
+    nouns = {word for word in column.words if word in named or titles.names_decks(frozenset([word]))}
+    return bool(nouns) and column.words <= nouns | _MARKS | {"id"} and column.mostly(str.isdecimal)

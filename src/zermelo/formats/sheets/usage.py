@@ -20,7 +20,7 @@ from zermelo.model.numbers import Exact
 Lines = list[tuple[int, Row]]
 _USAGE = frozenset(
     "share usage use used popularity meta metagame field play played playrate pick pickrate presence frequency count "
-    "player pilot entrie copie game matche match weight".split()
+    "player pilot entrie copie deck game matche match weight".split()
 )
 _STRENGTH = (
     titles.WINS | titles.LOSSES | {"wr", "winrate", "elo", "rating", "rank", "tier", "score", "point", "#", "id"}
@@ -110,6 +110,8 @@ def _share_column(path: Path, columns: list[Column], shares_in: Callable[[Column
     mixes = [[Fraction(share, sum(readable[one])) for share in readable[one]] for one in likeliest]
     if likeliest and all(abs(one - other) * 100 <= 1 for mix in mixes for one, other in zip(mix, mixes[0])):
         return likeliest[0]
+    if not likeliest and len(readable) > 1:
+        raise InputError(f"{path} has no column that says how often each option is played.")
     choices = " or ".join(flag_for({"share": one.name}) for one in likeliest or readable)
     raise InputError(
         f"{path} does not make clear which column says how often each option is played. Give {choices} to settle it."
