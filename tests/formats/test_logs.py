@@ -141,6 +141,15 @@ DRESSES = {
     "Playing as,Against,Win,Loss,Draw": lambda a, b, s: [a, b, *("x" if s == one else "" for one in (1, 0, 0.5))],
     "Deck,Opponent Deck,Won?,Went first?": lambda a, b, s: [a, b, pick("✅", "❌", "tie")(s), len(a) % 2],
     "P1,P2,P1_Wins,P2_Wins,Match_Winner": lambda a, b, s: [a, b, *pick((2, 1, "P1"), (0, 2, "P2"), (1, 1, "draw"))(s)],
+    "Player,Player Deck,Opponent,Opponent Deck,Winner,Games": lambda a, b, s: [
+        "n" + a,
+        a,
+        "n" + b,
+        b,
+        winner("n" + a, "n" + b, s),
+        "2-1",
+    ],
+    "black,white,result,moves": lambda a, b, s: [b, a, pick("W+12.5", "B+R", "draw")(s), 200],
     "winner,team1,team2,toss_winner": lambda a, b, s: [winner(a, b, s), a, b, a],
 }
 DECKS = ["Ember", "Mk 2 Tank", "Gale, the Swift", "Épée", "Red Deck Wins"]
@@ -224,6 +233,18 @@ SAVED = {
         for ace in range(int(count))
     ),
     "win-counts.csv": "winner \\ loser,Ember,Frost,Gale\nEmber,0,3,1\nFrost,2,0,7\nGale,4,3,0\n",
+    "draws-second.md": "| Engine | Opponent | W-D-L |\n|-|-|-|\n|Ember|Frost|5-2-3|\n|Frost|Gale|6/2/2|\n|Gale|Ember|8-0-2|",
+    "draws-second.csv": ",Ember,Frost,Gale\nEmber,,5-2-3,2-0-8\nFrost,3-2-5,,6-2-2\nGale,8-0-2,2-2-6,\n",
+    "marked.md": "| Match | P1 Wins | P2 Wins |\n|-|-|-|\n|`Ember` vs `Frost`|3|2|\n|**Frost** vs **Gale**|7|3|\n|Gale vs Ember|4|1|",
+    "summed-up.csv": "P1,P2,P1 Wins,P2 Wins,Winner\nEmber,Frost,60,40,Ember\nFrost,Gale,70,30,Frost\nGale,Ember,80,20,Gale",
+    "merged.csv": "deck,versus,won,lost\nEmber,Frost,3,2\n,Gale,1,4\nFrost,Gale,7,3\n,Ember,2,3\n",
+    "printed.txt": pd.DataFrame(RECORDS).to_string(),
+    "draw-rates.csv": "bot,opponent,win_rate,draw_rate\nEmber,Frost,0.5,0.2\nFrost,Gale,0.7,0\nGale,Ember,0.6,0.4",
+    "keyed.json": json.dumps(
+        {f"{r['deck']}_vs_{r['versus']}": {"wins": r["won"], "losses": r["lost"]} for r in RECORDS}
+    ),
+    "nested.json": json.dumps({r["deck"]: {r["versus"]: {"wins": r["won"], "losses": r["lost"]}} for r in RECORDS}),
+    "cross.csv": "#,Engine,1,2,3,Pts\n1,Ember,*,.6 ± .1,.2,1\n2,Frost,.4,*,.7,2\n3,Gale,.8,.3,*,3\n",
     "overall.csv": ",Overall,Ember,Frost,Gale,Role\nEmber,4,,.6,.2,tank\nFrost,5,.4,,.7,mage\nGale,6,.8,.3,,scout\n",
     "second-chart.csv": ",Ember,Frost,Gale\nEmber,,.6,.2\nFrost,.4,,.7\nGale,.8,.3,\n\ndeck,rating\nEmber,1500\nFrost,1507\n",
     "last-season.csv": ",Ember,Frost,Gale\nEmber,,.6,.2\nFrost,.4,,.7\nGale,.8,.3,\n\n,Ember,Frost,Gale\nEmber,,.5,.5\n",
@@ -283,6 +304,7 @@ def test_sides_with_options_of_their_own_make_a_table_of_two_lists(write):
     "text",
     [
         "array([[ 2., -1.],\n       [-1.,  1.]], dtype=float32)",
+        "Payoffs, by row:\n[[ 2 -1]\n [-1  1]]",
         "A = np.array([[2, -1], [-1, 1]])",
         "[[ 2.e+00\n  -1.e+00]\n [-1.e+00  1.e+00]]",
     ],
@@ -372,7 +394,7 @@ DOUBTFUL = {
     "a side or a flag": ("a,b,winner\nX,Y,0\nY,Z,1\nZ,X,1", [], 2),
     "no header": ("X,Y,3,2\nY,Z,7,3\nZ,X,4,1", [], 2),
     "winners unnamed": ("links,rechts\nX,Y\nY,Z\nX,Z", [], 2),
-    "foreign counts": ("Deck,Gegner,Siege,Niederlagen\nX,Y,3,2\nY,Z,7,3\nZ,X,4,1", [], 2),
+    "foreign counts": ("Pakka,Vastus,Voitot,Tappiot\nX,Y,3,2\nY,Z,7,3\nZ,X,4,1", [], 2),
     "a slip": ("row,column,payoff\nX,X,0\nX,Y,1\nY,X,-1\nY,Y,0\nX,Y,2", [], 1),
     "half a chart": (",A,B,C\nA,,6,4\nB,,,7\nC,,,", [], 1),
     "half a list": ("row,column,payoff\nA,B,6\nB,C,7\nA,C,4", [], 1),
@@ -424,14 +446,46 @@ def test_a_field_with_two_columns_of_shares_is_refused_until_columns_settles_it(
 
 
 def test_an_error_cell_of_an_open_document_is_named(run, tmp_path):
-    pd.read_csv(HEROES, index_col=0).replace(7, "slip").to_excel(tmp_path / "clean.ods")
+    pd.read_csv(HEROES, index_col=0).replace(7, "slip").to_excel(tmp_path / "clean.ods", engine="odf")
     error = (
         '<table:table-cell office:value-type="string" office:string-value="" c:value-type="error" '
         'xmlns:c="urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0"><text:p>#REF!'
     )
     with zipfile.ZipFile(tmp_path / "clean.ods") as clean, zipfile.ZipFile(tmp_path / "t.ods", "w") as spoilt:
         for part in clean.namelist():
-            spoilt.writestr(
-                part, re.sub("<table:table-cell[^>]*slip[^>]*><text:p>slip", error, clean.read(part).decode())
-            )
+            spoilt.writestr(part, re.sub("<table:table-cell[^>]*><text:p>slip", error, clean.read(part).decode()))
     assert 'row 2 (Knight), column F (Bard): "#REF!"' in run("solve", "t.ods").refusal
+
+
+CELLS = [
+    "",
+    "A",
+    "B",
+    "Cy",
+    "winner",
+    "won",
+    "lost",
+    "deck",
+    "vs",
+    "score",
+    "1",
+    "0",
+    "-2",
+    "0.5",
+    "60%",
+    "2-1",
+    "(1, 2)",
+    "-",
+    "W",
+]
+
+
+@given(st.lists(st.lists(st.sampled_from(CELLS), min_size=1, max_size=5), min_size=1, max_size=5))
+@settings(max_examples=400)
+def test_any_jumble_of_cells_is_read_or_refused_and_never_a_traceback(tmp_path_factory, rows):
+    path = tmp_path_factory.getbasetemp() / "jumble.csv"
+    path.write_text("\n".join(",".join(row) for row in rows))
+    try:
+        assert reading(zermelo.load(path)).kind in ("log", "chart", "table")
+    except zermelo.InputError as refusal:
+        assert "jumble.csv" in str(refusal)

@@ -108,6 +108,8 @@ def test_names_survive_a_legacy_encoding(write, encoding, names):
         ("row,column,payoff,Remarks\nU,L,1,ok\nU,R,2,\nD,L,3,odd\nD,R,4,ok", [[1, 2], [3, 4]]),
         ("Bet,Bookmaker,Win,Draw,Lose\nBack,Bolt,18,14,13\nLay,Nut,1,2,3", [[18, 14, 13], [1, 2, 3]]),
         ("Move,Beats,Rock,Paper\nRock,Paper,1,2\nPaper,Rock,3,5", [[1, 2], [3, 5]]),
+        ("Blotto,3-0,2-1\n4-0,4,2\n3-1,1,3", [[4, 2], [1, 3]]),
+        (",a,b,Row min\nx1,1,2,1\ny,3,4,3\nCol max,3,4,", [[1, 2], [3, 4]]),
         (",6\n4,", [[5, 6], [4, 5]]),
         ('"1,234.5",2\n"1,000",3', [["2469/2", 2], [1000, 3]]),
     ],

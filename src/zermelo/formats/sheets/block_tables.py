@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from zermelo.formats.sheets import matchups, titles
-from zermelo.formats.sheets.cells import DATE, ERROR, Ambiguous, Score, is_blank, meanings
+from zermelo.formats.sheets.cells import DATE, ERROR, Ambiguous, Score, has_draws_second, is_blank, meanings
 from zermelo.formats.sheets.evidence import Chart
 from zermelo.formats.sheets.regions import Block
 from zermelo.formats.sheets.scorings import by_margin
@@ -48,7 +48,7 @@ def read_block(block: Block, cells: str | None, out_of: Number | None) -> Found:
     if matched and (records := _as_records(block, values, cells)):
         values, total, matches = _scored(block, records, counting=True)
     else:
-        values, total, matches = _scored(block, values) if Score in kinds else (values, None, {})
+        values, total, matches = _scored(block, _in_order(block, values)) if Score in kinds else (values, None, {})
     # With two different lists of names, only a blank diagonal says that both sides have the same options.
     one_list = square and (matched or not (rows and columns) or (values[0][0] is None and block.lines))
     if given is not None:
@@ -62,11 +62,22 @@ def read_block(block: Block, cells: str | None, out_of: Number | None) -> Found:
     return found._replace(uneven=uneven)
 
 
+def _in_order(block: Block, values: list[list[Any]]) -> list[list[Any]]:
+    """Three numbers are won, lost and drawn, unless the corner or the mirror cells show that draws stand second."""
+    pairs = [(one, other) for row, mirrors in zip(values, zip(*values)) for one, other in zip(row, mirrors)]
+    pairs = [pair for pair in pairs if all(isinstance(one, Score) for one in pair) and len(values) == block.width]
+    usual = sum(one == (other.lost, other.won, other.drawn) for one, other in pairs)
+    if not has_draws_second(block.corner) and sum(one == other[::-1] for one, other in pairs) <= usual:
+        return values
+    block.notes.append("A cell is won-drawn-lost.")
+    return [[one.draws_second() if isinstance(one, Score) else one for one in row] for row in values]
+
+
 def _as_records(block: Block, values: list[list[Any]], cells: str | None) -> list[list[Any]] | None:
     """For a grid in which a cell and its mirror are different matches: each pair's wins, losses and draws in all."""
     corner, given = titles.words_of(block.corner), [one for row in values for one in row if one is not None]
     if all(type(one) is int and one >= 0 for one in given):
-        if cells != "wins" and (cells or not (corner & titles.WINNERS and corner & titles.LOSSES)):
+        if cells != "wins" and (cells or not (corner & titles.WINNERS and corner & titles.LOSSES or corner == {"win"})):
             return None
         block.notes.append("A cell counts the row's wins over the column. (--cells number takes it for a payoff.)")
         scores = [[Score(one or 0, 0, 0) for one in row] for row in values]
@@ -92,7 +103,17 @@ def _total(block: Block, values: list[list[Any]], named: bool) -> Exact | None:
         return shown
     if block.total is None and all("%" in text or is_blank(text) for row in block.cells for text in row):
         return 0 if any(value and value < 0 for row in values for value in row) else 1
+    if (
+        shown is None
+        and block.total is None
+        and all(0 < value < 1 for row in values for value in row if value is not None)
+    ):
+        return 1 if not _has_mirrors(values) else None
     return shown if block.total is None else block.total
+
+
+def _has_mirrors(values: list[list[Any]]) -> bool:
+    return any(values[i][j] is not None and values[j][i] is not None for i in range(len(values)) for j in range(i))
 
 
 def _doubts(block: Block, values: list[list[Any]], named: bool) -> list[tuple[str, str]]:
@@ -249,10 +270,12 @@ def _chart_advice(block: Block, values: list[list[Any]]) -> str:
         return ""
     if block.row_names and block.column_names and not matchups.column_order(block.row_names, block.column_names):
         return ""
-    has_mirrors = any(
-        values[i][j] is not None and values[j][i] is not None for i in range(len(values)) for j in range(i)
-    )
-    if has_mirrors and block.row_names and block.column_names and all(type(one) is int and one >= 0 for one in numbers):
+    if (
+        _has_mirrors(values)
+        and block.row_names
+        and block.column_names
+        and all(type(one) is int and one >= 0 for one in numbers)
+    ):
         return " Give --cells wins if a cell counts the row's wins over the column."
     total = 0 if min(numbers) < 0 else next((one for one in (1, 10, 100) if max(numbers) <= one), 0)
     try:
@@ -272,7 +295,7 @@ def _scored(
     )
     given = [one for row in values for one in row if one is not None]
     ((total, count),) = totals.most_common(1) or [(0, 0)]
-    records = any(re.search(r"\d ?- ?\d+ ?- ?\d|\(", text) for row in block.cells for text in row)
+    records = any(re.search(r"\d ?[-/] ?\d+ ?[-/] ?\d|\(|[a-z]$", text) for row in block.cells for text in row)
     whole = all(part.denominator == 1 for score in scores.values() for part in score)
     counting = whole and (counting or records or count < 0.75 * totals.total())
     for i, row in enumerate(values):

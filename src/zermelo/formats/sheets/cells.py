@@ -48,6 +48,7 @@ _SCORE = re.compile(rf"(?:{_SHARE} ?\( ?(?=.*\)$))?{_RECORD}(?: ?\)| ?\({_SHARE}
 _SHARE_OF = re.compile(
     rf"({_AMOUNT}) ?% ?(?:\( ?|(?=.*[a-z]$))(?:(\d+) ?/ ?|[Nn] ?= ?)?(\d[\d,]*)(?: games?| match(?:es)?)? ?\)?"
 )
+_TRIPLE = re.compile(r"(\d{1,9}) ?/ ?(\d{1,9}) ?/ ?(\d{1,9})")
 ERROR = re.compile(r"#(REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|N/A|SPILL!|CALC!|ERROR!)|Err:\d{3}")
 _SLASH = re.compile(rf"({_AMOUNT}) ?/ ?({_AMOUNT})")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,.])\d{3}(?:\1\d{3})*((?!\1)[.,]\d+)?")
@@ -61,6 +62,10 @@ class Score(NamedTuple):
     @property
     def games(self) -> Exact:
         return self.won + self.lost + self.drawn
+
+    def draws_second(self) -> "Score":
+        """The same three numbers, read as won, drawn and lost."""
+        return Score(self.won, self.drawn, self.lost)
 
 
 Cell = Exact | Score | tuple[Exact, Exact] | None
@@ -80,14 +85,20 @@ def _normal(text: str) -> str:
         text = "".join(
             unicodedata.normalize("NFKC", char) if unicodedata.east_asian_width(char) == "F" else char for char in text
         )
+    text = re.sub(r"(?<=[\d%]) ?(±|\+/-) ?[\d.,]+ ?%?$", "", text)  # an error bar
     text = re.sub(r"(?<=\d)[ '’](?=\d{3}(?!\d))", "", re.sub("[$€£¥]|^±(?=0$)", "", text)).strip()
     return re.sub(r"^\(([\d.]+)\)$|^([\d.,]+)-$", r"-\1\2", text)  # how accountants write a loss
 
 
 def as_count(text: str) -> Exact | str:
     """A count of matches, in which a comma or point can only group thousands; or the text, if it is no number."""
-    found = _number(_normal(text), "thousands")
+    found = _number(re.sub(r" ?\([\d.,]+ ?%\)$", "", _normal(text)), "thousands")
     return text if found is None else found
+
+
+def has_draws_second(title: str) -> bool:
+    """Whether it says `W-D-L`."""
+    return bool(re.search(r"\b(w|wins?|won)\W*(d|t|draws?|drawn|ties?)\W*(l|loss|losses|lost)\b", title, re.I))
 
 
 def as_number(text: str) -> Exact | None:
@@ -128,6 +139,8 @@ def _read(text: str, reading: str) -> Cell:
     if score := _SCORE.fullmatch(text) or (reading == "score" and _SLASH.fullmatch(text)):
         won, lost, drawn = (parse((part or "0").replace(",", ".")) or 0 for part in (*score.groups(), "0")[:3])
         return Score(won, lost, drawn)
+    if triple := _TRIPLE.fullmatch(text):
+        return Score(*map(int, triple.groups()))
     if counted := _SHARE_OF.fullmatch(text):
         return _share_of_games(*counted.groups())
     bracketed = re.fullmatch(r"[(\[](.*)[)\]]", text)

@@ -15,7 +15,7 @@ MISSING = frozenset(("", "-", "--", "---", "?", "*", "n/a", "null", "tbd", "\N{E
 _TITLE_ROWS, _JUDGED = 30, 80  # rows in which the header is sought; different cells that a column is judged by
 _BOTH = (
     re.compile(r"""[(\[] ?['"]?([^,]+?)['"]? ?, ?['"]?([^,]+?)['"]? ?[)\]]"""),
-    re.compile(r"(.+?) (?:vs?\.?|versus|@) (.+)", re.I),
+    re.compile(r"(.+?)(?: (?:vs?\.?|versus|@) |[_-]vs[_-])(.+)", re.I),
 )
 
 
@@ -50,6 +50,12 @@ class Column:
         return 2 * sum(bool(test(cell)) for cell in cells) > len(cells) - (len(cells) == 2)
 
     @cached_property
+    def heads_groups(self) -> bool:
+        """Whether a name stands only on the first of its rows, as merged cells are saved."""
+        named = [cell for cell in self.sample if cell]
+        return bool(self.sample[0]) and len(set(named)) == len(named) > 1 and 4 * len(named) < 3 * len(self.sample)
+
+    @cached_property
     def numeric(self) -> bool:
         return self.mostly(is_value)
 
@@ -71,6 +77,8 @@ class Listing:
             self._seen.update(*rows)
             self._numbers.update(map(_numbers_in, rows[:5]))
             body += rows
+        if self.header and body and all(len(row) == len(self.header) + 1 and row[0].isdecimal() for row in body):
+            self.header = ["", *self.header]  # the rows are numbered, as pandas and R print them
         self.columns = _columns(self.header, body)
 
     def runs(self, rows: Iterable[Row]) -> Iterator[Iterable[Row]]:

@@ -30,7 +30,11 @@ def games_columns(columns: list[Column]) -> list[Column]:
     for column in columns:
         is_plain = column.words <= titles.GAMES | titles.FILLERS - {"no", "number"} or column.words & {"n", "num"}
         if column.words & (titles.GAMES | {"num"}) and is_plain and column.title.casefold() not in _NUMBERINGS:
-            found += [column] if column.mostly(_is_count) and not column.words & (_DECIDED | titles.ASIDES) else []
+            found += (
+                [column]
+                if column.mostly(_is_count) and not column.words & (_DECIDED | titles.DRAWS | titles.ASIDES)
+                else []
+            )
     return found
 
 
@@ -55,7 +59,7 @@ def counts(sides: Sides, columns: list[Column]) -> Iterator[Scoring]:
         (one, other)
         for one in won
         for other in lost
-        if subject(one) == subject(other) and (one.numeric or other.numeric)
+        if subject(one) == subject(other) and (one.mostly(_is_count) or other.mostly(_is_count))
     ]
     rank = _rank(sides, won, lost)
     yield from (replace(counted(one, other, drawn), rank=rank) for one, other in pairs)
@@ -81,7 +85,8 @@ def _rank(sides: Sides, won: list[Column], lost: list[Column]) -> Rank:
     if len(won) > 1 and len(lost) > 1 and any(one.sample != won[0].sample for one in won):
         return Rank.GUESS  # each side's record so far
     is_each_sides = any(sides.side_of(one.words) is not None for one in won)
-    return Rank.GAMES if sides.meet_again or is_each_sides else Rank.COUNTS
+    is_one_match = all(len(cell) == 1 for one in (*won, *lost) for cell in one.values)
+    return Rank.GAMES if is_one_match and (sides.meet_again or is_each_sides) else Rank.COUNTS
 
 
 def _wins_alone(won: Column) -> Scoring:

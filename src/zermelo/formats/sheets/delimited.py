@@ -17,7 +17,7 @@ _SEPARATORS = ",;\t|\N{BOX DRAWINGS LIGHT VERTICAL} "
 _SNIFFED, _SAMPLED = 20_000, 200_000  # characters
 _BATCH, _MOST_KEPT = 1 << 15, 1 << 18  # lines; different lines
 _DECLARED = re.compile(r'"?sep=(.)"?\n')
-_ARRAY = re.compile(r"\s*(?:[\w.]+\s*=\s*)?(?:[\w.]+\()?\[\s*\[")
+_ARRAY = re.compile(r"(?:[^\[\]\n]*\n){0,5}[^\[\],;|\t\n\"]*\[\s*\[\s*[-+(.\dn]")  # perhaps under a title
 _OPEN_PAIR = re.compile(r"\s*\([-+\d./,\s]+")
 _UNQUOTED_PAIR = re.compile(r'(?<!")\([-+\d. ]+[,;] ?[-+\d. ]+\)')
 
@@ -139,5 +139,5 @@ def markdown(text: str) -> Grid:
 
 
 def _unmarked(cell: str) -> str:
-    plain = re.sub(r"^(\*{1,2}|__|`)(.+)\1$", r"\2", cell.strip()).replace("\\|", "|")
+    plain = re.sub(r"(?<!\S)(\*{1,2}|__|`)(.+?)\1(?!\S)", r"\2", cell.strip()).replace("\\|", "|")
     return re.sub(r"^\[(.+)\]\(.*\)$", r"\1", plain)

@@ -72,6 +72,10 @@ class LogReader:
     def _different_rows(self) -> Iterator[tuple[Cells, int]]:
         """Python looks at each different row once."""
         listing = self._listing
+        if self._columns[0].heads_groups:
+            self._tally.notes.append("A row with no first name has the one above it.")
+            yield from self._filled_down()
+            return
         if (counted := listing.sheet.counted_from(listing.start)) is not None:
             listing.other_tables.clear()
             yield from ((self._pick(row + self._padding), count) for row, count in counted)
@@ -85,6 +89,13 @@ class LogReader:
                 yield from counts.items()
                 counts.clear()
         yield from counts.items()
+
+    def _filled_down(self) -> Iterator[tuple[Cells, int]]:
+        above = ""
+        for row in itertools.chain.from_iterable(self._listing.runs(self._listing.sheet.rows())):
+            first, second, *rest = self._pick(row + self._padding)
+            above = first if first.strip() else above
+            yield (above if second.strip() else first, second, *rest), 1
 
     def _add(self, cells: Cells, count: int) -> str | None:
         """Why the row is passed over, if it is and that is worth saying."""
@@ -122,7 +133,7 @@ class LogReader:
 
     def _line_of(self, cells: Cells) -> int:
         rows = enumerate(self._listing.sheet.rows(), 1)
-        return next(line for line, row in rows if self._pick(row + self._padding) == cells)
+        return next(line for line, row in rows if self._pick(row + self._padding) in (cells, ("", *cells[1:])))
 
     def _notes(self) -> list[str]:
         used = {one.place for one in self._columns}

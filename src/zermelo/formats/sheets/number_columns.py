@@ -3,9 +3,11 @@
 import itertools
 import re
 from collections.abc import Iterator
+from decimal import Decimal
+from fractions import Fraction
 
 from zermelo.formats.sheets import titles
-from zermelo.formats.sheets.cells import as_number, as_score, is_value
+from zermelo.formats.sheets.cells import as_number, as_score, has_draws_second, is_value
 from zermelo.formats.sheets.columns import Column
 from zermelo.formats.sheets.count_columns import count_in, games_columns
 from zermelo.formats.sheets.scorings import Form, Rank, Result, Scoring, Value, by_margin, has_no_result
@@ -35,9 +37,15 @@ def _score(column: Column, sides: Sides) -> Scoring:
     def read(_: str, __: str, cell: str) -> Result | None:
         if (score := as_score(cell)) is None and not has_no_result(cell):
             raise InputError(f'{column.name} is "{clipped(cell)}", which is no score such as 2-1.')
-        return score
+        return score.draws_second() if score and draws_second else score
 
-    is_titled = column.words & (titles.RESULTS | titles.VALUES | titles.GAMES | titles.RATES | {"record"})
+    draws_second = has_draws_second(column.title)
+    order = "won-drawn-lost" if draws_second else "won-lost-drawn"
+    has_three = any(score.drawn for cell in column.values if (score := as_score(cell)))
+    meaning = f'"{column.name}" is the score' + (f", {order}" if has_three else "")
+    is_titled = draws_second or column.words & (
+        titles.WINS | titles.RESULTS | titles.VALUES | titles.GAMES | titles.RATES | {"record"}
+    )
     is_of_a_side = len(column.words) > 1 and sides.side_of(column.words) is not None and not is_titled
     is_a_time = not is_titled and column.mostly(_TIME.fullmatch)
     rank = (
@@ -48,7 +56,7 @@ def _score(column: Column, sides: Sides) -> Scoring:
         else Rank.WORDS
     )
     flipped = sides.side_of(column.words) == 1
-    return Scoring(Form.SCORE, rank, column.name, f'"{column.name}" is the score', (column,), read, flipped)
+    return Scoring(Form.SCORE, rank, column.name, meaning, (column,), read, flipped)
 
 
 def _points(sides: Sides, numbers: list[Column]) -> Iterator[Scoring]:
@@ -83,18 +91,26 @@ def higher_wins(mine: Column, theirs: Column, rank: Rank = Rank.POINTS) -> Scori
 def _value(column: Column, sides: Sides, numbers: list[Column]) -> Scoring:
     is_rate = bool(column.words & (titles.RATES | {"mean"})) or column.mostly(lambda cell: cell.endswith("%"))
     games = games_columns([one for one in numbers if one is not column])[:1] if is_rate else []
+    is_of_wins = is_rate and column.words & (titles.WINS | titles.LOSSES)
+    drawn = [one for one in numbers if is_of_wins and one.words & titles.DRAWS and one.words & titles.RATES][:1]
 
-    def read(_: str, __: str, cell: str, played: str = "") -> Result | None:
+    def read(_: str, __: str, cell: str, *others: str) -> Result | None:
         if has_no_result(cell):
             return None
         if not is_value(cell):
             raise InputError(f'{column.name} is "{clipped(cell)}", which is not a number.')
-        return Value(cell, count_in(played, games[0]) if played else None)
+        if drawn and (rate := as_number(cell)) is not None and (draws := as_number(others[-1])):
+            scored = Fraction(2 * rate + draws, 2)
+            cell = f"{Decimal(scored.numerator) / scored.denominator:f}"
+        return Value(cell, count_in(others[0], games[0]) if games and others[0] else None)
 
     flipped = sides.speaks_of_second(column)
     meaning = f'"{column.name}" is what the {"second" if flipped else "first"} side gets'
     meaning += f', over "{games[0].name}" games' if games else ""
-    return Scoring(Form.VALUE, _rank(column, sides, is_rate), column.name, meaning, (column, *games), read, flipped)
+    meaning += f', with half of "{drawn[0].name}"' if drawn else ""
+    return Scoring(
+        Form.VALUE, _rank(column, sides, is_rate), column.name, meaning, (column, *games, *drawn), read, flipped
+    )
 
 
 def _rank(column: Column, sides: Sides, is_rate: bool) -> Rank:
@@ -107,6 +123,8 @@ def _rank(column: Column, sides: Sides, is_rate: bool) -> Rank:
         return Rank.VALUE
     if not subject or subject & (titles.GAMES | titles.WINS | titles.LOSSES | titles.DRAWS | titles.BEFORE_PLAY):
         return Rank.GUESS
+    if len(column.values) == 1 < len(column.sample):
+        return Rank.UNLIKELY
     if _mirrors_add_up(column, sides):
         return Rank.EVEN_NUMBER
     return Rank.GUESS if sides.meet_again or len(column.values) <= 2 < len(column.sample) else Rank.NUMBER
@@ -120,13 +138,13 @@ def _mirrors_add_up(column: Column, sides: Sides) -> bool:
 
 
 def _both_rates(rates: list[Scoring]) -> Iterator[Scoring]:
-    """Each side's rate. They are a cell and its mirror, and what they leave over was drawn."""
-    if len(rates) != 2 or rates[0].flipped == rates[1].flipped:
+    """Each side's rate. They are a cell and its mirror."""
+    if len(rates) != 2 or rates[0].flipped == rates[1].flipped or rates[0].columns[1:] != rates[1].columns[1:]:
         return
     mine, theirs = sorted(rates, key=lambda one: one.flipped)
 
     def read(first: str, second: str, other: str, *own: str) -> Result | None:
-        value, mirror = mine.read(first, second, *own), theirs.read(first, second, other)
+        value, mirror = mine.read(first, second, *own), theirs.read(first, second, other, *own[1:])
         return value._replace(mirror=mirror.text) if isinstance(value, Value) and isinstance(mirror, Value) else value
 
     meaning = f'{mine.meaning}, and "{theirs.spelling}" the second'

@@ -77,6 +77,8 @@ def _outcome(column: Column, sides: Sides, other_sides: list[Sides]) -> Scoring 
 
     is_an_index = column.words & titles.WINNERS and column.values == {"0", "1"} and "0" not in sides.marks[0]
     is_doubtful = bool(is_an_index and sides.side_of(column.words) is None)
+    if "loser" in column.words:
+        wording = wording._replace(meaning="the loser")
     return Scoring(
         Form.MATCH,
         _rank(column, via, wording),

@@ -31,7 +31,7 @@ _WORDS = {
 }
 _SIGNS = {"1": WON, "+1": WON, "-1": LOST, "0": DRAWN}
 _NO_WINNER = {"0", "-1"}  # among names or sides
-_DRAW = re.compile(r"\b(draw|drawn|tie|tied)\b|^both[ _-]?(bad|good)")
+_DRAW = re.compile(r"\b(draw|drawn|tie|tied)\b|^both[ _-]?(bad|good)|^[a-z]=[a-z]$")
 _WON_IT = re.compile(r" (won|wins|win|defeats|defeated|beats|beat)\b")
 
 Reader = Callable[[str, str, str], Score | None]  # from both names and the cell, all in lower case
@@ -72,7 +72,7 @@ def _by_side(sides: Sides, cells: set[str]) -> Reader:
 
     @functools.lru_cache(maxsize=256)
     def side_named(cell: str) -> Score | None:
-        cell = cell.removesuffix(".0")
+        cell = re.sub(r"\.0$|(?<=^[a-z])(\+\w+\.?\w*|>+[a-z])$", "", cell)  # `B+R` in Go, and `A>B`
         letter = cell[0] if by_initial and cell in marks else cell
         if (letter in initials[0]) != (letter in initials[1]):
             return WON if letter in initials[0] else LOST

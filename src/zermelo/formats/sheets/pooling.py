@@ -92,7 +92,7 @@ def _from_counts(
     chart = Chart([name for name in names if name in met], 1, {})
     places, echoed = (
         {name: place for place, name in enumerate(chart.names)},
-        _is_echoed(totals, roles.scoring.form, notes),
+        _is_echoed(totals, Form.MATCH if roles.sides.meet_again else roles.scoring.form, notes),
     )
     records: dict[Pair, Record] = {}
     for (first, second), (won, lost, drawn) in totals.items():

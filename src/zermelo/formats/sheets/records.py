@@ -98,6 +98,9 @@ def _grid(path: str, data: Any) -> Grid:
 
 def _from_object(path: str, data: dict[str, Any]) -> Grid | None:
     parts = list(data.values())
+    if _is_list_of(dict, parts) and any(isinstance(cell, dict) for part in parts for cell in part.values()):
+        pairs = [(one, other, cell) for one in data for other, cell in data[one].items() if isinstance(cell, dict)]
+        return _grid(path, [{"row": one, "column": other, **cell} for one, other, cell in pairs])
     if _is_list_of(dict, parts):
         titles = _titles(parts)
         rows = [["", *titles], *([name, *row] for name, row in zip(data, _under(titles, parts)))]
@@ -105,6 +108,10 @@ def _from_object(path: str, data: dict[str, Any]) -> Grid | None:
         return list(map(list, zip(*rows))) if by_column and _has_words(rows[1:]) else rows
     if _is_list_of(list, _first(data, "row", "payoffs", "matrix", "data", "values")):
         return _named_arrays(path, data)
+    arrays = [part for part in parts if part and _is_list_of(list, part)]
+    names = [part for part in parts if arrays and _is_list_of(str, part) and len(part) == len(arrays[0])]
+    if len(arrays) == len(names) == 1:
+        return _named_arrays(path, {"row": arrays[0], "names": names[0]})
     lists = [part for part in parts if part and _is_list_of(dict, part)]
     if lists:
         return _grid(path, max(lists, key=len))

@@ -5,13 +5,14 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from zermelo.formats.sheets.cells import ERROR, is_blank, is_value
+from zermelo.formats.sheets.cells import ERROR, as_score, is_blank, is_value
 from zermelo.formats.sheets.grids import Grid, Row, filled, is_rule, letter_of
 from zermelo.model.errors import InputError, listed
 from zermelo.model.numbers import Exact, clipped
 
 _TOTALS = re.compile(
-    r"((grand|row|column) )?(totals?|sum|summe|average|avg|overall|合计|总计|平均|合計)( (score|wins|win ?rate))?\W*",
+    r"((grand|row|column) )?(totals?|sum|summe|average|avg|overall|合计|总计|平均|合計)( (score|wins|win ?rate))?\W*"
+    r"|(row|col|column)\.? ?(min|max)(imum|ima)?|pts\.?",
     re.I,
 )
 _EXTRAS = re.compile(
@@ -134,7 +135,7 @@ def _starts_another(
     if numbers[line] or filled(row) < 2 or following is None or not numbers[following]:
         return False
     if row == header:
-        return _is_word(_lead(rows[following])) and _lead(rows[following]) in {_lead(rows[at]) for at in body}
+        return _is_word(_lead(rows[following])) and any(_lead(rows[following]) in rows[at] for at in body)
     is_apart = line - 1 != body[-1] and (
         len(body) == 1 or body[-1] - body[-2] < line - body[-1] or _lead(row) not in (header or ())
     )
@@ -155,6 +156,8 @@ def _starts_table(row: list[str], numbers: int, widest: int) -> bool:
 def _header(rows: dict[int, list[str]], numbers: dict[int, int]) -> int | None:
     lines, widest = list(rows), max(numbers.values())
     fullest = next(line for line in lines if 2 * numbers[line] > widest)
+    if _names_with_digits(rows[fullest], [rows[line] for line in lines if line > fullest]):
+        return fullest
     wordy = [
         line
         for line in lines
@@ -182,6 +185,20 @@ def _header(rows: dict[int, list[str]], numbers: dict[int, int]) -> int | None:
     counting = all(map(str.isdecimal, titles)) and all(int(b) - int(a) == 1 for a, b in itertools.pairwise(titles))
     like_names = counting or set(titles) == set(names) or all(map(_is_word, names))
     return fullest if like_names and (not corner or (_is_word(corner) and all(map(is_value, names)))) else None
+
+
+def _names_with_digits(row: Row, below: Grid) -> bool:
+    """Whether a row is a cross table's `1, 2, 3` after its titles, or has names such as `2-1` above plain numbers."""
+    titles = [text for text in row if is_value(text)]
+    if len(titles) > 2 and titles == [str(number + 1) for number in range(len(below))] and sum(map(_is_word, row)) > 1:
+        return True
+    cells = [text for other in below for text in other[1:] if is_value(text)]
+    return (
+        not is_value(row[0])
+        and all(map(as_score, titles))
+        and len(cells) >= len(titles) > 1
+        and not any(map(as_score, cells))
+    )
 
 
 def _stands_under(rows: dict[int, Row], line: int, above: int) -> bool:

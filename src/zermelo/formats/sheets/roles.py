@@ -91,6 +91,7 @@ def likeliest_roles(listing: Listing, asked: Asked) -> list[Roles]:
     readings = [one for one in readings if _sureness(one) == surest]
     if not surest[0] and len(columns) < 7:
         readings += _counts_unnamed(readings[0].sides, columns)
+    readings = list({one.flag: one for one in reversed(readings)}.values())[::-1]
     return readings if "row" in asked or "column" in asked else [*readings, *_turned_round(readings)]
 
 
@@ -149,7 +150,7 @@ def _winners_unnamed(columns: list[Column], pairs: list[Sides], both_ways: bool)
 
 def unread_log(listing: Listing) -> InputError | None:
     """The message for a sheet that has two sides, and no column that could be told to be its result."""
-    pairs = [pair for pair in possible_sides(listing.columns) if pair.titled and pair.overlap and pair.are_filled]
+    pairs = [pair for pair in possible_sides(listing.columns) if pair.titled and pair.overlap and pair.filled > 0.6]
     if not pairs:
         return None
     sides = max(pairs, key=lambda pair: pair.subject)
@@ -163,6 +164,8 @@ def _counts_unnamed(sides: Sides, columns: list[Column]) -> Iterator[Roles]:
     numbers = [
         one for one in columns if one not in sides.both and one.mostly(str.isdecimal) and not one.words & titles.ASIDES
     ]
+    if len(numbers) > 2:
+        yield Roles(sides, replace(counted(*numbers[-3:]), rank=Rank.GUESS))
     for one, other in itertools.pairwise(numbers[-3:]):
         for scoring in (counted(one, other), of_played(one, other), higher_wins(one, other)):
             yield Roles(sides, replace(scoring, rank=Rank.GUESS))

@@ -64,8 +64,10 @@ class Sides:
             return bool(self.row.words)
         if self.marked or ([*first], [*second]) == (["0"], ["1"]):
             return True
-        if not second or not second <= titles.SECOND:
+        if not second or not second <= titles.SECOND or bool(first & titles.WINS) != bool(second & titles.LOSSES):
             return False
+        if first <= titles.FIRST | titles.PEOPLE and second != self.column.words:  # `player deck`, `opponent deck`
+            return True
         is_only_the_other = second == self.column.words and not second <= {"2", "b"}
         return first <= titles.FIRST or (is_only_the_other and bool(first & titles.SIDES or self.overlap))
 
@@ -108,10 +110,10 @@ class Sides:
         return 2 * sum(pair[::-1] in pairs for pair in pairs) > len(pairs)
 
     @cached_property
-    def are_filled(self) -> bool:
-        """Whether most rows have a word in both, which a chart's columns have only in its header."""
+    def filled(self) -> float:
+        """The share of the rows that have a word in both. A chart's columns have one only in its header."""
         named = sum(all(cell.casefold() not in MISSING and not is_value(cell) for cell in pair) for pair in self._pairs)
-        return 3 * named >= 2 * len(self._pairs)
+        return named / len(self._pairs)
 
     @cached_property
     def are_one(self) -> bool:
@@ -138,7 +140,8 @@ def possible_sides(columns: list[Column]) -> Iterator[Sides]:
         shared = pair.row.words & pair.column.words
         sides = replace(pair, marked=is_marking and not (shared and shared <= _MARKS))
         if all(one in worded for one in sides.both):
-            if sides.titled or (sides.are_filled and ((sides.overlap and not sides.are_one) or len(worded) == 2)):
+            is_one_set = (sides.overlap and not sides.are_one) or len(worded) == 2
+            if (sides.titled and (sides.filled > 0.4 or sides.row.heads_groups)) or (is_one_set and sides.filled > 0.6):
                 yield sides
         elif all(map(_numbers_names, sides.both)) and sides.titled:
             yield sides

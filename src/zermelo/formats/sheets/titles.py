@@ -15,7 +15,7 @@ FIRST = _words(
 )
 SECOND = _words(
     "2 b two second away visitor visiting guest black right red dire opp opponent opposing opposition oppo their "
-    "enemy rival foe versu vs v against other loser losing lost l column col defender"
+    "enemy villain gegner rival foe versu vs v against other loser losing lost l column col defender"
 )
 DECKS = _words(
     "deck archetype character char hero champion fighter faction class race civ civilization civilisation commander "
@@ -30,20 +30,21 @@ DETAILS = _words(
 )
 
 WINNERS = _words("winner victor winning sieger gewinner vainqueur ganador vencedor vincitore победитель")
-WINS = WINNERS | _words("won win w victory")
-LOSSES = _words("lost loss lose l loser losing defeat")
-DRAWS = _words("drawn draw drew tie tied d t")
+WINS = WINNERS | _words("won win w gw victory siege victoria victoire")
+LOSSES = _words("lost loss lose l gl loser losing defeat niederlagen derrota défaite")
+DRAWS = _words("drawn draw drew tie tied d t unentschieden empate nul")
 RESULTS = _words(
     "result outcome verdict decision res wl ft ftr preference vote résultat resultado risultato ergebni 結果 勝敗"
 )
-GAMES = _words("game match played bout fight battle total n count sample set round trial episode")
+GAMES = _words("game match played bout fight battle total n count sample set round trial episode spiele")
 RATES = _words("rate ratio % percent percentage pct winrate wr winpct probability prob chance")
 POINTS = _words("score point pt pts goal run kill reward return payoff utility vp")
 MARGINS = _words("margin diff difference differential delta advantage net spread edge")
 VALUES = POINTS | MARGINS | _words("value matchup mu ev")
 ASIDES = _words(
     "id no number # index unnamed date day month year week time timestamp tstamp duration length minute second turn "
-    "move round table board season patch version seed rank age odd attendance event ht htr half halbzeit"
+    "move round table board season patch version seed rank age odd attendance event ht htr half halbzeit "
+    "stderr std sd se sem ci error"
 )
 STRENGTHS = _words("rating elo rtg mmr")
 BEFORE_PLAY = _words(
