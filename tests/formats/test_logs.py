@@ -489,3 +489,18 @@ def test_any_jumble_of_cells_is_read_or_refused_and_never_a_traceback(tmp_path_f
         assert reading(zermelo.load(path)).kind in ("log", "chart", "table")
     except zermelo.InputError as refusal:
         assert "jumble.csv" in str(refusal)
+
+
+@pytest.mark.parametrize(
+    ("text", "pair", "rate"),
+    [
+        ("winner;loser\nB;T\nB;T\nT;B", ("B", "T"), Fraction(2, 3)),
+        ("home,away,winner\nB,T,T\nB,T,draw", ("B", "T"), Fraction(1, 4)),
+        ("home,away,won,lost\nWin,Draw,7,3\nLose,Win,1,7\nDraw,Lose,9,6", ("Win", "Draw"), Fraction(7, 10)),
+        ("foo,bar,result\nB,A,0-1\nC,A,1-0\nC,B,1/2-1/2", ("B", "C"), Fraction(1, 2)),
+        (",Hawk,Notes\nHawk,8%,good", ("Hawk", "Hawk"), Fraction(2, 25)),
+        ("My game\n\n-1, 3\n-3, 3", ("2", "1"), -3),
+    ],
+)
+def test_names_that_look_like_results_and_very_small_sheets_are_read(write, text, pair, rate):
+    assert rates(zermelo.load(write("small.csv", text)))[pair] == rate

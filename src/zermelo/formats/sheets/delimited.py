@@ -81,7 +81,8 @@ def _split(lines: Iterable[str], separator: str, rejoin: bool) -> Iterator[Row]:
 
 def _separator(text: str) -> str:
     """The one that gives rows of the most regular shape, and cells that do not look like several."""
-    present = [separator for separator in _SEPARATORS if separator in text]
+    below_title = text.strip().partition("\n")[2] or text
+    present = [separator for separator in _SEPARATORS if separator in below_title]
     if len(present) < 2:
         return (present or [","])[0]
     from clevercsv.detect_pattern import pattern_score
@@ -102,6 +103,8 @@ def _trimmed(row: Row, separator: str) -> Row:
 
 
 def _is_one_cell(cell: str, separator: str) -> bool:
+    if cell.endswith(","):
+        return separator != " "
     if (is_value(cell) and (";" not in cell or cell[0] in "([")) or len(cell) > 100:
         return True
     several_numbers = sum(map(is_value, cell.split())) > 1 + cell.count(" ") // 2

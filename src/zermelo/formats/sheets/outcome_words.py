@@ -92,11 +92,8 @@ def _wordings(column: Column, sides: Sides) -> list[Wording]:
     by_side = Wording(_by_side(sides, codes), "the side that won", telling=not column.numeric)
     names = sides.row.values | sides.column.values
     if not column.numeric:
-        return (
-            [by_words, by_name, by_side]
-            if codes <= _WORDS.keys() and not codes <= names
-            else [by_name, by_words, by_side]
-        )
+        are_words = codes <= _WORDS.keys() and any(by_word(code) is not DRAWN for code in codes - names)
+        return [by_words, by_name, by_side] if are_words else [by_name, by_words, by_side]
     if codes - _NO_WINNER <= names and not sides.row.wordy:
         return [by_name]
     if "0" in sides.marks[0] and column.words & titles.WINNERS:
@@ -114,7 +111,7 @@ def wording_of(column: Column, sides: Sides) -> Wording | None:
     results = [[wording.read(*row) for row in rows] for wording in wordings]
     counts = [len(rows) - own.count(None) for own in results]
     best = counts.index(max(counts))
-    is_all_drawn = len(rows) > 3 and not {WON, LOST} & {*results[best]}
+    is_all_drawn = len(rows) > 3 and not {WON, LOST} & {*results[best]} and not column.words & titles.WINNERS
     if not rows or 2 * counts[best] < len(rows) or is_all_drawn:
         return None
     is_one_sided = len(rows) > 10 and len({*results[best]}) == 1

@@ -131,13 +131,17 @@ def _is_credible(sides: Sides, scoring: Scoring, columns: list[Column]) -> bool:
         return scoring.rank >= Rank.VALUE
     if sides.titled or (sides.overlap >= 0.5 and len(sides.row.values & sides.column.values) > 1):
         return True
-    if scoring.form is Form.MATCH:  # only a winner's name shows that two unrelated columns are the sides
+    is_one_pair = all(len(one.values) == 1 for one in sides.both)
+    is_bare_log = len(columns) == 3 and (is_one_pair or sides.overlap >= 0.5)
+    if scoring.form is Form.MATCH and not is_bare_log:
+        # Only a winner's name shows that two unrelated columns are the sides.
         return bool(scoring.columns and scoring.columns[0].values & (sides.row.values | sides.column.values))
-    is_only_a_list = len(columns) <= 2 + len(scoring.columns) and scoring.rank >= Rank.VALUE
+    are_adjacent = abs(sides.row.place - sides.column.place) <= 1
+    is_only_a_list = are_adjacent and len(columns) <= 2 + len(scoring.columns) and scoring.rank >= Rank.VALUE
     both_repeat = all(len(one.values) < len(one.sample) for one in sides.both)
-    return (is_only_a_list and (len(columns) == 3 or len(sides.row.values) == 1 or sides.overlap > 0)) or (
-        both_repeat and scoring.rank > Rank.GUESS
-    )
+    if is_only_a_list and (len(columns) == 3 or len(sides.row.values) == 1 or sides.overlap > 0):
+        return True
+    return both_repeat and scoring.rank > Rank.GUESS
 
 
 def _winners_unnamed(columns: list[Column], pairs: list[Sides], both_ways: bool) -> list[Roles]:

@@ -13,6 +13,7 @@ from zermelo.formats.sheets.columns import MISSING, Column
 from zermelo.formats.sheets.titles import Words
 
 _ONLY_RESULTS = titles.WINS | titles.LOSSES | titles.DRAWS | {"true", "false", "yes", "no"}
+_OF_A_RESULT = titles.RESULTS | titles.WINS
 _MARKS = titles.FIRST | titles.SECOND | {"0"}
 _MOST = 60  # columns that are tried against each other
 
@@ -133,18 +134,31 @@ def possible_sides(columns: list[Column]) -> Iterator[Sides]:
     """Pairs of columns that draw on one set of names, or whose titles say that they are the sides."""
     pairs = [_oriented(*pair) for pair in itertools.combinations(columns[:_MOST], 2)]
     markings = Counter(pair.marks for pair in pairs if all(len(mark) == 1 for mark in pair.marks))
-    worded = [one for one in columns if one.wordy and not one.numeric and not one.values <= _ONLY_RESULTS]
+    of_words = [one for one in columns if one.wordy and not one.numeric]
+    worded = [one for one in of_words if not one.values <= _ONLY_RESULTS]
+    naming = [one for one in of_words if not one.words & _OF_A_RESULT]
     for pair in pairs:
         # Of `corp_deck`, `runner_deck`, `corp_score` and `runner_score`, the sides are told by what does not say what.
         is_marking = markings[pair.marks] > 1 and not (pair.marks[0] | pair.marks[1]) & (titles.KNOWN - _MARKS)
         shared = pair.row.words & pair.column.words
         sides = replace(pair, marked=is_marking and not (shared and shared <= _MARKS))
         if all(one in worded for one in sides.both):
-            is_one_set = (sides.overlap and not sides.are_one) or len(worded) == 2
+            is_one_set = (sides.overlap and not sides.are_one) or len(worded) == 2 or {*naming} == {*sides.both}
             if (sides.titled and (sides.filled > 0.4 or sides.row.heads_groups)) or (is_one_set and sides.filled > 0.6):
+                yield sides
+        elif all(one in of_words for one in sides.both) and len({*naming} & {*worded}) < 2:
+            if _has_names_like_results(sides, alone=len(naming) == 2):
                 yield sides
         elif all(map(_numbers_names, sides.both)) and sides.titled:
             yield sides
+
+
+def _has_names_like_results(sides: Sides, alone: bool) -> bool:
+    """Options may be called `Draw` or `T`. `alone` is whether no other column could have names."""
+    if any(one.words & _OF_A_RESULT for one in sides.both) and not sides.by_outcome:
+        return False
+    is_one_kind = sides.overlap > 0 or len(sides.row.values) == len(sides.column.values) == 1
+    return sides.filled > 0.6 and (sides.titled or (alone and is_one_kind))
 
 
 def _numbers_names(column: Column) -> bool:
