@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from zermelo.model import display, readings
 from zermelo.model.errors import InputError, Interrupted, LimitError, RulesError, ZermeloError
-from zermelo.model.game import CHANCE, TOGETHER, Game
+from zermelo.model.game import CHANCE, TOGETHER, Game, Step
 
 if TYPE_CHECKING:
     from zermelo import classics
@@ -31,6 +31,7 @@ __all__ = [
     "Interrupted",
     "LimitError",
     "RulesError",
+    "Step",
     "Sweep",
     "Table",
     "TableSolution",

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from zermelo.model.errors import InputError
 from zermelo.model.findings import Balance, Cost, Sweep
@@ -14,6 +14,12 @@ from zermelo.model.limits import Limits
 from zermelo.model.numbers import Number
 from zermelo.model.results import Detail, GameSolution, TableSolution
 from zermelo.model.table import Table
+
+if TYPE_CHECKING:
+    from zermelo.model.outcomes import Outcome
+    from zermelo.model.rules import Walk
+    from zermelo.solving.questions import Question
+    from zermelo.solving.solver import Solver
 
 File = str | os.PathLike[str]
 
@@ -41,6 +47,11 @@ def solve(
     value_only: bool = ...,
     all: bool = ...,
     steps: bool = ...,
+    each: bool = ...,
+    fastest: bool = ...,
+    whole: bool = ...,
+    save: File | None = ...,
+    saved: File | None = ...,
     seconds: Number | None = ...,
     budget: Number | None = ...,
     seed: Number = ...,
@@ -68,6 +79,11 @@ def solve(
     value_only: bool = False,
     all: bool = False,
     steps: bool = False,
+    each: bool = False,
+    fastest: bool = False,
+    whole: bool = False,
+    save: File | None = None,
+    saved: File | None = None,
     seconds: Number | None = None,
     budget: Number | None = None,
     seed: Number = 0,
@@ -79,20 +95,71 @@ def solve(
     `moves` are played first, by label. `value_only` skips the best moves and line. `all` lists every extreme
     equilibrium, and `steps` adds the working. `seconds` defaults to 60, and 0 lifts the limit; `budget` counts nodes
     in place of the clock, so that the answer repeats. Past a limit, `status` is "bounded" or "estimated".
+
+    For rules: `each` gives the value and distance after every move, and `fastest` keeps only the best moves that end
+    the game as the side that is ahead would have it. `whole` solves every position, `save` also writes them to a file,
+    and `saved` answers from such a file.
     """
     game, limits = _playable(game, moves), Limits.of(seconds, budget, seed, threads, memory)
     if isinstance(game, Table):
         from zermelo.solving.table_solver import solve_table
 
+        _need_rules(each=each, fastest=fastest, whole=whole, save=save, saved=saved)
         return solve_table(game, limits, all, steps)
-    from zermelo.solving.solver import Solver
+    from zermelo.solving.questions import Question, answer
 
-    solver, detail = Solver(game, limits), Detail.VALUE if value_only else Detail.LINE
+    if saved is not None and (save is not None or steps):
+        raise InputError(f"--saved solves nothing, so it cannot go with --{'steps' if steps else 'save'}.")
+    solver = solver_for(game, limits, saved)
+    question = Question(Detail.VALUE if value_only else Detail.LINE, steps, each, fastest, whole or save is not None)
+    walk = solver.walk(moves)
+
+    def solved() -> GameSolution:
+        outcome = answer(solver, walk, question) if save is None else _saved_to(Path(save), solver, walk, question)
+        assert outcome.solution
+        return outcome.solution
+
     if all:
         from zermelo.solving.every_equilibrium import solve_and_list
 
-        return solve_and_list(solver, solver.walk(moves), detail, steps)
-    return solver.solve(solver.walk(moves), detail, steps)
+        return solve_and_list(solver, solved, steps)
+    return solved()
+
+
+def _need_rules(**flags: object) -> None:
+    if given := [name for name, value in flags.items() if value]:
+        raise InputError(f"--{given[0]} is for the positions of rules, but this game is a table.")
+
+
+def solver_for(game: Game, limits: Limits, saved: File | None) -> "Solver":
+    from zermelo.solving.solver import Solver
+
+    solver = Solver(game, limits)
+    if saved is not None:
+        from zermelo.formats.saved_solutions import SolutionFile
+        from zermelo.solving.saving import reopen
+
+        reopen(SolutionFile(Path(saved)), solver)
+    return solver
+
+
+def _saved_to(path: Path, solver: "Solver", walk: "Walk", question: "Question") -> "Outcome[GameSolution]":
+    from zermelo.engine.signature import Signature
+    from zermelo.formats.files import ensure_file
+    from zermelo.formats.saved_solutions import require_replaceable, write_solution
+    from zermelo.solving.questions import answer
+    from zermelo.solving.saving import contents
+
+    if solver.rules.hidden:
+        raise InputError(
+            f"{solver.rules.name} has hidden information, which --save cannot hold. --out writes its play."
+        )
+    ensure_file(path)
+    require_replaceable(path)
+    signature = Signature(solver.workspace.frozen_rules.game)
+    outcome = answer(solver, walk, question)
+    write_solution(path, *contents(outcome, walk, signature, solver.limits))
+    return outcome
 
 
 def cost(
@@ -133,6 +200,7 @@ def balance(
     field: Mapping[str, Number] | File | None = None,
     columns: str | Mapping[str, str] | None = None,
     moves: str | Iterable[object] = (),
+    saved: File | None = None,
     seconds: Number | None = None,
     budget: Number | None = None,
     seed: Number = 0,
@@ -142,7 +210,8 @@ def balance(
     """Which options are a must, viable or dead, and what to change.
 
     `slack` adds the ranges over strategies that guarantee within that much of the value. `field` gives the column
-    player's usage by name, to find what beats it. `columns` names the `share` column of a field's file.
+    player's usage by name, to find what beats it. `columns` names the `share` column of a field's file. `saved` reads
+    the values of rules from a saved solution.
     """
     from zermelo.formats.sheets.usage import read_field
 
@@ -153,11 +222,12 @@ def balance(
     if isinstance(game, Table):
         from zermelo.analysis.balance.options import table_balance
 
+        _need_rules(saved=saved)
         report = table_balance(game, slack, usage, limits)
     else:
         from zermelo.analysis.balance.openings import rules_balance
 
-        report = rules_balance(game, slack, usage, moves, limits)
+        report = rules_balance(solver_for(game, limits, saved), slack, usage, moves)
     return replace(report, notes=(*report.notes, *notes))
 
 

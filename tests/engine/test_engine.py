@@ -194,7 +194,7 @@ def test_a_long_solve_gets_code_for_its_own_parameters(monkeypatch, unoptimised)
     monkeypatch.setattr(study, "_recent", OrderedDict())
     solutions = [zermelo.solve(Heap(n=n), value_only=True) for n in range(28, 32)]
     assert [(one.value[0], one.engine) for one in solutions] == [(-1, "compiled"), (1, "compiled")] * 2
-    assert [varying for varying, _ in study._recent] == [(), (), (), ("n",), ()]
+    assert [varying for varying, *_ in study._recent] == [(), (), (), ("n",), ()]
 
 
 class Wide(zermelo.Game):

@@ -87,6 +87,6 @@ def test_the_public_names_are_these():
     assert sorted(zermelo.classics.__all__) == ["bargain", "pirates", "stones"]
     results = "Balance Cost Equilibrium GameSolution Sweep TableSolution"
     errors = "InputError Interrupted LimitError RulesError ZermeloError"
-    names = f"CHANCE TOGETHER Game Table load solve cost balance sweep classics {results} {errors}".split()
+    names = f"CHANCE TOGETHER Game Step Table load solve cost balance sweep classics {results} {errors}".split()
     assert sorted(zermelo.__all__) == sorted(names)
     assert all(getattr(zermelo, name) is not None for name in names)

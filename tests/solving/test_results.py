@@ -15,6 +15,7 @@ from best_replies import Mazes, random_maze
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracles import CASES, ROOT, Graphs
+from rewarding import Maze
 
 import zermelo
 from zermelo.model.outcomes import Method
@@ -36,6 +37,8 @@ SOLVES = {
     Method.ALPHA_BETA: ("nim", {}, {}),
     Method.SUBGAME_PERFECT: ("centipede", {}, {}),
     Method.INDUCTION: ("tian-ji", {}, {}),
+    Method.DEPTH_FIRST: ("nim", {}, {"whole": True}),
+    Method.SHORTEST_PATHS: (Maze(), {}, {}),
     Method.RETROGRADE: ("pursuit", {}, {}),
     Method.ROUNDED_INDUCTION: ("goofspiel", {}, {"moves": "1 1+4"}),
     Method.ITERATION: ("mix-up", {}, {}),
@@ -47,6 +50,7 @@ SOLVES = {
     Method.SAMPLED_CFR: ("kuhn-poker", {}, {"budget": 10}),
 }
 SQUEEZED = {Method.CFR: "hidden.sequence_program.MAX_PROGRAM", Method.ROUNDED_INDUCTION: "graph.induction.MAX_BITS"}
+SQUEEZED[Method.DEPTH_FIRST] = "solving.by_listing.MANY_MOVES"
 
 
 def test_every_method_that_gives_a_solution_is_tried_here():
@@ -61,7 +65,7 @@ def test_a_result_pickles_and_copies_with_its_policy(monkeypatch, method, interp
         monkeypatch.setattr(f"zermelo.{SQUEEZED[method]}", 0)
     game, parameters, options = SOLVES[method]
     solution = zermelo.solve(zermelo.load(game, set=parameters) if isinstance(game, str) else game, **options)
-    assert solution.method.startswith(method.value)
+    assert solution.method.startswith(method.value) or (interpret and method is Method.DEPTH_FIRST)
 
     twins = [pickle.loads(pickle.dumps(solution)), copy.copy(solution), copy.deepcopy(solution)]
     entries = dict(getattr(solution, "policy", None) or {})

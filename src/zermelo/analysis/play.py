@@ -1,14 +1,15 @@
 """A person's game against the solution. It knows nothing of terminals."""
 
+import contextlib
 import random
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from zermelo.model.game import Game
-from zermelo.model.limits import Limits
+from zermelo.model.limits import Exhausted
 from zermelo.model.results import Detail, GameSolution, Shares, distinct
 from zermelo.model.rules import BOTH, DICE, Walk, weighted_index
+from zermelo.solving.endings import fastest_play
 from zermelo.solving.solver import Solver
 from zermelo.tables.profiles import vector
 
@@ -25,8 +26,8 @@ class Slip:
 
 
 class Sparring:
-    def __init__(self, game: Game, seat: int, limits: Limits) -> None:
-        self.solver, self.seat, self.chooser = Solver(game, limits), seat, random.Random(limits.seed)
+    def __init__(self, solver: Solver, seat: int) -> None:
+        self.solver, self.seat, self.chooser = solver, seat, random.Random(solver.limits.seed)
         self.rules, self.walk = self.solver.rules, self.solver.walk()
         self._decisions: list[int] = []  # how many moves had been made when the person was to move
         self._solved: dict[Any, GameSolution] = {}
@@ -59,13 +60,25 @@ class Sparring:
             self._solved[key] = self.solver.solve(walk, Detail.MOVES)
         return self._solved[key]
 
+    def fastest(self, walk: Walk) -> tuple[list[str], int | None]:
+        """The best moves; where the distance is known or quick to find, only those that keep to it."""
+        solution, traits = self.solution(walk), self.solver.traits
+        if solution.status == "exact" and not (traits.hidden or traits.chance or traits.simultaneous):
+            answers = self.solver.attempt(walk).answers
+            with contextlib.suppress(Exhausted):
+                distance, fastest = fastest_play(self.solver, walk, answers, insist=False) if answers else (None, None)
+                if fastest and distance:
+                    with walk:
+                        return list(map(self.rules.label, fastest(walk, distance))), distance
+        return list(solution.best_moves or ()), None
+
     def advice(self, player: int, walk: Walk | None = None) -> Shares:
         """The solution's mix for a player. Where something is hidden, it hangs only on what that player has seen."""
         walk = walk or self.walk
         solution, labels = self.solution(walk), list(self.menus(walk)[player])
         if solution.strategy and solution.strategy[player]:
             return solution.strategy[player]
-        best = [label for label in solution.best_moves or () if label in labels][:1] or labels
+        best = [label for label in self.fastest(walk)[0] if label in labels][:1] or labels
         return dict.fromkeys(best, Fraction(1, len(best)))
 
     def step(self, label: str | None) -> dict[int, str]:

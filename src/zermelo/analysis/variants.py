@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 from zermelo.compiler.builtins.intrinsics import each
 from zermelo.compiler.marks import kernel
-from zermelo.model.contents import bare
-from zermelo.model.game import CHANCE, DataGame, Game
+from zermelo.model.game import CHANCE, DataGame, Game, Step
+from zermelo.model.numbers import exact
 from zermelo.model.rules import Walk
 
 _OPTIONAL = ("moves", "play", "choices", "resolve", "score", "payoffs", "weight", "sees", "label", "priority")
@@ -16,8 +16,11 @@ def _derived(walk: Walk, base: type[Game], **members: Any) -> type[Game]:
     """A subclass of `base` around the walk's game, from its position, without the methods that the game lacks."""
     rules = walk.rules
     absent = {name: None for name in _OPTIONAL if not rules.has(name)}
-    members |= {"inner": rules.game, "origin": bare(walk.state), "players": rules.players}
-    return type(rules.name, (base, _DataWrapper) if rules.from_data else (base,), absent | members)
+    members |= {"inner": rules.game, "origin": rules.written(walk.state), "players": rules.players}
+    bases = (base, _DataWrapper) if rules.from_data else (base, _Stepped) if rules.stepped else (base,)
+    if rules.stepped:
+        members["carried"] = rules.points(walk.state)
+    return type(rules.name, bases, absent | members)
 
 
 class _DataWrapper(DataGame):
@@ -76,6 +79,31 @@ class _Wrapper(Game):
 
     def cut(self, state: Any) -> bool:
         return False
+
+
+class _Stepped(_Wrapper):
+    """Passes rewards on. `carried` are the points that had been won before its start."""
+
+    carried: ClassVar[tuple[Any, ...]]
+
+    def play(self, state: Any, move: Any) -> Any:
+        return self.counted(self.inner.play(state[0], move), state[1] + self.tick)
+
+    def resolve(self, state: Any, picks: Any) -> Any:
+        return self.counted(self.inner.resolve(state[0], picks), state[1] + self.tick)
+
+    def counted(self, after: Any, count: int) -> Any:
+        return Step((after.state, count), after.reward) if isinstance(after, Step) else (after, count)
+
+    def score(self, state: Any) -> Any:
+        return _with_points(super().score(state), self.carried[0])
+
+    def payoffs(self, state: Any) -> Any:
+        return tuple(_with_points(paid, won) for paid, won in zip(super().payoffs(state), self.carried))
+
+
+def _with_points(paid: Any, won: Any) -> Any:
+    return exact(paid) + won if won else paid
 
 
 @kernel

@@ -83,6 +83,11 @@ def parser() -> argparse.ArgumentParser:
     flag(one, "--value-only", "skip the best moves and line")
     flag(one, "--all", "list every extreme equilibrium")
     flag(one, "--steps", "show the working of a small game")
+    flag(one, "--each", "give the value and distance after every move")
+    flag(one, "--fastest", "the side that is ahead ends the game soonest, and the other latest")
+    flag(one, "--whole", "solve every position that can be reached")
+    flag(one, "--save", "solve every position, and write them to this file", "FILE")
+    flag(one, "--saved", "answer from a file that --save wrote", "FILE")
     flag(one, "--out", "write solution.json and strategy.csv here", "DIR")
 
     one = command(
@@ -101,6 +106,7 @@ def parser() -> argparse.ArgumentParser:
     flag(one, "--slack", "also range over strategies that guarantee within X of the value", "X")
     flag(one, "--field", "a file of usage shares, to find what beats them", "FILE")
     flag(one, "--moves", "for rules: play these moves first", "MOVES", default="")
+    flag(one, "--saved", "for rules: read their values from a file that `solve --save` wrote", "FILE")
     flag(one, "--out", "write balance.json, balance.csv and balance.html here", "DIR")
 
     one = command("sweep", "solve every combination of some parameters", "dice-duel --vary health=2..4", "needed")
@@ -117,6 +123,7 @@ def parser() -> argparse.ArgumentParser:
 
     one = command("play", "play against the solution in the terminal", "tic-tac-toe --as 1", "needed")
     flag(one, "--as", "the player that you are (0)", "PLAYER", default="0", dest="seat")
+    flag(one, "--saved", "play from a file that `solve --save` wrote", "FILE")
     one.set_defaults(seed=None)
 
     one = command("stones", "solve merging stones, from the contest format", "examples/stones.txt --steps")

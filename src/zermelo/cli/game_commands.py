@@ -22,6 +22,7 @@ from zermelo.report.solutions import one_line
 
 MAX_SAVED = 1_000_000  # positions in strategy.csv
 _OF_A_SHEET = ("cells", "out_of", "columns", "sheet", "encoding", "min_games")
+_OF_A_SOLVE = ("moves", "value_only", "all", "steps", "each", "fastest", "whole", "save", "saved")
 Files = Callable[[Any], dict[str, str | None]]
 
 
@@ -73,7 +74,7 @@ def solve(options: Namespace) -> int:
     game = loaded(options)
     if options.positions:
         return _positions(game, options)
-    wanted = {name: getattr(options, name) for name in ("moves", "value_only", "all", "steps")}
+    wanted = {name: getattr(options, name) for name in _OF_A_SOLVE}
     return _deliver(
         options,
         lambda: api.solve(game, **wanted, **limits(options)),
@@ -100,10 +101,12 @@ def _positions(game: Game | Table, options: Namespace) -> int:
         raise InputError("--positions needs rules to play them by, but this game is a table.")
     if options.all or options.steps:
         raise InputError("--positions prints one line a position, so it cannot take --all or --steps.")
+    if options.whole or options.save:
+        raise InputError("--positions cannot take --whole or --save. Save the game first, then give --saved.")
     from zermelo.solving.batches import solve_each
-    from zermelo.solving.solver import Solver
+    from zermelo.solving.questions import Question
 
-    solver, walks, lines = Solver(game, Limits.of(**limits(options))), [], []
+    solver, walks, lines = api.solver_for(game, Limits.of(**limits(options)), options.saved), [], []
     for place, moves in read_positions(options.positions):
         try:
             walks.append(solver.walk(f"{options.moves} {moves}"))
@@ -112,11 +115,8 @@ def _positions(game: Game | Table, options: Namespace) -> int:
     if options.out:
         ensure_folder(Path(options.out))
     told: set[str] = set()
-    for solution in solve_each(
-        solver,
-        walks,
-        Detail.VALUE if options.value_only else Detail.LINE if options.json or options.out else Detail.MOVES,
-    ):
+    detail = Detail.VALUE if options.value_only else Detail.LINE if options.json or options.out else Detail.MOVES
+    for solution in solve_each(solver, walks, Question(detail, each=options.each, fastest=options.fastest)):
         if options.out:
             lines.append(_json(solution))
         if options.json:
@@ -167,7 +167,7 @@ def balance(options: Namespace) -> int:
     options.columns = [roles] if roles else []
     game = loaded(options)
     given = {"slack": options.slack, "field": options.field, "columns": of_field, "moves": options.moves}
-    return _deliver(options, lambda: api.balance(game, **given, **limits(options)), files)
+    return _deliver(options, lambda: api.balance(game, **given, saved=options.saved, **limits(options)), files)
 
 
 def sweep(options: Namespace) -> int:

@@ -5,6 +5,7 @@ import sys
 from argparse import Namespace
 
 from zermelo.analysis.play import Sparring
+from zermelo.api import solver_for
 from zermelo.cli.game_commands import limits, loaded, tell_reading
 from zermelo.cli.output import say
 from zermelo.model.errors import listed
@@ -13,6 +14,7 @@ from zermelo.model.numbers import whole
 from zermelo.model.oneshot import as_rules
 from zermelo.model.rules import DICE
 from zermelo.report.blocks import figure, mixture
+from zermelo.report.solutions import moves_text
 
 THINKING_SECONDS = 5
 
@@ -25,7 +27,7 @@ def play(options: Namespace) -> None:
     options.seed = secrets.randbelow(1_000_000) if options.seed is None else options.seed
     if options.seconds is None and options.budget is None:
         options.seconds = THINKING_SECONDS
-    match = Sparring(game, seat, Limits.of(**limits(options)))
+    match = Sparring(solver_for(game, Limits.of(**limits(options)), options.saved), seat)
     say(f"You are player {seat} (seed {options.seed}). Type a move, hint, undo or quit.")
     while (payoffs := match.payoffs) is None:
         menu, label = match.menus().get(seat), None
@@ -63,15 +65,18 @@ def _ask(match: Sparring, labels: list[str]) -> str | None:
                 return ""
             say("There is nothing to undo.")
         elif word.lower() == "hint":
-            solution = match.solution(match.walk)
-            best = (
-                mixture(match.advice(match.seat))
-                if solution.strategy or not solution.best_moves
-                else " or ".join(solution.best_moves)
-            )
-            say(f"Hint: {best} ({solution.status}).")
+            say(_hint(match))
         else:
             say(f'"{word}" is not a legal move. The moves are: {listed(labels, 100)}; or hint, undo, quit.')
+
+
+def _hint(match: Sparring) -> str:
+    solution = match.solution(match.walk)
+    if solution.strategy or not solution.best_moves:
+        return f"Hint: {mixture(match.advice(match.seat))} ({solution.status})."
+    best, distance = match.fastest(match.walk)
+    ending = "" if distance is None else f" With best play the game ends in {moves_text(distance)}."
+    return f"Hint: {' or '.join(best)} ({solution.status}).{ending}"
 
 
 def _review(match: Sparring) -> None:

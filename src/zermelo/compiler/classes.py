@@ -14,11 +14,12 @@ from types import FunctionType, MappingProxyType, SimpleNamespace
 from typing import Any, Generic, Protocol
 
 from zermelo.compiler.marks import MODELS
+from zermelo.compiler.runtime.totals import Total
 from zermelo.model.libraries import is_library, per_class
 
 MAPPINGS = (dict, MappingProxyType, collections.OrderedDict, collections.defaultdict, collections.Counter)
 VIEWS: tuple[Any, ...] = (type({}.keys()), type({}.values()), type({}.items()))
-UNCHANGING = (int, float, complex, Fraction, str, bytes, tuple, frozenset, range)  # the built-in types of values
+UNCHANGING = (int, float, complex, Fraction, str, bytes, tuple, frozenset, range, Total)  # the types of values
 _COLLECTIONS = {tuple, list, str, range, set, frozenset, collections.deque, *MAPPINGS, *VIEWS}
 _KNOWN_EQUALITY = {
     type(None),

@@ -32,6 +32,12 @@ def parts_of(thing: Any) -> tuple[Any, ...] | None:
     return None if names is None else tuple(getattr(thing, name) for name in names)
 
 
+def record_of(cls: type, parts: list[Any]) -> Any:
+    if cls in (tuple, range):
+        return tuple(parts) if cls is tuple else range(*parts)
+    return cls(**dict(zip(field_names(cls) or (), parts)))
+
+
 def observe(thing: Any, alphabet: Alphabet) -> Shape:
     """The shape of a constant. Integers get room to double."""
     if isinstance(thing, bool):

@@ -10,13 +10,15 @@ from types import SimpleNamespace
 from typing import Any
 
 from zermelo.compiler.alphabet import Alphabet
-from zermelo.compiler.classes import field_names, is_integer
-from zermelo.compiler.constant_shapes import parts_of
+from zermelo.compiler.classes import is_integer
+from zermelo.compiler.constant_shapes import parts_of, record_of
 from zermelo.compiler.joins import holds_text
 from zermelo.compiler.shapes import (
     INT,
     NEVER,
+    WORD,
     Bag,
+    Dropped,
     Either,
     Inline,
     Maybe,
@@ -26,6 +28,7 @@ from zermelo.compiler.shapes import (
     Scalar,
     Shape,
     Struct,
+    Tally,
     Unsupported,
     Whole,
     family,
@@ -50,6 +53,10 @@ def encode(thing: Any, shape: Shape, alphabet: Alphabet) -> bytes:
             from zermelo.compiler.runtime.floats import whole_if_possible
 
             return encode(whole_if_possible(thing) if type(thing) in (float, Fraction) else thing, either, alphabet)
+        case Tally(scale=scale):
+            return int(thing * scale).to_bytes(WORD, "little", signed=True)
+        case Dropped():
+            return b"\0"
         case Packed() | Bag():
             return _encode_packed(thing, shape, alphabet)
         case Either(options):
@@ -63,7 +70,7 @@ def encode(thing: Any, shape: Shape, alphabet: Alphabet) -> bytes:
             code = thing if is_integer(thing) else alphabet.number(thing)
             code = 2 * code + (not is_integer(thing)) if kind == "mixed" else code
             return int(code).to_bytes(size, "little", signed=True)
-        case Maybe() if _is_tag(thing, shape, alphabet):
+        case Maybe() if is_tag(thing, shape, alphabet):
             return (b"\0" + encode(thing, shape.tag, alphabet)).ljust(size_of(shape), b"\0")
         case Maybe():
             return b"\1" + bytes(shape.tag.size) + encode(thing, shape.payload, alphabet)
@@ -75,7 +82,7 @@ def encode(thing: Any, shape: Shape, alphabet: Alphabet) -> bytes:
     raise Unsupported(f"a constant such as {thing!r}")
 
 
-def _is_tag(thing: Any, shape: Maybe, alphabet: Alphabet) -> bool:
+def is_tag(thing: Any, shape: Maybe, alphabet: Alphabet) -> bool:
     if type(thing) is str:
         return not holds_text(shape)
     return is_integer(thing) or (parts_of(thing) is None and alphabet.find(thing) in shape.tag.atoms)
@@ -105,6 +112,9 @@ def decode(data: bytes, shape: Shape, alphabet: Alphabet) -> Any:
             from zermelo.compiler.taking_apart import put_together
 
             return put_together(shape, decode(data, shape.parts, alphabet))
+        case Tally(scale=scale):
+            amount = decode(data, INT, alphabet)
+            return amount if scale == 1 else Fraction(amount, scale)
         case Either(options):
             return decode(data[1:], options[data[0]], alphabet)
         case Scalar(kind="float"):
@@ -122,9 +132,7 @@ def decode(data: bytes, shape: Shape, alphabet: Alphabet) -> Any:
             for field in shape.fields:
                 parts.append(decode(data, field, alphabet))
                 data = data[size_of(field) :]
-            if shape.cls in (tuple, range):
-                return tuple(parts) if shape.cls is tuple else range(*parts)
-            return shape.cls(**dict(zip(field_names(shape.cls) or (), parts)))
+            return record_of(shape.cls, parts)
         case Inline():
             length = shape.capacity if shape.fixed else decode(data, length_of(shape), alphabet)
             start, step = size_of(length_of(shape)), size_of(shape.item)
@@ -155,6 +163,12 @@ class Buffer:
                 self.data.madvise(mmap.MADV_HUGEPAGE)
         return self
 
+    def release(self, start: int, stop: int) -> None:
+        """Give the pages of these items back, where the system can. What they hold afterwards is not defined."""
+        first, last = rounded(start * self.step, mmap.PAGESIZE), stop * self.step // mmap.PAGESIZE * mmap.PAGESIZE
+        if first < last and hasattr(mmap, "MADV_DONTNEED"):
+            self.data.madvise(mmap.MADV_DONTNEED, first, last - first)
+
     def __len__(self) -> int:
         return self.length
 
@@ -172,6 +186,13 @@ class Buffer:
     def write(self, offset: int, shape: Shape, thing: Any) -> None:
         data = encode(thing, shape, self.alphabet)
         self.data[offset : offset + len(data)] = data
+
+
+def zeros(size: int, count: int) -> Any:
+    """A NumPy array of integers of `size` bytes, of which only the pages that are touched take memory."""
+    import numpy as np
+
+    return np.frombuffer(Buffer(Scalar("int", size), count + 1).data, f"i{size}", count)
 
 
 class _Fields:

@@ -134,6 +134,20 @@ class Number:
 
 
 @dataclass(frozen=True)
+class Tally:
+    """A running total, in units of 1 / `scale`. With a `tag` it is read as a `Total`, and else as an integer."""
+
+    number: int
+    tag: int
+    scale: int
+
+
+@dataclass(frozen=True)
+class Dropped:
+    """In a key, where a running total would be. It is a byte of 0."""
+
+
+@dataclass(frozen=True)
 class Whole:
     """A state or move with packed parts. If there is a `key`, it comes first, and it alone tells states apart."""
 
@@ -182,7 +196,7 @@ class Struct:
 
 Shape = (
     Never | Scalar | Record | Inline | Slice | ListOf | Instance | Boxed | Maybe
-    | Either | Packed | Bag | Number | Whole | Struct
+    | Either | Packed | Bag | Number | Tally | Dropped | Whole | Struct
 )  # fmt: skip
 NEVER, BOOL, INT, INT32, FLOAT = Never(), Scalar("bool", 1), Scalar("int"), Scalar("int", 4), Scalar("float")
 ANY, LONG = Boxed(), Scalar("long", 2 * WORD)
@@ -221,8 +235,10 @@ def size_of(shape: Shape) -> int:
             return shape.capacity * size_of(shape.item) + size_of(length_of(shape))
         case Slice() | Boxed():
             return 2 * WORD
-        case ListOf() | Instance():
+        case ListOf() | Instance() | Tally():
             return WORD
+        case Dropped():
+            return 1
         case Maybe():
             return 1 + shape.tag.size + size_of(shape.payload)
         case Either(options):

@@ -26,6 +26,13 @@ class KernelRules(Protocol):
     keyed: bool
     ordered: bool
     narrowed: bool
+    tallied: bool  # whether running totals are left out of a position
+
+    def banked(self, spot: Spot) -> Sequence[Score]:
+        """What the totals have already of the score, or of each payoff."""
+
+    def position(self, state: State) -> Any:
+        """A state without its totals. Interpreted code only."""
 
     def turn(self, state: State) -> int: ...
 

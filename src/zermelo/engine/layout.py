@@ -17,6 +17,7 @@ from zermelo.compiler.shapes import (
     NEVER,
     WORD,
     Bag,
+    Dropped,
     Either,
     Inline,
     Maybe,
@@ -25,6 +26,7 @@ from zermelo.compiler.shapes import (
     Record,
     Scalar,
     Shape,
+    Tally,
     Unsupported,
     Whole,
     bytes_for,
@@ -35,8 +37,10 @@ from zermelo.compiler.shapes import (
 )
 from zermelo.compiler.taking_apart import forgets_order
 from zermelo.engine.observing import Observer
+from zermelo.engine.totals import Totals
 from zermelo.model.contents import Held, bare, uncompared_names
 from zermelo.model.numbers import Exact
+from zermelo.model.steps import Scored
 
 MAX_STATE = 4096  # bytes
 
@@ -51,6 +55,7 @@ class Layout:
     scale: int = 1  # scores are counted in units of 1 / scale
     fractional: bool = False  # whether a weight may be other than whole
     reach: Exact = 0  # a power of 256 above every score seen
+    totals: Totals = Totals()
 
     @property
     def value_size(self) -> int:
@@ -66,15 +71,22 @@ class Layout:
 
     def with_state(self, state: Any, observer: Observer) -> "Layout":
         try:
-            shape = join(self.state, observer.shape(bare(state)), in_place=True)
+            shape = join(self.state, observer.shape(_without_points(bare(state))), in_place=True)
             tangled = self.tangled | observer.tangled(state.state, state.move) if type(state) is Held else self.tangled
         except RecursionError:
             raise Unsupported("a state that holds itself") from None
         if shape == self.state and tangled == self.tangled:
-            return self
+            return self._with_totals_of(state)
         if size_of(shape) > MAX_STATE:
             raise Unsupported(f"a state of more than {MAX_STATE} bytes")
-        return replace(self, state=shape, tangled=tangled)
+        self.totals.marked(shape, 1)
+        return replace(self, state=shape, tangled=tangled)._with_totals_of(state)
+
+    def _with_totals_of(self, state: Any) -> "Layout":
+        layout = self
+        for player in range(len(self.totals.terms)):
+            layout = layout.with_number(self.totals.banked(state, player))
+        return self if layout == self else layout
 
     def with_position(self, state: Any, moves: list[Any], payoffs: tuple[Exact, ...], observer: Observer) -> "Layout":
         layout = self.with_state(state, observer)
@@ -104,8 +116,8 @@ class Layout:
         return join(shape, Scalar(shape.kind, bytes_for(2 * max(kin) + 1), kin)) if kin else shape
 
     def stored_state(self) -> Shape:
-        shape = _roomy(self._with_kin(self.state), wide=False)
-        if not _is_packed(shape):
+        shape = _roomy(self._with_kin(self.totals.marked(self.state, self.scale)), wide=False)
+        if not _is_packed(shape) and not self.totals.paths:
             return shape
         key = _as_key(shape)
         owned = _owned(shape, lambda cls: COPIED if cls in self.tangled else LENT)
@@ -114,6 +126,11 @@ class Layout:
     def stored_move(self) -> Shape:
         shape = INT if self.move == NEVER else _roomy(self._with_kin(self.move), wide=True)
         return Whole(_owned(shape, lambda _: COPIED), NEVER) if _is_packed(shape) else shape
+
+
+def _without_points(state: Any) -> Any:
+    """Points are kept in the units of scores, whatever kind of number they are."""
+    return Scored(state.state, (0,) * len(state.points)) if type(state) is Scored else state
 
 
 def _is_packed(shape: Shape) -> bool:
@@ -154,7 +171,9 @@ def _owned(shape: Shape, owner: Callable[[type], int]) -> Shape:
 
 
 def _as_key(shape: Shape) -> Shape:
-    """Without what the interpreter leaves out of a position: the order of a set or dict, and uncompared fields."""
+    """Without what is no part of a position: running totals, the order of a set or dict, and uncompared fields."""
+    if isinstance(shape, Tally):
+        return Dropped()
     payload = shape.payload if isinstance(shape, Maybe) else shape
     if any(family(option) in (float, Fraction) for option in options_of(payload)):
         either: Any = join(shape, INT, in_place=True)
@@ -162,7 +181,7 @@ def _as_key(shape: Shape) -> Shape:
         return Number(Maybe(either.tag, Either(options) if len(options) > 1 else options[0]))
     if not isinstance(shape, Packed) or not isinstance(shape.parts, Record):
         return _mapped(shape, _as_key)
-    if shape.names is None and forgets_order(shape.cls):
+    if shape.names is None and forgets_order(shape.cls) and isinstance(shape.parts.fields[0], Inline):
         items: Any = shape.parts.fields[0]
         member = items.item if issubclass(shape.cls, dict) or items.item == NEVER else items.item.fields[0]
         return Bag(shape.cls, replace(items, item=_as_key(member), fixed=False))

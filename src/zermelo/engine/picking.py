@@ -5,10 +5,13 @@ import os
 from collections.abc import Callable
 from typing import TypeVar
 
+from zermelo.compiler.runtime.totals import LOOKED_AT
 from zermelo.compiler.shapes import Unsupported
+from zermelo.engine.factoring import is_only_added_to
 from zermelo.engine.program import Allowance, Compiled, Program, Stumble, neighbourhood
 from zermelo.engine.rehearsal import look_further
 from zermelo.engine.study import FROM_DATA, LOCK, changed_numbers, place_of, study_of, varying_values
+from zermelo.engine.totals import Path, Totals
 from zermelo.model.game import parameters
 from zermelo.model.results import EngineName
 from zermelo.model.rules import Rules, Walk
@@ -22,7 +25,7 @@ class Engine:
     """Picks and, when compiled code faults, repicks the program for one game."""
 
     def __init__(self, rules: Rules, varying: tuple[str, ...] = ()) -> None:
-        self.rules = rules
+        self.rules, self._barred = rules, frozenset[Path]()
         values = parameters(rules.game)
         # An attribute that `__init__` derives from a parameter would be frozen into the code with its first value.
         derived = "__init__" in {name for base in type(rules.game).__mro__[:-2] for name in vars(base)}
@@ -36,7 +39,7 @@ class Engine:
 
     def _prepare(self, varying: tuple[str, ...], seconds: float = math.inf) -> None:
         self._allowance = Allowance(seconds)
-        self._study = study_of(self.rules, varying)
+        self._study = study_of(self.rules, varying, self._barred)
         self.turns = self._study.turns
         self.refusal = "the setting ZERMELO_INTERPRET" if os.environ.get("ZERMELO_INTERPRET") else self._study.refusal
         self._varying, self._program = varying, Program(self.rules)
@@ -49,6 +52,18 @@ class Engine:
     @property
     def loops(self) -> bool:
         return self._study.loops
+
+    @property
+    def totals(self) -> Totals:
+        """What the program now in use leaves out of a position."""
+        return Totals.of_steps(self.rules) if self.refusal else self._study.layout.totals
+
+    def keep_totals(self, suspect: Walk | None = None) -> None:
+        """From now on they are part of a position: those that are looked at in this one, or else all."""
+        paths = self.totals.paths
+        looked_at = [path for path in paths if suspect and not is_only_added_to(path, [suspect])]
+        self._barred |= {*(looked_at or paths)}
+        self._prepare(self._varying, self._allowance.seconds)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -66,7 +81,8 @@ class Engine:
 
     def run(self, walk: Walk, work: Callable[[Program], Answer]) -> Answer:
         """Do `work`, from the start again whenever the layout has to grow or the interpreter has to take over."""
-        for regrowths in range(MAX_REGROWTHS + 3):
+        regrowths = 0
+        while True:
             program = None
             try:
                 program = self._current(walk)
@@ -74,9 +90,11 @@ class Engine:
             except Unsupported as refusal:
                 self._give_up(f"{refusal.what} ({refusal.place or place_of(self.rules, 'play')})")
             except Stumble as stumble:
-                if regrowths >= MAX_REGROWTHS or not self._learnt_from(stumble, program):
+                regrowths += 1
+                if stumble.fault.startswith(LOOKED_AT):
+                    self.keep_totals(stumble.walk)
+                elif regrowths > MAX_REGROWTHS or not self._learnt_from(stumble, program):
                     self._give_up(stumble.fault)
-        return work(Program(self.rules))
 
     def _learnt_from(self, stumble: Stumble, program: Program | None) -> bool:
         """Whether the rules are worth compiling again. A fault of their own is raised here, with its line."""
@@ -92,8 +110,12 @@ class Engine:
         return stumble.overflowed and not self._varying and study.lengthened()
 
     def _give_up(self, reason: str) -> None:
-        """Code for any value of the parameters gives way to code for these values, and that to the interpreter."""
+        """Code for any value of the parameters gives way to code for these values, then to code that keeps the totals
+        in a position, and that to the interpreter.
+        """
         if self._varying:
             self._prepare(())
+        elif self.totals.paths and not self.totals.by_hand:
+            self.keep_totals()
         else:
             self.refusal = reason

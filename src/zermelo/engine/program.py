@@ -36,7 +36,7 @@ class Program:
     def glimpse(self) -> Struct:
         """A spot that is only looked up, and so needs no more of a state than its key."""
         shape = self.spot.places["state"][1]
-        has_key = isinstance(shape, Whole) and shape.key != NEVER and not self.rules.keyed
+        has_key = isinstance(shape, Whole) and shape.key != NEVER and not (self.rules.keyed or self.rules.tallied)
         return Struct.of(state=Whole(NEVER, shape.key)) if isinstance(shape, Whole) and has_key else self.spot
 
     def array(self, shape: Shape, length: int, shared: bool = False) -> Any:

@@ -8,6 +8,7 @@ import threading
 import weakref
 from collections import OrderedDict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from zermelo.compiler.kernel import Compiler
@@ -15,9 +16,11 @@ from zermelo.compiler.lowering.code import Lengthened
 from zermelo.compiler.memory import Buffer
 from zermelo.compiler.shapes import INT, Scalar, Struct, Unsupported
 from zermelo.engine.adapter import Adapter
+from zermelo.engine.factoring import likely_totals
 from zermelo.engine.layout import Layout
 from zermelo.engine.observing import Observer
 from zermelo.engine.rehearsal import Rehearsal, loops_nearby
+from zermelo.engine.totals import Path, Totals
 from zermelo.model.contents import bare
 from zermelo.model.game import parameters
 from zermelo.model.identity import hold_the_same, reach_of
@@ -33,10 +36,11 @@ _settings: weakref.WeakKeyDictionary[type, dict[Any, dict[str, set[int]]]] = wea
 class Study:
     """What is known about one set of rules. It is kept between solves, so that a second solve starts warm."""
 
-    def __init__(self, rules: Rules, varying: tuple[str, ...]) -> None:
+    def __init__(self, rules: Rules, varying: tuple[str, ...], barred: frozenset[Path]) -> None:
+        """`barred` are the places that are known to be no running totals."""
         self.rules, self.compiler = rules, Compiler(rules.game, varying)
         self._observer = Observer(rules, self.compiler.alphabet)
-        self.layout, self.refusal, self._held = Layout(), "", object()
+        self.layout, self.refusal, self._held = Layout(totals=Totals.of_steps(rules)), "", object()
         self.vetted: Layout | None = None
         rehearsal = Rehearsal(rules)
         self.rehearsed = [walk for walk, _ in rehearsal.positions]
@@ -50,6 +54,8 @@ class Study:
             if rules.simultaneous and rules.players != 2:
                 raise Unsupported("simultaneous choices among other than two players")
             self.learn(iter(rehearsal.positions))
+            if not rules.stepped:
+                self._adopt(replace(self.layout, totals=likely_totals(self.layout.state, self.rehearsed, barred)))
         except Unsupported as refusal:
             self.refusal = f"{refusal} ({place_of(rules, 'start')})"
 
@@ -80,7 +86,7 @@ class Study:
         if layout is self.layout or layout == self.layout:
             return
         self.shapes = Struct.of(state=layout.stored_state()), layout.stored_move(), Scalar("int", layout.value_size)
-        self.layout, self.adapter = layout, Adapter(self.rules, layout.scale, layout.fractional, layout.infinity)
+        self.layout, self.adapter = layout, Adapter(self.rules, layout)
         if layout.long:
             self.compiler.lengthen()
 
@@ -105,16 +111,16 @@ def varying_values(rules: Rules, varying: tuple[str, ...]) -> Buffer:
     return values
 
 
-def study_of(rules: Rules, varying: tuple[str, ...]) -> Study:
+def study_of(rules: Rules, varying: tuple[str, ...], barred: frozenset[Path] = frozenset()) -> Study:
     """The last study of the same rules, or a new one. It keeps a copy of the game, whose attributes nobody rebinds."""
     if rules.from_data or not rules.reach_in_play.sealed:
-        return Study(rules.frozen(), varying)
-    key = varying, tuple((reach_of(rules.game, varying) if varying else rules.reach).parts)
+        return Study(rules.frozen(), varying, barred)
+    key = varying, barred, tuple((reach_of(rules.game, varying) if varying else rules.reach).parts)
     with LOCK:
         study = _recent.pop(key, None)
         # The copy shares its lists with the game that it was made from, and those may have been changed since.
         if study is None or not hold_the_same(study.rules.game, rules.game, varying):
-            study = Study(rules.frozen(), varying)
+            study = Study(rules.frozen(), varying, barred)
         _recent[key] = study
         while len(_recent) > 32:
             _recent.popitem(last=False)
@@ -129,7 +135,7 @@ def changed_numbers(rules: Rules) -> tuple[str, ...]:
     if rules.from_data or os.environ.get("ZERMELO_INTERPRET"):
         return ()
     values = {name: value for name, value in parameters(rules.game).items() if type(value) is int and name != "players"}
-    if not values or ((), tuple(rules.reach.parts)) in _recent:
+    if not values or ((), frozenset(), tuple(rules.reach.parts)) in _recent:
         return ()
     outline = _outline(bare(Walk(rules).state))
     with LOCK:

@@ -1,11 +1,13 @@
 """Bytes to text and back."""
 
 import codecs
+import contextlib
 import io
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 from zermelo.model.errors import InputError, LimitError
 
@@ -58,9 +60,37 @@ def ensure_folder(path: Path) -> None:
         )
 
 
+def ensure_file(path: Path) -> None:
+    ensure_folder(path.parent)
+    if path.is_dir():
+        raise InputError(f"{path} cannot be written: it is a folder.")
+
+
+def _draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.{os.getpid()}.part")
+
+
+@contextlib.contextmanager
+def whole_or_not_at_all(path: Path) -> Iterator[BinaryIO]:
+    """The file takes its place only once all of it is on the disk."""
+    draft = _draft_of(path)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+    finally:
+        if os.path.isfile(draft):
+            draft.unlink()
+
+
 def write_whole(files: dict[Path, str]) -> None:
     """Write every file beside its place, then rename them all, so that none is ever left half written."""
-    drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.part") for path in files}
+    drafts = {path: _draft_of(path) for path in files}
     try:
         for path, text in files.items():
             path.parent.mkdir(parents=True, exist_ok=True)

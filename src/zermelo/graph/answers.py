@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from zermelo.graph.ledger import hopeless, labelled, never_ends, valued
 from zermelo.graph.strong_components import Order
 from zermelo.graph.valuation import Valuation
-from zermelo.model.numbers import approximate, brief
+from zermelo.model.limits import amended
+from zermelo.model.numbers import brief
 from zermelo.model.outcomes import Method
-from zermelo.model.policy import Answers, Choice, Policy, only
-from zermelo.model.results import Detail, EngineName, GameSolution, shares, turn_name
+from zermelo.model.policy import Answers, Choice, Policy, hurrying, only
+from zermelo.model.results import Detail, EngineName, GameSolution, Mix, turn_name
 from zermelo.model.rules import BOTH, DICE, OVER, Walk
 
 MAX_STEPS = 200
@@ -21,11 +23,18 @@ MAX_STEPS = 200
 
 class ListedAnswers(Answers):
     def __init__(self, valuation: Valuation, method: Method, engine: EngineName, engine_notes: tuple[str, ...]) -> None:
-        self._valuation, self._graph, self.rules = valuation, valuation.graph, valuation.graph.rules
-        self._method, self._engine, self._engine_notes = method.value, engine, engine_notes
-        if self._graph.has_tables:
-            self._method += ", with a table at each simultaneous turn"
+        self.valuation, self._graph, self.rules = valuation, valuation.graph, valuation.graph.rules
+        name = method.value + (", with a table at each simultaneous turn" if self._graph.has_tables else "")
+        self.model = GameSolution(status="exact", method=name, notes=engine_notes, nodes=self.positions, engine=engine)
         self.in_the_rules_order = False  # of equally good moves the policy takes the first, not the quickest
+
+    @property
+    def positions(self) -> int:
+        return len(self._graph)
+
+    @cached_property
+    def lucky(self) -> bool:
+        return self._graph.has_chance or self._graph.has_tables
 
     def at(self, walk: Walk, detail: Detail) -> GameSolution | None:
         try:
@@ -33,56 +42,67 @@ class ListedAnswers(Answers):
         except KeyError:
             return None
         with walk:
-            return self.described(position, detail)
+            return self.described(position, walk.state, detail)
 
-    def described(self, position: int, detail: Detail) -> GameSolution:
-        valuation, graph = self._valuation, self._graph
-        (least, most), turn = valuation.bounds(position), int(graph.edges.turns[position])
-        best = valuation.best(position) if turn >= 0 and detail is not Detail.VALUE else ()
-        moves = graph.moves(position)
-        return GameSolution(
-            status="exact" if least == most else "bounded",
-            method=self._method,
-            notes=valuation.remarks(position) + self._engine_notes,
-            value=valuation.payoffs(position) if least == most else None,
-            bounds=None if least == most else (least, most),
-            estimate=None if least == most else approximate((least + most) / 2),
-            best_moves=None if detail is Detail.VALUE else tuple(graph.rules.label(moves[move]) for move in best),
-            line=None if detail is not Detail.LINE else tuple(_line(valuation, position)),
-            strategy=_choice(valuation, position) if turn == BOTH and detail is not Detail.VALUE else None,
-            turn=turn_name(turn),
-            nodes=len(graph),
-            engine=self._engine,
-            policy=Policy(self),
+    def described(self, position: int, state: Any, detail: Detail) -> GameSolution:
+        valuation, graph = self.valuation, self._graph
+        turn = int((graph.original or graph).edges.turns[position])
+        solution = amended(self.model, turn=turn_name(turn), policy=Policy(self))
+        if graph.hopeless is not None and graph.hopeless[position]:
+            return hopeless(solution)
+        (least, most), banked = valuation.bounds(position), graph.totals.banked(state)
+        remarks = (never_ends(self.rules),) if valuation.never_ends(position) else valuation.remarks(position)
+        solution = valued(solution, (least + banked, most + banked), self.payoffs(position, state))
+        solution = amended(solution, notes=remarks + solution.notes)
+        if detail is Detail.VALUE:
+            return solution
+        moves = graph.moves(position) if turn >= 0 else []
+        return amended(
+            solution,
+            best_moves=tuple(self.rules.label(moves[move]) for move in valuation.best(position)) if moves else (),
+            line=tuple(_line(valuation, position)) if detail is Detail.LINE else None,
+            strategy=choice_at(valuation, position) if turn == BOTH else None,
         )
+
+    def payoffs(self, position: int, state: Any) -> Mix:
+        future = self.valuation.payoffs(position)
+        return tuple(paid + self._graph.totals.banked(state, player) for player, paid in enumerate(future))
+
+    def distance(self, state: Any) -> int | None:
+        if self.lucky:
+            return None
+        position = self._graph.states.find(state)
+        found = int(self.valuation.distances(hurrying(self.payoffs(position, state)))[position])
+        return found if found >= 0 else None
+
+    def distance_counts(self) -> list[int] | None:
+        if self.lucky:
+            return None
+        distances = self.valuation.distances(frozenset([0]))
+        return list(np.bincount(distances[distances >= 0]).tolist())
 
     def choice(self, key: Any) -> Choice:
         position = self._graph.states.find(key)
         if self._graph.edges.turns[position] in (DICE, OVER):
             raise KeyError(key)
-        return _choice(self._valuation, position, self.in_the_rules_order)
+        return choice_at(self.valuation, position, self.in_the_rules_order)
 
     def count(self) -> int:
-        return len(self._deciding)
+        return int(np.count_nonzero(self._graph.decides))
 
     def keys(self) -> Iterator[Any]:
-        return (self._graph.states[int(position)] for position in self._deciding)
+        return (self._graph.states[int(position)] for position in np.flatnonzero(self._graph.decides))
 
     def pairs(self) -> Iterator[tuple[Any, Choice]]:
-        choices = (_choice(self._valuation, int(position), self.in_the_rules_order) for position in self._deciding)
-        return zip(self.keys(), choices)
-
-    @cached_property
-    def _deciding(self) -> Any:
-        return np.flatnonzero((self._graph.edges.turns >= 0) | (self._graph.edges.turns == BOTH))
+        for position in map(int, np.flatnonzero(self._graph.decides)):
+            yield self._graph.states[position], choice_at(self.valuation, position, self.in_the_rules_order)
 
 
-def _choice(valuation: Valuation, position: int, in_the_rules_order: bool = False) -> Choice:
+def choice_at(valuation: Valuation, position: int, in_the_rules_order: bool = False) -> Choice:
     graph, rules = valuation.graph, valuation.graph.rules
     turn = int(graph.edges.turns[position])
     if turn == BOTH:
-        menus = graph.menus(position)
-        return tuple(shares([*map(rules.pick_label, menu)], mix) for menu, mix in zip(menus, valuation.mixes(position)))
+        return labelled(rules, graph.menus(position), valuation.mixes(position))
     if turn < 0:
         return only(turn, {}, rules.players)
     best = valuation.best(position)
@@ -100,11 +120,15 @@ def _line(valuation: Valuation, position: int) -> Iterator[str]:
         position = graph.children(position)[move]
 
 
-def working(valuation: Valuation, order: Order) -> Iterator[str]:
+def working(answers: ListedAnswers, order: Order) -> Iterator[str]:
+    valuation = answers.valuation
     graph, rules = valuation.graph, valuation.graph.rules
 
-    def worth(position: int) -> str:
-        paid = valuation.payoffs(position)
+    def worth(state: Any) -> str:
+        position = graph.states.find(state)
+        if graph.hopeless is not None and graph.hopeless[position]:
+            return "endless cost"
+        paid = answers.payoffs(position, state)
         return brief(paid[0]) if rules.scored else f"({', '.join(map(brief, paid))})"
 
     inner = order.positions[graph.edges.turns[order.positions] != OVER]
@@ -112,13 +136,15 @@ def working(valuation: Valuation, order: Order) -> Iterator[str]:
         yield f"Of {len(inner):,} positions, these are the {MAX_STEPS} solved last."
     for position in inner[-MAX_STEPS:].tolist():
         state, turn = graph.states[position], graph.edges.turns[position]
-        pairs = zip(graph.moves(position), graph.children(position))
+        if rules.stepped:
+            state = rules.entered(rules.written(state))
         options = ", ".join(
-            f"{rules.label_at(state, move)} gives {worth(child)}" for move, child in itertools.islice(pairs, 25)
+            f"{rules.label_at(state, move)} gives {worth(rules.play(state, move))}"
+            for move in itertools.islice(graph.moves(position), 25)
         )
         plays = (
             " / ".join(f"{n} {brief(s)}" if s < 1 else n for n, s in own.items())
-            for own in _choice(valuation, position)
+            for own in choice_at(valuation, position)
             if own
         )
         who = (
@@ -126,4 +152,4 @@ def working(valuation: Valuation, order: Order) -> Iterator[str]:
             if turn == DICE
             else f"{'They pick' if turn == BOTH else f'Player {turn} picks'} {' against '.join(plays)}"
         )
-        yield f"{' '.join(rules.show(state).split())}: {options}. {who}, so it is worth {worth(position)}."
+        yield f"{' '.join(rules.show(state).split())}: {options}. {who}, so it is worth {worth(state)}."

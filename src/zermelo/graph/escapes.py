@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from zermelo.graph.positions import Graph
-from zermelo.graph.valuation import saddle
+from zermelo.graph.valuation import onward, saddle
 from zermelo.model.results import Mix
 from zermelo.model.rules import BOTH, DICE
 from zermelo.tables.linear_program import Vector
@@ -68,9 +68,18 @@ def _ways(graph: Graph, position: int, value: Callable[[int], Any], player: int)
         stage = _Stage(graph, position, value, player)
         yield from map(stage.way, stage.simple_mixes())
     elif turn == player:
-        yield from (_Way(move, [[child]]) for move, child in enumerate(children) if value(child) == value(position))
+        yield from (_Way(move, [[children[move]]]) for move in _keeping(graph, position, value))
     else:
-        yield _Way(None, [[child] for child in children if value(child) == value(position)])
+        yield _Way(None, [[children[move]] for move in _keeping(graph, position, value)])
+
+
+def _keeping(graph: Graph, position: int, value: Callable[[int], Any]) -> list[int]:
+    return [move for move, worth in enumerate(onward(graph, position, value)) if worth == value(position)]
+
+
+def _rows(cells: list[Any], width: int, player: int) -> list[list[Any]]:
+    rows = [cells[start : start + width] for start in range(0, len(cells), width)]
+    return [list(column) for column in zip(*rows)] if player else rows
 
 
 class _Stage:
@@ -78,10 +87,8 @@ class _Stage:
 
     def __init__(self, graph: Graph, position: int, value: Callable[[int], Any], player: int) -> None:
         children, width = graph.children(position), int(graph.edges.details[position])
-        rows = [children[start : start + width] for start in range(0, len(children), width)]
-        self.children = [list(column) for column in zip(*rows)] if player else rows
-        sign = -1 if player else 1
-        self.gains = [[sign * (value(child) - value(position)) for child in row] for row in self.children]
+        gains = [(worth - value(position)) * (-1 if player else 1) for worth in onward(graph, position, value)]
+        self.children, self.gains = _rows(children, width, player), _rows(gains, width, player)
 
     def simple_mixes(self) -> list[Vector]:
         pure = [unit(pick, len(self.gains)) for pick, row in enumerate(self.gains) if min(row) >= 0]

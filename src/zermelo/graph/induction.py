@@ -3,7 +3,6 @@
 Positions that differ only by a constant added to every payoff, such as a running score, are solved once.
 """
 
-import math
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -34,6 +33,13 @@ class _Classes(NamedTuple):
     offsets: Ints
     models: Ints  # a position of each class
     slots: Ints
+    amounts: Ints
+    unit: int  # of the rewards' amounts, in those of the offsets
+
+
+@kernel
+def _offset_after(edges: Edges, work: _Classes, edge: int) -> Any:
+    return work.offsets[edges.targets[edge]] + (work.amounts[edge] * work.unit if len(work.amounts) else 0)
 
 
 @kernel
@@ -49,7 +55,8 @@ def _alike(edges: Edges, work: _Classes, one: int, other: int) -> bool:
         mine, theirs = edges.targets[start + step], edges.targets[begin + step]
         if work.classes[mine] != work.classes[theirs]:
             return False
-        if work.offsets[mine] - work.offsets[one] != work.offsets[theirs] - work.offsets[other]:
+        gain = _offset_after(edges, work, start + step) - work.offsets[one]
+        if gain != _offset_after(edges, work, begin + step) - work.offsets[other]:
             return False
         if (
             edges.turns[one] == DICE
@@ -65,11 +72,11 @@ def _classify(edges: Edges, positions: Any, work: _Classes, count: int) -> int:
     for position in positions:
         if edges.turns[position] == OVER:
             continue
-        base, code = work.offsets[edges.targets[edges.first[position]]], edges.turns[position]
+        base, code = _offset_after(edges, work, edges.first[position]), edges.turns[position]
         work.offsets[position] = base
         for edge in range(edges.first[position], edges.first[position + 1]):
             child, weight = edges.targets[edge], edges.weights[edge] if len(edges.weights) else 0
-            code = mixed((code, work.classes[child], work.offsets[child] - base, weight))
+            code = mixed((code, work.classes[child], _offset_after(edges, work, edge) - base, weight))
         place = slot(code, len(work.slots))
         while work.slots[place] and not _alike(edges, work, position, work.models[work.slots[place]]):
             place = place + 1 if place + 1 < len(work.slots) else 0
@@ -84,10 +91,11 @@ class Induction(Valuation):
     def __init__(self, graph: Graph, order: Order, limits: Limits) -> None:
         super().__init__(graph)
         edges, scores = graph.edges, [paid[0] for paid in graph.outcomes]
-        self._scale = math.lcm(*(score.denominator for score in scores))
+        self._scale = graph.scale
         self._classes, self._offsets = np.zeros(len(graph), np.int32), np.zeros(len(graph), np.int64)
         ends = edges.turns == OVER
-        if max(map(abs, scores)) * self._scale < 1 << 61:
+        self._unit = graph.scale // graph.rewards.scale if graph.rewards else 0
+        if graph.fits_a_word:
             self._values = [fmpq(0)]
             self._offsets[ends] = np.array([int(score * self._scale) for score in scores])[edges.details[ends]]
         else:
@@ -111,7 +119,12 @@ class Induction(Valuation):
         if edges.weights.dtype == object:  # equal weights get equal numbers, which is all that matters here
             edges = edges._replace(weights=np.unique(edges.weights, return_inverse=True)[1])
         size, done, count = len(self.graph), 0, known
-        work = _Classes(self._classes, self._offsets, np.zeros(size + known, np.int32), np.zeros(2 * size, np.int32))
+        if self.graph.rewards and not self.graph.fits_a_word:  # no offsets, and so a class for each position
+            models = order.positions[edges.turns[order.positions] != OVER]
+            self._classes[models] = known + np.arange(len(models))
+            return models
+        lists = np.zeros(size + known, np.int32), np.zeros(2 * size, np.int32)
+        work = _Classes(self._classes, self._offsets, *lists, self.graph.amounts, self._unit)
         for step in slices(20_000):
             limits.check("finding positions that are alike")
             count = native(_classify)(edges, order.positions[done : done + step], work, count)
@@ -129,6 +142,9 @@ class Induction(Valuation):
             moves = np.repeat(edges.first[chunk] - ends + counts, counts) + np.arange(ends[-1])
             children = edges.targets[moves]
             offsets = (self._offsets[children] - np.repeat(self._offsets[chunk], counts)).tolist()
+            if self._unit:
+                amounts = self.graph.amounts[moves].tolist()
+                offsets = [offset + amount * self._unit for offset, amount in zip(offsets, amounts)]
             classes, weights = (
                 self._classes[children].tolist(),
                 edges.weights[moves].tolist() if len(edges.weights) else [],
@@ -140,6 +156,11 @@ class Induction(Valuation):
     def bounds(self, position: int) -> tuple[Fraction, Fraction]:
         value = fraction((self._values[self._classes[position]] + int(self._offsets[position])) / self._scale)
         return value, value
+
+    def columns(self, positions: Any) -> dict[str, Any]:
+        kinds, which = np.unique(self._classes[positions], return_inverse=True)
+        listed = [(fraction(self._values[kind] / self._scale),) for kind in kinds.tolist()]
+        return {"listed": (listed, which), "whole": self._offsets[positions]}
 
 
 def weighed(value: Any, limits: Limits) -> int:

@@ -6,8 +6,6 @@ On a loop, play that only keeps a bound can stall for ever. So each position rem
 bound, and that play is sure of it (Chatterjee, de Alfaro and Henzinger).
 """
 
-import math
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,14 +16,14 @@ from zermelo.compiler.kernel import native
 from zermelo.compiler.marks import kernel
 from zermelo.engine.pacing import slices
 from zermelo.graph.positions import Edges, Graph
+from zermelo.graph.rounding import HUGE, below, mean_below, sum_below
 from zermelo.graph.strong_components import Order
 from zermelo.model.errors import LimitError
 from zermelo.model.limits import Limits
+from zermelo.model.numbers import approximate
 from zermelo.model.rules import BOTH, DICE, OVER
 from zermelo.tables import float_simplex
 
-_ROUNDING = 2.0**-52
-_HUGE = 1e300
 _SETTLED = 2e-15  # of the largest score: a sweep that moves nothing further than this ends the iteration
 _MARGIN = 1e-14  # the strict progress that Everett's condition asks for
 _APART = 1e-11
@@ -43,6 +41,7 @@ class _Work(NamedTuple):
     floors: Floats
     plays: Ints
     mixes: Floats
+    gains: Floats
     saved: Floats
     cells: Floats
     norms: Floats
@@ -54,24 +53,26 @@ class _Work(NamedTuple):
 
 
 @kernel
+def _after(edges: Edges, work: _Work, edge: int, side: int) -> Any:
+    """A lower bound on what a move is worth to player `side`."""
+    floor = work.floors[2 * edges.targets[edge] + side]
+    return sum_below(floor, -work.gains[edge] if side else work.gains[edge]) if len(work.gains) else floor
+
+
+@kernel
 def _backup(edges: Edges, work: _Work, position: int, side: int) -> Any:
     """A lower bound for player `side`, from the children's."""
     start, end, turn = edges.first[position], edges.first[position + 1], edges.turns[position]
     if turn == BOTH:
         return _table(edges, work, start, (end - start) // edges.details[position], edges.details[position], side)
-    least, most, total, mass = _HUGE, -_HUGE, 0.0, 0.0
+    least, most, total, mass = HUGE, -HUGE, 0.0, 0.0
     for edge in range(start, end):
-        floor = work.floors[2 * edges.targets[edge] + side]
+        floor = _after(edges, work, edge, side)
         weight = real(edges.weights[edge]) if len(edges.weights) else 1.0
         least, most, total, mass = min(least, floor), max(most, floor), total + weight * floor, mass + weight
     if turn == DICE:
-        return _mean(total, mass, least, most, end - start)
+        return mean_below(total, mass, least, most, end - start)
     return most if turn == side else least
-
-
-@kernel
-def _mean(total: float, mass: float, least: float, most: float, terms: int) -> float:
-    return max(least, total / mass - (terms + 2) * _ROUNDING * max(most, -least) - 1.0 / _HUGE)
 
 
 @kernel
@@ -79,11 +80,11 @@ def _table(edges: Edges, work: _Work, start: int, rows: int, columns: int, side:
     """What a mix proposed in floats guarantees, whether or not it is the best one. It is left in `work.mix`."""
     own, other = (columns, rows) if side else (rows, columns)
     down, across = (1, columns) if side else (columns, 1)
-    least, most, pure, safest = _HUGE, -_HUGE, -_HUGE, 0
+    least, most, pure, safest = HUGE, -HUGE, -HUGE, 0
     for i in range(own):
-        worst = _HUGE
+        worst = HUGE
         for j in range(other):
-            cell = work.floors[2 * edges.targets[start + i * down + j * across] + side]
+            cell = _after(edges, work, start + i * down + j * across, side)
             work.cells[i * (other + 1) + j], worst, most = cell, min(worst, cell), max(most, cell)
         safest = i if worst > pure else safest
         least, pure, work.mix[i] = min(least, worst), max(pure, worst), 0.0
@@ -98,19 +99,19 @@ def _table(edges: Edges, work: _Work, start: int, rows: int, columns: int, side:
     for j in range(other):
         if work.names[j] >= other and work.cells[own * (other + 1) + j] > 1e-15:
             work.mix[work.names[j] - other] = work.cells[own * (other + 1) + j]
-    assured = _HUGE
+    assured = HUGE
     for j in range(other):
-        least, most, total, mass = _HUGE, -_HUGE, 0.0, 0.0
+        least, most, total, mass = HUGE, -HUGE, 0.0, 0.0
         for i in range(own):
             if work.mix[i] > 0.0:
-                cell = work.floors[2 * edges.targets[start + i * down + j * across] + side]
+                cell = _after(edges, work, start + i * down + j * across, side)
                 least, most, total, mass = (
                     min(least, cell),
                     max(most, cell),
                     total + work.mix[i] * cell,
                     mass + work.mix[i],
                 )
-        assured = min(assured, _mean(total, mass, least, most, own) if mass > 0.0 else pure)
+        assured = min(assured, mean_below(total, mass, least, most, own) if mass > 0.0 else pure)
     if assured <= pure:
         for i in range(own):
             work.mix[i] = 1.0 if i == safest else 0.0
@@ -123,7 +124,7 @@ def _remember(edges: Edges, work: _Work, position: int, side: int, floor: float)
     start, end, turn = edges.first[position], edges.first[position + 1], edges.turns[position]
     if turn == side:
         move = max(work.plays[position], 0)
-        while work.floors[2 * edges.targets[start + move] + side] < floor:
+        while _after(edges, work, start + move, side) < floor:
             move = move + 1 if start + move + 1 < end else 0
         work.plays[position] = move
     elif turn == BOTH:
@@ -156,7 +157,7 @@ def _begin(edges: Edges, order: Order, work: _Work, members: Any, side: int) -> 
             if order.components[edges.targets[edge]] == order.components[position]:
                 loops = True
             else:
-                worst = min(worst, work.floors[2 * edges.targets[edge] + side])
+                worst = min(worst, _after(edges, work, edge, side))
     for position in members:
         if edges.turns[position] != OVER:
             work.floors[2 * position + side] = worst if loops else _backup(edges, work, position, side)
@@ -183,7 +184,7 @@ def _adopt(edges: Edges, work: _Work, members: Any, side: int, certified: bool) 
         if certified and work.floors[2 * position + side] > work.saved[position]:
             _remember(edges, work, position, side, _backup(edges, work, position, side))
     for position in members:
-        proved = work.floors[2 * position + side] if certified else -_HUGE
+        proved = work.floors[2 * position + side] if certified else -HUGE
         work.floors[2 * position + side] = max(work.saved[position], proved)
 
 
@@ -225,24 +226,26 @@ def _settle(edges: Edges, order: Order, work: _Work, steps: int) -> None:
                 work.saved[position], work.floors[2 * position + 1 - side] = work.floors[2 * position + 1 - side], 0.0
 
 
-def _below(number: Fraction) -> float:
-    nearest = float(number)
-    return nearest if nearest <= number else math.nextafter(nearest, -math.inf)
+def final_floors(graph: Graph) -> tuple[Any, float]:
+    """Two floors for each position, which are filled in for the final ones; and the largest score or reward."""
+    edges, scores = graph.edges, [paid[0] for paid in graph.outcomes]
+    size = max(approximate(max(map(abs, scores), default=0)), np.abs(graph.float_gains).max(initial=0))
+    if size > 1e150:
+        raise LimitError("Scores past 10^150 are too large to bound, and this game was too large to solve exactly.")
+    floors, ends = np.zeros((len(graph), 2)), edges.turns == OVER
+    floors[ends] = np.array([(below(score), below(-score)) for score in scores]).reshape(-1, 2)[edges.details[ends]]
+    return floors, float(size)
 
 
 def intervals(graph: Graph, order: Order, limits: Limits) -> Intervals:
-    edges, scores = graph.machine_edges(), [paid[0] for paid in graph.outcomes]
-    size = max(map(abs, scores), default=0)
-    if size > 1e150:
-        raise LimitError("Scores past 10^150 are too large to bound, and this game was too large to solve exactly.")
-    floors, ends, tables = np.zeros((len(graph), 2)), edges.turns == OVER, np.flatnonzero(edges.turns == BOTH)
-    floors[ends] = np.array([(_below(score), _below(-score)) for score in scores]).reshape(-1, 2)[edges.details[ends]]
+    floors, size = final_floors(graph)
+    edges, tables = graph.machine_edges(), np.flatnonzero(graph.edges.turns == BOTH)
     room = 2 * int((edges.first[tables + 1] - edges.first[tables]).max(initial=0)) + 4
     found = Intervals(floors, *_room_for_plays(edges, tables, bool(order.loops)))
-    del ends, tables
+    del tables
     cells, norms, spare, mix = (np.zeros(room) for _ in range(4))
-    tally = np.zeros(4, np.int64)
-    work = _Work(*found, np.empty(len(graph)), cells, norms, spare, np.zeros(room, np.int64), mix, tally, float(size))
+    tally, names = np.zeros(4, np.int64), np.zeros(room, np.int64)
+    work = _Work(*found, graph.float_gains, np.empty(len(graph)), cells, norms, spare, names, mix, tally, size)
     for steps in slices(2000):
         if tally[_COMPONENT] + 1 == len(order.starts):
             break

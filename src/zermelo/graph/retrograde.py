@@ -1,5 +1,6 @@
-"""Retrograde analysis, for zero-sum games without chance whose positions may repeat."""
+"""Retrograde analysis, for zero-sum games with no luck and no rewards, whose positions may repeat."""
 
+import itertools
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -8,17 +9,17 @@ import numpy as np
 from zermelo.compiler.arrays import Ints
 from zermelo.compiler.kernel import native
 from zermelo.compiler.marks import kernel
+from zermelo.graph.attractors import ENDLESS, Parents, parents_of
 from zermelo.graph.positions import Edges, Graph
+from zermelo.graph.rounds import by_rounds
 from zermelo.graph.valuation import Valuation
 from zermelo.model.limits import Limits
 from zermelo.model.rules import OVER
 
-ENDLESS = np.iinfo(np.int32).max
+_WITH_PARENTS = 28  # bytes a position, beside 4 an edge
 
 
 class _Work(NamedTuple):
-    first: Ints  # the edges reversed
-    parents: Ints
     results: Ints  # the outcome that best play reaches, or -1 for a draw
     distances: Ints
     open_moves: Ints
@@ -26,19 +27,7 @@ class _Work(NamedTuple):
 
 
 @kernel
-def _reverse(edges: Edges, work: _Work) -> None:
-    for target in edges.targets:
-        work.first[target + 2] += 1
-    for position in range(len(edges.turns)):
-        work.first[position + 2] += work.first[position + 1]
-    for position in range(len(edges.turns)):
-        for edge in range(edges.first[position], edges.first[position + 1]):
-            work.parents[work.first[edges.targets[edge] + 1]] = position
-            work.first[edges.targets[edge] + 1] += 1
-
-
-@kernel
-def _attract(edges: Edges, work: _Work, ends: Any, winner: int, drawn: int) -> None:
+def _attract(edges: Edges, parents: Parents, work: _Work, ends: Any, winner: int, drawn: int) -> None:
     """Give each end's outcome to the positions from which `winner` can force it. `ends` has the best ones first.
 
     A drawn end needs no forcing: `drawn` finds the shortest way to one that keeps the draw.
@@ -52,8 +41,8 @@ def _attract(edges: Edges, work: _Work, ends: Any, winner: int, drawn: int) -> N
         while head < tail:
             position = work.queue[head]
             head += 1
-            for edge in range(work.first[position], work.first[position + 1]):
-                parent = work.parents[edge]
+            for edge in range(parents.first[position], parents.first[position + 1]):
+                parent = parents.positions[edge]
                 if work.results[parent] < 0:
                     work.open_moves[parent] -= 1
                     if drawn or edges.turns[parent] == winner or work.open_moves[parent] == 0:
@@ -65,30 +54,37 @@ def _attract(edges: Edges, work: _Work, ends: Any, winner: int, drawn: int) -> N
 class Retrograde(Valuation):
     def __init__(self, graph: Graph, limits: Limits) -> None:
         super().__init__(graph)
-        edges, count = graph.machine_edges(), len(graph)
         self._scores = [*(paid[0] for paid in graph.outcomes), Fraction(0)]
-        self._results, self.distances = np.full(count, -1, np.int32), np.full(count, ENDLESS, np.int32)
-        open_moves, queue = np.empty(count, np.int32), np.empty(count, np.int32)
-        work = _Work(
-            np.zeros(count + 2, np.int64),
-            np.empty_like(edges.targets),
-            self._results,
-            self.distances,
-            open_moves,
-            queue,
-        )
-        native(_reverse)(edges, work)
-        ends = np.flatnonzero(edges.turns == OVER)
+        self._signs = np.array([(score > 0) - (score < 0) for score in self._scores], np.int8)
+        if graph.nbytes + _WITH_PARENTS * len(graph) + graph.edges.targets.nbytes < limits.memory:
+            self._results, self._distances = self._by_parents(limits)
+        else:
+            self._distances = by_rounds(graph.machine_edges(), self._signs, self._levels(), limits)
+            self._results = graph.edges.details
+
+    def _by_parents(self, limits: Limits) -> tuple[Any, Any]:
+        edges, count = self.graph.machine_edges(), len(self.graph)
+        results, distances = np.full(count, -1, np.int32), np.full(count, -1, np.int32)
+        work = _Work(results, distances, np.empty(count, np.int32), np.empty(count, np.int32))
+        parents, ends = parents_of(self.graph), np.flatnonzero(edges.turns == OVER)
         ranks = np.argsort(np.argsort(np.array(self._scores, object)))[edges.details[ends]]
         ends = ends[np.argsort(ranks, kind="stable")]
-        signs = np.array([(score > 0) - (score < 0) for score in self._scores])[edges.details[ends]]
+        signs = self._signs[edges.details[ends]]
         for winner, sign in ((0, 1), (1, -1), (0, 0)):
             limits.check("working back from the ends")
-            open_moves[:] = np.diff(edges.first)
-            native(_attract)(edges, work, ends[signs == sign][:: -1 if sign > 0 else 1].copy(), winner, int(sign == 0))
+            work.open_moves[:] = np.diff(edges.first)
+            own = ends[signs == sign][:: -1 if sign > 0 else 1].copy()
+            native(_attract)(edges, parents, work, own, winner, int(sign == 0))
+        return results, distances
 
-    def remarks(self, position: int) -> tuple[str, ...]:
-        return ("With best play the game never ends, which pays 0.",) if self.distances[position] == ENDLESS else ()
+    def _levels(self) -> list[list[int]]:
+        outcomes = sorted(range(len(self.graph.outcomes)), key=lambda outcome: -abs(self._scores[outcome]))
+        wins, losses, draws = ([one for one in outcomes if self._signs[one] == sign] for sign in (1, -1, 0))
+        levels = [[one for one in pair if one is not None] for pair in itertools.zip_longest(wins, losses)]
+        return [*levels, draws] if draws else levels
+
+    def never_ends(self, position: int) -> bool:
+        return bool(self._distances[position] < 0)
 
     def bounds(self, position: int) -> tuple[Fraction, Fraction]:
         score = self._scores[self._results[position]]
@@ -96,6 +92,24 @@ class Retrograde(Valuation):
 
     def best(self, position: int) -> list[int]:
         """The winner takes the shortest way, which makes progress, and the loser the longest."""
-        losing = self.bounds(position)[0] * (-1 if self.graph.edges.turns[position] else 1) < 0
-        distances = self.distances[self.graph.children(position)].tolist()
-        return sorted(super().best(position), key=distances.__getitem__, reverse=losing)
+        losing = self.graph.rules.players > 1 and self._sign(position) * (1 - 2 * self.graph.edges.turns[position]) < 0
+        distances = [far if far >= 0 else ENDLESS for far in self._distances[self.graph.children(position)].tolist()]
+        return sorted(super().best(position), key=distances.__getitem__, reverse=bool(losing))
+
+    def _sign(self, position: int) -> int:
+        return int(self._signs[self._results[position]])
+
+    def keeping(self) -> Any:
+        ranks = np.unique(np.array(self._scores, object), return_inverse=True)[1].astype(np.int32)[self._results]
+        return ranks[self.graph.edges.targets] == ranks[self.graph.sources]
+
+    @property
+    def has_one_distance(self) -> bool:
+        """A lone player hurries even to a loss, and with totals the outcome alone does not say who is ahead."""
+        return not self.graph.totals.paths and (self.graph.rules.players > 1 or self._signs.min() >= 0)
+
+    def distances(self, hurrying: frozenset[int]) -> Any:
+        return self._distances if self.has_one_distance else super().distances(hurrying)
+
+    def columns(self, positions: Any) -> dict[str, Any]:
+        return {"listed": ([(score,) for score in self._scores], self._results[positions] % len(self._scores))}

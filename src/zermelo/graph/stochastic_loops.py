@@ -5,6 +5,7 @@ from decimal import ROUND_CEILING, Context, Decimal
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
 from flint import fmpq, fmpq_mat
 
 from zermelo.graph.escapes import Play, escapes
@@ -12,7 +13,7 @@ from zermelo.graph.induction import weighed
 from zermelo.graph.intervals import Intervals
 from zermelo.graph.positions import Graph
 from zermelo.graph.strong_components import Order
-from zermelo.graph.valuation import Valuation, backed_up, fraction, rational
+from zermelo.graph.valuation import Valuation, backed_up, fraction, onward, rational, with_progress
 from zermelo.model.limits import Cause, Limits, Stop
 from zermelo.model.numbers import simplest_between
 from zermelo.model.results import Mix
@@ -50,20 +51,30 @@ class Bounded(Valuation):
         return *self.notes, f"Each player's strategy is sure of their own bound, so it is within {gap:g} of best play."
 
     def best(self, position: int) -> list[int]:
-        player, moves = int(self.graph.edges.turns[position]), super().best(position)
-        assured = [self._assured(child, player) for child in self.graph.children(position)]
-        own = self._assured(position, player)
-        if own == -self._assured(position, 1 - player):  # with an exact value, a best move is proved to keep it
-            moves = [move for move in moves if assured[move] >= own]
-        first = self._play(position, player)
-        # A move that is sure of more than this position is progress in itself.
-        if isinstance(first, int) and assured[moves[0]] <= own:
-            return [first, *(move for move in moves if move != first)]
-        return moves
+        player = int(self.graph.edges.turns[position])
+        play = self._play(position, player)
+        return with_progress(self.after(position), player, self.bounds(position), play if type(play) is int else None)
 
     def mixes(self, position: int) -> Sequence[Mix]:
         kept = (self._play(position, player) for player in (0, 1))
         return [mix if isinstance(mix, tuple) else usual for mix, usual in zip(kept, super().mixes(position))]
+
+    def columns(self, positions: Any) -> dict[str, Any]:
+        if self._exact:
+            listed = [tuple(sorted(set(self.bounds(position)))) for position in positions.tolist()]
+            return {"ranges": (listed, np.arange(len(listed)))}
+        floors = self._found.floors[positions]
+        return {"floor": floors[:, 0].view(np.int64), "ceiling": (-floors[:, 1]).view(np.int64)}
+
+    def progress(self, positions: Any) -> Any:
+        if not self._order.loops:
+            return None
+        turns = self.graph.edges.turns[positions]
+        plays = np.where(turns >= 0, self._found.plays[positions], -1)
+        for row in np.flatnonzero(turns >= 0).tolist() if self._exact else ():
+            play = self._play(int(positions[row]), int(turns[row]))
+            plays[row] = -1 if play is None else play
+        return plays
 
     def _assured(self, position: int, player: int) -> Fraction:
         least, most = self.bounds(position)
@@ -84,13 +95,17 @@ class Bounded(Valuation):
 
     def make_exact(self, limits: Limits) -> Stop | None:
         """Prove one component after another, from the ends back. Those that are proved stay so."""
-        graph, order, values = self.graph, self._order, self._exact
+        graph, order, values, turns = self.graph, self._order, self._exact, self.graph.edges.turns
         if len(graph) > MAX_POSITIONS or int((order.starts[1:] - order.starts[:-1]).max()) > MAX_COMPONENT:
             return _TOO_LARGE
         for component in range(len(order.starts) - 1):
             if stop := limits.stop(f"solving exactly: {len(values):,} of {len(graph):,}"):
                 return stop
             members = order.members(component)
+            values.update({end: self._backed_up(end, values.__getitem__) for end in members if turns[end] == OVER})
+            members = [position for position in members if position not in values]
+            if not members:
+                continue
             if len(members) == 1 and members[0] not in graph.children(members[0]):
                 values[members[0]] = self._backed_up(members[0], values.__getitem__)
             elif not any(self._adopted(guess(members)) for guess in (self._simplest, self._evaluated)):
@@ -102,7 +117,7 @@ class Bounded(Valuation):
         graph, turn, detail = self.graph, int(self.graph.edges.turns[position]), int(self.graph.edges.details[position])
         if turn == OVER:
             return rational(graph.outcomes[detail][0])
-        return backed_up(turn, detail, [value(child) for child in graph.children(position)], graph.weights(position))
+        return backed_up(turn, detail, onward(graph, position, value), graph.weights(position))
 
     def _simplest(self, members: Iterable[int]) -> dict[int, Any]:
         return {position: rational(simplest_between(*self.bounds(position))) for position in members}
@@ -114,19 +129,21 @@ class Bounded(Valuation):
         unknowns = {position: row for row, position in enumerate(p for p in members if p in live and turns[p] == DICE)}
         if len(unknowns) > MAX_UNKNOWNS or (turns[members] == BOTH).any():
             return None
-        onward = {p: self.graph.children(p)[self.best(p)[0]] for p in live if turns[p] != DICE}
+        chosen = {p: self._steps(p)[self.best(p)[0]] for p in live if turns[p] != DICE}
 
-        def landing(position: int) -> int:
+        def landing(position: int, won: Any) -> tuple[int, Any]:
             for _ in members:
-                if position not in onward:
+                if position not in chosen:
                     break
-                position = onward[position]
-            return position
+                position, won = chosen[position][0], won + chosen[position][1]
+            return position, won
 
         system, known = fmpq_mat(len(unknowns), len(unknowns)), fmpq_mat(len(unknowns), 1)
         for position, row in unknowns.items():
-            for child, weight in zip(map(landing, self.graph.children(position)), self.graph.weights(position)):
+            for step, weight in zip(self._steps(position), self.graph.weights(position)):
+                child, won = landing(*step)
                 system[row, row] += weight
+                known[row, 0] += weight * won
                 if child in unknowns:
                     system[row, unknowns[child]] -= weight
                 elif child not in inside:
@@ -135,7 +152,12 @@ class Bounded(Valuation):
             found = dict(zip(unknowns, system.solve(known).entries() if unknowns else ()))
         except ZeroDivisionError:
             return None
-        return {p: found.get(end, self._exact.get(end, fmpq(0))) for p, end in zip(members, map(landing, members))}
+        landings = {position: landing(position, fmpq(0)) for position in members}
+        return {p: won + found.get(end, self._exact.get(end, 0)) for p, (end, won) in landings.items()}
+
+    def _steps(self, position: int) -> list[tuple[int, Any]]:
+        """Where each move leads, and its reward."""
+        return list(zip(self.graph.children(position), map(rational, self.graph.gains(position))))
 
     def _adopted(self, guess: dict[int, Any] | None) -> bool:
         """Take a guess at a component's values as exact, if it can be proved."""

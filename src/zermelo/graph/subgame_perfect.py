@@ -26,18 +26,21 @@ class Subgame(Valuation):
         super().__init__(graph)
         self._solve_table, self._seed = solve_table, limits.seed
         self._values = list[Any]([None]) * len(graph)
+        self._keeping = np.zeros(len(graph.edges.targets), bool)
         outcomes = [tuple(map(rational, paid)) for paid in graph.outcomes]
         ties = spent = 0
         for done, position in enumerate(map(int, order.positions)):
             turn = int(graph.edges.turns[position])
             if done % 256 == 0 or turn == BOTH:
                 limits.check(f"solving exactly: {done:,} of {len(graph):,}")
-            options = [self._values[child] for child in graph.children(position)]
+            options = self._options(position)
             if turn == OVER:
                 value = outcomes[graph.edges.details[position]]
             elif turn >= 0:
                 value = max(options, key=lambda paid: paid[turn])  # noqa: B023 - called at once
                 ties += any(paid[turn] == value[turn] and paid != value for paid in options)
+                start = graph.edges.first[position]
+                self._keeping[start : start + len(options)] = [paid == value for paid in options]
             else:
                 if turn == DICE:
                     value = tuple(backed_up(DICE, 0, list(paid), graph.weights(position)) for paid in zip(*options))
@@ -59,10 +62,26 @@ class Subgame(Valuation):
                 "A simultaneous turn may have several equilibria. The first pure one is taken, or else a mixed one.",
             )
 
+    def _options(self, position: int) -> list[tuple[Any, ...]]:
+        """Everyone's payoff after each move, with its rewards."""
+        graph = self.graph
+        options = [self._values[child] for child in graph.children(position)]
+        if graph.rewards is None:
+            return options
+        gains = zip(*(graph.gains(position, player) for player in range(graph.rules.players)))
+        return [tuple(one + rational(gain) for one, gain in zip(*pair)) for pair in zip(options, gains)]
+
+    def keeping(self) -> Any:
+        """Only moves that keep everyone's payoff, since which of the others is taken is part of the solution."""
+        return self._keeping
+
+    def columns(self, positions: Any) -> dict[str, Any]:
+        return {"listed": (list(map(self.payoffs, positions.tolist())), np.arange(len(positions)))}
+
     def _stage(self, position: int, limits: Limits) -> TableSolution:
         graph = self.graph
         shape = [len(menu) for menu in graph.rules.menus(graph.states[position])]
-        cells = np.array([self.payoffs(child) for child in graph.children(position)], object)
+        cells = np.array([tuple(map(fraction, paid)) for paid in self._options(position)], object)
         grids = [grid.reshape(shape if len(shape) > 1 else (-1, 1)) for grid in cells.T]
         solution = self._solve_table(Table(*grids), limits)
         if solution.status != "exact":
@@ -81,7 +100,7 @@ class Subgame(Valuation):
 
     def best(self, position: int) -> list[int]:
         mover = self.graph.edges.turns[position]
-        paid = [self._values[child][mover] for child in self.graph.children(position)]
+        paid = [payoffs[mover] for payoffs in self._options(position)]
         return [move for move, payoff in enumerate(paid) if payoff == self._values[position][mover]]
 
     def mixes(self, position: int) -> Sequence[Mix]:

@@ -21,7 +21,7 @@ def changed_in_place(rules: "Rules", held: Held, method: str, arguments: tuple[A
         with contextlib.suppress(Exception):
             state = _made_again(rules, held)
             changed = functools.partial(_differs, rules, state, rules.contents.snapshot(state))
-            call = functools.partial(_in_full, getattr(rules.game, suspect), state, *given)
+            call = functools.partial(_in_full, getattr(rules.methods, suspect), state, *given)
             if place := first_line_after_which(changed, call):
                 return PlacedError(f"`{suspect}` changes its state in place here. {_ADVICE}", place)
     return PlacedError(f"a state was changed in place, at or before a call of `{method}`. {_ADVICE}")
@@ -42,7 +42,7 @@ def _made_again(rules: "Rules", held: Held) -> Any:
     while type(first) is Held and first.parent is not None:
         moves.append(first.move)
         first = first.parent
-    game = rules.game
+    game = rules.methods
     state = game.start() if type(first) is Held else bare(first)
     for move in reversed(moves):
         together = rules.simultaneous and (not rules.sequential or game.turn(state) is TOGETHER)

@@ -3,7 +3,7 @@
 import enum
 import functools
 from collections.abc import Hashable, Sequence
-from typing import TYPE_CHECKING, Any, dataclass_transform
+from typing import TYPE_CHECKING, Any, NamedTuple, dataclass_transform
 
 from zermelo.model.errors import InputError, suggest
 
@@ -20,6 +20,16 @@ class Turn(enum.Enum):
 
 CHANCE = Turn.CHANCE
 TOGETHER = Turn.TOGETHER
+
+
+class Step(NamedTuple):
+    """What `play` or `resolve` may return in place of a state, to add to the final score.
+
+    The reward is player 0's, or with `payoffs` a number for each player.
+    """
+
+    state: Any
+    reward: Any
 
 
 @dataclass_transform(kw_only_default=True)

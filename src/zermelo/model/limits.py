@@ -40,6 +40,16 @@ OUT_OF_MEMORY = Stop(Cause.MEMORY, "The memory limit was reached. Raise it with 
 CTRL_C = Stop(Cause.CTRL_C, "It was stopped by Ctrl-C.")
 
 
+def out_of_memory(positions: int, wanted: int) -> Stop:
+    """How many positions are still to come is not known, so `wanted` is a lower bound."""
+    size = f"{wanted / 2**30:.1f} GiB" if wanted >= 1 << 30 else f"{wanted >> 20} MiB"
+    return Stop(
+        Cause.MEMORY,
+        f"The memory limit was reached at {positions:,} positions. All of them want more than {size}, perhaps many "
+        "times that. Raise it with --memory.",
+    )
+
+
 class Exhausted(LimitError):
     """Leaves work that has nothing to show until it is done. `attempted` turns it back into a `Stop`."""
 

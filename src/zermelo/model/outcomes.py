@@ -30,6 +30,10 @@ class Traits:
     pure: bool = False  # a table with a pure equilibrium
     listed: bool = False  # every position, or the whole tree, is at hand
     large: bool = False
+    rewards: bool = False  # some listed move adds to a running total
+    long_rewards: bool = False  # their sums may pass 64 bits
+    costs: bool = False  # one player, and loops on which points are only lost
+    vast: bool = False  # a listing was given up, for a method that keeps no moves
 
 
 class Method(enum.Enum):
@@ -44,9 +48,11 @@ class Method(enum.Enum):
 
     ALPHA_BETA = "alpha-beta search"
     LISTING = "listing every position"
+    DEPTH_FIRST = "backward induction, depth first"
     SUBGAME_PERFECT = "subgame-perfect backward induction"
     INDUCTION = "backward induction"
     RETROGRADE = "retrograde analysis"
+    SHORTEST_PATHS = "shortest paths"
     ROUNDED_INDUCTION = "backward induction with rounding outward"
     ITERATION = "iteration from above and below"
     PROVED_ITERATION = "iteration from above and below, then an exact proof"
@@ -70,6 +76,7 @@ class Proof:
     all_moves_tried: bool = False
     line: list[str] | None = None
     nodes: int = 0
+    positions: int = 0  # that a whole solve has reached
 
     @property
     def exact(self) -> bool:

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from zermelo.model import display
+from zermelo.model.errors import LimitError
 from zermelo.model.numbers import brief, clipped
 from zermelo.model.readings import Reading
 from zermelo.model.rules import BOTH, DICE, OVER
@@ -113,6 +114,16 @@ class TableSolution(Solution):
         return self._eliminate()
 
 
+@dataclass(frozen=True)
+class MoveValue:
+    """A move, with the value, bounds and distance of the position after it."""
+
+    move: str
+    value: Mix | None
+    bounds: tuple[Fraction | None, Fraction | None] | None
+    distance: int | None
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class GameSolution(Solution):
     best_moves: tuple[str, ...] | None = None
@@ -128,9 +139,20 @@ class GameSolution(Solution):
     seed: int | None = None
     budget: int | None = None
     steps: tuple[str, ...] = ()
+    distance: int | None = None  # moves to the end under fastest play
+    moves: tuple[MoveValue, ...] | None = None  # with `each`
+    positions: int | None = None  # with `whole`
+    shortest_solutions: int | None = None  # for one player
+    at_distance: tuple[int, ...] | None = None  # for one player, with `whole`: the positions at each distance
     policy: "Policy | None" = aside()
     lists_all: bool | None = aside()  # whether `equilibria` was asked for
     _headline = (*Solution._headline, "best_moves")
+
+    def at(self, state: Any) -> "GameSolution":
+        """That position's own solution, with its `moves`. Raises InputError for a position that is not in this one."""
+        if self.policy is None:
+            raise LimitError("The game was not solved in full, so only the position that was asked for has an answer.")
+        return self.policy._solution_at(state)
 
 
 def turn_name(turn: int) -> int | str | None:

@@ -19,6 +19,7 @@ from zermelo.model.libraries import is_users_file
 from zermelo.model.limits import amended
 from zermelo.model.numbers import Exact, clipped, exact, odds
 from zermelo.model.own_dice import DiceWatch
+from zermelo.model.steps import Scored, Stepping, mentions_step
 from zermelo.model.tracing import PlacedError
 
 DICE, BOTH, OVER = -1, -2, -3  # whose turn it is, where it is no single player's
@@ -53,6 +54,8 @@ class Rules:
         # What play itself can reach is worked out only where the game as a whole gives cause.
         doubtful = self.reach.random or not self.reach.sealed
         self.reach_in_play = Reach(game, by_name=IN_PLAY + HINTS) if doubtful else self.reach
+        self.stepped = self.tallied = mentions_step(self.reach)
+        self.methods: Any = self._methods_of(game)
         self.contents = Contents(self.reach)
         self.changeable = False  # whether a state that can be changed has been met
         self._close_looks = CLOSE_LOOKS
@@ -66,7 +69,32 @@ class Rules:
     def frozen(self) -> "Rules":
         """The rules as they are now, whatever is assigned to the game's attributes later."""
         game = copy.copy(self.game)
-        return Rules(game) if self.watched else amended(self, game=game)
+        return Rules(game) if self.watched else amended(self, game=game, methods=self._methods_of(game))
+
+    def _methods_of(self, game: Game) -> Any:
+        return Stepping(game, self.scored) if self.stepped else game
+
+    def entered(self, state: Any) -> Any:
+        """A state of the user's as the solvers keep it, with no points won yet."""
+        return self.contents.held(Scored(state, self.methods.nothing) if self.stepped else state)
+
+    def written(self, state: Any) -> Any:
+        """A kept state as the rules wrote it."""
+        return bare(state).state if self.stepped else bare(state)
+
+    def position(self, state: Any) -> Any:
+        """What tells a state from others, which its points do not."""
+        if not self.stepped:
+            return state
+        return self.entered(self.written(state)) if type(state) is Held else state.state
+
+    def points(self, state: Any) -> tuple[Exact, ...]:
+        """What steps have added to the score, or to each payoff."""
+        found: tuple[Exact, ...] = bare(state).points if self.stepped else (0,) * (1 if self.scored else self.players)
+        return found
+
+    def banked(self, spot: Any) -> tuple[Exact, ...]:
+        return self.points(spot.state)
 
     def _watch(self, methods: Iterable[str]) -> None:
         wasteful = any(name.endswith(".RandomState") for name in self.reach.borrowed)
@@ -97,7 +125,7 @@ class Rules:
             raise RulesError(f"{self.name} has {self.players} players, so it needs `payoffs` in place of `score`.")
 
     def start(self) -> Any:
-        return self._kept(self.game.start(), None, None)
+        return self._kept(self.methods.start(), None, None)
 
     def sees(self, state: Any, player: int) -> Any:
         sight = self._asked("sees", state, player)
@@ -117,8 +145,8 @@ class Rules:
     def _asked(self, method: str, state: Any, *arguments: Any) -> Any:
         """Call a method of the game, and see that it leaves the state as it was."""
         if type(state) is not Held:
-            return getattr(self.game, method)(state, *arguments)
-        answer = getattr(self.game, method)(state.state, *arguments)
+            return getattr(self.methods, method)(state, *arguments)
+        answer = getattr(self.methods, method)(state.state, *arguments)
         if isinstance(answer, Iterator):
             answer = _collect(answer, method)
         if state.snapshot is not None and self.contents.snapshot(state.state) != state.snapshot:
@@ -126,7 +154,7 @@ class Rules:
         return answer
 
     def turn(self, state: Any) -> int:
-        turn = self.game.turn(bare(state))
+        turn = self.methods.turn(bare(state))
         if turn is Turn.CHANCE:
             return DICE
         if turn is Turn.TOGETHER:
@@ -138,7 +166,7 @@ class Rules:
         raise RulesError(f"`turn` returned {turn!r}; it must be a player, 0 to {self.players - 1}, CHANCE or TOGETHER")
 
     def together(self, state: Any) -> bool:
-        return self.simultaneous and (not self.sequential or self.game.turn(bare(state)) is Turn.TOGETHER)
+        return self.simultaneous and (not self.sequential or self.methods.turn(bare(state)) is Turn.TOGETHER)
 
     def choices(self, state: Any, player: int) -> list[Any]:
         return _collect(self._asked("choices", state, player), "choices")
@@ -183,7 +211,7 @@ class Rules:
         return self._kept(self._asked("resolve", state, picks), state, picks)
 
     def weight(self, state: Any, move: Any) -> Exact:
-        given = self.game.weight(bare(state), move) if self.weighted else 1
+        given = self.methods.weight(bare(state), move) if self.weighted else 1
         weight = given if type(given) is int else odds(given)
         if weight is None or weight < 0:
             raise RulesError(f"`weight` returned {clipped(repr(given))} for {move!r}; it must be a number, 0 or more")
@@ -205,7 +233,8 @@ class Rules:
         return [weight.numerator * (unit // weight.denominator) for weight in weights]
 
     def score(self, state: Any) -> Exact:
-        return exact(self._asked("score", state), "`score`")
+        score = exact(self._asked("score", state), "`score`")
+        return score + self.points(state)[0] if self.stepped else score
 
     def payoffs(self, state: Any) -> tuple[Exact, ...]:
         if self.scored:
@@ -215,7 +244,7 @@ class Rules:
         paid = tuple(paid) if isinstance(paid, Iterable) else paid
         if not isinstance(paid, tuple) or len(paid) != self.players:
             raise RulesError(f"`payoffs` returned {paid!r}; it must give {self.players} numbers, one a player")
-        return tuple(exact(one, "a payoff") for one in paid)
+        return tuple(exact(one, "a payoff") + won for one, won in zip(paid, self.points(state)))
 
     def bounds(self, state: Any) -> tuple[Any, Any]:
         least, most = (
@@ -224,7 +253,8 @@ class Rules:
         )
         if least > most:
             raise RulesError(f"`bounds` returned {least} as the least and {most} as the most")
-        return least, most
+        won = self.points(state)[0]
+        return least + won, most + won
 
     def key(self, state: Any) -> Any:
         return self._asked("key", state)
@@ -245,7 +275,7 @@ class Rules:
         return "+".join(map(self.pick_label, move)) if self.together(state) else self.label(move)
 
     def show(self, state: Any) -> str:
-        return str(self._asked("show", state)) if self.has("show") else repr(state)
+        return str(self._asked("show", state)) if self.has("show") else repr(self.written(state))
 
     def blame(self, error: Exception, line: Sequence[str]) -> ZermeloError:
         """An exception in the rules, as one message with its file, line and the moves that led there."""
@@ -303,8 +333,9 @@ class Walk:
 
     def placed(self, state: Any) -> "Walk":
         """A walk that starts at another state."""
-        twin = self.copy()
-        twin.state, twin.steps = self.rules.contents.held(bare(state)), []
+        twin = object.__new__(Walk)
+        twin.rules, twin.steps = self.rules, []
+        twin.state = self.rules.contents.held(bare(state))
         return twin
 
     def labels(self) -> list[str]:

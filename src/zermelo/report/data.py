@@ -10,11 +10,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
+from zermelo.model.contents import cached_names, slot_names
 from zermelo.model.findings import Balance, Cost, Sweep
 from zermelo.model.numbers import approximate, parse, written
+from zermelo.model.policy import Choice, Policy, with_values
 from zermelo.model.results import GameSolution, TableSolution, public_fields
 
 Rows = Iterable[Iterable[Any]]
+_OF_A_CHOICE = ("position", "player", "move", "share", "decimal")
 
 
 def plain_data(thing: Any) -> Any:
@@ -66,13 +69,53 @@ def strategy_rows(solution: TableSolution | GameSolution) -> Iterator[list[Any]]
             for player, (names, mix) in enumerate(zip(solution.actions, equilibrium.strategies)):
                 yield from ([number, player, name, share, approximate(share)] for name, share in zip(names, mix))
         return
-    yield ["position", "player", "move", "share", "decimal"]
-    if solution.policy is None:
+    if solution.policy is not None and not solution.policy.by_sight:
+        yield from _position_rows(solution.policy)
         return
-    for key, choice in solution.policy.items():
-        place = " | ".join(map(str, key[1])) if solution.policy.by_sight else repr(key)
-        for player, own in enumerate(choice):
-            yield from ([place, player, label, share, approximate(share)] for label, share in own.items())
+    yield [*_OF_A_CHOICE]
+    for (_, seen), choice in (solution.policy or {}).items():
+        yield from _choice_rows(" | ".join(map(str, seen)), choice)
+
+
+def _choice_rows(place: str, choice: Choice) -> Iterator[list[Any]]:
+    for player, own in enumerate(choice):
+        yield from ([place, player, label, share, approximate(share)] for label, share in own.items())
+
+
+def _position_rows(policy: Policy) -> Iterator[list[Any]]:
+    rows, names = [], dict[str, None]()
+    for state, choice, solution, distance in with_values(policy):
+        value, fields = solution.value[0] if solution.value else None, _fields_of(state)
+        worth = value, solution.estimate if value is None else approximate(value), distance
+        rows += [([*row, *worth], fields) for row in _choice_rows(repr(state), choice)]
+        names.update(dict.fromkeys(fields))
+    taken = (*_OF_A_CHOICE, "value", "estimate", "distance")
+    yield [*taken, *(f"state.{name}" if name in taken else name for name in names)]
+    yield from ([*row, *map(fields.get, names)] for row, fields in rows)
+
+
+def _fields_of(state: Any) -> dict[str, Any]:
+    if hasattr(state, "_fields"):
+        fields = dict(zip(state._fields, state))
+    elif isinstance(state, Mapping):
+        fields = {str(name): part for name, part in state.items()}
+    elif isinstance(state, tuple | list):
+        fields = {f"state[{index}]": part for index, part in enumerate(state)}
+    elif isinstance(state, enum.Enum) or not (hasattr(state, "__dict__") or slot_names(type(state))):
+        fields = {"state": state}
+    else:
+        own = [*slot_names(type(state)), *getattr(state, "__dict__", ())]
+        fields = {name: getattr(state, name, None) for name in own if name not in cached_names(type(state))}
+    return {name: _field_cell(part) for name, part in fields.items()}
+
+
+def _field_cell(part: Any) -> Any:
+    """Equal sets are written alike, so that they fall in one row of a pivot."""
+    if isinstance(part, set | frozenset):
+        return f"{{{', '.join(sorted(map(repr, part)))}}}"
+    if isinstance(part, enum.Enum):
+        return part.name
+    return part if part is None or isinstance(part, int | float | Fraction | str) else repr(part)
 
 
 def cost_rows(cost: Cost) -> Rows:

@@ -1,6 +1,7 @@
 """The report of `solve`: the answer first, then the evidence."""
 
 import itertools
+import math
 from collections.abc import Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
@@ -8,8 +9,21 @@ from typing import Any
 
 from zermelo.model.errors import listed
 from zermelo.model.numbers import brief, plain, written
-from zermelo.model.results import Equilibrium, GameSolution, Solution, TableSolution
-from zermelo.report.blocks import MAX_ROWS, Block, Grid, Heading, Lines, both, decimals, figure, mixture, percent
+from zermelo.model.results import Equilibrium, GameSolution, MoveValue, Solution, TableSolution
+from zermelo.report.blocks import (
+    MAX_ROWS,
+    Block,
+    Grid,
+    Heading,
+    Lines,
+    both,
+    count,
+    decimals,
+    figure,
+    filled,
+    mixture,
+    percent,
+)
 
 
 def side_names(table: Any) -> list[str]:
@@ -42,6 +56,8 @@ def verdict(solution: Solution, names: list[str], table: Any = None) -> str:
 
 def _value(solution: Solution, names: list[str], table: Any) -> str:
     value, first = solution.value, names[0]
+    if solution.estimate == -math.inf:
+        return f"{first} may lose without limit, so this position has no value."
     if value is None:
         least, most = solution.bounds or (None, None)
         span = f"from {_outward(least, ROUND_FLOOR)} to {_outward(most, ROUND_CEILING)}"
@@ -129,15 +145,15 @@ def table_blocks(solution: TableSolution) -> Iterator[Block]:
         facts.append(f"Dominated, in order of removal: {listed(gone, 8)}.")
     yield Lines(facts)
     if solution.components is not None or len(solution.equilibria) > 1:
-        count, sets = len(solution.equilibria), len(solution.components or ())
+        found, sets = len(solution.equilibria), len(solution.components or ())
         kind = (
-            f"extreme equilibri{'a' if count > 1 else 'um'} in {sets} connected set{'s' if sets > 1 else ''}"
+            f"extreme equilibri{'a' if found > 1 else 'um'} in {sets} connected set{'s' if sets > 1 else ''}"
             if sets
             else "equilibria"
         )
-        yield Heading(f"{count:,} {kind}{' (incomplete)' if sets and not solution.complete else ''}")
+        yield Heading(f"{found:,} {kind}{' (incomplete)' if sets and not solution.complete else ''}")
         yield _equilibria(names, solution.actions, solution.equilibria, solution.components)
-        if count > 5 * MAX_ROWS:
+        if found > 5 * MAX_ROWS:
             yield f"The first {5 * MAX_ROWS} are shown; --json has them all."
     yield from _closing(solution, f"Method: {solution.method}.")
 
@@ -149,9 +165,57 @@ def _closing(result: Any, method: str) -> Iterator[Block]:
     yield Lines([*result.notes, method])
 
 
+def moves_text(moves: int) -> str:
+    return "1 move" if moves == 1 else f"{moves:,} moves"
+
+
+def _distance_facts(solution: GameSolution) -> Iterator[str]:
+    if solution.distance and len(solution.value or ()) == 1:
+        ways = solution.shortest_solutions
+        tally = {None: "", 1: " It is the only one."}.get(ways, f" There are {count(ways)} that short.")
+        yield f"The shortest solution takes {moves_text(solution.distance)}.{tally}"
+    elif solution.distance:
+        yield f"With fastest play the game ends in {moves_text(solution.distance)}."
+    if solution.positions is not None:
+        yield f"All {solution.positions:,} positions are solved."
+
+
+def _each_move(solution: GameSolution, moves: tuple[MoveValue, ...]) -> Iterator[Block]:
+    """The mover's best first, and of those the fastest."""
+
+    def rank(one: MoveValue) -> tuple[Any, ...]:
+        if not isinstance(mover := solution.turn, int):
+            return ()
+        if one.value:
+            far = math.inf if one.distance is None else one.distance
+            return -one.value[mover], far if one.value[mover] == max(one.value) else -far
+        sure = one.bounds and one.bounds[mover]
+        return math.inf if sure is None or mover > 1 else sure * (2 * mover - 1), 0
+
+    ordered = sorted(moves, key=rank)
+    general = any(one.value and (len(one.value) > 2 or len(one.value) == 2 and sum(one.value)) for one in moves)
+    columns = {
+        "move": lambda one: one.move,
+        "payoffs" if general else "value to player 0": lambda one: _worth(one, general),
+        "moves left": lambda one: "" if one.distance is None else f"{one.distance:,}",
+    }
+    yield filled(columns, ordered[: 5 * MAX_ROWS])
+    if len(moves) > 5 * MAX_ROWS:
+        yield f"The first {5 * MAX_ROWS} are shown; --json has them all."
+
+
+def _worth(move: MoveValue, general: bool) -> str:
+    if move.value:
+        return ", ".join(map(figure, move.value)) if general else figure(move.value[0])
+    least, most = move.bounds or (None, None)
+    if least is None and most is None:
+        return "none proved"
+    return f"{_outward(least, ROUND_FLOOR)} to {_outward(most, ROUND_CEILING)}"
+
+
 def game_blocks(solution: GameSolution) -> Iterator[Block]:
-    count = len(solution.value or solution.strategy or solution.actions or (0, 1))
-    names, facts = [f"Player {number}" for number in range(count)], []
+    players = len(solution.value or solution.strategy or solution.actions or (0, 1))
+    names, facts = [f"Player {number}" for number in range(players)], []
     yield verdict(solution, names)
     if solution.turn is None and solution.status == "exact":
         facts.append("The game is over.")
@@ -164,7 +228,14 @@ def game_blocks(solution: GameSolution) -> Iterator[Block]:
         facts.append(f"Best line: {' '.join(solution.line[:100])}{rest}")
     if solution.turn == "chance":
         facts.append("Chance moves first. --moves picks a later position, and --out saves the whole strategy.")
-    yield Lines(facts)
+    yield Lines([*facts, *_distance_facts(solution)])
+    if solution.moves:
+        yield from _each_move(solution, solution.moves)
+    if solution.at_distance:
+        counts = [[str(distance), f"{found:,}"] for distance, found in enumerate(solution.at_distance)]
+        yield Grid(["distance", "positions"], counts[: 2 * MAX_ROWS])
+        if len(counts) > 2 * MAX_ROWS:
+            yield f"The farthest position is {moves_text(len(counts) - 1)} from the end; --json has every count."
     if solution.strategy:
         movers = [player for player, mix in enumerate(solution.strategy) if mix]
         yield _mixes(

@@ -175,7 +175,7 @@ def _open(rules: KernelRules, table: Table, stack: Stack, depth: int, gamma: Sco
         least, most = rules.bounds(spot.state)
         if least >= gamma or most < gamma:
             return _SETTLED, least if least >= gamma else most
-    lower, upper, favourite = table.probe(key, code, rules.infinity)
+    lower, upper, favourite = _probed(rules, table, spot, key, code)
     if lower >= gamma or upper < gamma:
         return _SETTLED, lower if lower >= gamma else upper
     if (
@@ -199,7 +199,7 @@ def _open(rules: KernelRules, table: Table, stack: Stack, depth: int, gamma: Sco
     if mover < 0:
         return met(mover), 0
     # Brent's check: compare with one earlier position on the path, which moves up at each power of two.
-    if depth > 1 and _same(spot, stack.spots[(1 << (depth - 1).bit_length() - 1) - 1]):
+    if depth > 1 and _same(rules, spot, stack.spots[(1 << (depth - 1).bit_length() - 1) - 1]):
         return REPEATED, 0
 
     if frame.effort >= 8 * PEEK_EFFORT and 1 < end - first <= PEEKS:
@@ -215,9 +215,21 @@ def _open(rules: KernelRules, table: Table, stack: Stack, depth: int, gamma: Sco
     return _OPENED, 0
 
 
-@compiled_as(lambda one, other: words(one) == words(other))
-def _same(one: Spot, other: Spot) -> Any:
-    return one.state == other.state
+@kernel
+def _probed(rules: KernelRules, table: Table, spot: Spot, key: Any, code: int) -> tuple[Score, Score, int]:
+    """The table has what is still to be won, so that it holds whatever the running totals are."""
+    lower, upper, favourite = table.probe(key, code, rules.infinity)
+    if rules.tallied:
+        banked = rules.banked(spot)[0]
+        lower = max(lower + banked, -rules.infinity) if lower > -rules.infinity else lower
+        upper = min(upper + banked, rules.infinity) if upper < rules.infinity else upper
+        assert lower < rules.infinity and upper > -rules.infinity, "a very large score"
+    return lower, upper, favourite
+
+
+@compiled_as(lambda rules, one, other: words(one) == words(other))
+def _same(rules: KernelRules, one: Spot, other: Spot) -> Any:
+    return rules.position(one.state) == rules.position(other.state)
 
 
 @compiled_as(lambda box, mover: mixed(words(box)) % (HISTORY // 2) * 2 + mover)
@@ -245,7 +257,8 @@ def _peek(
         stack.codes[index] = table.hashed(table.key(rules, stack.peeks[index]))
     best = rules.infinity if mover else -rules.infinity
     for index in range(end - first):
-        lower, upper, _ = table.probe(table.key(rules, stack.peeks[index]), stack.codes[index], rules.infinity)
+        child = stack.peeks[index]
+        lower, upper, _ = _probed(rules, table, child, table.key(rules, child), stack.codes[index])
         best = min(best, upper) if mover else max(best, lower)
     return best
 
@@ -284,7 +297,9 @@ def _close(rules: KernelRules, table: Table, stack: Stack, depth: int, gamma: Sc
     option = stack.options[frame.next - 1]
     if cut and not rules.ordered:
         stack.history[_history_slot(option.move, frame.mover)] += work * work
-    lower, upper = (frame.best, rules.infinity) if frame.best >= gamma else (-rules.infinity, frame.best)
+    to_come = frame.best - rules.banked(stack.spots[depth])[0] if rules.tallied else frame.best
+    assert not rules.tallied or -rules.infinity < to_come < rules.infinity, "a very large score"
+    lower, upper = (to_come, rules.infinity) if frame.best >= gamma else (-rules.infinity, to_come)
     move = option.index if cut and 0 <= option.index < 127 else -1
     control.depth = depth
     control.stored += table.store(table.key(rules, stack.spots[depth]), frame.code, lower, upper, move, work)

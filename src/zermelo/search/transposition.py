@@ -87,7 +87,7 @@ class Entries(NamedTuple):
     shared: int = 0
 
     def key(self, rules: KernelRules, spot: Spot) -> Any:
-        return rules.key(spot.state) if rules.keyed else spot.state
+        return rules.key(spot.state) if rules.keyed else rules.position(spot.state)
 
     def hashed(self, key: Any) -> int:
         return 0

@@ -7,15 +7,19 @@ from dataclasses import replace
 
 from zermelo.model.interrupts import CtrlC
 from zermelo.model.limits import LEAST_MEMORY
-from zermelo.model.results import Detail, GameSolution
+from zermelo.model.results import GameSolution
 from zermelo.model.rules import Walk
+from zermelo.solving.questions import Question, answer
 from zermelo.solving.solver import Solver
 
 _SHARE = 8  # positions a thread; with fewer, the threads do better to work on one position together
 
 
-def solve_each(solver: Solver, walks: Sequence[Walk], detail: Detail) -> Iterator[GameSolution]:
-    limits, traits = solver.limits, solver.traits
+def solve_each(solver: Solver, walks: Sequence[Walk], question: Question) -> Iterator[GameSolution]:
+    limits, traits, detail = solver.limits, solver.traits, question.detail
+    if solver.saved or question.each or question.fastest:
+        yield from filter(None, (answer(solver, walk, question).solution for walk in walks))
+        return
     searched = traits.scored and not (traits.hidden or traits.chance or traits.simultaneous)
     if limits.threads == 1 or len(walks) < _SHARE * limits.threads or not searched or solver.workspace.engine.refusal:
         with limits.ctrl_c:  # once for them all, since a position can take less time than setting a handler

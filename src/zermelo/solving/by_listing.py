@@ -1,14 +1,18 @@
 """The plan's steps that list every position, and then solve the list."""
 
+import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from zermelo.model.errors import InputError
-from zermelo.model.limits import CTRL_C, Limits
-from zermelo.model.outcomes import Outcome
+from zermelo.model.limits import CTRL_C, OUT_OF_MEMORY, Cause, Exhausted, Limits
+from zermelo.model.numbers import clipped
+from zermelo.model.outcomes import Outcome, Traits
 from zermelo.model.results import GameSolution, TableSolution
 from zermelo.model.table import Table
 from zermelo.solving.tasks import RulesTask
+from zermelo.solving.whole_states import give_whole_states
 
 if TYPE_CHECKING:
     from zermelo.engine.program import Program
@@ -17,31 +21,106 @@ if TYPE_CHECKING:
     from zermelo.graph.valuation import Valuation
 
 LARGE = 5_000  # positions; from here on, bounds are made before exact fractions are tried
+# Past so many moves a game with no loops goes depth first. With chance that gives only bounds, so it waits longer.
+MANY_MOVES, MANY_WITH_CHANCE = 4_000_000, 20_000_000
+_TO_ORDER = 24  # bytes a position
+_TO_SOLVE, _TO_WORK_BACK = 32, 4
 
 
-def list_all(task: RulesTask) -> Outcome[GameSolution]:
+def list_if_small(task: RulesTask) -> Outcome[GameSolution]:
+    """Gives way where the game is large, and the depth-first method may be able to solve it."""
+    before, traits, engine = task.proof.nodes, task.traits, task.workspace.engine
+    if not traits.scored or traits.loops or traits.simultaneous or task.steps:
+        return list_all(task)
+    most = math.inf if task.limits.budget else MANY_WITH_CHANCE if traits.chance else MANY_MOVES
+    try:
+        return list_all(task, lambda moves: moves > most and not engine.loops)
+    except Exhausted as limit:
+        if limit.stop.cause is not Cause.MEMORY or engine.refusal or engine.loops:
+            raise
+        task.proof.nodes = before
+        return Outcome(traits=replace(traits, vast=True))
+
+
+def list_all(task: RulesTask, gives_way: Callable[[int], bool] = lambda moves: False) -> Outcome[GameSolution]:
     from zermelo.graph.listing import list_positions
-    from zermelo.graph.strong_components import ordered
 
-    before = task.proof.nodes
+    before, traits, engine = task.proof.nodes, task.traits, task.workspace.engine
 
-    def work(program: "Program") -> "Graph":
+    def work(program: "Program") -> "Graph | None":
         task.proof.nodes = before  # the engine may start the work again
-        return list_positions(program, task.walk, task.share(), task.proof)
+        plain = traits.scored and not (traits.chance or traits.simultaneous or program.rules.tallied)
+        reserve = _TO_WORK_BACK if plain else _TO_SOLVE
+        return list_positions(program, task.walk, task.share(), task.proof, reserve, gives_way)
 
-    task.graph = graph = task.workspace.engine.run(task.walk, work)
-    graph.rules = task.workspace.frozen_rules
-    task.order = ordered(graph, _clock(task))
+    while graph := engine.run(task.walk, work):
+        graph.rules = graph.states.rules = task.workspace.frozen_rules
+        task.graph, task.order = graph, None
+        if found := _traits_of(task, graph):
+            return Outcome(traits=found)
+        task.graph = task.order = graph = None
+        engine.keep_totals()
+    task.proof.nodes = before
+    return Outcome(traits=replace(traits, vast=True))
+
+
+def _traits_of(task: RulesTask, graph: "Graph") -> Traits | None:
+    """None if the game's totals have to be part of its positions after all."""
     traits = replace(
         task.traits,
         listed=True,
         chance=graph.has_chance,
         simultaneous=graph.has_tables,
-        loops=bool(task.order.loops),
         constant_sum=graph.zero_sum,
         large=len(graph) >= LARGE,
+        rewards=graph.rewards is not None,
+        long_rewards=graph.rewards is not None and not graph.fits_a_word,
     )
-    return Outcome(traits=traits)
+    is_plain = traits.scored and not (traits.chance or traits.simultaneous or graph.totals.paths or task.steps)
+    has_room = graph.nbytes + _TO_ORDER * len(graph) < task.limits.memory
+    if is_plain and traits.large and (traits.loops or not has_room):  # retrograde analysis needs no order
+        return replace(traits, loops=True)
+    if not has_room:
+        raise Exhausted(OUT_OF_MEMORY)
+
+    from zermelo.graph.strong_components import ordered
+
+    task.order = ordered(graph, _clock(task))
+    traits = replace(traits, loops=bool(task.order.loops))
+    return _with_totals_on_loops(task, traits) if traits.loops and graph.totals.paths else traits
+
+
+def _with_totals_on_loops(task: RulesTask, traits: Traits) -> Traits | None:
+    from zermelo.graph import reward_loops
+    from zermelo.graph.reward_loops import OnLoops
+
+    graph, order = _listing(task)
+    kind = reward_loops.on_loops(graph, order)
+    if kind is OnLoops.GAINS:
+        raise _paying_loop(task, *reward_loops.paying_move(graph, order))
+    if kind is OnLoops.COSTS:
+        task.stalling = reward_loops.free_to_stall(graph)
+        task.graph = reward_loops.without_hopeless(graph, task.stalling, _clock(task))
+        if task.graph.hopeless is not None and task.graph.hopeless[0]:
+            raise InputError(f"{graph.rules.name} has no value here: however it is played, it may cost for ever.")
+        return replace(traits, costs=True)
+    # Endless play pays 0 whatever a total in the state has come to, so then the total is more than a term.
+    counts = not graph.totals.by_hand and any(map(any, graph.totals.terms))
+    return None if kind is OnLoops.CANCELLING or (counts and reward_loops.can_be_endless(graph)) else traits
+
+
+def _paying_loop(task: RulesTask, position: int, choice: int) -> InputError:
+    from zermelo.graph.positions import Finders
+
+    graph = _listing(task)[0]
+    walk = Finders(graph.edges.first, graph.edges.targets).route(task.walk, position)
+    with walk:
+        label = walk.rules.label_at(walk.state, graph.moves(position)[choice])
+    place = f"after the moves {clipped(' '.join(walk.labels()), 300)}" if walk.steps else "at the start"
+    return InputError(
+        f'{graph.rules.name} has a reward on a loop: the move "{label}", {place}, changes the score and can come round '
+        "again. That is solved only for one player whose loops only cost; a turn limit in the state would end the loop."
+    )
 
 
 def refuse(task: RulesTask) -> Outcome[GameSolution]:
@@ -58,9 +137,13 @@ def subgames(task: RulesTask) -> Outcome[GameSolution]:
 
 
 def retrograde(task: RulesTask) -> Outcome[GameSolution]:
+    from zermelo.graph.relaxation import Relaxation
     from zermelo.graph.retrograde import Retrograde
 
-    return _read(task, Retrograde(_listing(task)[0], _clock(task)))
+    assert task.graph
+    if task.traits.rewards:
+        return _read(task, Relaxation(*_listing(task), task.stalling, _clock(task)))
+    return _read(task, Retrograde(task.graph, _clock(task)))
 
 
 def induction(task: RulesTask) -> Outcome[GameSolution]:
@@ -72,8 +155,13 @@ def induction(task: RulesTask) -> Outcome[GameSolution]:
 def bound(task: RulesTask, limits: Limits | None = None) -> Outcome[GameSolution]:
     from zermelo.graph.intervals import intervals
     from zermelo.graph.stochastic_loops import Bounded
+    from zermelo.graph.stochastic_paths import path_intervals
 
-    task.bounded = Bounded(*_listing(task), intervals(*_listing(task), limits or _clock(task)))
+    (graph, order), limits = _listing(task), limits or _clock(task)
+    if task.traits.costs:
+        task.bounded = Bounded(graph, order, path_intervals(graph, order, task.stalling, limits))
+    else:
+        task.bounded = Bounded(graph, order, intervals(graph, order, limits))
     return Outcome()
 
 
@@ -114,8 +202,10 @@ def _read(task: RulesTask, valuation: "Valuation") -> Outcome[GameSolution]:
 
     engine = task.workspace.engine
     answers = ListedAnswers(valuation, task.method, engine.name, engine.notes)
+    if not task.traits.costs:
+        give_whole_states(answers, valuation.graph.totals, task.walk.state, task.limits)
     with task.walk:
-        solution = answers.described(0, task.detail)
+        solution = answers.described(0, task.walk.state, task.detail)
         if task.steps:
-            solution = replace(solution, steps=tuple(working(valuation, _listing(task)[1])))
+            solution = replace(solution, steps=tuple(working(answers, _listing(task)[1])))
     return Outcome(solution, answers=answers)

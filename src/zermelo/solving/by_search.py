@@ -26,7 +26,8 @@ def prove(task: RulesTask) -> Outcome[GameSolution]:
 
     halt = workspace.engine.run(task.walk, work)
     # On a loop, a move can keep the value and get nowhere. Only a listing can tell which one makes progress.
-    if halt is None and proof.least and len(proof.best_moves) > 1 and workspace.engine.loops:
+    can_lose_by_stalling = proof.least or workspace.rules.stepped
+    if halt is None and can_lose_by_stalling and len(proof.best_moves) > 1 and workspace.engine.loops:
         halt = Obstacle.LOOP
     if halt is None:
         return _proved(task, ())

@@ -1,19 +1,19 @@
 """`--all` for rules: the usual answer, with the equilibria of the game's reduced table added."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from zermelo.hidden.reduced_table import reduced_table
 from zermelo.hidden.sequence_form import sequence_form
 from zermelo.model.limits import Exhausted, Stop, attempted
 from zermelo.model.outcomes import Outcome
-from zermelo.model.results import Detail, GameSolution
-from zermelo.model.rules import Walk
+from zermelo.model.results import GameSolution
 from zermelo.solving.by_tree import EMPTY_THREATS
 from zermelo.solving.solver import Solver
 from zermelo.solving.table_solver import UNFINISHED, table_outcome
 
 
-def solve_and_list(solver: Solver, walk: Walk, detail: Detail, steps: bool) -> GameSolution:
+def solve_and_list(solver: Solver, solved: Callable[[], GameSolution], steps: bool) -> GameSolution:
     limits = solver.limits.afresh()
     # First, so that a game that is too large for a table is refused before it is solved.
     form = attempted(sequence_form, solver.walk(), limits.part(0.5))
@@ -22,7 +22,7 @@ def solve_and_list(solver: Solver, walk: Walk, detail: Detail, steps: bool) -> G
     table, _ = reduced_table(form)
 
     with limits.ctrl_c:
-        solution = solver.solve(walk, detail, steps)
+        solution = solved()
         rest = replace(limits.afresh(), seconds=limits.seconds and max(limits.left(), limits.seconds / 10))
         listing = table_outcome(table, rest, every=True, steps=steps)
         if listed := listing.solution:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from zermelo.model.limits import CTRL_C, Cause, Exhausted, Stop
 from zermelo.model.outcomes import Method, Outcome, Traits
-from zermelo.solving import by_listing, by_sampling, by_search, by_table, by_tree
+from zermelo.solving import by_descent, by_listing, by_sampling, by_search, by_table, by_tree
 from zermelo.solving.tasks import Task
 
 
@@ -39,7 +39,7 @@ def _listed_zero_sum(game: Traits) -> bool:
 
 
 def _listed_plain(game: Traits) -> bool:
-    return _listed_zero_sum(game) and not _lucky(game)
+    return _listed_zero_sum(game) and not _lucky(game) and not game.long_rewards
 
 
 def _for_subgames(game: Traits) -> bool:
@@ -65,15 +65,19 @@ PLAN = (
     Step(Method.FLOAT_PROGRAM, Role.FALLBACK, lambda g: g.table and g.constant_sum, by_table.floats),
 
     Step(Method.ALPHA_BETA, Role.SEARCH, lambda g: _open(g) and g.scored and not _lucky(g), by_search.prove),
-    Step(Method.LISTING, Role.SURVEY, _open, by_listing.list_all),
+    Step(Method.LISTING, Role.SURVEY, _open, by_listing.list_if_small),
+    Step(Method.DEPTH_FIRST, Role.PROOF, lambda g: g.vast, by_descent.descend),
+    Step(Method.LISTING, Role.SURVEY, lambda g: g.vast, by_listing.list_all),
     Step(Method.LISTING, Role.PROOF, lambda g: g.listed and g.loops and not g.constant_sum, by_listing.refuse),
     Step(Method.SUBGAME_PERFECT, Role.PROOF, _for_subgames, by_listing.subgames),
+    Step(Method.SHORTEST_PATHS, Role.PROOF, lambda g: _listed_plain(g) and g.costs, by_listing.retrograde),
     Step(Method.RETROGRADE, Role.PROOF, lambda g: _listed_plain(g) and g.loops, by_listing.retrograde),
     Step(Method.INDUCTION, Role.PROOF, _listed_plain, by_listing.retrograde),
     Step(Method.ITERATION, Role.SURVEY, lambda g: _listed_zero_sum(g) and (g.loops or g.large), by_listing.bound),
     Step(Method.PROVED_ITERATION, Role.PROOF, lambda g: _listed_zero_sum(g) and g.loops, by_listing.prove_loops),
     Step(Method.INDUCTION, Role.PROOF, lambda g: _listed_zero_sum(g) and not g.loops, by_listing.induction),
     Step(Method.ALPHA_BETA, Role.FALLBACK, lambda g: _open(g) and g.scored, by_search.proved_so_far),
+    Step(Method.DEPTH_FIRST, Role.FALLBACK, lambda g: g.vast, by_descent.bounds),
     Step(Method.ITERATION, Role.FALLBACK, lambda g: _listed_zero_sum(g) and g.loops, by_listing.bounds),
     Step(Method.ROUNDED_INDUCTION, Role.FALLBACK, lambda g: _listed_zero_sum(g) and not g.loops, by_listing.bounds),
 

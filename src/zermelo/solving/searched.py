@@ -44,6 +44,18 @@ class SearchedAnswers(Answers):
     def at(self, walk: Walk, detail: Detail) -> None:
         return None
 
+    def solution_at(self, walk: Walk) -> GameSolution:
+        from zermelo.solving.questions import Question, answer
+
+        if self._small:
+            return self._small.solution_at(walk)
+        solution = answer(self._solver, self._solver.walk().placed(walk.state), Question(each=True)).solution
+        assert solution
+        return solution
+
+    def in_full(self) -> Answers:
+        return self._whole
+
     def choice(self, key: Any) -> Choice:
         if self._small:
             return self._small.choice(key)
@@ -86,16 +98,18 @@ class SearchedAnswers(Answers):
 
         solver = self._solver_with(limits)
         outcome = solver.whole(solver.walk().placed(self._start))
-        if not (outcome.solution and outcome.traits and isinstance(outcome.answers, ListedAnswers)):
+        if not (outcome.solution and outcome.traits and outcome.answers):
             assert outcome.stop
             return outcome.stop
-        root = outcome.answers.described(0, Detail.MOVES)
+        root = outcome.answers.at(solver.walk().placed(self._start), Detail.MOVES)
+        assert root
         if root.value and (root.value[0] != self._value or not set(self._best) <= set(root.best_moves or ())):
             raise RulesError(
                 f"{self.rules.name} no longer has the value and best moves that it was solved with. Either the rules "
                 "have changed since, or a hint lies."
             )
-        outcome.answers.in_the_rules_order = not outcome.traits.loops  # as in the search's own `best_moves`
+        if isinstance(outcome.answers, ListedAnswers):
+            outcome.answers.in_the_rules_order = not outcome.traits.loops  # as in the search's own `best_moves`
         return outcome.answers
 
     def _searched(self, state: Any) -> Choice:

@@ -6,6 +6,7 @@ from functools import cached_property
 from zermelo.model.game import Game
 from zermelo.model.limits import CTRL_C, Limits, amended
 from zermelo.model.outcomes import Outcome, Traits
+from zermelo.model.policy import Answers
 from zermelo.model.results import Detail, GameSolution, turn_name
 from zermelo.model.rules import BOTH, DICE, OVER, Rules, Walk
 from zermelo.solving.delivery import delivered
@@ -21,11 +22,24 @@ class Solver:
         self.rules, self.limits = Rules(game), limits
         self.workspace = Workspace(self.rules, limits)
         self._last: Outcome[GameSolution] = Outcome()
+        self.saved: Answers | None = None
+        self._saved_traits: Traits | None = None
+
+    def answer_from(self, saved: Answers, traits: Traits) -> None:
+        """From now on nothing is solved."""
+        self.saved, self._saved_traits = saved, traits
+
+    @property
+    def known(self) -> Answers | None:
+        """What the last solve knows of other positions."""
+        return self.saved or self._last.answers
 
     @cached_property
     def traits(self) -> Traits:
         """What is known before any position is solved."""
         rules = self.rules
+        if self._saved_traits:
+            return self._saved_traits
         turns = () if rules.hidden else self.workspace.engine.turns
         return Traits(
             rules.players,
@@ -50,18 +64,21 @@ class Solver:
         # Only a listing can show its working.
         return self._followed(walk, detail, _EVERY_ROLE - {Role.SEARCH} if steps else _EVERY_ROLE, steps)
 
-    def attempt(self, walk: Walk, detail: Detail = Detail.VALUE) -> Outcome[GameSolution]:
+    def attempt(self, walk: Walk, detail: Detail = Detail.VALUE, limits: Limits | None = None) -> Outcome[GameSolution]:
         """With no sampling, so past a limit there may be no solution."""
-        return self._heeding(self._followed(walk, detail, _PROVING))
+        return self._heeding(self._followed(walk, detail, _PROVING, limits=limits))
 
     def survey(self, walk: Walk) -> Outcome[GameSolution]:
         """List or unfold the game, and solve nothing."""
         return self._heeding(self._followed(walk, Detail.VALUE, {Role.SURVEY}))
 
-    def whole(self, walk: Walk) -> Outcome[GameSolution]:
+    def entire(self, walk: Walk, detail: Detail, steps: bool, limits: Limits | None = None) -> Outcome[GameSolution]:
         """Solve every position from here on, for those who need more than a search gives."""
         self._last = Outcome()
-        return self._heeding(self._followed(walk, Detail.VALUE, _PROVING - {Role.SEARCH}))
+        return self._followed(walk, detail, _PROVING - {Role.SEARCH}, steps, limits)
+
+    def whole(self, walk: Walk, limits: Limits | None = None) -> Outcome[GameSolution]:
+        return self._heeding(self.entire(walk, Detail.VALUE, False, limits))
 
     def _heeding(self, outcome: Outcome[GameSolution]) -> Outcome[GameSolution]:
         """For callers that do many solves, and have no use for a part of one."""
@@ -70,9 +87,11 @@ class Solver:
         return outcome
 
     def _followed(
-        self, walk: Walk, detail: Detail, roles: Collection[Role], steps: bool = False
+        self, walk: Walk, detail: Detail, roles: Collection[Role], steps: bool = False, limits: Limits | None = None
     ) -> Outcome[GameSolution]:
-        limits = self.limits.afresh()
+        if self.saved:
+            return Outcome(self.saved.required(walk, detail), traits=self.traits, answers=self.saved)
+        limits = limits or self.limits.afresh()
         with walk:
             turn = self.rules.turn(walk.state) if self.rules.moves(walk.state) else OVER
 
@@ -89,6 +108,7 @@ class Solver:
             detail=detail,
             steps=steps,
             sampling=Role.SAMPLE in roles,
+            whole=Role.SEARCH not in roles,
         )
         self._last = outcome = follow(task, roles)
         if outcome.solution is not None:  # it is the method's own, and nobody else has seen it

@@ -12,6 +12,7 @@ from zermelo.model.table import Table
 
 if TYPE_CHECKING:
     from zermelo.engine.picking import Engine
+    from zermelo.graph.ledger import LedgerAnswers
     from zermelo.graph.positions import Graph
     from zermelo.graph.stochastic_loops import Bounded
     from zermelo.graph.strong_components import Order
@@ -64,9 +65,12 @@ class RulesTask(Task):
     detail: Detail
     steps: bool
     sampling: bool  # whether time is to be kept back for it
+    whole: bool = False  # whether every position's value has to be kept
     graph: "Graph | None" = None
     order: "Order | None" = None
     bounded: "Bounded | None" = None
+    stalling: Any = None  # where loops cost: marks the positions from which endless play is free
+    descended: "LedgerAnswers | None" = None
 
     def share(self, share: float = EXACT_SHARE) -> Limits:
         return self.limits.part(share) if self.sampling else self.limits

@@ -15,7 +15,6 @@ from zermelo.hidden.reduced_table import reduced_table
 from zermelo.hidden.sequence_form import sequence_form
 from zermelo.model.errors import InputError, LimitError
 from zermelo.model.findings import Balance, Figure, MoveBan
-from zermelo.model.game import Game
 from zermelo.model.limits import OUT_OF_TIME, Limits, Stop
 from zermelo.model.numbers import Number, approximate
 from zermelo.model.results import Detail, GameSolution
@@ -29,10 +28,9 @@ MAX_PLANS = 100
 
 
 def rules_balance(
-    game: Game, slack: Number | None, field: Mapping[str, Number] | None, moves: str | Iterable[object], limits: Limits
+    solver: Solver, slack: Number | None, field: Mapping[str, Number] | None, moves: str | Iterable[object]
 ) -> Balance:
-    solver = Solver(game, limits)
-    walk = solver.walk(moves)
+    walk, limits = solver.walk(moves), solver.limits
     if walk.steps and solver.rules.hidden:
         raise InputError(
             "--moves cannot start a balance midway in a game with hidden information, since the players do not "

@@ -53,6 +53,10 @@ _FORMS = {operation: f"{{r}} = {name} {{0}}, {{v[1]}}" for operation, name in _I
     ops.RELEASE: "store atomic {1}, {0} release, align 8",
     ops.SWAP_IF: "{r}.1 = cmpxchg {0}, {1}, {2} acq_rel monotonic, align 8\nfence release\n"
     "{r} = extractvalue {{i64, i1}} {r}.1, 1",
+    ops.ACQUIRE_HALF: "{r} = load atomic i32, {0} acquire, align 4",
+    ops.RELEASE_HALF: "store atomic {1}, {0} release, align 4",
+    ops.CLAIM_HALF: "{r}.1 = cmpxchg {0}, i32 0, {1} acq_rel monotonic, align 4\n"
+    "{r} = extractvalue {{i32, i1}} {r}.1, 1",
     ops.RESUME: "call void @llvm.coro.resume({0})",
     ops.FRAME_SIZE: "{r} = call i64 @llvm.coro.size.i64()",
     ops.JUMP: "br {0}",

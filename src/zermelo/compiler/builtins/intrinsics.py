@@ -12,14 +12,16 @@ from zermelo.compiler.folding import fold
 from zermelo.compiler.frontend.flow import cases
 from zermelo.compiler.frontend.values import NONE, Const, Num, Rec, Ref, Seq, Value, as_num, exact, integer
 from zermelo.compiler.ir import operations as ops
-from zermelo.compiler.ir.operands import I1, I64
+from zermelo.compiler.ir.operands import F64, I1, I64, Literal, Operand, Slot, integer_of
 from zermelo.compiler.lowering import arena
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import OUTGROWN, converted
 from zermelo.compiler.runtime.primitives import real as real
-from zermelo.compiler.shapes import FLOAT, INT
+from zermelo.compiler.shapes import FLOAT, INT, WORD, size_of
 from zermelo.model.numbers import exact as read
 from zermelo.model.numbers import odds
+
+_HALF = integer_of(4)
 
 
 def each(function: Callable[..., Iterable[Any]], *arguments: Any) -> Iterable[Any]:
@@ -133,6 +135,69 @@ def publish(struct: Any, counter: int) -> None:
 def _publish(code: Code, struct: Ref, counter: Value) -> Value:
     code.do(ops.RELEASE, struct.pointer, exact(code, counter))
     return NONE
+
+
+def prefetch_item(items: Any, index: int) -> None:
+    """Start fetching an item from memory. The index may be past the end."""
+
+
+@rewrites(prefetch_item)
+def _prefetch_item(code: Code, items: Seq, index: Value) -> Value:
+    code.do(ops.PREFETCH, _address(code, items, index))
+    return NONE
+
+
+def _address(code: Code, items: Seq, index: Value) -> Operand:
+    return code.at(items.pointer, exact(code, index), size_of(items.item))
+
+
+def acquired(items: Any, index: int) -> Any:
+    """An item of 32 bits. What another thread wrote before it `release`d that item can be read after this."""
+    return items[index]
+
+
+@rewrites(acquired)
+def _acquired(code: Code, items: Seq, index: Value) -> Value:
+    return Num("int", code.resized(code.emit(ops.ACQUIRE_HALF, _HALF, _address(code, items, index)), I64))
+
+
+def claimed(items: Any, index: int, mark: int) -> Any:
+    """Change an item of 32 bits from 0 to `mark`. False if another thread got there first."""
+
+
+@rewrites(claimed)
+def _claimed(code: Code, items: Seq, index: Value, mark: Const) -> Value:
+    return Num("bool", code.emit(ops.CLAIM_HALF, I1, _address(code, items, index), Literal(_HALF, mark.thing)))
+
+
+def release(items: Any, index: int, number: int) -> None:
+    """Set an item of 32 bits, after every earlier write."""
+
+
+@rewrites(release)
+def _release(code: Code, items: Seq, index: Value, number: Value) -> Value:
+    code.do(ops.RELEASE_HALF, _address(code, items, index), code.resized(exact(code, number), _HALF))
+    return NONE
+
+
+def bits_of(number: float) -> Any:
+    """A float's 64 bits as an integer. Compiled code only."""
+
+
+@rewrites(bits_of)
+def _bits_of(code: Code, number: Num) -> Value:
+    place = Slot(WORD)
+    code.put(place, number.operand)
+    return Num("int", code.get(place))
+
+
+def float_of(bits: int) -> Any:
+    """The float that has these bits. Compiled code only."""
+
+
+@rewrites(float_of)
+def _float_of(code: Code, bits: Value) -> Value:
+    return Num("float", code.get(code.counter(exact(code, bits)), F64))
 
 
 def root(number: float) -> float:

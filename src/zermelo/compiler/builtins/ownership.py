@@ -25,6 +25,7 @@ from zermelo.compiler.ir.operands import Operand
 from zermelo.compiler.lowering import arena
 from zermelo.compiler.lowering.code import ARENA, Code
 from zermelo.compiler.lowering.storage import mark_of, owner_of
+from zermelo.compiler.runtime.totals import LOOKED_AT, Total
 from zermelo.compiler.shapes import COPIED, OWN, Unsupported
 from zermelo.model.contents import cached_names
 
@@ -97,6 +98,8 @@ def identical(code: Code, left: Value, right: Value) -> Operand:
     first, second = class_of(left), class_of(right)
     if first is bool and second is bool:
         return code.test("eq", exact(code, left), exact(code, right))
+    if {first, second} == {int, Total}:
+        code.fail(LOOKED_AT)
     if first is not second and object not in (first, second):
         if {first, second} == {int, bool}:
             require_no_boolean(code, left if first is int else right)

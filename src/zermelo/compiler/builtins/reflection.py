@@ -38,6 +38,7 @@ from zermelo.compiler.frontend.values import (
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import lend
 from zermelo.compiler.lowering.words import as_word
+from zermelo.compiler.runtime.totals import Total
 from zermelo.compiler.shapes import ANY, COPIED, ListOf, Shape, Unsupported, within
 from zermelo.model.contents import cached_names, slot_names
 
@@ -74,6 +75,10 @@ def _isinstance(code: Code, value: Value, classes: Value) -> Value:
     def test(one: Value, kinds: Value) -> Value:
         if not isinstance(kinds, Const):
             raise Unsupported("isinstance() of classes that vary")
+        if kinds.thing is Total:
+            return Const(class_of(one) is Total)
+        if class_of(one) is Total:
+            return Const(issubclass(int, kinds.thing))
         if isinstance(one, Const):
             return fold(code, isinstance, one.thing, kinds.thing)
         if issubclass(bool, kinds.thing) != issubclass(int, kinds.thing):

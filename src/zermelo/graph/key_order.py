@@ -1,0 +1,64 @@
+"""Reads a table in the order of its keys, a part at a time, so that no second copy of it is needed."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from zermelo.compiler.arrays import Ints
+from zermelo.compiler.kernel import native
+from zermelo.compiler.marks import kernel
+from zermelo.graph.key_table import KeyTable, Slots
+
+_PART_BYTES = 48 << 20
+_SAMPLED = 200_000  # slots
+
+
+@kernel
+def _is_below(cells: Any, at: int, bound: Ints) -> bool:
+    for part in range(len(bound) - 1, -1, -1):
+        if cells[at + part] != bound[part]:
+            return bool(cells[at + part] & 0xFFFFFFFF < bound[part] & 0xFFFFFFFF)
+    return False
+
+
+@kernel
+def _gather(slots: Slots, least: Ints, past: Ints, found: Ints) -> int:
+    """Copy the records with keys from `least` up to `past`, which is empty for no end, as far as there is room."""
+    step, count = slots.own + slots.width, 0
+    for start in range(0, slots.size * step, step):
+        at = start + slots.own
+        if (not len(past) or _is_below(slots.cells, at, past)) and not _is_below(slots.cells, at, least):
+            if slots.cells[start]:
+                for part in range(step if (count + 1) * step <= len(found) else 0):
+                    found[count * step + part] = slots.cells[start + part]
+                count += 1
+    return count
+
+
+def keys_of(records: Any, own: int) -> Any:
+    """Rows of 64-bit words, the highest first."""
+    width = records.shape[1] - own
+    halves = np.zeros((len(records), width + width % 2), np.int32)
+    halves[:, :width] = records[:, own:]
+    return np.ascontiguousarray(halves.view(np.uint64)[:, ::-1])
+
+
+def order_of(keys: Any) -> Any:
+    return keys[:, 0].argsort() if keys.shape[1] == 1 else np.lexsort(keys.T[::-1])
+
+
+def in_order(table: KeyTable, count: int) -> Iterator[Any]:
+    """Arrays of records. The table has `count` of them."""
+    own, step = table.slots.own, table.records.shape[1]
+    sample = table.records[:: 1 + table.slots.size // _SAMPLED]
+    sample = sample[sample[:, 0] != 0]
+    sample = sample[order_of(keys_of(sample, own))]
+    parts = 1 + 4 * step * count // _PART_BYTES
+    cuts = [sample[len(sample) * part // parts, own:].copy() for part in range(1, parts)]
+
+    for least, past in zip([np.zeros(step - own, np.int32), *cuts], [*cuts, np.zeros(0, np.int32)]):
+        records = np.empty((count if parts == 1 else 2 * count // parts, step), np.int32)
+        while (found := native(_gather)(table.slots, least, past, records)) > len(records):
+            records = np.empty((found, step), np.int32)
+        yield records[order_of(keys_of(records[:found], own))]

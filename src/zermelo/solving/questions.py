@@ -1,0 +1,116 @@
+"""`solve` for rules: the plan's answer, with what `--whole`, `--each` and `--fastest` add to it."""
+
+import contextlib
+from dataclasses import dataclass, replace
+
+from zermelo.model.errors import InputError, Interrupted
+from zermelo.model.limits import Cause, Exhausted, amended
+from zermelo.model.outcomes import Outcome
+from zermelo.model.policy import Answers, fastest_line
+from zermelo.model.results import Detail, GameSolution, MoveValue
+from zermelo.model.rules import Walk
+from zermelo.solving.delivery import delivered
+from zermelo.solving.endings import fastest_play, listed_if_small, shortest_count
+from zermelo.solving.solver import Solver
+
+_NO_DISTANCE = "The distance to the end was not found within the limits, so these are all the best moves."
+_LUCK = "With chance or simultaneous turns there is no one distance to the end, so these are all the best moves."
+
+
+@dataclass(frozen=True)
+class Question:
+    detail: Detail = Detail.LINE
+    steps: bool = False
+    each: bool = False
+    fastest: bool = False
+    whole: bool = False
+
+
+def answer(solver: Solver, walk: Walk, question: Question) -> Outcome[GameSolution]:
+    rules = solver.rules
+    if rules.hidden and (question.each or question.fastest):
+        raise InputError(
+            f"{rules.name} has hidden information, so a position has no value or distance of its own for --each or "
+            "--fastest to give."
+        )
+    with solver.limits.ctrl_c:
+        if question.whole:
+            outcome = solver.entire(walk, question.detail, question.steps)
+            solution = delivered(outcome, solver.limits, _unfinished(solver, outcome))
+        else:
+            outcome = solver.outcome(walk, question.detail, question.steps)
+            solution = solver.delivered(outcome)
+        if rules.hidden:
+            return outcome
+        try:
+            return outcome._replace(solution=_extended(solver, walk, question, solution, outcome))
+        except KeyboardInterrupt:
+            raise Interrupted(solution) from None
+
+
+def _unfinished(solver: Solver, outcome: Outcome[GameSolution]) -> str:
+    if outcome.stop and outcome.stop.cause is Cause.MEMORY:  # its advice has the count
+        return f"{solver.rules.name} was not solved whole."
+    return f"{solver.rules.name} was not solved whole, after {outcome.nodes:,} nodes."
+
+
+def _extended(
+    solver: Solver, walk: Walk, question: Question, solution: GameSolution, outcome: Outcome[GameSolution]
+) -> GameSolution:
+    answers, traits = outcome.answers, outcome.traits or solver.traits
+    lucky, has_line = traits.chance or traits.simultaneous, question.detail is Detail.LINE
+    is_puzzle = solver.rules.players == 1 and not lucky and solution.status == "exact" and has_line
+    is_searched = answers is not None and answers.positions is None and not lucky and not outcome.stop
+
+    if is_searched and (is_puzzle or question.each) and not question.fastest:
+        answers = listed_if_small(solver, walk) or answers
+    if question.fastest and lucky:
+        solution = amended(solution, notes=(*solution.notes, _LUCK))
+    elif question.fastest:
+        solution, answers = _fastest(solver, walk, solution, answers), solver.known or answers
+    elif answers and answers.positions and (has_line or question.each):
+        solution = answers.with_distance(walk, solution)
+    if solution.turn is None:
+        solution = amended(solution, distance=0)
+
+    if question.each:
+        solution = amended(solution, moves=_each(solver, walk, answers))
+    if is_puzzle and answers and answers.positions and solution.distance is not None:
+        count = shortest_count(answers, walk, solution.distance, solver.limits.afresh().part(0.1))
+        solution = amended(solution, shortest_solutions=count)
+    if question.whole and answers:
+        counts = answers.distance_counts() if solver.rules.players == 1 else None
+        solution = amended(solution, positions=answers.positions, at_distance=counts and tuple(counts))
+    return solution
+
+
+def _fastest(solver: Solver, walk: Walk, solution: GameSolution, answers: Answers | None) -> GameSolution:
+    with contextlib.suppress(Exhausted):
+        distance, fastest = fastest_play(solver, walk, answers, insist=True) if answers else (None, None)
+        if fastest and not distance:  # the game is over, or never ends
+            return amended(solution, distance=distance)
+        if fastest and distance:
+            with walk:
+                best = tuple(map(walk.rules.label, fastest(walk, distance)))
+            line = solution.line and fastest_line(fastest, walk, distance)
+            return amended(solution, distance=distance, best_moves=solution.best_moves and best, line=line)
+    return amended(solution, notes=(*solution.notes, _NO_DISTANCE))
+
+
+def _each(solver: Solver, walk: Walk, answers: Answers | None) -> tuple[MoveValue, ...]:
+    """A position that the answers lack is searched, with its share of the time that is left."""
+    if answers and (answers.positions or answers.at(walk, Detail.VALUE)):
+        return answers.moves(walk)
+    with walk:
+        moves = walk.rules.possible(walk.state)
+        labels = [walk.rules.label_at(walk.state, move) for move in moves]
+    clock, found = solver.limits.afresh().part(1 if answers else 0.1), []
+    for done, (label, move) in enumerate(zip(labels, moves)):
+        own = replace(clock.afresh(), seconds=clock.seconds and max(clock.left(), 1e-3) / min(len(moves) - done, 2))
+        after = solver.attempt(child := walk.after(move), Detail.VALUE, own).solution
+        if after is None:
+            found.append(MoveValue(label, None, (None, None), None))
+        else:
+            distance = solver.known.distance(child.state) if solver.known else None
+            found.append(MoveValue(label, after.value, after.bounds, 0 if after.turn is None else distance))
+    return tuple(found)
