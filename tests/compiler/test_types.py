@@ -31,6 +31,7 @@ CASES = {
     "Counter": "c = Counter(n % 5 for n in spread(a, b))\nc[b] -= 2\nc.update(ROW)\nc.subtract([1, 1])\nreturn seen(c.items(), c.most_common(), c.most_common(2), c.elements(), [c.total(), c[77]])",
     "Counter operators": "c, d = Counter(ROW[a:]), Counter({3: b, 7: a})\nfound = seen((c + d).items(), (c - d).items(), (c | d).items(), (c & d).items(), (+d).items(), (-d).items(), [c == d, c <= d, c > d])\nc -= d\nd += c\nreturn found ^ seen(c.items(), d.items())",
     "deque": "q = deque(ROW[a:])\nq.rotate(b)\nq.appendleft(a)\nq.extend(ROW[:b])\nr = deque(q, maxlen=3)\nr.append(q.popleft())\nreturn seen(q, r, reversed(r), [q[-1], q.pop(), 3 in q, q == r])",
+    "a dict display that changes what it has spread": "c = {1: a, 2: b}\nreturn seen({**c, 7: c.pop(1)}.items())",
     "list slices": "x = list(ROW)\nx[a:b] = [7, 7]\nx.insert(b, a)\ndel x[::3]\nx[::2] = x[::2][::-1]\nx *= 2\nreturn seen(x, ROW[::a], [ROW.index(3, b)])",
     "sorting both ways": "return seen(sorted(ROW, reverse=a > 0), sorted(ROW, key=lambda n: n % 3, reverse=b > 0), sorted(WORDS[n % 3] for n in ROW[a:]))",
     "heaps and halving": "h = spread(a, b) + [0]\nheapq.heapify(h)\nheapq.heappush(h, b)\nx = sorted(ROW)\nbisect.insort(x, a)\nreturn seen([heapq.heappop(h), bisect.bisect_left(x, b)], h, x, heapq.nlargest(2, x))",
@@ -138,3 +139,8 @@ def test_no_set_compiles_under_a_python_whose_sets_have_not_been_checked(monkeyp
     monkeypatch.setattr(sets, "CHECKED_ON", ())
     with pytest.raises(Unsupported, match="have not been checked"):
         compiled(defined("return len({n * a for n in range(b)})"), quick=True)(1, 2)
+
+
+def test_a_name_that_a_comprehension_reads_before_its_loop_is_not_the_outer_one():
+    with pytest.raises(Unsupported, match="`q`, which a comprehension reads"):
+        compiled(defined("q = [a]\nreturn sum([e + q for e in ROW[:b] for q in q])"), quick=True)(1, 1)

@@ -1,7 +1,7 @@
 """Compares compiled rules with the interpreter, position by position."""
 
 import contextlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -13,6 +13,8 @@ from zermelo.engine.kernel_rules import KernelRules, Move, Spot
 from zermelo.engine.program import Program, Stumble
 from zermelo.model.errors import RulesError
 from zermelo.model.rules import DICE, MAX_MOVES, OVER, Rules, Walk
+
+_NOT_STORABLE = (TypeError, ValueError, OverflowError, AttributeError, LookupError)
 
 
 class _Option:
@@ -106,20 +108,31 @@ class _Inspector:
 
 
 def _plain(thing: Any, shape: Shape, program: Any, rules: Rules) -> Any:
-    """Something to compare. A list or object is read by what it holds, and not by where else it is."""
-    if not isinstance(shape, Whole):
-        return thing
-    alphabet = program.compiler.alphabet
-    try:
-        return _Shown(rules.contents.snapshot(copy := decode(encode(thing, shape, alphabet), shape, alphabet)), copy)
-    except (TypeError, ValueError, OverflowError, AttributeError, LookupError):
-        return thing  # compiled code has stored something else, or it would have faulted
+    return _Stored(thing, shape, program.compiler.alphabet, rules) if isinstance(shape, Whole) else thing
 
 
-@dataclass(repr=False)
-class _Shown:
-    contents: Any
-    thing: Any = field(compare=False)
+@dataclass(repr=False, eq=False)
+class _Stored:
+    """A list or object is compared by what it holds, and not by where else it is."""
+
+    thing: Any
+    shape: Whole
+    alphabet: Any
+    rules: Rules
+
+    def __eq__(self, other: Any) -> bool:
+        snapshot = self.rules.contents.snapshot
+        with contextlib.suppress(*_NOT_STORABLE):
+            if snapshot(self.thing) == snapshot(other.thing):
+                return True
+        return bool(self._copied() == other._copied())
+
+    def _copied(self) -> Any:
+        try:
+            copy = decode(encode(self.thing, self.shape, self.alphabet), self.shape, self.alphabet)
+            return self.rules.contents.snapshot(copy)
+        except _NOT_STORABLE:
+            return self.thing  # compiled code has stored something else, or it would have faulted
 
     def __repr__(self) -> str:
         return repr(self.thing)

@@ -40,7 +40,7 @@ class Engine:
     def _prepare(self, varying: tuple[str, ...], seconds: float = math.inf) -> None:
         self._allowance = Allowance(seconds)
         self._study = study_of(self.rules, varying, self._barred)
-        self.turns = self._study.turns
+        self.turns, self.seems_alone = self._study.turns, self._study.seems_alone
         self.refusal = "the setting ZERMELO_INTERPRET" if os.environ.get("ZERMELO_INTERPRET") else self._study.refusal
         self._varying, self._program = varying, Program(self.rules)
         self._values = varying_values(self.rules, varying)

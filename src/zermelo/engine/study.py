@@ -45,6 +45,7 @@ class Study:
         rehearsal = Rehearsal(rules)
         self.rehearsed = [walk for walk, _ in rehearsal.positions]
         self.turns, self._repeats = rehearsal.turns & {DICE, BOTH}, rehearsal.repeats
+        self.seems_alone = max(rehearsal.turns, default=0) < 1
         try:
             if rules.from_data:
                 self.refusal = FROM_DATA

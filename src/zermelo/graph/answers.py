@@ -33,6 +33,10 @@ class ListedAnswers(Answers):
         return len(self._graph)
 
     @cached_property
+    def alone(self) -> bool:
+        return not self._graph.has_tables and self._graph.edges.turns.max() < 1
+
+    @cached_property
     def lucky(self) -> bool:
         return self._graph.has_chance or self._graph.has_tables
 

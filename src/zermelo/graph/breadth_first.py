@@ -30,8 +30,10 @@ from zermelo.model.rules import BOTH, DICE, MAX_MOVES, OVER, Walk
 
 _FINE, _CROWDED, _FULL = range(3)
 _UNSEEN = -1  # in place of the code of a state that could not be packed yet
-_AHEAD = 12  # records that are fetched before they are needed
+_AHEAD = 24  # records that are fetched before they are needed
+_TOGETHER = 400  # children that are looked up at a time, so that their waits for memory overlap
 _ALONE, _WORTH_SHARING = 256, 1000  # positions: in a batch for one thread, and for each of several
+_MANY_WEIGHTS = 1 << 24  # from here on, small ones are worth a narrower copy
 _LANE_BYTES = 8 << 20
 
 
@@ -56,6 +58,7 @@ class _Batch:
     reached: int
     moves: int
     strangers: int
+    staged: int  # the strangers, and after them the children that are still to be looked up
     ends: int
 
 
@@ -78,17 +81,25 @@ def _advance(
     """Fill the lane if it is empty. With `until` from 0 up, also merge it, and go on up to that position."""
     control, batch = lists.control[0], lane.batch[0]
     while True:
-        while batch.reached < batch.stop and batch.moves + batch.ends < lane.enough:
+        while _has_more(lane):
             _expand(rules, lists, edges, book, slots, lane)
+            if batch.staged - batch.strangers >= _TOGETHER or not _has_more(lane):
+                _look_up(book, slots, lane)
         if until < 0:
             return _FINE
         batch.stop = batch.reached
         if status := _merge(lists, edges, book, slots, lane):
             return status
-        batch.start, batch.moves, batch.strangers, batch.ends = control.done, 0, 0, 0
+        batch.start, batch.moves, batch.strangers, batch.staged, batch.ends = control.done, 0, 0, 0, 0
         batch.stop = min(until, control.count, control.done + _ALONE)
         if batch.stop <= batch.start:
             return _FINE
+
+
+@kernel
+def _has_more(lane: _Lane) -> bool:
+    batch = lane.batch[0]
+    return batch.reached < batch.stop and batch.moves + batch.ends < lane.enough
 
 
 @kernel
@@ -106,9 +117,9 @@ def _expand(rules: KernelRules, lists: _Lists, edges: Edges, book: Codebook, slo
             unit = rules.odds_unit(state) if rules.weighted and turn == DICE else 1
         weight = rules.weight_in(state, move, unit) if rules.weighted and turn == DICE else 1
         if weight:
-            child = lane.spots[batch.strangers + count]
+            child = lane.spots[batch.staged + count]
             child.state = rules.play(state, move)
-            _look_ahead(book, slots, lane, spot, batch.strangers + count)
+            _pack_child(book, slots, lane, spot, batch.staged + count)
             if rules.weighted:
                 lane.weights[batch.moves + count] = weight
             if rules.tallied:
@@ -123,35 +134,38 @@ def _expand(rules: KernelRules, lists: _Lists, edges: Edges, book: Codebook, slo
     edges.turns[position], edges.first[position + 1] = turn, count
     if turn == BOTH:
         edges.details[position] = rules.width(state)
-    _look_up(book, slots, lane, count)
-    batch.reached += 1
+    batch.reached, batch.moves, batch.staged = position + 1, batch.moves + count, batch.staged + count
 
 
 @kernel
-def _look_ahead(book: Codebook, slots: Slots, lane: _Lane, parent: Spot, index: int) -> None:
+def _pack_child(book: Codebook, slots: Slots, lane: _Lane, parent: Spot, index: int) -> None:
     at = (index + 1) * book.room
     for part in range(slots.width):
         lane.keys[at + part] = lane.keys[part]
     lane.codes[index] = _UNSEEN
     if pack(book, lane.keys, at, words(parent), words(lane.spots[index]), False):
         lane.codes[index] = code_of(lane.keys, at, slots.width)
-        prepare(slots, lane.codes[index])
 
 
 @kernel
-def _look_up(book: Codebook, slots: Slots, lane: _Lane, count: int) -> None:
-    """Of the children that have just been made, keep only the strangers."""
+def _look_up(book: Codebook, slots: Slots, lane: _Lane) -> None:
+    """Of the staged children, keep only the strangers."""
     batch = lane.batch[0]
-    for index in range(batch.strangers, batch.strangers + count):
-        at, code, kept = (index + 1) * book.room, lane.codes[index], batch.strangers
+    first, kept, move = batch.strangers, batch.strangers, batch.moves - batch.staged
+    for index in range(first - _AHEAD, batch.staged):
+        if index + _AHEAD < batch.staged:
+            prepare(slots, lane.codes[index + _AHEAD])
+        if index < first:
+            continue
+        at, code = (index + 1) * book.room, lane.codes[index]
         start = -1 if code == _UNSEEN else find(slots, lane.keys, at, code)
-        lane.targets[batch.moves] = ~kept if start < 0 else slots.cells[start] - LEAST_HEAD
-        batch.moves += 1
+        lane.targets[move + index] = ~kept if start < 0 else slots.cells[start] - LEAST_HEAD
         if start < 0:
             lane.spots[kept], lane.codes[kept] = lane.spots[index], code
             for part in range(slots.width):
                 lane.keys[(kept + 1) * book.room + part] = lane.keys[at + part]
-            batch.strangers += 1
+            kept += 1
+    batch.strangers = batch.staged = kept
 
 
 @kernel
@@ -212,14 +226,20 @@ class BreadthFirst:
         """`reserve` is the bytes a position that solving the list will take."""
         self._program, self._walk, self._limits, rules = program, walk, limits, program.rules
         self._paid, value = 1 if rules.scored else rules.players, program.layout.value_size
-        detail = 2 if rules.scored and value == 2 and not rules.simultaneous else 4
+        detail = 4 * rules.simultaneous
         offset = 4 if limits.memory < 8 << 30 else WORD
         self._per_position = 1 + detail + offset + reserve
         self._per_edge = 4 + 4 * rules.weighted + self._paid * value * rules.tallied
 
         most = min(limits.memory // (self._per_position + 8), (1 << 31) - 4)
         most_edges = limits.memory // self._per_edge
-        sizes = (1, most), (detail, most), (offset, most + 1), (4, most_edges), (4, most_edges * rules.weighted)
+        sizes = (
+            (1, most),
+            (4, most * rules.simultaneous),
+            (offset, most + 1),
+            (4, most_edges),
+            (4, most_edges * rules.weighted),
+        )
         self._edges = Edges(*(zeros(size, count) for size, count in sizes))
         self._queue: Buffer = program.array(program.spot, limits.memory // program.spot.size)
         amounts = (zeros(value, count * self._paid) for count in (most, most_edges * rules.tallied))
@@ -277,7 +297,7 @@ class BreadthFirst:
             self._lanes.append(_Lane(program.array(Struct.like(_Batch), 1), spots, keys, *numbers, *amounts, enough))
         batch = self._lanes[number].batch[0]
         batch.start, batch.reached, batch.stop = start, start, start + count
-        batch.moves = batch.strangers = batch.ends = 0
+        batch.moves = batch.strangers = batch.staged = batch.ends = 0
         return self._lanes[number]
 
     def _run(self, lane: _Lane, until: int) -> int:
@@ -326,7 +346,11 @@ class BreadthFirst:
         program, rules, count = self._program, self._walk.rules, self._counts.count
         total = int(self._edges.first[count])
         edges = Edges(*(part[:size] for part, size in zip(self._edges, (count, count, count + 1, total, total))))
+        if len(edges.weights) > _MANY_WEIGHTS and edges.weights.max() < 128:
+            edges = edges._replace(weights=edges.weights.astype(np.int8))
         outcomes, which = self._outcomes()
+        if not rules.simultaneous:
+            edges = edges._replace(details=np.zeros(count, np.int8 if len(outcomes) < 128 else np.int32))
         edges.details[edges.turns == OVER] = which
 
         spelling = Spelling.of(program.spot, self._queue.alphabet, self._book)

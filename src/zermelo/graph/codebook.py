@@ -22,6 +22,7 @@ class Codebook(NamedTuple):
     origin: Ints  # the words of the first state, whose key is 0
     rows: Ints  # by byte and value; 0 for one that has not been seen
     patterns: Ints
+    openings: Ints  # by byte and value: the first 64 bits of its row, which are all of most keys
     counts: Ints  # by byte: the values seen, less one
     places: Ints  # by byte: where in the key each bit of its code is
     tally: Ints
@@ -34,7 +35,8 @@ class Codebook(NamedTuple):
         rows[range(size), list(first)] = _UNCHANGED
         patterns = np.zeros(min(256 * size, memory // 4 // size) * room, np.int32)
         counts, places = np.zeros(size, np.int32), np.zeros(8 * size, np.int32)
-        return cls(np.frombuffer(first, np.int64), rows, patterns, counts, places, np.array([0, _UNCHANGED + 1]), room)
+        openings, tally = np.zeros((size, 256), np.int64), np.array([0, _UNCHANGED + 1])
+        return cls(np.frombuffer(first, np.int64), rows, patterns, openings, counts, places, tally, room)
 
     def as_numbers(self) -> list[dict[int, int]]:
         """For each byte, what each of its values adds to a key."""
@@ -54,6 +56,7 @@ def width_of(book: Codebook) -> int:
 @kernel
 def pack(book: Codebook, keys: Any, at: int, old: Any, new: Any, learning: Any) -> bool:
     """Change the key at `at` from that of the words `old` to that of `new`. False if a byte's value has no code."""
+    opening = 0
     for word in range(len(new)):
         differing = old[word] ^ new[word]
         while differing:
@@ -63,9 +66,13 @@ def pack(book: Codebook, keys: Any, at: int, old: Any, new: Any, learning: Any) 
             before, after = 256 * byte + (old[word] >> shift & 255), 256 * byte + (new[word] >> shift & 255)
             if not book.rows[after] and not (learning and _learn(book, byte, after)):
                 return False
-            leaving, entering = book.rows[before] * book.room, book.rows[after] * book.room
-            for part in range(width_of(book)):
-                keys[at + part] ^= book.patterns[leaving + part] ^ book.patterns[entering + part]
+            opening ^= book.openings[before] ^ book.openings[after]
+            if book.tally[BITS] > 64:
+                leaving, entering = book.rows[before] * book.room, book.rows[after] * book.room
+                for part in range(2, width_of(book)):
+                    keys[at + part] ^= book.patterns[leaving + part] ^ book.patterns[entering + part]
+    keys[at] ^= opening << 32 >> 32
+    keys[at + 1] ^= opening >> 32
     return True
 
 
@@ -90,5 +97,6 @@ def _learn(book: Codebook, byte: int, entry: int) -> bool:
         place = book.places[8 * byte + bit]
         if code >> bit & 1:
             book.patterns[row * book.room + (place >> 5)] ^= -(1 << 31) if place & 31 == 31 else 1 << (place & 31)
+    book.openings[entry] = book.patterns[row * book.room] & 0xFFFFFFFF | book.patterns[row * book.room + 1] << 32
     book.rows[entry], book.tally[ROWS] = row, row + 1
     return True

@@ -145,7 +145,9 @@ class DepthFirst:
         program = self.program
         spelling = Spelling.of(program.spot, program.compiler.alphabet, self._book)
         counts = self._held, sum(path.control[0].deciding for path in self._paths)
-        return TableLedger(self._table, self.form, spelling, program.layout.totals, program.scale, counts)
+        ledger = TableLedger(self._table, self.form, spelling, program.layout.totals, program.scale, counts)
+        ledger.alone = not any(path.control[0].rivalled for path in self._paths)
+        return ledger
 
 
 class TableLedger(Ledger):

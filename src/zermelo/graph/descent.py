@@ -42,6 +42,7 @@ class Control:
     nodes: int
     stored: int
     deciding: int
+    rivalled: int  # positions where player 1 decides
     moves: int
     salt: int
 
@@ -146,11 +147,13 @@ def _open(rules: KernelRules, form: Form, path: Path, book: Codebook, slots: Slo
             node, child = path.nodes[first + count], path.spots[first + count]
             child.state = rules.play(state, move)
             node.weight, node.reward = weight, rules.banked(child)[0] - banked
-            _look_ahead(path, book, slots, own, first + count)
+            _pack_child(path, book, slots, own, first + count)
             count += 1
     assert count or turn == OVER, "weights that are all 0"
     if turn == BOTH or (turn == DICE and form is not BOUNDS):
         return MET_TOGETHER if turn == BOTH else MET_CHANCE
+    for index in range(first, first + count):
+        prepare(slots, path.nodes[index].code)
     if turn == OVER:
         path.nodes[own].value = rules.score(state) - banked
 
@@ -162,14 +165,13 @@ def _open(rules: KernelRules, form: Form, path: Path, book: Codebook, slots: Slo
 
 
 @kernel
-def _look_ahead(path: Path, book: Codebook, slots: Slots, parent: int, index: int) -> None:
+def _pack_child(path: Path, book: Codebook, slots: Slots, parent: int, index: int) -> None:
     at, node = index * book.room, path.nodes[index]
     for part in range(slots.width):
         path.keys[at + part] = path.keys[parent * book.room + part]
     node.code = NO_CODE
     if pack(book, path.keys, at, words(path.spots[parent]), words(path.spots[index]), False):
         node.code = code_of(path.keys, at, slots.width)
-        prepare(slots, node.code)
 
 
 @kernel
@@ -186,7 +188,7 @@ def _close(rules: KernelRules, form: Form, path: Path, book: Codebook, slots: Sl
     if start < 0:
         _write(form, slots.cells, ~start, node, (control.nodes - frame.began).bit_length())
         control.stored, control.moves = control.stored + 1, control.moves + frame.count
-        control.deciding += frame.turn >= 0
+        control.deciding, control.rivalled = control.deciding + (frame.turn >= 0), control.rivalled + (frame.turn > 0)
     control.depth -= 1
     _pass_on(path.frames[control.depth])
     return True

@@ -6,6 +6,8 @@ On a loop, play that only keeps a bound can stall for ever. So each position rem
 bound, and that play is sure of it (Chatterjee, de Alfaro and Henzinger).
 """
 
+import itertools
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +17,7 @@ from zermelo.compiler.builtins.intrinsics import real
 from zermelo.compiler.kernel import native
 from zermelo.compiler.marks import kernel
 from zermelo.engine.pacing import slices
+from zermelo.graph.compaction import Part, compacted
 from zermelo.graph.positions import Edges, Graph
 from zermelo.graph.rounding import HUGE, below, mean_below, sum_below
 from zermelo.graph.strong_components import Order
@@ -26,13 +29,16 @@ from zermelo.tables import float_simplex
 
 _SETTLED = 2e-15  # of the largest score: a sweep that moves nothing further than this ends the iteration
 _MARGIN = 1e-14  # the strict progress that Everett's condition asks for
-_APART = 1e-11
-_START, _RISE, _GUESS, _CERTIFY = range(4)
+_ROUGHLY_SETTLED = 5e-12  # the same in a vast game, where each digit takes seconds
+_APART = 5000  # times that: bounds that are further apart have stuck
+_SMALLEST, _LARGEST = 2000, 2_000_000  # components that are worth a compact copy, and a thread for each player
+_VAST = 10_000_000  # positions in a game
+_START, _RISE, _RISEN, _GUESS, _CERTIFY = range(5)
 _COMPONENT, _PHASE, _SIDE, _SWEEPS = range(4)
 
 
 class Intervals(NamedTuple):
-    floors: Floats  # two a position: a lower bound on the value, and one on minus the value
+    floors: Floats  # two rows: a lower bound on each value, and one on minus the value
     plays: Ints  # with loops: the index of the mover's move, or -1; at a simultaneous turn, a place in `mixes`
     mixes: Floats  # weights for the rows, then for the columns; all 0 where any mix will do
 
@@ -50,12 +56,14 @@ class _Work(NamedTuple):
     mix: Floats
     tally: Ints
     size: float
+    tolerance: float
+    count: int  # of positions
 
 
 @kernel
 def _after(edges: Edges, work: _Work, edge: int, side: int) -> Any:
     """A lower bound on what a move is worth to player `side`."""
-    floor = work.floors[2 * edges.targets[edge] + side]
+    floor = work.floors[side * work.count + edges.targets[edge]]
     return sum_below(floor, -work.gains[edge] if side else work.gains[edge]) if len(work.gains) else floor
 
 
@@ -137,14 +145,14 @@ def _remember(edges: Edges, work: _Work, position: int, side: int, floor: float)
 def _sweep(edges: Edges, work: _Work, members: Any, side: int, phase: int) -> Any:
     moved, margin = 0.0, _MARGIN * work.size
     for position in members:
-        old, new = work.floors[2 * position + side], _backup(edges, work, position, side)
+        old, new = work.floors[side * work.count + position], _backup(edges, work, position, side)
         if phase == _RISE:
             if new > old:
                 _remember(edges, work, position, side, new)
             new = max(old, new)
         elif phase == _CERTIFY:
             new = min(old, max(new - margin, 0.0) if new > 0.0 else new)
-        work.floors[2 * position + side], moved = new, max(moved, abs(new - old))
+        work.floors[side * work.count + position], moved = new, max(moved, abs(new - old))
     return moved
 
 
@@ -160,7 +168,7 @@ def _begin(edges: Edges, order: Order, work: _Work, members: Any, side: int) -> 
                 worst = min(worst, _after(edges, work, edge, side))
     for position in members:
         if edges.turns[position] != OVER:
-            work.floors[2 * position + side] = worst if loops else _backup(edges, work, position, side)
+            work.floors[side * work.count + position] = worst if loops else _backup(edges, work, position, side)
     return loops
 
 
@@ -169,23 +177,28 @@ def _stuck(edges: Edges, order: Order, work: _Work, members: Any) -> bool:
     """Whether the bounds are further apart inside the component than at its ways out."""
     inside, outside = 0.0, 0.0
     for position in members:
-        inside = max(inside, -work.floors[2 * position] - work.floors[2 * position + 1])
+        inside = max(inside, -work.floors[position] - work.floors[work.count + position])
         for edge in range(edges.first[position], edges.first[position + 1]):
             target = edges.targets[edge]
             if order.components[target] != order.components[position]:
-                outside = max(outside, -work.floors[2 * target] - work.floors[2 * target + 1])
-    return inside > outside + _APART * work.size
+                outside = max(outside, -work.floors[target] - work.floors[work.count + target])
+    return inside > outside + _APART * work.tolerance * work.size
+
+
+@kernel
+def _most_sweeps(members: int, phase: int) -> int:
+    return 500 + 300_000 // members // (1 if phase == _RISE else 4)
 
 
 @kernel
 def _adopt(edges: Edges, work: _Work, members: Any, side: int, certified: bool) -> None:
     """Keep a certified guess, with its play, wherever it beats the bound from below."""
     for position in members:
-        if certified and work.floors[2 * position + side] > work.saved[position]:
+        if certified and work.floors[side * work.count + position] > work.saved[position]:
             _remember(edges, work, position, side, _backup(edges, work, position, side))
     for position in members:
-        proved = work.floors[2 * position + side] if certified else -HUGE
-        work.floors[2 * position + side] = max(work.saved[position], proved)
+        proved = work.floors[side * work.count + position] if certified else -HUGE
+        work.floors[side * work.count + position] = max(work.saved[position], proved)
 
 
 @kernel
@@ -206,10 +219,12 @@ def _settle(edges: Edges, order: Order, work: _Work, steps: int) -> None:
                 loops = _begin(edges, order, work, members, player)
             tally[_COMPONENT], tally[_PHASE] = tally[_COMPONENT] + (not loops), _RISE if loops else _START
             continue
-        moved = _sweep(edges, work, members, side, phase)
+        if phase == _RISE and _SMALLEST <= len(members) <= _LARGEST:
+            return
+        moved = 0.0 if phase == _RISEN else _sweep(edges, work, members, side, phase)
         tally[_SWEEPS] += 1
-        if moved > (0.0 if phase == _CERTIFY else _SETTLED * work.size):
-            if tally[_SWEEPS] < 500 + 300_000 // len(members) // (1 if phase == _RISE else 4):
+        if moved > (0.0 if phase == _CERTIFY else work.tolerance * work.size):
+            if tally[_SWEEPS] < _most_sweeps(len(members), phase):
                 continue
         tally[_SWEEPS] = 0
         if phase == _GUESS:
@@ -223,7 +238,33 @@ def _settle(edges: Edges, order: Order, work: _Work, steps: int) -> None:
         elif side == 1 or phase == _CERTIFY:
             tally[_PHASE] = _GUESS
             for position in members:
-                work.saved[position], work.floors[2 * position + 1 - side] = work.floors[2 * position + 1 - side], 0.0
+                other = (1 - side) * work.count + position
+                work.saved[position], work.floors[other] = work.floors[other], 0.0
+
+
+@kernel
+def _rise(edges: Edges, work: _Work, side: int, sweeps: int) -> int:
+    """Sweep all the positions that have moves. 1 if the last sweep still moved one far."""
+    for _ in range(sweeps):
+        if _sweep(edges, work, range(len(edges.turns)), side, _RISE) <= work.tolerance * work.size:
+            return 0
+    return 1
+
+
+def _rise_together(pool: ThreadPoolExecutor, part: Part, works: list[_Work], limits: Limits, doing: str) -> None:
+    """The two players' bounds have nothing to do with each other, so each can have a thread."""
+    whole, members = works[0], part.positions[: len(part.edges.turns)]
+    floors, plays = whole.floors.take(part.positions, axis=1), whole.plays[members]
+    gains = whole.gains[part.moves] if len(whole.gains) else whole.gains
+    own = [work._replace(floors=floors, plays=plays, gains=gains, count=len(part.positions)) for work in works]
+
+    sides, sweeps = [0, 1], 1 + 4_000_000 // len(part.moves)
+    for _ in range(0, _most_sweeps(len(members), _RISE), sweeps):
+        limits.check(doing)
+        moved = list(pool.map(lambda side: native(_rise)(part.edges, own[side], side, sweeps), sides))
+        if not (sides := list(itertools.compress(sides, moved))):
+            break
+    whole.floors[:, members], whole.plays[members] = floors[:, : len(members)], plays
 
 
 def final_floors(graph: Graph) -> tuple[Any, float]:
@@ -232,8 +273,9 @@ def final_floors(graph: Graph) -> tuple[Any, float]:
     size = max(approximate(max(map(abs, scores), default=0)), np.abs(graph.float_gains).max(initial=0))
     if size > 1e150:
         raise LimitError("Scores past 10^150 are too large to bound, and this game was too large to solve exactly.")
-    floors, ends = np.zeros((len(graph), 2)), edges.turns == OVER
-    floors[ends] = np.array([(below(score), below(-score)) for score in scores]).reshape(-1, 2)[edges.details[ends]]
+    floors, ends = np.zeros((2, len(graph))), edges.turns == OVER
+    for side, sign in enumerate((1, -1)):
+        floors[side, ends] = np.array([below(sign * score) for score in scores])[edges.details[ends]]
     return floors, float(size)
 
 
@@ -243,14 +285,25 @@ def intervals(graph: Graph, order: Order, limits: Limits) -> Intervals:
     room = 2 * int((edges.first[tables + 1] - edges.first[tables]).max(initial=0)) + 4
     found = Intervals(floors, *_room_for_plays(edges, tables, bool(order.loops)))
     del tables
-    cells, norms, spare, mix = (np.zeros(room) for _ in range(4))
-    tally, names = np.zeros(4, np.int64), np.zeros(room, np.int64)
-    work = _Work(*found, graph.float_gains, np.empty(len(graph)), cells, norms, spare, names, mix, tally, size)
-    for steps in slices(2000):
-        if tally[_COMPONENT] + 1 == len(order.starts):
-            break
-        limits.check(f"bounding positions: {order.starts[tally[_COMPONENT]]:,} of {len(graph):,}")
-        native(_settle)(edges, order, work, steps)
+    saved, tally = np.empty(len(graph)), np.zeros(4, np.int64)
+
+    def own_work() -> _Work:
+        cells, norms, spare, mix = (np.zeros(room) for _ in range(4))
+        names = np.zeros(room, np.int64)
+        scales = size, _SETTLED if len(graph) < _VAST else _ROUGHLY_SETTLED, len(graph)
+        return _Work(*found, graph.float_gains, saved, cells, norms, spare, names, mix, tally, *scales)
+
+    works = [own_work(), own_work()]
+    with ThreadPoolExecutor(min(2, limits.threads)) as pool:
+        for steps in slices(2000):
+            if tally[_COMPONENT] + 1 == len(order.starts):
+                break
+            start, end = order.starts[tally[_COMPONENT] : tally[_COMPONENT] + 2]
+            limits.check(doing := f"bounding positions: {start:,} of {len(graph):,}")
+            if tally[_PHASE] == _RISE and _SMALLEST <= end - start <= _LARGEST:
+                _rise_together(pool, compacted(edges, order, int(tally[_COMPONENT]), found.plays), works, limits, doing)
+                tally[_PHASE], tally[_SIDE] = _RISEN, 1
+            native(_settle)(edges, order, works[0], steps)
     return found
 
 

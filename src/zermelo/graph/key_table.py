@@ -43,7 +43,7 @@ def code_of(keys: Any, at: int, width: int) -> int:
 def prepare(slots: Slots, code: int) -> None:
     start = slot(code, slots.size) * (slots.own + slots.width)
     prefetch_item(slots.cells, start)
-    prefetch_item(slots.cells, start + 2 * (slots.own + slots.width))
+    prefetch_item(slots.cells, start + 16)  # the next line of the cache
 
 
 @kernel

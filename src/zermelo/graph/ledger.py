@@ -66,6 +66,7 @@ class Ledger(ABC):
     totals: Totals
     positions: int | None  # None if some are not kept
     deciding: int
+    alone = False
 
     @abstractmethod
     def entry(self, state: Any) -> Entry:
@@ -83,6 +84,10 @@ class LedgerAnswers(Answers):
     @property
     def positions(self) -> int | None:
         return self.ledger.positions
+
+    @property
+    def alone(self) -> bool:
+        return self.ledger.alone
 
     def distance_counts(self) -> list[int] | None:
         return self.ledger.distance_counts()

@@ -112,4 +112,9 @@ class Retrograde(Valuation):
         return self._distances if self.has_one_distance else super().distances(hurrying)
 
     def columns(self, positions: Any) -> dict[str, Any]:
-        return {"listed": ([(score,) for score in self._scores], self._results[positions] % len(self._scores))}
+        return {
+            "listed": (
+                [(score,) for score in self._scores],
+                self._results[positions].astype(np.int32) % len(self._scores),
+            )
+        }

@@ -41,7 +41,7 @@ class Bounded(Valuation):
     def bounds(self, position: int) -> tuple[Fraction, Fraction]:
         if position in self._exact:
             return (fraction(self._exact[position]),) * 2
-        return Fraction(self._found.floors[position, 0]), -Fraction(self._found.floors[position, 1])
+        return Fraction(self._found.floors[0, position]), -Fraction(self._found.floors[1, position])
 
     def remarks(self, position: int) -> tuple[str, ...]:
         least, most = self.bounds(position)
@@ -63,8 +63,8 @@ class Bounded(Valuation):
         if self._exact:
             listed = [tuple(sorted(set(self.bounds(position)))) for position in positions.tolist()]
             return {"ranges": (listed, np.arange(len(listed)))}
-        floors = self._found.floors[positions]
-        return {"floor": floors[:, 0].view(np.int64), "ceiling": (-floors[:, 1]).view(np.int64)}
+        floors = self._found.floors
+        return {"floor": floors[0, positions].view(np.int64), "ceiling": (-floors[1, positions]).view(np.int64)}
 
     def progress(self, positions: Any) -> Any:
         if not self._order.loops:

@@ -76,7 +76,7 @@ def path_intervals(graph: Graph, order: Order, stalling: Any, limits: Limits) ->
             limits.check("bounding the costs")
         return start
 
-    guess = settled(np.where(inner, -_FAR_BELOW * size, floors[:, 0]), _GUESS)
-    floors[:, 1] = settled(np.where(inner, -guess, floors[:, 1]), _RAISE)
-    floors[:, 0] = settled(guess, _LOWER)
+    guess = settled(np.where(inner, -_FAR_BELOW * size, floors[0]), _GUESS)
+    floors[1] = settled(np.where(inner, -guess, floors[1]), _RAISE)
+    floors[0] = settled(guess, _LOWER)
     return Intervals(floors, np.full(len(graph), -1, np.int32), np.zeros(0))

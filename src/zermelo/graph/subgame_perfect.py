@@ -35,7 +35,7 @@ class Subgame(Valuation):
                 limits.check(f"solving exactly: {done:,} of {len(graph):,}")
             options = self._options(position)
             if turn == OVER:
-                value = outcomes[graph.edges.details[position]]
+                value = outcomes[int(graph.edges.details[position])]
             elif turn >= 0:
                 value = max(options, key=lambda paid: paid[turn])  # noqa: B023 - called at once
                 ties += any(paid[turn] == value[turn] and paid != value for paid in options)

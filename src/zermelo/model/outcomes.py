@@ -33,6 +33,7 @@ class Traits:
     rewards: bool = False  # some listed move adds to a running total
     long_rewards: bool = False  # their sums may pass 64 bits
     costs: bool = False  # one player, and loops on which points are only lost
+    revisits: bool = False  # a search gave way, since it met the same positions with ever other totals
     vast: bool = False  # a listing was given up, for a method that keeps no moves
 
 

@@ -34,12 +34,17 @@ class Answers(ABC):
         """How many there are, where all of them have been solved."""
         return None
 
+    @property
+    def alone(self) -> bool:
+        """Whether only player 0 ever moves, as far as is known."""
+        return self.rules.players == 1
+
     def distance(self, state: Any) -> int | None:
         """The moves to the end of a position that `at` knows, where the method has them."""
         return None
 
     def distance_counts(self) -> list[int] | None:
-        """For one player: how many positions there are at each distance."""
+        """For a player who is alone: how many positions there are at each distance."""
         return None
 
     def required(self, walk: Walk, detail: Detail) -> GameSolution:

@@ -22,7 +22,7 @@ from zermelo.search.transposition import Table
 DONE, PAUSED, CROWDED, REPEATED, MET_CHANCE, MET_TOGETHER, TOO_DEEP = range(7)
 _SETTLED, _OPENED, _BUSY = 7, 8, 9
 PEEKS = 32  # children looked up in the table before any is searched
-PEEK_EFFORT = 4  # ...where subtrees at that depth have lately had about 2 ** this many nodes
+PEEK_EFFORT = 4  # ...where subtrees at that depth have lately had about 2 ** this many nodes, or moves score
 SHARE_EFFORT = 7
 HISTORY = 1 << 12
 BUSY = 1 << 14
@@ -202,12 +202,15 @@ def _open(rules: KernelRules, table: Table, stack: Stack, depth: int, gamma: Sco
     if depth > 1 and _same(rules, spot, stack.spots[(1 << (depth - 1).bit_length() - 1) - 1]):
         return REPEATED, 0
 
-    if frame.effort >= 8 * PEEK_EFFORT and 1 < end - first <= PEEKS:
+    peeked = (rules.tallied or frame.effort >= 8 * PEEK_EFFORT) and 1 < end - first <= PEEKS
+    if peeked:
         value = _peek(rules, table, stack, state, first, end, mover, gamma)
         if (value >= gamma) != (mover == 1):
             return _SETTLED, value
     if end - first > 1:
         _order(rules, stack, state, first, end, mover, favourite)
+    if rules.tallied and peeked and not rules.ordered:
+        _richest_first(rules, stack, first, end, mover, favourite)
     frame.best, frame.code, frame.mover = rules.infinity if mover else -rules.infinity, code, mover
     frame.first, frame.next, frame.end, frame.began = first, first, end, stack.control[0].nodes
     if table.shared and frame.effort >= 8 * SHARE_EFFORT:
@@ -276,6 +279,19 @@ def _order(rules: KernelRules, stack: Stack, state: State, first: int, end: int,
         while place > first and options[place - 1].rank < options[place].rank:
             _swap(options, place - 1, place, end)
             place -= 1
+
+
+@kernel
+def _richest_first(rules: KernelRules, stack: Stack, first: int, end: int, mover: int, favourite: int) -> None:
+    """After the favourite come the moves that win the most at once, by the children that were peeked at."""
+    options, sign = stack.options, 1 - 2 * mover
+    most = max(sign * rules.banked(stack.peeks[index])[0] for index in range(end - first))
+    front = first + (options[first].index == favourite)
+    for place in range(front, end):
+        if sign * rules.banked(stack.peeks[options[place].index])[0] == most:
+            for other in range(place, front, -1):
+                _swap(options, other - 1, other, end)
+            front += 1
 
 
 def _swap_through(options: Array[Option], one: int, other: int, spare: int) -> None:

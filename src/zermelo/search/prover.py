@@ -18,6 +18,7 @@ from zermelo.search.transposition import Memo
 
 LONG_LINE = 1000  # moves
 SOLO_NODES = 30_000  # smaller searches are over before a second thread could help
+_PATIENCE, _MOST_VISITS = 2_000_000, 4  # nodes in all; and for each position, from then on
 
 
 class Obstacle(enum.Enum):
@@ -27,6 +28,7 @@ class Obstacle(enum.Enum):
     CHANCE = alphabeta.MET_CHANCE
     TOGETHER = alphabeta.MET_TOGETHER
     DEPTH = alphabeta.TOO_DEEP
+    REVISITS = -1  # scores so varied that it solves the same positions again and again
 
 
 Halt = Obstacle | Stop | None  # None: the question is answered
@@ -45,9 +47,11 @@ class Prover:
         self._control, self._leader = self._stacks[0].control[0], program.ready(self._stacks[0])
         self._kernel: tuple[Any, ...]  # the kernel that rounds run, and its last arguments
         self._root: Callable[[], Walk]  # the position at the bottom of the stack, to explain a fault
+        self._visits = self._positions = 0
 
-    def prove(self, walk: Walk, limits: Limits, proof: Proof, detail: Detail) -> Halt:
+    def prove(self, walk: Walk, limits: Limits, proof: Proof, detail: Detail, may_give_way: bool = False) -> Halt:
         """Fill in the proof: the value, then the best moves, then a best line, as far as `detail` asks."""
+        self._may_give_way = may_give_way and self.program.engine == "compiled" and self.program.rules.tallied
         self._limits, self._proof, infinity = limits, proof, self.program.rules.infinity
         proof.best_moves, proof.all_moves_tried = [], False
         self._memo.begin()
@@ -144,6 +148,8 @@ class Prover:
         while (status := self._round(crew, next(amounts))) == alphabeta.PAUSED:
             if stop := self._limits.stop(f"searching: {self._proof.nodes:,} nodes", self._proof.nodes):
                 return stop
+            if self._may_give_way and self._visits > max(_PATIENCE, _MOST_VISITS * self._positions):
+                return Obstacle.REVISITS
             if not recruited and (recruited := self._proof.nodes - began > SOLO_NODES):
                 crew = self._recruit(walk, {name: getattr(self._control, name) for name in start})
         return None if status == alphabeta.DONE else Obstacle(status)
@@ -170,6 +176,7 @@ class Prover:
         statuses, nodes, stored = zip(*outcomes)
         self._proof.nodes += sum(nodes)
         self._memo.room -= sum(stored)
+        self._visits, self._positions = self._visits + sum(nodes), self._positions + sum(stored)
         if alphabeta.CROWDED in statuses:
             self._memo.grow()
         if alphabeta.DONE in statuses:

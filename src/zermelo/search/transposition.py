@@ -13,8 +13,8 @@ from zermelo.engine.program import Program
 _BYTE = Scalar("int", 1)
 _LINE = 64
 # How many times over one position may fill the table before it grows. A `key` hint goes with cheap nodes, beside
-# which the cache misses of a larger table weigh more.
-_TURNOVER, _KEYED_TURNOVER = 8, 32
+# which the cache misses of a larger table weigh more. With running totals an entry is asked for again at other totals.
+_TURNOVER, _KEYED_TURNOVER, _TALLIED_TURNOVER = 8, 32, 1
 _FIRST_BUCKETS = 1 << 10
 _REHASH_CHUNK = 1 << 19
 
@@ -132,7 +132,8 @@ class Memo:
 
     def _allocate(self, count: int) -> None:
         self.table = Buckets(self._program.array(self._bucket, count, shared=True).scattered(), 0)
-        turnover = _KEYED_TURNOVER if self._program.rules.keyed else _TURNOVER
+        rules = self._program.rules
+        turnover = _KEYED_TURNOVER if rules.keyed else _TALLIED_TURNOVER if rules.tallied else _TURNOVER
         self._quota = count * self._ways * turnover if count < self._most else 1 << 62
         self.room = self._quota  # new keys until it grows again
 

@@ -4,7 +4,7 @@ import time
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from zermelo.model.limits import Cause, Stop
+from zermelo.model.limits import CTRL_C, Cause, Exhausted, Limits, Stop
 from zermelo.model.outcomes import Method, Outcome
 from zermelo.model.results import GameSolution
 from zermelo.solving.tasks import RulesTask
@@ -24,31 +24,14 @@ _TOO_MANY = Stop(
 
 def descend(task: RulesTask) -> Outcome[GameSolution]:
     """With chance it proves bounds, and lets the plan go on to exact values only if those are within the limits."""
-    from zermelo.engine.program import Compiled
     from zermelo.graph import descent
-    from zermelo.graph.depth_first import DepthFirst
 
     before, began, limits = task.proof.nodes, time.monotonic(), task.share()
-
-    def work(program: "Program") -> "tuple[DepthFirst, int] | None":
-        if not isinstance(program, Compiled):
-            return None
-        task.proof.nodes = before
-        form = DepthFirst.form_for(program, task.traits.chance)
-        while True:
-            solver = DepthFirst(program, form, limits, may_forget=not task.whole)
-            status = solver.solve(task.walk, limits, task.proof)
-            if status not in (descent.MET_CHANCE, descent.TOO_FAR):
-                return solver, status
-            form = descent.BOUNDS if status == descent.MET_CHANCE else descent.LONG
-
-    solver, status = task.workspace.engine.run(task.walk, work) or (None, None)
+    solver, status = _descended(task, limits, with_chance=True)
     if solver is None or status != descent.DONE:
         met = {"loops": status == descent.REPEATED, "simultaneous": status == descent.MET_TOGETHER}
         return Outcome(traits=replace(task.traits, **met))
 
-    if not solver.forgot:  # a position that two threads were at counts once
-        task.proof.nodes = before + task.proof.positions
     traits = replace(task.traits, chance=solver.form is descent.BOUNDS, constant_sum=True, large=True)
     task.descended = _answers(task, solver)
     if not traits.chance:
@@ -60,6 +43,49 @@ def descend(task: RulesTask) -> Outcome[GameSolution]:
         return Outcome(traits=traits)
     task.stop = _TOO_MANY
     return bounds(task)._replace(traits=traits, stop=_TOO_MANY)
+
+
+def in_place_of_search(task: RulesTask) -> Outcome[GameSolution]:
+    """If every position is too much for half of the time or for the memory, the search gets the rest."""
+    from zermelo.graph import descent
+
+    try:
+        solver, status = _descended(task, task.share().part(0.5), with_chance=False)
+    except Exhausted as limit:
+        if limit.stop is CTRL_C:
+            raise
+        return Outcome()
+    if solver is None or status != descent.DONE:
+        return Outcome()
+    task.descended = _answers(task, solver)
+    return bounds(task)
+
+
+def _descended(task: RulesTask, limits: Limits, with_chance: bool) -> "tuple[DepthFirst | None, int | None]":
+    """The solver, and the kernel's status. Interpreted rules get neither."""
+    from zermelo.engine.program import Compiled
+    from zermelo.graph import descent
+    from zermelo.graph.depth_first import DepthFirst
+
+    before = task.proof.nodes
+    wider = {descent.TOO_FAR: descent.LONG} | ({descent.MET_CHANCE: descent.BOUNDS} if with_chance else {})
+
+    def work(program: "Program") -> "tuple[DepthFirst | None, int | None]":
+        if not isinstance(program, Compiled):
+            return None, None
+        task.proof.nodes = before
+        form = DepthFirst.form_for(program, task.traits.chance)
+        while True:
+            solver = DepthFirst(program, form, limits, may_forget=not task.whole)
+            status = solver.solve(task.walk, limits, task.proof)
+            if status not in wider:
+                return solver, status
+            form = wider[status]
+
+    solver, status = task.workspace.engine.run(task.walk, work)
+    if solver and status == descent.DONE and not solver.forgot:  # a position that two threads were at counts once
+        task.proof.nodes = before + task.proof.positions
+    return solver, status
 
 
 def bounds(task: RulesTask) -> Outcome[GameSolution]:

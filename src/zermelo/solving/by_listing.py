@@ -23,8 +23,7 @@ if TYPE_CHECKING:
 LARGE = 5_000  # positions; from here on, bounds are made before exact fractions are tried
 # Past so many moves a game with no loops goes depth first. With chance that gives only bounds, so it waits longer.
 MANY_MOVES, MANY_WITH_CHANCE = 4_000_000, 20_000_000
-_TO_ORDER = 24  # bytes a position
-_TO_SOLVE, _TO_WORK_BACK = 32, 4
+_TO_SOLVE, _TO_WORK_BACK = 28, 3  # bytes a position
 
 
 def list_if_small(task: RulesTask) -> Outcome[GameSolution]:
@@ -50,7 +49,7 @@ def list_all(task: RulesTask, gives_way: Callable[[int], bool] = lambda moves: F
     def work(program: "Program") -> "Graph | None":
         task.proof.nodes = before  # the engine may start the work again
         plain = traits.scored and not (traits.chance or traits.simultaneous or program.rules.tallied)
-        reserve = _TO_WORK_BACK if plain else _TO_SOLVE
+        reserve = _TO_WORK_BACK if plain else _TO_SOLVE - 4 * program.rules.weighted  # weights often shrink
         return list_positions(program, task.walk, task.share(), task.proof, reserve, gives_way)
 
     while graph := engine.run(task.walk, work):
@@ -77,7 +76,7 @@ def _traits_of(task: RulesTask, graph: "Graph") -> Traits | None:
         long_rewards=graph.rewards is not None and not graph.fits_a_word,
     )
     is_plain = traits.scored and not (traits.chance or traits.simultaneous or graph.totals.paths or task.steps)
-    has_room = graph.nbytes + _TO_ORDER * len(graph) < task.limits.memory
+    has_room = graph.nbytes + _TO_SOLVE * len(graph) < task.limits.memory
     if is_plain and traits.large and (traits.loops or not has_room):  # retrograde analysis needs no order
         return replace(traits, loops=True)
     if not has_room:

@@ -18,11 +18,12 @@ def prove(task: RulesTask) -> Outcome[GameSolution]:
     from zermelo.search.prover import Obstacle, Prover
 
     workspace, limits, proof = task.workspace, task.share(), task.proof
+    may_give_way = not (task.traits.revisits or limits.budget)
 
     def work(program: "Program") -> "Halt":
         if workspace.prover is None or workspace.prover.program is not program:
             workspace.prover = Prover(program, limits)
-        return workspace.prover.prove(task.walk, limits, proof, task.detail)
+        return workspace.prover.prove(task.walk, limits, proof, task.detail, may_give_way)
 
     halt = workspace.engine.run(task.walk, work)
     # On a loop, a move can keep the value and get nowhere. Only a listing can tell which one makes progress.
@@ -36,6 +37,8 @@ def prove(task: RulesTask) -> Outcome[GameSolution]:
     if not isinstance(halt, Obstacle):
         return Outcome(stop=halt)
     met = {"loops": Obstacle.LOOP, "chance": Obstacle.CHANCE, "simultaneous": Obstacle.TOGETHER}
+    if halt is Obstacle.REVISITS:
+        return Outcome(traits=replace(task.traits, revisits=True))
     return Outcome(traits=replace(task.traits, **{trait: halt is obstacle for trait, obstacle in met.items()}))
 
 

@@ -65,6 +65,8 @@ PLAN = (
     Step(Method.FLOAT_PROGRAM, Role.FALLBACK, lambda g: g.table and g.constant_sum, by_table.floats),
 
     Step(Method.ALPHA_BETA, Role.SEARCH, lambda g: _open(g) and g.scored and not _lucky(g), by_search.prove),
+    Step(Method.DEPTH_FIRST, Role.SEARCH, lambda g: g.revisits, by_descent.in_place_of_search),
+    Step(Method.ALPHA_BETA, Role.SEARCH, lambda g: g.revisits, by_search.prove),
     Step(Method.LISTING, Role.SURVEY, _open, by_listing.list_if_small),
     Step(Method.DEPTH_FIRST, Role.PROOF, lambda g: g.vast, by_descent.descend),
     Step(Method.LISTING, Role.SURVEY, lambda g: g.vast, by_listing.list_all),

@@ -59,10 +59,10 @@ def _extended(
 ) -> GameSolution:
     answers, traits = outcome.answers, outcome.traits or solver.traits
     lucky, has_line = traits.chance or traits.simultaneous, question.detail is Detail.LINE
-    is_puzzle = solver.rules.players == 1 and not lucky and solution.status == "exact" and has_line
+    may_be_puzzle = not lucky and solution.status == "exact" and has_line
     is_searched = answers is not None and answers.positions is None and not lucky and not outcome.stop
 
-    if is_searched and (is_puzzle or question.each) and not question.fastest:
+    if is_searched and (question.each or (may_be_puzzle and _seems_alone(solver))) and not question.fastest:
         answers = listed_if_small(solver, walk) or answers
     if question.fastest and lucky:
         solution = amended(solution, notes=(*solution.notes, _LUCK))
@@ -75,13 +75,18 @@ def _extended(
 
     if question.each:
         solution = amended(solution, moves=_each(solver, walk, answers))
-    if is_puzzle and answers and answers.positions and solution.distance is not None:
+    if may_be_puzzle and answers and answers.positions and answers.alone and solution.distance is not None:
         count = shortest_count(answers, walk, solution.distance, solver.limits.afresh().part(0.1))
         solution = amended(solution, shortest_solutions=count)
     if question.whole and answers:
-        counts = answers.distance_counts() if solver.rules.players == 1 else None
+        counts = answers.distance_counts() if answers.alone else None
         solution = amended(solution, positions=answers.positions, at_distance=counts and tuple(counts))
     return solution
+
+
+def _seems_alone(solver: Solver) -> bool:
+    """A puzzle is often written with no word of how many play it."""
+    return solver.rules.players == 1 or solver.workspace.engine.seems_alone
 
 
 def _fastest(solver: Solver, walk: Walk, solution: GameSolution, answers: Answers | None) -> GameSolution:

@@ -48,7 +48,11 @@ def contents(
     assert solution and traits and isinstance(answers, ListedAnswers | LedgerAnswers)
     rules, names = answers.rules, Names(signature)
     try:
-        source = _FromList(answers, signature) if isinstance(answers, ListedAnswers) else _FromTable(answers.ledger)
+        source: _FromList | _FromTable
+        if isinstance(answers, ListedAnswers):
+            source = _FromList(answers, signature, limits.threads)
+        else:
+            source = _FromTable(answers.ledger, limits.threads)
         keys = {"spelling": spelling_as_data(source.spelling, names), "totals": names.written(source.totals)}
     except Unnamed as thing:
         raise InputError(
@@ -64,7 +68,8 @@ def contents(
         "traits": {name: getattr(traits, name) for name in _TRAITS},
         "positions": answers.positions,
         "deciding": answers.count(),
-        "at_distance": answers.distance_counts() if rules.players == 1 else None,
+        "at_distance": answers.distance_counts() if answers.alone else None,
+        "alone": bool(answers.alone),
         "words": source.words,
         "scale": hex(source.scale),
         "float_scale": hex(source.float_scale),
@@ -87,19 +92,21 @@ def _in_blocks(source: "_FromList | _FromTable", count: int, limits: Limits) -> 
 
 
 class _FromTable:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, threads: int) -> None:
         assert isinstance(ledger, TableLedger)
+        self._threads = threads
         self._ledger, self.spelling, self.totals, self.columns = ledger, ledger.spelling, ledger.totals, ledger.columns
         self.words, self.scale, self.float_scale = (ledger.table.slots.width + 1) // 2, ledger.scale, ledger.scale
 
     def parts(self) -> Iterator[tuple[Any, Any]]:
         table = self._ledger.table
-        for records in in_order(table, self._ledger.positions or 0):
+        for records in in_order(table, self._ledger.positions or 0, self._threads):
             yield keys_of(records, table.slots.own), records
 
 
 class _FromList:
-    def __init__(self, answers: ListedAnswers, signature: Signature) -> None:
+    def __init__(self, answers: ListedAnswers, signature: Signature, threads: int) -> None:
+        self._threads = threads
         self._answers, self._valuation, self._graph = answers, answers.valuation, answers.valuation.graph
         self.totals, self.scale, self.float_scale = self._graph.totals, self._graph.scale, 1
         states = self._graph.states
@@ -130,7 +137,7 @@ class _FromList:
             positions = order_of(self._keys)
             yield self._keys[positions], positions
             return
-        for records in in_order(self._table, len(self._graph)):
+        for records in in_order(self._table, len(self._graph), self._threads):
             yield keys_of(records, 1), records[:, 0] - LEAST_HEAD
 
     @cached_property
@@ -175,6 +182,7 @@ class _SavedLedger(Ledger):
         self.spelling = spelling_from(header["spelling"], rules, signature)
         self.totals = Names(signature).read(header["totals"])
         self.positions, self.deciding = header["positions"], header["deciding"]
+        self.alone = header["alone"]
         self._scales = int(header["scale"], 16), int(header["float_scale"], 16)
 
     def entry(self, state: Any) -> Entry:

@@ -1,7 +1,7 @@
 """Translates expressions, one method a kind of syntax."""
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from inspect import Signature
 from typing import Any
@@ -20,7 +20,7 @@ from zermelo.compiler.frontend.call_sites import CallSites, is_super
 from zermelo.compiler.frontend.flow import choose
 from zermelo.compiler.frontend.functions import Closure, closure, started_closure
 from zermelo.compiler.frontend.protocols import ask, invoke, special
-from zermelo.compiler.frontend.source import as_function, literal_set, unsupported
+from zermelo.compiler.frontend.source import as_function, literal_set, read_before_its_loop, unsupported
 from zermelo.compiler.frontend.values import (
     NONE,
     UNKNOWN,
@@ -221,12 +221,18 @@ class Expressions(CallSites):
     def _table(self, node: ast.Dict) -> Value:
         """A dict display, which is a constant if all that is in it is."""
         code = self.code
-        parts = [(key and self.value(key), self.value(item)) for key, item in zip(node.keys, node.values)]
+        parts: Iterable[Any] = (
+            (key and self.value(key), self.value(item)) for key, item in zip(node.keys, node.values)
+        )
+        if all(node.keys):  # a `**` takes what its dict holds before any later part is worked out
+            parts = list(parts)
+            self.here(node)
+            if all(isinstance(key, Const) and isinstance(item, Const) for key, item in parts):
+                return fold(code, dict, tuple((key.thing, item.thing) for key, item in parts))
         self.here(node)
-        if all(isinstance(key, Const) and isinstance(item, Const) for key, item in parts):
-            return fold(code, dict, tuple((key.thing, item.thing) for key, item in parts))  # type: ignore[union-attr]
         result = invoke(code, dict)
         for key, item in parts:
+            self.here(node)
             if key:
                 ask(code, result, "__setitem__", key, item)
             elif isinstance(item, Rec) and item.cls is Keywords:
@@ -251,6 +257,8 @@ class Expressions(CallSites):
         return formatted(self.code, value, self.value(node.format_spec) if node.format_spec else Const(""))
 
     def lazily(self, node: Comprehension) -> Value:
+        if name := read_before_its_loop(node):
+            raise Unsupported(f"`{name}`, which a comprehension reads before its own loop over it")
         code, outermost = self.code, self.items(node.generators[0].iter)
         if isinstance(node, ast.GeneratorExp) and outermost is not UNKNOWN and special(outermost, "__iter__"):
             outermost = source_of(code, outermost)

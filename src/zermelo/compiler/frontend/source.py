@@ -188,6 +188,30 @@ def is_rebound(node: Definition, name: str) -> bool:
 
 
 @functools.lru_cache(maxsize=1024)
+def read_before_its_loop(node: Any) -> str | None:
+    """Such a name is the comprehension's own, and not the one outside it."""
+    clauses: list[ast.comprehension] = node.generators
+    unbound = {name for clause in clauses for name in _names(clause.target)}
+    for depth, clause in enumerate(clauses):
+        early = _names(clause.iter) & unbound if depth else set()
+        unbound -= _names(clause.target)
+        if early := early.union(*(_names(test) & unbound for test in clause.ifs)):
+            return min(early)
+    return None
+
+
+def _names(node: ast.AST) -> set[str]:
+    """Less those that a comprehension or function inside it binds for itself."""
+    if isinstance(node, ast.Name):
+        return {node.id}
+    found = set[str]().union(*map(_names, ast.iter_child_nodes(node)))
+    if isinstance(node, _COMPREHENSIONS):
+        own = (name for clause in node.generators for name in _names(clause.target))
+        return found.difference(own) | _names(node.generators[0].iter)
+    return found - {one.arg for one in node.args.args} if isinstance(node, ast.Lambda) else found
+
+
+@functools.lru_cache(maxsize=1024)
 def as_function(node: ast.GeneratorExp) -> ast.FunctionDef:
     """A generator expression as Python runs it: a generator that is given the outermost iterable."""
     body: ast.stmt = ast.Expr(ast.Yield(node.elt))
