@@ -79,9 +79,9 @@ def test_threads_going_depth_first_agree_with_a_listing(monkeypatch):
 
 def test_with_chance_a_full_table_keeps_the_costly_positions_and_still_proves_bounds(monkeypatch):
     game = Walkers(dice=True)
-    exact = zermelo.solve(game)
+    exact = zermelo.solve(game, whole=True)
     monkeypatch.setattr(by_listing, "MANY_WITH_CHANCE", 0)
-    monkeypatch.setattr(KeyTable, "bytes_each", lambda self, width: (2 << 30) / 4000)
+    monkeypatch.setattr(KeyTable, "bytes_each", lambda self, width: (2 << 30) / (0.8 * exact.positions))
     monkeypatch.setattr(by_descent, "_A_POSITION", 1 << 40)
     monkeypatch.setattr(breadth_first.BreadthFirst, "finished", lambda *_: None)
     forgetful = zermelo.solve(game, threads=2)

@@ -70,7 +70,7 @@ def test_a_mate_is_not_one_of_many_equal_moves():
 
 
 def test_the_eight_puzzle_has_its_published_counts():
-    """Reinefeld, 1993: two positions take 31 moves, and each has 40 shortest solutions."""
+    """Two positions take 31 moves. Its rules do not say that it has one player."""
     solution = zermelo.solve(zermelo.load(FOLDER / "eight_puzzle.py"), whole=True)
     assert (solution.distance, solution.shortest_solutions, solution.positions) == (31, 40, 181_440)
     assert solution.at_distance[:5] + solution.at_distance[-3:] == (1, 2, 4, 8, 16, 760, 221, 2)

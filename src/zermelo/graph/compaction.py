@@ -1,6 +1,6 @@
 """Copies one component of a graph into small arrays, where many sweeps over it stay in the processor's cache."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,9 +10,11 @@ from zermelo.compiler.marks import kernel
 from zermelo.graph.positions import Edges
 from zermelo.graph.strong_components import Order
 
+_NEIGHBOURS = 256
+
 
 class Part(NamedTuple):
-    """The members come first, in their order. Each move that leaves them leads to a position of its own."""
+    """The members come first. Each move that leaves them leads to a position of its own."""
 
     edges: Edges
     positions: Ints  # what each is in the whole graph
@@ -20,27 +22,48 @@ class Part(NamedTuple):
 
 
 @kernel
-def _renumber(order: Order, component: int, places: Ints, targets: Ints, positions: Ints, count: int) -> int:
-    for edge, target in enumerate(targets):
-        if order.components[target] == component:
-            targets[edge] = places[target]
-        else:
-            targets[edge], positions[count] = count, target
-            count += 1
+def _copy(edges: Edges, order: Order, component: int, places: Ints, part: Part) -> int:
+    """The part comes with its members, and their moves' places. Gives the count of its positions."""
+    count = len(part.edges.turns)
+    for member in range(len(part.edges.turns)):
+        shift = edges.first[part.positions[member]] - part.edges.first[member]
+        for move in range(part.edges.first[member], part.edges.first[member + 1]):
+            part.moves[move], part.edges.targets[move] = move + shift, edges.targets[move + shift]
+            if len(edges.weights):
+                part.edges.weights[move] = edges.weights[move + shift]
+    for move, target in enumerate(part.edges.targets):
+        leaves = order.components[target] != component
+        part.positions[count], part.edges.targets[move] = target, count if leaves else places[target]
+        count += leaves
     return count
+
+
+def _in_sweeping_order(edges: Edges, members: Any) -> Any:
+    """Those found last come first. Among neighbours, like turns go together, so that branches are foreseen."""
+    members = np.sort(members)[::-1].astype(np.intp)
+    counts = np.minimum(edges.first[1:].take(members) - edges.first.take(members), 31)
+    kinds = np.zeros(-(-len(members) // _NEIGHBOURS) * _NEIGHBOURS, np.int8) + 127
+    kinds[: len(members)] = 31 * np.minimum(edges.turns[members], 1) + counts
+    rows = kinds.reshape(-1, _NEIGHBOURS).argsort(kind="stable")
+    rows += np.arange(0, len(kinds), _NEIGHBOURS)[:, None]
+    return members[rows.ravel()[: len(members)]]
 
 
 def compacted(edges: Edges, order: Order, component: int, spare: Ints) -> Part:
     """`spare` has an integer for each position, and is left as it was."""
-    members = order.positions[order.starts[component] : order.starts[component + 1]]
-    starts, first = edges.first[members], np.zeros(len(members) + 1, edges.first.dtype)
-    counts = edges.first[members + 1] - starts
-    np.cumsum(counts, out=first[1:])
-    moves = np.repeat(starts - first[:-1], counts) + np.arange(first[-1], dtype=first.dtype)
+    members = _in_sweeping_order(edges, order.positions[order.starts[component] : order.starts[component + 1]])
+    first = np.zeros(len(members) + 1, edges.first.dtype)
+    np.cumsum(edges.first[1:].take(members) - edges.first.take(members), out=first[1:])
+    moves, positions = np.empty(first[-1], first.dtype), np.empty(len(members) + first[-1] + 1, np.int32)
+    targets, weights = (
+        np.empty(len(moves), np.int32),
+        np.empty(len(moves) * bool(len(edges.weights)), edges.weights.dtype),
+    )
+    part = Part(
+        Edges(edges.turns.take(members), edges.details.take(members), first, targets, weights), positions, moves
+    )
 
-    targets, positions = edges.targets[moves], np.empty(len(members) + len(moves), np.int32)
-    kept, spare[members], positions[: len(members)] = spare[members], np.arange(len(members)), members
-    count = native(_renumber)(order, component, spare, targets, positions, len(members))
+    kept, spare[members], positions[: len(members)] = spare.take(members), np.arange(len(members)), members
+    count = native(_copy)(edges, order, component, spare, part)
     spare[members] = kept
-    weights = edges.weights[moves] if len(edges.weights) else edges.weights
-    return Part(Edges(edges.turns[members], edges.details[members], first, targets, weights), positions[:count], moves)
+    return part._replace(positions=positions[:count])

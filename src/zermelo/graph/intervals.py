@@ -57,13 +57,13 @@ class _Work(NamedTuple):
     tally: Ints
     size: float
     tolerance: float
-    count: int  # of positions
+    row: int  # the length of each row of `floors`
 
 
 @kernel
 def _after(edges: Edges, work: _Work, edge: int, side: int) -> Any:
     """A lower bound on what a move is worth to player `side`."""
-    floor = work.floors[side * work.count + edges.targets[edge]]
+    floor = work.floors[side * work.row + edges.targets[edge]]
     return sum_below(floor, -work.gains[edge] if side else work.gains[edge]) if len(work.gains) else floor
 
 
@@ -145,14 +145,14 @@ def _remember(edges: Edges, work: _Work, position: int, side: int, floor: float)
 def _sweep(edges: Edges, work: _Work, members: Any, side: int, phase: int) -> Any:
     moved, margin = 0.0, _MARGIN * work.size
     for position in members:
-        old, new = work.floors[side * work.count + position], _backup(edges, work, position, side)
+        old, new = work.floors[side * work.row + position], _backup(edges, work, position, side)
         if phase == _RISE:
             if new > old:
                 _remember(edges, work, position, side, new)
             new = max(old, new)
         elif phase == _CERTIFY:
             new = min(old, max(new - margin, 0.0) if new > 0.0 else new)
-        work.floors[side * work.count + position], moved = new, max(moved, abs(new - old))
+        work.floors[side * work.row + position], moved = new, max(moved, abs(new - old))
     return moved
 
 
@@ -168,7 +168,7 @@ def _begin(edges: Edges, order: Order, work: _Work, members: Any, side: int) -> 
                 worst = min(worst, _after(edges, work, edge, side))
     for position in members:
         if edges.turns[position] != OVER:
-            work.floors[side * work.count + position] = worst if loops else _backup(edges, work, position, side)
+            work.floors[side * work.row + position] = worst if loops else _backup(edges, work, position, side)
     return loops
 
 
@@ -177,11 +177,11 @@ def _stuck(edges: Edges, order: Order, work: _Work, members: Any) -> bool:
     """Whether the bounds are further apart inside the component than at its ways out."""
     inside, outside = 0.0, 0.0
     for position in members:
-        inside = max(inside, -work.floors[position] - work.floors[work.count + position])
+        inside = max(inside, -work.floors[position] - work.floors[work.row + position])
         for edge in range(edges.first[position], edges.first[position + 1]):
             target = edges.targets[edge]
             if order.components[target] != order.components[position]:
-                outside = max(outside, -work.floors[target] - work.floors[work.count + target])
+                outside = max(outside, -work.floors[target] - work.floors[work.row + target])
     return inside > outside + _APART * work.tolerance * work.size
 
 
@@ -194,11 +194,11 @@ def _most_sweeps(members: int, phase: int) -> int:
 def _adopt(edges: Edges, work: _Work, members: Any, side: int, certified: bool) -> None:
     """Keep a certified guess, with its play, wherever it beats the bound from below."""
     for position in members:
-        if certified and work.floors[side * work.count + position] > work.saved[position]:
+        if certified and work.floors[side * work.row + position] > work.saved[position]:
             _remember(edges, work, position, side, _backup(edges, work, position, side))
     for position in members:
-        proved = work.floors[side * work.count + position] if certified else -HUGE
-        work.floors[side * work.count + position] = max(work.saved[position], proved)
+        proved = work.floors[side * work.row + position] if certified else -HUGE
+        work.floors[side * work.row + position] = max(work.saved[position], proved)
 
 
 @kernel
@@ -213,14 +213,14 @@ def _settle(edges: Edges, order: Order, work: _Work, steps: int) -> None:
         members = order.positions[order.starts[tally[_COMPONENT]] : order.starts[tally[_COMPONENT] + 1]]
         phase, side = tally[_PHASE], tally[_SIDE]
         steps -= len(members)
+        if phase == _START and _SMALLEST <= len(members) <= _LARGEST:
+            return
         if phase == _START:
             loops = False
             for player in range(2):
                 loops = _begin(edges, order, work, members, player)
             tally[_COMPONENT], tally[_PHASE] = tally[_COMPONENT] + (not loops), _RISE if loops else _START
             continue
-        if phase == _RISE and _SMALLEST <= len(members) <= _LARGEST:
-            return
         moved = 0.0 if phase == _RISEN else _sweep(edges, work, members, side, phase)
         tally[_SWEEPS] += 1
         if moved > (0.0 if phase == _CERTIFY else work.tolerance * work.size):
@@ -238,7 +238,7 @@ def _settle(edges: Edges, order: Order, work: _Work, steps: int) -> None:
         elif side == 1 or phase == _CERTIFY:
             tally[_PHASE] = _GUESS
             for position in members:
-                other = (1 - side) * work.count + position
+                other = (1 - side) * work.row + position
                 work.saved[position], work.floors[other] = work.floors[other], 0.0
 
 
@@ -246,17 +246,52 @@ def _settle(edges: Edges, order: Order, work: _Work, steps: int) -> None:
 def _rise(edges: Edges, work: _Work, side: int, sweeps: int) -> int:
     """Sweep all the positions that have moves. 1 if the last sweep still moved one far."""
     for _ in range(sweeps):
-        if _sweep(edges, work, range(len(edges.turns)), side, _RISE) <= work.tolerance * work.size:
+        if len(work.gains) or len(work.mixes):
+            moved = _sweep(edges, work, range(len(edges.turns)), side, _RISE)
+        else:
+            moved = _plain_sweep(edges, work.floors[side * work.row :], work.plays, side)
+        if moved <= work.tolerance * work.size:
             return 0
     return 1
 
 
-def _rise_together(pool: ThreadPoolExecutor, part: Part, works: list[_Work], limits: Limits, doing: str) -> None:
-    """The two players' bounds have nothing to do with each other, so each can have a thread."""
+@kernel
+def _plain_sweep(edges: Edges, floors: Any, plays: Ints, side: int) -> Any:
+    """`_sweep` for rising where there are no tables or rewards, with few branches."""
+    moved = 0.0
+    for position, turn in enumerate(edges.turns):
+        start, end, old = edges.first[position], edges.first[position + 1], floors[position]
+        new = floors[edges.targets[start]]
+        if turn == DICE:
+            least, most, total, mass = new, new, 0.0, 0.0
+            for edge in range(start, end):
+                floor, weight = floors[edges.targets[edge]], real(edges.weights[edge]) if len(edges.weights) else 1.0
+                least, most, total, mass = min(least, floor), max(most, floor), total + weight * floor, mass + weight
+            new = mean_below(total, mass, least, most, end - start)
+        elif turn == side:
+            best, play = 0, plays[position]
+            for edge in range(start + 1, end):
+                floor = floors[edges.targets[edge]]
+                best, new = edge - start if floor > new else best, max(new, floor)
+            plays[position] = best if new > old else play
+        else:
+            for edge in range(start + 1, end):
+                new = min(new, floors[edges.targets[edge]])
+        floors[position], moved = max(old, new), max(moved, new - old)
+    return moved
+
+
+def _rise_together(pool: ThreadPoolExecutor, part: Part, works: list[_Work], limits: Limits, doing: str) -> bool:
+    """The two players' bounds have nothing to do with each other, so each can have a thread. False if they stick."""
     whole, members = works[0], part.positions[: len(part.edges.turns)]
     floors, plays = whole.floors.take(part.positions, axis=1), whole.plays[members]
     gains = whole.gains[part.moves] if len(whole.gains) else whole.gains
-    own = [work._replace(floors=floors, plays=plays, gains=gains, count=len(part.positions)) for work in works]
+    own = [work._replace(floors=floors, plays=plays, gains=gains, row=len(part.positions)) for work in works]
+    inside, outside = floors[:, : len(members)], floors[:, len(members) :]
+    paid = gains[part.edges.targets >= len(members)] if len(gains) else np.zeros(1)
+    for side, sign in enumerate((1, -1)):  # from the worst way out, or from endless play
+        worst = outside[side] + sign * paid - 1e-15 * (abs(outside[side]) + abs(paid)) * (paid != 0)
+        inside[side] = worst.min(initial=0)
 
     sides, sweeps = [0, 1], 1 + 4_000_000 // len(part.moves)
     for _ in range(0, _most_sweeps(len(members), _RISE), sweeps):
@@ -264,7 +299,9 @@ def _rise_together(pool: ThreadPoolExecutor, part: Part, works: list[_Work], lim
         moved = list(pool.map(lambda side: native(_rise)(part.edges, own[side], side, sweeps), sides))
         if not (sides := list(itertools.compress(sides, moved))):
             break
-    whole.floors[:, members], whole.plays[members] = floors[:, : len(members)], plays
+    whole.floors[:, members], whole.plays[members] = inside, plays
+    gap, gap_outside = (-rows.sum(axis=0).min(initial=0) for rows in (inside, outside))
+    return bool(gap <= gap_outside + _APART * whole.tolerance * whole.size)
 
 
 def final_floors(graph: Graph) -> tuple[Any, float]:
@@ -300,9 +337,12 @@ def intervals(graph: Graph, order: Order, limits: Limits) -> Intervals:
                 break
             start, end = order.starts[tally[_COMPONENT] : tally[_COMPONENT] + 2]
             limits.check(doing := f"bounding positions: {start:,} of {len(graph):,}")
-            if tally[_PHASE] == _RISE and _SMALLEST <= end - start <= _LARGEST:
-                _rise_together(pool, compacted(edges, order, int(tally[_COMPONENT]), found.plays), works, limits, doing)
-                tally[_PHASE], tally[_SIDE] = _RISEN, 1
+            if tally[_PHASE] == _START and _SMALLEST <= end - start <= _LARGEST:
+                part = compacted(edges, order, int(tally[_COMPONENT]), found.plays)
+                if _rise_together(pool, part, works, limits, doing):
+                    tally[_COMPONENT] += 1
+                else:
+                    tally[_PHASE], tally[_SIDE] = _RISEN, 1
             native(_settle)(edges, order, works[0], steps)
     return found
 

@@ -10,11 +10,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
-from zermelo.model.contents import cached_names, slot_names
 from zermelo.model.findings import Balance, Cost, Sweep
 from zermelo.model.numbers import approximate, parse, written
 from zermelo.model.policy import Choice, Policy, with_values
 from zermelo.model.results import GameSolution, TableSolution, public_fields
+from zermelo.report.state_columns import cells_of
 
 Rows = Iterable[Iterable[Any]]
 _OF_A_CHOICE = ("position", "player", "move", "share", "decimal")
@@ -85,37 +85,13 @@ def _choice_rows(place: str, choice: Choice) -> Iterator[list[Any]]:
 def _position_rows(policy: Policy) -> Iterator[list[Any]]:
     rows, names = [], dict[str, None]()
     for state, choice, solution, distance in with_values(policy):
-        value, fields = solution.value[0] if solution.value else None, _fields_of(state)
+        value, fields = solution.value[0] if solution.value else None, cells_of(state)
         worth = value, solution.estimate if value is None else approximate(value), distance
         rows += [([*row, *worth], fields) for row in _choice_rows(repr(state), choice)]
         names.update(dict.fromkeys(fields))
     taken = (*_OF_A_CHOICE, "value", "estimate", "distance")
     yield [*taken, *(f"state.{name}" if name in taken else name for name in names)]
     yield from ([*row, *map(fields.get, names)] for row, fields in rows)
-
-
-def _fields_of(state: Any) -> dict[str, Any]:
-    if hasattr(state, "_fields"):
-        fields = dict(zip(state._fields, state))
-    elif isinstance(state, Mapping):
-        fields = {str(name): part for name, part in state.items()}
-    elif isinstance(state, tuple | list):
-        fields = {f"state[{index}]": part for index, part in enumerate(state)}
-    elif isinstance(state, enum.Enum) or not (hasattr(state, "__dict__") or slot_names(type(state))):
-        fields = {"state": state}
-    else:
-        own = [*slot_names(type(state)), *getattr(state, "__dict__", ())]
-        fields = {name: getattr(state, name, None) for name in own if name not in cached_names(type(state))}
-    return {name: _field_cell(part) for name, part in fields.items()}
-
-
-def _field_cell(part: Any) -> Any:
-    """Equal sets are written alike, so that they fall in one row of a pivot."""
-    if isinstance(part, set | frozenset):
-        return f"{{{', '.join(sorted(map(repr, part)))}}}"
-    if isinstance(part, enum.Enum):
-        return part.name
-    return part if part is None or isinstance(part, int | float | Fraction | str) else repr(part)
 
 
 def cost_rows(cost: Cost) -> Rows:
