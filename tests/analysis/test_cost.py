@@ -74,7 +74,7 @@ def test_the_probes_cover_the_size_of_tic_tac_toe():
 
 @pytest.mark.parametrize("name", ["card-duel", "goofspiel", "leduc-poker", "pursuit"])
 def test_every_kind_of_rules_is_measured(name):
-    cost = zermelo.cost(zermelo.load(name), budget=1500 if name != "pursuit" else 100, seconds=5)
+    cost = zermelo.cost(zermelo.load(name), budget=100 if name in ("pursuit", "goofspiel") else 1500, seconds=5)
     assert cost.verdict == "sample" and 1 < cost.depths[0].searchNodes < 1500
 
 
@@ -106,7 +106,7 @@ def test_a_misspelt_or_missing_setting_is_named(run, write):
     [
         ("connect-four", {"seconds": 1, "budget": 10**12}, "ran out of time", "budget"),
         ("connect-four", {"budget": 1000}, "within the budget of 1,000", "ran out of"),
-        ("goofspiel", {"memory": "16M", "budget": 10**6}, "ran out of memory", "budget"),
+        ("pig", {"memory": "16M", "budget": 10**6}, "ran out of memory", "budget"),
     ],
 )
 def test_the_verdict_blames_the_limit_that_was_reached(name, limits, blamed, spared):

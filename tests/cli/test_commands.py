@@ -13,6 +13,7 @@ from zermelo.cli.file_commands import STARTER
 from zermelo.games import RULES, TABLES
 from zermelo.model.limits import Limits
 from zermelo.model.oneshot import as_rules
+from zermelo.solving.solver import Solver
 
 COMMANDS = "solve cost balance sweep play stones pirates bargain games new check convert".split()
 
@@ -178,7 +179,7 @@ def test_play_uses_the_sampler_past_the_budget():
 @pytest.mark.parametrize("name", [*RULES, *TABLES])
 def test_every_built_in_game_can_be_played_by_its_hints(name):
     game = zermelo.load(name, set={"goal": 10} if name == "pig" else None)
-    match = Sparring(as_rules(game) if name in TABLES else game, 0, Limits.of(budget=5000))
+    match = Sparring(Solver(as_rules(game) if name in TABLES else game, Limits.of(budget=5000)), 0)
     while match.payoffs is None and len(match.walk.steps) < 60:
         assert isinstance(match.view(), str)
         match.step(next(iter(match.advice(0))) if 0 in match.menus() else None)
@@ -186,7 +187,7 @@ def test_every_built_in_game_can_be_played_by_its_hints(name):
 
 
 def test_mixed_strategies_are_drawn_by_their_shares():
-    match, picks = Sparring(as_rules(zermelo.Table([[3, 0], [0, 1]])), 0, Limits()), []
+    match, picks = Sparring(Solver(as_rules(zermelo.Table([[3, 0], [0, 1]])), Limits()), 0), []
     for _ in range(2000):
         picks.append(match.step("1")[1])
         match.undo()

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from real_games import FOLDER
 
 import zermelo
 from zermelo.compiler.kernel import native
@@ -14,6 +15,7 @@ from zermelo.compiler.marks import kernel
 from zermelo.graph import breadth_first, depth_first, intervals, key_order
 from zermelo.graph.codebook import Codebook, pack_anew
 from zermelo.graph.key_table import KeyTable
+from zermelo.search import prover
 from zermelo.solving import by_descent, by_listing
 
 
@@ -143,3 +145,21 @@ def test_past_the_memory_limit_a_whole_solve_says_how_far_it_got(run, name):
     flags = ["--set", "width=60", "--set", "height=60"] if name == "pursuit" else []
     message = run("solve", name, *flags, "--whole", "--memory", "16M").refusal
     assert re.search(r"not solved whole.* at [\d,]{7,} positions.* more than \d+ MiB.*--memory", message)
+
+
+def best_of_the_row(coins):
+    worths = np.zeros(len(coins) + 1, np.int64)
+    for length in range(1, len(coins) + 1):
+        worths = np.maximum(coins[: len(worths) - 1] - worths[1:], coins[length - 1 :] - worths[:-1])
+    return int(worths[0])
+
+
+@pytest.mark.parametrize("fits", [True, False])
+def test_a_search_that_revisits_gives_way_and_goes_on_if_the_whole_game_does_not_fit(fits, monkeypatch):
+    monkeypatch.setattr(prover, "_PATIENCE", 0)
+    if not fits:
+        monkeypatch.setattr(KeyTable, "make_room", lambda *_: False)
+    game = zermelo.load(FOLDER / "coins_in_a_row.py", set={"n": 400})
+    solution = zermelo.solve(game)
+    assert solution.value[0] == best_of_the_row(np.array(type(game).play.__globals__["A"][:400]))
+    assert solution.method == ("backward induction, depth first" if fits else "alpha-beta search")

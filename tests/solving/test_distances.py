@@ -3,6 +3,7 @@
 import csv
 import io
 
+import pandas
 import pytest
 import rewarding
 from oracles import ROOT, Graphs, random_graph
@@ -120,6 +121,13 @@ def test_the_strategy_has_values_distances_and_a_column_for_each_field(run, tmp_
     rows = list(csv.DictReader(io.StringIO((tmp_path / "out" / "strategy.csv").read_text())))
     assert list(rows[0])[5:] == ["value", "estimate", "distance", "edges", "state.player", "margin"]
     assert {(row["value"], int(row["distance"]) + row["edges"].count("(")) for row in rows} == {("-1", 4)}
+
+
+def test_a_blackjack_chart_is_one_pivot_away(run, tmp_path):
+    run("solve", FOLDER / "blackjack.py", "--out", "out")
+    rows = pandas.read_csv(tmp_path / "out" / "strategy.csv").query("`me.cards` == 2 and not `me.ace`")
+    chart = rows.pivot(index="me.hard", columns="dealer.hard", values="move")
+    assert (chart.loc[16, 10], chart.loc[13, 4], chart.loc[11, 6]) == ("hit", "stand", "double")
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from types import FunctionType, MappingProxyType, SimpleNamespace
 from typing import Any, Generic, Protocol
 
 from zermelo.compiler.marks import MODELS
-from zermelo.compiler.runtime.totals import Total
+from zermelo.compiler.runtime.running_sums import Total
 from zermelo.model.libraries import is_library, per_class
 
 MAPPINGS = (dict, MappingProxyType, collections.OrderedDict, collections.defaultdict, collections.Counter)

@@ -8,7 +8,7 @@ from typing import Any
 from zermelo.compiler.builtins.intrinsics import as_odds, each, scaled
 from zermelo.compiler.builtins.tallies import amounts
 from zermelo.compiler.marks import kernel
-from zermelo.compiler.runtime.totals import form_of
+from zermelo.compiler.runtime.running_sums import form_of
 from zermelo.engine.layout import Layout
 from zermelo.model.game import CHANCE, TOGETHER, Step
 from zermelo.model.rules import BOTH, DICE, Rules

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from zermelo.compiler.runtime.totals import Total, form_of
+from zermelo.compiler.runtime.running_sums import Total, form_of
 from zermelo.compiler.shapes import Shape
 from zermelo.engine.totals import MOST_TOTALS, Path, Totals, integer_paths, part_at, with_part
 from zermelo.model.contents import bare

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from typing import TypeVar
 
-from zermelo.compiler.runtime.totals import LOOKED_AT
+from zermelo.compiler.runtime.running_sums import LOOKED_AT
 from zermelo.compiler.shapes import Unsupported
 from zermelo.engine.factoring import is_only_added_to
 from zermelo.engine.program import Allowance, Compiled, Program, Stumble, neighbourhood

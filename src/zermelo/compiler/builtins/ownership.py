@@ -25,7 +25,7 @@ from zermelo.compiler.ir.operands import Operand
 from zermelo.compiler.lowering import arena
 from zermelo.compiler.lowering.code import ARENA, Code
 from zermelo.compiler.lowering.storage import mark_of, owner_of
-from zermelo.compiler.runtime.totals import LOOKED_AT, Total
+from zermelo.compiler.runtime.running_sums import LOOKED_AT, Total
 from zermelo.compiler.shapes import COPIED, OWN, Unsupported
 from zermelo.model.contents import cached_names
 

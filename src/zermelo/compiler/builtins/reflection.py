@@ -38,7 +38,7 @@ from zermelo.compiler.frontend.values import (
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import lend
 from zermelo.compiler.lowering.words import as_word
-from zermelo.compiler.runtime.totals import Total
+from zermelo.compiler.runtime.running_sums import Total
 from zermelo.compiler.shapes import ANY, COPIED, ListOf, Shape, Unsupported, within
 from zermelo.model.contents import cached_names, slot_names
 

@@ -8,7 +8,7 @@ from zermelo.compiler.ir.operands import I8, Operand
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import LOADERS, STORERS, each_form
 from zermelo.compiler.lowering.thawing import thawed
-from zermelo.compiler.runtime.totals import LOOKED_AT, Total
+from zermelo.compiler.runtime.running_sums import LOOKED_AT, Total
 from zermelo.compiler.shapes import Dropped, Packed, Record, Shape, Tally, Whole, rounded, size_of
 
 
