@@ -181,6 +181,13 @@ def test_a_loop_that_pays_is_refused_by_its_move(kind):
         zermelo.solve(kind(graphs=(nodes,)))
 
 
+def test_a_free_stall_beside_costs_keeps_the_steps_and_is_refused_for_a_total_in_the_state():
+    nodes = ((0, (1,), 0, (5,)), (0, (2, 1, 1), 0, (-3, 0, -1)), (0, (), 0, ()))
+    assert zermelo.solve(SteppedAlone(graphs=(nodes,))).value == (5,)
+    with pytest.raises(zermelo.InputError, match="for ever at no cost.*zermelo.Step"):
+        zermelo.solve(TalliedAlone(graphs=(nodes,)))
+
+
 def test_a_total_that_comes_back_with_its_position_is_no_reward_on_a_loop():
     nodes = ((0, (1, 2), 0, (2, -1)), (1, (0, 2), 0, (-2, 1)), (0, (), 0, ()))
     assert zermelo.solve(Tallied(graphs=(nodes,))).value == (0, 0)

@@ -157,6 +157,7 @@ def best_of_the_row(coins):
 @pytest.mark.parametrize("fits", [True, False])
 def test_a_search_that_revisits_gives_way_and_goes_on_if_the_whole_game_does_not_fit(fits, monkeypatch):
     monkeypatch.setattr(prover, "_PATIENCE", 0)
+    monkeypatch.setattr(prover, "_MOST_VISITS", 1)
     if not fits:
         monkeypatch.setattr(KeyTable, "make_room", lambda *_: False)
     game = zermelo.load(FOLDER / "coins_in_a_row.py", set={"n": 400})

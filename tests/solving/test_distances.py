@@ -124,7 +124,7 @@ def test_the_strategy_has_values_distances_and_a_column_for_each_field(run, tmp_
 
 
 def test_a_blackjack_chart_is_one_pivot_away(run, tmp_path):
-    run("solve", FOLDER / "blackjack.py", "--out", "out")
+    run("solve", FOLDER / "blackjack.py", "--set", "double=true", "--out", "out")
     rows = pandas.read_csv(tmp_path / "out" / "strategy.csv").query("`me.cards` == 2 and not `me.ace`")
     chart = rows.pivot(index="me.hard", columns="dealer.hard", values="move")
     assert (chart.loc[16, 10], chart.loc[13, 4], chart.loc[11, 6]) == ("hit", "stand", "double")

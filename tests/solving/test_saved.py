@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import random
 import subprocess
 import sys
@@ -120,11 +121,60 @@ def test_other_rules_or_parameters_are_refused_and_a_comment_is_no_change(run, w
     assert run("solve", "race.py", "--saved", "race.zermelo", "--json").json["value"] == ["-1", "1"]
 
 
+def test_a_hint_that_the_rules_call_counts_and_a_dicts_order_is_remarked_on(run, write):
+    rules = RACE.replace("(1, 2)", "{1: 0, 2: 0}").replace("in STEPS", "in self.candidates(state)")
+    rules += "    def candidates(self, state):\n        return [step for step in STEPS if step <= state[0]]\n"
+    run("solve", write("race.py", rules), "--save", "race.zermelo")
+    assert "another order" not in run("solve", "race.py", "--saved", "race.zermelo").out
+    write("race.py", rules.replace("{1: 0, 2: 0}", "{2: 0, 1: 0}"))
+    assert "another order" in run("solve", "race.py", "--saved", "race.zermelo").out
+    write("race.py", rules.replace("in STEPS", "in (1,)"))
+    assert "rules that differ" in run("solve", "race.py", "--saved", "race.zermelo").refusal
+
+
+HIDING_PLACES = {
+    "import helper\ndef top(module): return module.TOP\nmost = lambda: top(helper)": "helper.py",
+    "import collections\nTOPS = collections.defaultdict(lambda: 3)\nmost = lambda: TOPS.default_factory()": "race.py",
+    "get = {'top': 3}.get\nmost = lambda: get('top')": "race.py",
+    "import enum\nclass Kind(enum.Enum): A = 0\nKind.A.top = 3\nmost = lambda: Kind.A.top": "race.py",
+    "def most(): return most.top\nmost.top = 3": "race.py",
+    "import numpy\ntop = numpy.vectorize(lambda _: 3)\nmost = lambda: int(top(0))": "race.py",
+    "import pathlib\nmost = lambda: int(pathlib.Path('top.txt').read_text())": "top.txt",
+}
+
+
+@pytest.mark.parametrize("head", HIDING_PLACES)
+def test_a_change_is_noticed_wherever_the_rules_keep_it(run, write, tmp_path, head):
+    write("helper.py", "TOP = 3"), write("top.txt", "3")
+    write("race.py", head + RACE.replace("in STEPS", "in range(1, most() + 1)"))
+    run("solve", "race.py", "--save", "race.zermelo")
+    assert run("solve", "race.py", "--saved", "race.zermelo").status == 0
+    changed = HIDING_PLACES[head]
+    write(changed, (tmp_path / changed).read_text().replace("3", "4"))
+    words = "played otherwise" if changed == "top.txt" else "rules that differ"
+    assert words in run("solve", "race.py", "--saved", "race.zermelo").refusal
+
+
+def test_a_pickled_result_keeps_the_rules_constants_and_knows_its_own_file(tmp_path):
+    game, path = zermelo.load(KEPT / "market.py"), tmp_path / "market"
+    solved = zermelo.solve(game, save=path)
+    results = solved, zermelo.solve(game), zermelo.solve(game, saved=path)
+    for twin in map(pickle.loads, map(pickle.dumps, results)):
+        assert twin.at(game.start()).moves == solved.at(game.start()).moves
+    kept = pickle.dumps(results[-1])
+    zermelo.solve(type(game)(tax=2), save=path)
+    with pytest.raises(zermelo.InputError, match="has been replaced"):
+        pickle.loads(kept).at(game.start())
+    with pytest.raises(zermelo.InputError, match="another load"):
+        solved.at(zermelo.load(KEPT / "market.py").start())
+
+
 def test_a_position_that_is_not_in_the_file_is_named_so(run):
     run("solve", "tic-tac-toe", "--moves", "5 1", "--save", "t.zermelo")
     assert run("solve", "tic-tac-toe", "--moves", "5 1 9", "--saved", "t.zermelo").status == 0
     message = run("solve", "tic-tac-toe", "--moves", "1 5", "--saved", "t.zermelo").refusal
     assert 'not in t.zermelo, which was solved from the moves "5 1"' in message
+    assert run("play", "tic-tac-toe", "--saved", "t.zermelo").refusal == message
 
 
 def test_a_cut_or_damaged_file_is_refused_and_never_misread(tmp_path):

@@ -1,7 +1,8 @@
 """A fingerprint of a game's rules that is the same under any version of Python, since it reads their source.
 
-Comments, layout, docstrings, annotations, hints and `show` are left out. Saved solutions hold it, and name classes and
-constants by their places in `things`, so a change to what is walked here needs a new format.
+Comments, layout, docstrings and annotations are left out, and so are hints and `show` unless the rules call them. Saved
+solutions hold it, and name classes and constants by their places in `things`, so a change to what is walked here needs
+a new format.
 """
 
 import ast
@@ -28,17 +29,29 @@ from zermelo.model.rules import HINTS
 _PLAIN = (str, float, bool, bytes, complex, type(None), range, Fraction, Decimal)
 _UNREAD = {"annotation", "returns", "type_comment", "type_params", "kind", "ctx", "decorator_list"}
 _COSMETIC = {"show", "__repr__", "__str__", *HINTS}
+_PRINTING = {"str", "repr", "format"}
 
 
 class Signature:
     def __init__(self, game: Game) -> None:
+        self._game, self._cosmetic = game, set(_COSMETIC)
+        self._walk()
+        while called := self._cosmetic & self._mentioned:  # the rules themselves use them
+            self._cosmetic -= called
+            self._walk()
+
+    def _walk(self) -> None:
         self.things: list[Any] = []  # the user's classes, functions and objects
         self._numbers: dict[int, int] = {}
-        self._game, values = game, parameters(game)
-        self._left_out = {*values, *cached_names(type(game)), *_COSMETIC}
-        derived = {name: value for name, value in vars(game).items() if name not in self._left_out}
+        self._mentioned: set[str] = set()
+        self._orders: list[list[int]] = []
+        game, values = self._game, parameters(self._game)
+        self._left_out = {*values, *cached_names(type(game)), *self._cosmetic}
+        derived = {name: value for name, value in sorted(vars(game).items()) if name not in self._left_out}
         self.rules = _digest([self._described(type(game)), self._described(derived)])
         self.parameters = {name: _digest(self._described(value)) for name, value in sorted(values.items())}
+        # Apart, since a dict that is made from a set has another order in each process.
+        self.order = _digest(self._orders)
 
     def _described(self, thing: Any) -> Any:
         """Nested lists of strings."""
@@ -67,7 +80,7 @@ class Signature:
 
     def _of_a_library(self, thing: Any) -> Any:
         if isinstance(thing, ModuleType):
-            return thing.__name__
+            return thing.__name__ if is_library(thing.__name__) else self._module(thing)
         if isinstance(thing, property | functools.cached_property | functools.partial):
             function = thing.fget if isinstance(thing, property) else thing.func
             return self._described([function, getattr(thing, "args", ()), getattr(thing, "keywords", None)])
@@ -75,15 +88,32 @@ class Signature:
             return self._described([thing.__self__, thing.__func__])
         if hasattr(thing, "__wrapped__"):
             return self._described(thing.__wrapped__)
-        if callable(thing) or isinstance(thing, enum.Enum):
-            return getattr(thing, "__name__", None) or repr(thing).partition(" at 0x")[0]
         if type(thing) is object:
             self._number(thing)
-        return [type(thing).__name__, self._contents(thing), getattr(thing, "pattern", None)]
+        if isinstance(thing, type | FunctionType | enum.Enum):
+            return getattr(thing, "__name__", None) or repr(thing)
+        if callable(thing):
+            name = getattr(thing, "__name__", None) or repr(thing).partition(" at 0x")[0]
+            owner = getattr(thing, "__self__", None)
+            return [name, self._described(None if isinstance(owner, ModuleType) else owner), self._functions_in(thing)]
+        return [type(thing).__name__, self._contents(thing), getattr(thing, "pattern", None), self._functions_in(thing)]
+
+    def _module(self, module: ModuleType) -> Any:
+        """All of it, since code that is handed a module may read any name."""
+        self._number(module)
+        return self._described(_public(module, hiding="__"))
+
+    def _functions_in(self, thing: Any) -> Any:
+        """The user's, that a library's object holds."""
+        held = [getattr(thing, "default_factory", None), *_public(thing).values()]
+        own = [one for one in held if isinstance(one, FunctionType) and not is_library(one.__module__)]
+        return self._described(own or held[:1])
 
     def _contents(self, thing: Any) -> Any:
         if isinstance(thing, Mapping):
-            return [self._described([key, thing[key]]) for key in self._in_order(thing)]
+            places, keys = {key: place for place, key in enumerate(thing)}, self._in_order(thing)
+            self._orders.append([places[key] for key in keys])
+            return [self._described([key, thing[key]]) for key in keys]
         if isinstance(thing, set | frozenset):
             return self._described(self._in_order(thing))
         if hasattr(thing, "tolist"):
@@ -97,16 +127,16 @@ class Signature:
 
         def on_its_own(thing: Any) -> str:
             twin = object.__new__(Signature)
-            vars(twin).update(vars(self), things=[], _numbers=dict(self._numbers))
+            vars(twin).update(vars(self), things=[], _orders=[], _numbers=dict(self._numbers))
             return repr(twin._described(thing))
 
         return sorted(things, key=lambda one: ascii(one) if type(one) in (int, str) else on_its_own(one))
 
     def _object(self, thing: Any) -> Any:
         if isinstance(thing, enum.Enum):
-            return [self._described(type(thing)), thing.name, self._described(thing.value)]
+            return [self._described(type(thing)), thing.name, self._described([thing.value, _public(thing)])]
         own = {name: getattr(thing, name, None) for name in slot_names(type(thing))} | getattr(thing, "__dict__", {})
-        own = {name: value for name, value in own.items() if name not in cached_names(type(thing))}
+        own = {name: own[name] for name in sorted(own) if name not in cached_names(type(thing))}
         is_a_container = isinstance(thing, tuple | list | dict | set | frozenset)
         return [self._described(type(thing)), self._described(own), self._contents(thing) if is_a_container else None]
 
@@ -118,7 +148,7 @@ class Signature:
             fields = [(one.name, one.compare, one.default_factory) for one in dataclasses.fields(cls)]
             found.append(self._described([[part for part in one if part is not dataclasses.MISSING] for one in fields]))
         found.append(self._described([getattr(cls, "_fields", None), getattr(cls, "_field_defaults", None)]))
-        left_out = (self._left_out if issubclass(cls, Game) else _COSMETIC) - cached_names(cls)
+        left_out = (self._left_out if issubclass(cls, Game) else self._cosmetic) - cached_names(cls)
         for name, member in sorted(vars(cls).items()):
             is_code = is_written(member) or hasattr(member, "cache_info")
             is_data = not name.startswith("__") and not hasattr(type(member), "__get__") and not _is_made(cls, name)
@@ -137,21 +167,18 @@ class Signature:
         else:
             names, text = _names_in(tree), _syntax(tree)
             imported = _imported_by(tree, function.__globals__.get("__package__"))
+        self._mentioned |= names | ({"__str__", "__repr__"} if names & _PRINTING else set())
         outer = {name: function.__globals__[name] for name in names if name in function.__globals__} | imported
         for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
             with contextlib.suppress(ValueError):  # not yet assigned
                 outer[name] = cell.cell_contents
-        return [text, self._described([function.__defaults__, function.__kwdefaults__]), self._named(outer, names)]
+        defaults = [function.__defaults__, function.__kwdefaults__]
+        return [text, self._described([defaults, _public(function), dict(sorted(outer.items()))])]
 
-    def _named(self, things: dict[str, Any], names: set[str]) -> Any:
-        """A module of the user's is opened at the names that the code mentions."""
-        found = []
-        for name, thing in sorted(things.items()):
-            if isinstance(thing, ModuleType) and not is_library(thing.__name__):
-                found.append(self._named({one: vars(thing)[one] for one in names & vars(thing).keys()}, names - {name}))
-            else:
-                found.append([name, self._described(thing)])
-        return found
+
+def _public(thing: Any, hiding: str = "_") -> dict[str, Any]:
+    own = getattr(thing, "__dict__", {})
+    return {name: own[name] for name in sorted(own) if not name.startswith(hiding)}
 
 
 def _is_made(cls: type, name: str) -> bool:
@@ -165,6 +192,8 @@ def _names_in(tree: ast.AST) -> set[str]:
     names, waiting = set(), [tree]
     for node in waiting:  # grows as it is read
         names.add(node.name if isinstance(node, ast.alias) else getattr(node, "id", getattr(node, "attr", "")))
+        if isinstance(node, ast.FormattedValue):
+            names.add("format")
         for name, field in ast.iter_fields(node):
             parts = () if name in _UNREAD else field if isinstance(field, list) else [field]
             waiting += [part for part in parts if isinstance(part, ast.AST)]

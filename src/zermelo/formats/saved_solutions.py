@@ -6,6 +6,7 @@ less those of the key before.
 """
 
 import contextlib
+import dataclasses
 import functools
 import json
 import zipfile
@@ -92,17 +93,17 @@ class SolutionFile:
                     is_cut = _HEADER.encode() in start or (len(start) < 100 and b"PK".startswith(start[:2]))
                     raise self._damaged() if is_cut else self._another_kind()
             self._archive = zipfile.ZipFile(path)
+            if _HEADER.encode() not in start and _INDEX not in self._archive.namelist():
+                raise self._another_kind()
             self.header = self._header()
             self._size = 8 * self.header["words"]
             self._firsts = np.frombuffer(self._member(_INDEX), f"S{self._size}")
         self._block = functools.lru_cache(maxsize=32)(self._unpacked)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return SolutionFile, (self.path.resolve(),)
+        return _Remembered, (self.path.resolve(), self.header)
 
     def _header(self) -> dict[str, Any]:
-        if not {_HEADER, _INDEX} & {*self._archive.namelist()}:
-            raise self._another_kind()
         header: dict[str, Any] = json.loads(self._member(_HEADER))
         if header["kind"] != _KIND:
             raise self._another_kind()
@@ -164,6 +165,24 @@ class SolutionFile:
                 numbers = part.view(f"<i{size}").ravel()
                 columns[name] = (_Listed(described["lists"][name]), numbers) if name in described["lists"] else numbers
             return keys, columns
+
+
+@dataclasses.dataclass
+class _Remembered:
+    """A file that a pickle names. It is opened when it is first needed, and has to be the same one."""
+
+    path: Path
+    header: dict[str, Any]
+
+    @functools.cached_property
+    def _file(self) -> SolutionFile:
+        file = SolutionFile(self.path)
+        if file.header != self.header:
+            raise InputError(f"{self.path} has been replaced since this result was read from it.")
+        return file
+
+    def row(self, key: int) -> tuple[dict[str, Any], int]:
+        return self._file.row(key)
 
 
 class _Listed:

@@ -134,6 +134,12 @@ class Policy(Mapping[Any, Choice]):
         rules = self._answers.rules
         if self.by_sight:
             raise InputError(f"{rules.name} has hidden information, so a position has no solution of its own.")
+        own = type(rules.written(rules.start()))
+        if type(state) is not own and type(state).__qualname__ == own.__qualname__:
+            raise InputError(
+                f"That {own.__name__} is from another load of the rules, so it is of another class. Take states from "
+                "the game that was solved, or from the keys of `policy`."
+            )
         return self._answers.solution_at(Walk(rules).placed(rules.entered(state)))
 
     def __repr__(self) -> str:
@@ -151,7 +157,7 @@ class Policy(Mapping[Any, Choice]):
 
         homes = (sys.modules.get(kind.__module__) for kind in type(self._answers.rules.game).__mro__)
         origins = [getattr(home, "__origin__", None) for home in homes]
-        return _unpickled, (origins, packed(self._answers, with_script=False))
+        return _unpickled, (origins, packed(self._answers, with_script=False, game=self._answers.rules.game))
 
 
 def _whole_states(answers: Answers) -> Any:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from zermelo.graph.positions import Graph
     from zermelo.graph.strong_components import Order
     from zermelo.graph.valuation import Valuation
+    from zermelo.model.rules import Walk
 
 LARGE = 5_000  # positions; from here on, bounds are made before exact fractions are tried
 # Past so many moves a game with no loops goes depth first. With chance that gives only bounds, so it waits longer.
@@ -95,31 +96,46 @@ def _with_totals_on_loops(task: RulesTask, traits: Traits) -> Traits | None:
 
     graph, order = _listing(task)
     kind = reward_loops.on_loops(graph, order)
+    # Endless play pays 0 whatever a total in the state has come to, so then the total is more than a term.
+    counts = not graph.totals.by_hand and any(map(any, graph.totals.terms))
     if kind is OnLoops.GAINS:
         raise _paying_loop(task, *reward_loops.paying_move(graph, order))
     if kind is OnLoops.COSTS:
         task.stalling = reward_loops.free_to_stall(graph)
+        if counts and task.stalling.any():
+            raise _free_loop(task, int(task.stalling.argmax()))
         task.graph = reward_loops.without_hopeless(graph, task.stalling, _clock(task))
         if task.graph.hopeless is not None and task.graph.hopeless[0]:
             raise InputError(f"{graph.rules.name} has no value here: however it is played, it may cost for ever.")
         return replace(traits, costs=True)
-    # Endless play pays 0 whatever a total in the state has come to, so then the total is more than a term.
-    counts = not graph.totals.by_hand and any(map(any, graph.totals.terms))
     return None if kind is OnLoops.CANCELLING or (counts and reward_loops.can_be_endless(graph)) else traits
 
 
 def _paying_loop(task: RulesTask, position: int, choice: int) -> InputError:
-    from zermelo.graph.positions import Finders
-
-    graph = _listing(task)[0]
-    walk = Finders(graph.edges.first, graph.edges.targets).route(task.walk, position)
+    graph, (walk, place) = _listing(task)[0], _way_to(task, position)
     with walk:
         label = walk.rules.label_at(walk.state, graph.moves(position)[choice])
-    place = f"after the moves {clipped(' '.join(walk.labels()), 300)}" if walk.steps else "at the start"
     return InputError(
         f'{graph.rules.name} has a reward on a loop: the move "{label}", {place}, changes the score and can come round '
-        "again. That is solved only for one player whose loops only cost; a turn limit in the state would end the loop."
+        "again. That is solved only for one player, where no move on a loop gains; a turn limit in the state would end "
+        "the loop."
     )
+
+
+def _free_loop(task: RulesTask, position: int) -> InputError:
+    return InputError(
+        f"{task.workspace.rules.name} has loops that cost, and {_way_to(task, position)[1]} play can also go on for "
+        "ever at no cost. That pays 0 whatever the total in the state, which is not solved. Return the points as "
+        "zermelo.Step, so that endless play keeps them, or give every move on a loop a cost."
+    )
+
+
+def _way_to(task: RulesTask, position: int) -> tuple["Walk", str]:
+    from zermelo.graph.positions import Finders
+
+    edges = _listing(task)[0].edges
+    walk = Finders(edges.first, edges.targets).route(task.walk, position)
+    return walk, f"after the moves {clipped(' '.join(walk.labels()), 300)}" if walk.steps else "at the start"
 
 
 def refuse(task: RulesTask) -> Outcome[GameSolution]:

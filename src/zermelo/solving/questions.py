@@ -14,6 +14,8 @@ from zermelo.solving.endings import fastest_play, listed_if_small, shortest_coun
 from zermelo.solving.solver import Solver
 
 _NO_DISTANCE = "The distance to the end was not found within the limits, so these are all the best moves."
+_ENDLESS = "With best play the game never ends, so these are all the best moves."
+_WITHOUT_TOTALS = "States that differ only in a running total count as one position."
 _LUCK = "With chance or simultaneous turns there is no one distance to the end, so these are all the best moves."
 
 
@@ -81,6 +83,7 @@ def _extended(
     if question.whole and answers:
         counts = answers.distance_counts() if answers.alone else None
         solution = amended(solution, positions=answers.positions, at_distance=counts and tuple(counts))
+        solution = amended(solution, notes=(*solution.notes, _WITHOUT_TOTALS)) if answers.whole_states else solution
     return solution
 
 
@@ -92,7 +95,9 @@ def _seems_alone(solver: Solver) -> bool:
 def _fastest(solver: Solver, walk: Walk, solution: GameSolution, answers: Answers | None) -> GameSolution:
     with contextlib.suppress(Exhausted):
         distance, fastest = fastest_play(solver, walk, answers, insist=True) if answers else (None, None)
-        if fastest and not distance:  # the game is over, or never ends
+        if fastest and distance is None and not solution.notes:
+            return amended(solution, notes=(_ENDLESS,))
+        if fastest and not distance:
             return amended(solution, distance=distance)
         if fastest and distance:
             with walk:

@@ -23,6 +23,7 @@ from zermelo.model.numbers import clipped
 from zermelo.model.outcomes import Outcome, Traits
 from zermelo.model.results import GameSolution
 from zermelo.model.rules import BOTH, Rules, Walk
+from zermelo.solving.sample_games import digest_of_play
 from zermelo.solving.solver import Solver
 from zermelo.solving.whole_states import give_whole_states
 
@@ -31,6 +32,8 @@ _BLOCK = 1 << 15  # positions
 _MOST_SEATS = 4  # for whom distances are kept
 _TRAITS = ("scored", "chance", "simultaneous", "loops", "constant_sum", "costs")
 _CHECKED = 300  # positions
+_UNSEALED = "These rules can read outside themselves, as from a file. Only a few games were checked for a change there."
+_REORDERED = "A dict of the rules is in another order than when it was saved. If that changes the game, solve it again."
 
 
 class File(Protocol):
@@ -61,6 +64,8 @@ def contents(
     header = {
         "game": rules.name,
         "rules": signature.rules,
+        "order": signature.order,
+        "play": digest_of_play(walk, source.spelling.key, source.totals),
         "parameters": {name: [signature.parameters[name], _shown(rules, name)] for name in signature.parameters},
         "moves": walk.labels(),
         "method": solution.method,
@@ -185,11 +190,14 @@ class _SavedLedger(Ledger):
         self.alone = header["alone"]
         self._scales = int(header["scale"], 16), int(header["float_scale"], 16)
 
-    def entry(self, state: Any) -> Entry:
+    def key(self, state: Any) -> int:
         try:
-            return entry_of(*self._file.row(self.spelling.key(state)), *self._scales)
+            return int(self.spelling.key(state))
         except Unnamed:
             raise KeyError(state) from None
+
+    def entry(self, state: Any) -> Entry:
+        return entry_of(*self._file.row(self.key(state)), *self._scales)
 
     def distance_counts(self) -> list[int] | None:
         counts: list[int] | None = self._file.header["at_distance"]
@@ -206,9 +214,16 @@ def reopen(file: File, solver: Solver) -> None:
     _require_same_parameters(file, rules, signature)
 
     start = Walk(rules).follow(header["moves"])
-    note = f"The answer was read from {file.path}."
-    model = GameSolution(status="exact", method=header["method"], engine=header["engine"], notes=(note,))
-    answers = LedgerAnswers(_SavedLedger(file, rules, signature), rules, start.state, model)
+    ledger = _SavedLedger(file, rules, signature)
+    if digest_of_play(start, ledger.key, ledger.totals) != header["play"]:
+        raise InputError(
+            f"{file.path} was saved from rules that played otherwise than these. If something that they read has "
+            "changed, solve them again with --save."
+        )
+    doubts = {_REORDERED: header["order"] != signature.order, _UNSEALED: not rules.reach.sealed}
+    notes = (f"The answer was read from {file.path}.", *filter(doubts.get, doubts))
+    model = GameSolution(status="exact", method=header["method"], engine=header["engine"], notes=notes)
+    answers = LedgerAnswers(ledger, rules, start.state, model)
     since = f', which was solved from the moves "{clipped(" ".join(header["moves"]), 200)}"' if start.steps else ""
     answers.missing = f"That position is not in {file.path}{since}."
     if not header["traits"]["costs"]:
