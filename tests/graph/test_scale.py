@@ -126,7 +126,7 @@ def test_bounds_from_a_compact_copy_on_two_threads_hold_the_values_of_plain_iter
         values[1] = values[2][onward].min(axis=0)
         values[0] = values[1][onward].max(axis=0)
     solution = zermelo.solve(Ring(), threads=2, whole=True)
-    assert solution.positions > 1.5 * intervals._SMALLEST
+    assert solution.positions > 1.5 * intervals.SMALLEST
     for state in list(solution.policy)[::50]:
         here = solution.at(state)
         least, most = here.bounds or (here.value[0],) * 2

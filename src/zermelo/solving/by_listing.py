@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from zermelo.model.errors import InputError
-from zermelo.model.limits import CTRL_C, OUT_OF_MEMORY, Cause, Exhausted, Limits
+from zermelo.model.limits import CTRL_C, Cause, Exhausted, Limits, out_of_memory
 from zermelo.model.numbers import clipped
 from zermelo.model.outcomes import Outcome, Traits
 from zermelo.model.results import GameSolution, TableSolution
@@ -77,11 +77,12 @@ def _traits_of(task: RulesTask, graph: "Graph") -> Traits | None:
         long_rewards=graph.rewards is not None and not graph.fits_a_word,
     )
     is_plain = traits.scored and not (traits.chance or traits.simultaneous or graph.totals.paths or task.steps)
-    has_room = graph.nbytes + _TO_SOLVE * len(graph) < task.limits.memory
+    wanted = graph.nbytes + _TO_SOLVE * len(graph)
+    has_room = wanted < task.limits.memory
     if is_plain and traits.large and (traits.loops or not has_room):  # retrograde analysis needs no order
         return replace(traits, loops=True)
     if not has_room:
-        raise Exhausted(OUT_OF_MEMORY)
+        raise Exhausted(out_of_memory(len(graph), wanted))
 
     from zermelo.graph.strong_components import ordered
 

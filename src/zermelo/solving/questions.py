@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import dataclass, replace
 
 from zermelo.model.errors import InputError, Interrupted
-from zermelo.model.limits import Cause, Exhausted, amended
+from zermelo.model.limits import OUT_OF_MEMORY, Cause, Exhausted, amended
 from zermelo.model.outcomes import Outcome
 from zermelo.model.policy import Answers, fastest_line
 from zermelo.model.results import Detail, GameSolution, MoveValue
@@ -51,7 +51,8 @@ def answer(solver: Solver, walk: Walk, question: Question) -> Outcome[GameSoluti
 
 
 def _unfinished(solver: Solver, outcome: Outcome[GameSolution]) -> str:
-    if outcome.stop and outcome.stop.cause is Cause.MEMORY:  # its advice has the count
+    has_the_count = outcome.stop and outcome.stop.cause is Cause.MEMORY and outcome.stop is not OUT_OF_MEMORY
+    if has_the_count:
         return f"{solver.rules.name} was not solved whole."
     return f"{solver.rules.name} was not solved whole, after {outcome.nodes:,} nodes."
 
