@@ -152,6 +152,10 @@ def _attempt(solver: Solver, walk: Walk) -> tuple[int, Stop | None]:
 
 
 def _nodes(solver: Solver, walk: Walk) -> int | None:
+    """Where every position has to be listed, the count is known before any is given its value."""
+    if solver.traits.chance or solver.traits.simultaneous:
+        outcome = solver.survey(walk)
+        return None if outcome.stop else outcome.nodes
     nodes, stop = _attempt(solver, walk)
     return None if stop else nodes
 
