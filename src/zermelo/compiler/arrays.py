@@ -8,6 +8,7 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Ints: TypeAlias = "np.ndarray[Any, np.dtype[np.signedinteger[Any]]]"
+Singles: TypeAlias = "np.ndarray[Any, np.dtype[np.float32]]"
 Floats: TypeAlias = "np.ndarray[Any, np.dtype[np.float64]]"
 
 

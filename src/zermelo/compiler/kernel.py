@@ -19,7 +19,7 @@ from zermelo.compiler.lowering import arena
 from zermelo.compiler.lowering.code import Code, Lengthened, Target
 from zermelo.compiler.lowering.failures import CLASSES, OVERFLOW, Cause
 from zermelo.compiler.memory import Buffer
-from zermelo.compiler.shapes import FLOAT, Scalar, Unsupported
+from zermelo.compiler.shapes import Scalar, Unsupported
 from zermelo.model.collector import collector_paused
 from zermelo.model.errors import ZermeloError
 
@@ -168,10 +168,10 @@ def _flatten(argument: Any, flat: list[Any]) -> Hashable:
     if isinstance(argument, tuple):
         return "record", type(argument), tuple(_flatten(part, flat) for part in argument)
     if hasattr(argument, "__array_interface__"):
-        if not argument.flags.c_contiguous or argument.dtype.char not in "d?bhilq":
-            raise TypeError("kernels take contiguous arrays of doubles or signed integers")
+        if not argument.flags.c_contiguous or argument.dtype.char not in "fd?bhilq":
+            raise TypeError("kernels take contiguous arrays of floats or signed integers")
         flat += argument.__array_interface__["data"][0], argument.size
-        return "array", FLOAT if argument.dtype.kind == "f" else Scalar("int", argument.itemsize), False
+        return "array", Scalar("float" if argument.dtype.kind == "f" else "int", argument.itemsize), False
     return "constant", argument
 
 

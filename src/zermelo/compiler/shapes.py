@@ -199,7 +199,7 @@ Shape = (
     | Either | Packed | Bag | Number | Tally | Dropped | Whole | Struct
 )  # fmt: skip
 NEVER, BOOL, INT, INT32, FLOAT = Never(), Scalar("bool", 1), Scalar("int"), Scalar("int", 4), Scalar("float")
-ANY, LONG = Boxed(), Scalar("long", 2 * WORD)
+ANY, LONG, SINGLE = Boxed(), Scalar("long", 2 * WORD), Scalar("float", 4)
 INTEGERS = {size: Scalar("int", size) for size in (1, 2, 4, WORD)}
 
 

@@ -76,6 +76,9 @@ class Adapter:
     def width(self, state: Any) -> int:
         return len(self.menu(state, 1)) if self.simultaneous else 1
 
+    def menu_size(self, state: Any, player: int) -> int:
+        return len(self.menu(state, player))
+
     def over(self, state: Any) -> bool:
         return not any(True for _ in self.moves(state))
 

@@ -6,7 +6,7 @@ from zermelo.compiler.marks import kernel
 
 _GOLDEN = 0x1E3779B97F4A7C15
 _STIR = 0x2545F4914F6CDD1D
-LOW = 0x7FFFFFFF
+LOW, _WIDE = 0x7FFFFFFF, 0x7FFFFFFFFFFFFFFF
 
 
 @kernel
@@ -28,5 +28,19 @@ def slot(code: int, count: int) -> int:
 @kernel
 def below(source: Any, count: int) -> int:
     """A random number in `range(count)`, from the linear congruential generator whose state is `source.seed`."""
-    source.seed = (source.seed * 6364136223846793005 + 1442695040888963407) & 0x7FFFFFFFFFFFFFFF
+    source.seed = (source.seed * 6364136223846793005 + 1442695040888963407) & _WIDE
     return slot(source.seed >> 32, count) if count <= LOW else int(source.seed >> 8) % count
+
+
+@kernel
+def stirred(code: int, number: int) -> int:
+    """63 well-stirred bits from two integers."""
+    code = (code * _STIR + number + 1) & _WIDE
+    code = (code ^ code >> 31) * _GOLDEN & _WIDE
+    return code ^ code >> 29
+
+
+@kernel
+def uniform(source: Any) -> float:
+    """A random number from 0 up to 1."""
+    return below(source, 1 << 50) / (1 << 50)

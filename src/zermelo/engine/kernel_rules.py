@@ -19,6 +19,7 @@ class MoveSpot:
 class KernelRules(Protocol):
     players: int
     infinity: Score
+    scale: int
     scored: bool
     weighted: bool
     simultaneous: bool
@@ -26,6 +27,7 @@ class KernelRules(Protocol):
     keyed: bool
     ordered: bool
     narrowed: bool
+    stepped: bool
     tallied: bool  # whether running totals are left out of a position
 
     def banked(self, spot: Spot) -> Sequence[Score]:
@@ -41,6 +43,8 @@ class KernelRules(Protocol):
     def moves(self, state: State) -> Iterable[Move]: ...
 
     def width(self, state: State) -> int: ...
+
+    def menu_size(self, state: State, player: int) -> int: ...
 
     def play(self, state: State, move: Move) -> State: ...
 

@@ -128,6 +128,18 @@ class Layout:
         return Whole(_owned(shape, lambda _: COPIED), NEVER) if _is_packed(shape) else shape
 
 
+def with_headroom(shape: Shape) -> Shape:
+    """Twice the bytes for each short integer. There is no key, whose sets would have to be sorted."""
+    match shape:
+        case Whole(value):
+            return Whole(with_headroom(value), NEVER)
+        case Scalar(kind="int" | "mixed", size=size) if size < 4:
+            return replace(shape, size=2 * size)
+        case Inline(cls=cls) if cls is str:
+            return shape
+    return _mapped(shape, with_headroom)
+
+
 def _without_points(state: Any) -> Any:
     """Points are kept in the units of scores, whatever kind of number they are."""
     return Scored(state.state, (0,) * len(state.points)) if type(state) is Scored else state

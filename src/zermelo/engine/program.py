@@ -1,6 +1,7 @@
 """The two ways to run a kernel over a game's rules: interpreted, and compiled."""
 
 import contextlib
+import copy
 import dataclasses
 import math
 from collections.abc import Callable, Iterator
@@ -11,6 +12,7 @@ from zermelo.compiler.kernel import Fault, Ready
 from zermelo.compiler.memory import Buffer, Sparse
 from zermelo.compiler.shapes import INT, NEVER, Shape, Struct, Unsupported, Whole
 from zermelo.engine.kernel_rules import KernelRules
+from zermelo.engine.layout import with_headroom
 from zermelo.engine.study import Study, varying_values
 from zermelo.model.errors import RulesError
 from zermelo.model.limits import Exhausted
@@ -52,6 +54,10 @@ class Program:
     def run_once(self, kernel: Callable[..., Any], *arguments: Any) -> int:
         """As `run`, for a kernel that does too little work to be worth optimising."""
         return self.run(kernel, *arguments)
+
+    def for_play(self) -> "Program":
+        """The same program for kernels that keep few states. Good play leads to larger numbers than were rehearsed."""
+        return self
 
     def ready(self, argument: Any) -> Any:
         """The same argument, made quicker to pass many times."""
@@ -113,6 +119,11 @@ class Compiled(Program):
 
     def run_once(self, kernel: Callable[..., Any], *arguments: Any) -> int:
         return self.compiler.run(kernel, self.rules, *arguments, varying=self.values.address, quick=True)
+
+    def for_play(self) -> "Compiled":
+        twin = copy.copy(self)
+        twin.spot = Struct.of(state=with_headroom(self.spot.places["state"][1]))
+        return twin
 
     def ready(self, argument: Any) -> Any:
         return Ready(argument)

@@ -36,6 +36,7 @@ class Rules:
     """
 
     infinity: Any = float("inf")
+    scale = 1  # compiled scores are whole numbers of one over this
 
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -198,6 +199,9 @@ class Rules:
     def width(self, state: Any) -> int:
         """The length of a row of a simultaneous turn's table. A lone player picks the row, so there it is 1."""
         return 1 if self.players == 1 else len(self.choices(state, self.players - 1)) or 1
+
+    def menu_size(self, state: Any, player: int) -> int:
+        return len(self.choices(state, player)) or 1
 
     def over(self, state: Any) -> bool:
         return not self.moves(state)

@@ -1,1 +1,1 @@
-"""Estimates, for games that are past the limits."""
+"""Players and estimates, for games that are past the limits."""

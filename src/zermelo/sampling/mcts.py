@@ -6,17 +6,19 @@ Each node also keeps proved bounds on player 0's score, so that wins and losses 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from zermelo.compiler.arrays import Array
+import numpy as np
+
+from zermelo.compiler.arrays import Array, Floats
 from zermelo.compiler.builtins.intrinsics import forget, real, root
-from zermelo.compiler.marks import compiled_as, kernel
+from zermelo.compiler.marks import kernel
 from zermelo.compiler.shapes import FLOAT, INT, INT32, Struct
 from zermelo.engine.hashing import below
 from zermelo.engine.kernel_rules import KernelRules, Move, MoveSpot, Score, Spot
 from zermelo.engine.program import Program
-from zermelo.model.rules import BOTH, DICE, OVER
+from zermelo.model.rules import BOTH, DICE, MAX_MOVES, OVER
+from zermelo.sampling.desk import MAX_PLIES, PLAYING, drawn, list_moves, play_move
 
 MAX_PATH = 500
-MAX_PLAYOUT = 10_000  # moves; a longer one counts as endless
 EXPLORATION = 1.5
 _MIXING = 0.1
 _GRAIN = 1 << 30
@@ -27,6 +29,7 @@ class Control:
     count: int
     samples: int
     moves: int
+    work: int
     endless: int
     depth: int
     side: int
@@ -56,18 +59,14 @@ class Node(Matching):
     move: Move
 
 
-class Option:
-    move: Move
-    reach: Any  # the weights so far
-
-
 class Tree(NamedTuple):
     control: Array[Control]
     nodes: Array[Node]
     totals: Array[float]  # the sum of the sampled payoffs: one a node where the rules have `score`, else one a player
     path: Array[int]
     spots: Array[Spot]  # two that are used by turns, and the root
-    options: Array[Option]
+    options: Array[MoveSpot]
+    odds: Floats  # of the options, at a chance turn
     payoffs: Array[float]
     trail: Array[MoveSpot]  # this sample's moves, to explain a fault
 
@@ -84,10 +83,30 @@ class Tree(NamedTuple):
             program.array(FLOAT, most * paid),
             program.array(INT, MAX_PATH + 1),
             program.array(program.spot, 3),
-            program.array(Struct.like(Option, move=program.move), 1 << 20),
+            program.array(Struct.of(move=program.move), MAX_MOVES),
+            np.zeros(MAX_MOVES),
             program.array(FLOAT, paid),
-            program.array(Struct.of(move=program.move), MAX_PLAYOUT),
+            program.array(Struct.of(move=program.move), MAX_PLIES),
         )
+
+
+@kernel
+def replant(rules: KernelRules, tree: Tree) -> None:
+    """Leave only a fresh root."""
+    control = tree.control[0]
+    control.count, control.samples, control.work, control.plies = 1, 0, 0, 0
+    control.squares, control.widest = 0.0, 0.0
+    _clear(rules, tree, 0)
+
+
+@kernel
+def _clear(rules: KernelRules, tree: Tree, index: int) -> None:
+    node = tree.nodes[index]
+    node.children, node.visits, node.lower, node.upper = 0, 0, -rules.infinity, rules.infinity
+    for player in range(len(tree.payoffs)):
+        tree.totals[index * len(tree.payoffs) + player] = 0.0
+    if rules.simultaneous:
+        node.row_regret, node.column_regret, node.row_share, node.column_share = 0.0, 0.0, 0.0, 0.0
 
 
 @kernel
@@ -97,50 +116,34 @@ def sample(rules: KernelRules, tree: Tree, samples: int, moves: int) -> None:
     while control.samples < samples and control.moves < moves and top.lower < top.upper:
         forget()
         control.side, control.depth, control.plies = 2, 0, 0
-        control.moves += 1
+        control.moves, control.work = control.moves + 1, control.work + PLAYING
         _descend(rules, tree)
         _back_up(rules, tree)
         control.samples += 1
 
 
 @kernel
-def _step(rules: KernelRules, tree: Tree, move: Move) -> None:
+def _step(rules: KernelRules, tree: Tree) -> None:
+    """Play the move that has been put next on the trail."""
     control = tree.control[0]
     side = 1 if control.side == 0 else 0
-    tree.spots[side].state = rules.play(tree.spots[control.side].state, move)
-    tree.trail[control.plies].move = move
     control.plies += 1
-    control.side, control.moves = side, control.moves + 1
+    play_move(rules, tree.spots, control.side, side, tree.trail, control.plies - 1)
+    control.side, control.moves, control.work = side, control.moves + 1, control.work + PLAYING
     forget()
 
 
 @kernel
 def _options(rules: KernelRules, tree: Tree) -> tuple[int, int]:
     """List the current position's moves, and give their count and whose turn it is."""
-    state, count = tree.spots[tree.control[0].side].state, 0
-    if rules.narrowed and rules.over(state):
-        return 0, OVER
-    if rules.narrowed and rules.turn(state) >= 0:
-        count = _listed(tree, rules.candidates(state))
-    count = count or _listed(tree, rules.moves(state))
-    turn, reach = rules.turn(state) if count else OVER, 0
-    unit = rules.odds_unit(state) if turn == DICE else 1
-    for index in range(count if turn == DICE else 0):
-        reach += rules.weight_in(state, tree.options[index].move, unit)
-        tree.options[index].reach = reach
-    assert reach or turn != DICE, "weights that are all 0"
-    if turn == DICE:
-        _make_whole(tree, count)
+    control, count, turn = tree.control[0], 0, OVER
+    if rules.narrowed and not rules.over(tree.spots[control.side].state):
+        turn = rules.turn(tree.spots[control.side].state)
+        count = _listed(tree, rules.candidates(tree.spots[control.side].state)) if turn >= 0 else 0
+    if not count:
+        count, turn = list_moves(rules, tree.spots, control.side, tree.options, tree.odds, 0)
+    control.work += count
     return count, turn
-
-
-@compiled_as(lambda tree, count: None)
-def _make_whole(tree: Tree, count: int) -> None:
-    """Interpreted weights can be fractions, or too large to draw from."""
-    total = tree.options[count - 1].reach
-    if type(total) is not int or total > 1 << 50:
-        for index in range(count):
-            tree.options[index].reach = tree.options[index].reach * _GRAIN // total
 
 
 @kernel
@@ -157,7 +160,7 @@ def _listed(tree: Tree, moves: Iterable[Move]) -> int:
 def _descend(rules: KernelRules, tree: Tree) -> None:
     """Follow the tree to a leaf, then play on at random. Leaves the payoffs in `tree.payoffs`."""
     control, inside = tree.control[0], True
-    while control.plies < MAX_PLAYOUT:
+    while control.plies < MAX_PLIES:
         index = tree.path[control.depth]
         node = tree.nodes[index]
         if inside and node.lower == node.upper:
@@ -165,15 +168,15 @@ def _descend(rules: KernelRules, tree: Tree) -> None:
             return
         if not inside or node.children == 0:
             count, turn = _options(rules, tree)
-            state = tree.spots[control.side].state
             if turn == OVER:
+                state = tree.spots[control.side].state
                 for player, paid in enumerate((rules.score(state),) if rules.scored else rules.payoffs(state)):
                     tree.payoffs[player] = real(paid)
                     if inside and rules.scored:
                         node.lower, node.upper = paid, paid
                 return
             if rules.bounded:
-                least, most = rules.bounds(state)
+                least, most = rules.bounds(tree.spots[control.side].state)
                 if inside and index:
                     node.lower, node.upper = least, most
                 if least == most and (index or not inside):
@@ -182,30 +185,32 @@ def _descend(rules: KernelRules, tree: Tree) -> None:
             room = control.count + count <= len(tree.nodes) and control.depth < MAX_PATH
             inside = inside and room and (node.visits > 0 or index == 0)
             if not inside:
-                pick = below(control, tree.options[count - 1].reach if turn == DICE else count)
-                if turn == DICE:
-                    pick = sum(1 for option in range(count) if tree.options[option].reach <= pick)
-                _step(rules, tree, tree.options[pick].move)
+                pick = drawn(control, tree.odds, 0, count) if turn == DICE else below(control, count)
+                tree.trail[control.plies].move = tree.options[pick].move
+                _step(rules, tree)
                 continue
-            _expand(rules, tree, node, count, turn, rules.width(state) if turn == BOTH else 1)
+            width = rules.width(tree.spots[control.side].state) if rules.simultaneous and turn == BOTH else 1
+            expand(rules, tree, node, count, turn, width)
         control.depth += 1
         tree.path[control.depth] = node.first + _select(rules, tree, node)
-        _step(rules, tree, tree.nodes[tree.path[control.depth]].move)
+        tree.trail[control.plies].move = tree.nodes[tree.path[control.depth]].move
+        _step(rules, tree)
     control.endless += 1
     for player in range(len(tree.payoffs)):
         tree.payoffs[player] = 0.0
 
 
 @kernel
-def _expand(rules: KernelRules, tree: Tree, node: Node, count: int, turn: int, width: int) -> None:
-    control = tree.control[0]
+def expand(rules: KernelRules, tree: Tree, node: Node, count: int, turn: int, width: int) -> None:
+    control, reach = tree.control[0], 0.0
     node.first, node.children, node.turn, node.width = control.count, count, turn, width
     for index in range(count):
         child = tree.nodes[control.count + index]
-        child.move, child.lower, child.upper = tree.options[index].move, -rules.infinity, rules.infinity
+        _clear(rules, tree, control.count + index)
+        child.move = tree.options[index].move
         if turn == DICE:
-            reach, total = tree.options[index].reach, tree.options[count - 1].reach
-            child.weight = reach if total <= _GRAIN else int(reach / total * _GRAIN)
+            reach += tree.odds[index]
+            child.weight = int(reach * _GRAIN)
     control.count += count
 
 
@@ -223,6 +228,33 @@ def mean(rules: KernelRules, tree: Tree, index: int, player: int) -> Any:
 def outclassed(node: Node, child: Any) -> Any:
     """Whether a move is proved to be worse than another."""
     return child.upper < node.lower if node.turn == 0 else child.lower > node.upper
+
+
+@kernel
+def favourite(rules: KernelRules, tree: Tree) -> int:
+    """The root's most visited move, unless another is proved to win, or to give more than that one seems to."""
+    top = tree.nodes[0]
+    visited, most, safest = top.first, -1, -1
+    for index in range(top.first, top.first + top.children):
+        child = tree.nodes[index]
+        if not outclassed(top, child):
+            is_hopeless = child.lower > 0 if top.turn else child.upper < 0
+            standing = child.visits + (0 if is_hopeless else 1 << 40)
+            if standing > most:
+                visited, most = index, standing
+            if safest < 0 or _assured(top, child) > _assured(top, tree.nodes[safest]):
+                safest = index
+    if not rules.scored or safest < 0:
+        return visited
+    assured = _assured(top, tree.nodes[safest])
+    is_better = assured > 0 or real(assured) >= mean(rules, tree, visited, top.turn)
+    is_proved = assured > _assured(top, tree.nodes[visited]) and is_better
+    return safest if is_proved or top.lower == top.upper else visited
+
+
+@kernel
+def _assured(node: Node, child: Node) -> Any:
+    return -child.upper if node.turn else child.lower
 
 
 @kernel

@@ -2,16 +2,15 @@
 
 import hashlib
 import math
-from typing import Any
 
-from zermelo.engine.kernel_rules import KernelRules
 from zermelo.engine.pacing import slices
 from zermelo.engine.program import Program
 from zermelo.model.limits import Limits
 from zermelo.model.results import shares
 from zermelo.model.rules import BOTH, Walk
+from zermelo.sampling.desk import MAX_PLIES
 from zermelo.sampling.estimate import MAX_SAMPLES, Estimate, rough_mix
-from zermelo.sampling.mcts import MAX_PLAYOUT, Tree, mean, outclassed, sample
+from zermelo.sampling.mcts import Tree, favourite, mean, sample
 
 
 def sampled(program: Program, walk: Walk, limits: Limits, samples: int | None) -> Estimate:
@@ -32,7 +31,7 @@ def sampled(program: Program, walk: Walk, limits: Limits, samples: int | None) -
     chosen, best, strategy = 0, list[str](), None
     with walk:
         if top.children and top.turn >= 0:
-            chosen = _favourite(rules, tree)
+            chosen = favourite(rules, tree)
             best = walk.retrace([tree.nodes[chosen].move]).labels()[-1:]
         elif top.children and top.turn == BOTH:
             cells = [tree.nodes[top.first + cell] for cell in range(top.children)]
@@ -43,7 +42,7 @@ def sampled(program: Program, walk: Walk, limits: Limits, samples: int | None) -
             menus = [[*map(walk.rules.pick_label, menu)] for menu in walk.rules.menus(walk.state)]
             strategy = tuple(shares(menu, rough_mix(own)) for menu, own in zip(menus, weights))
     spread = math.sqrt(control.squares / max(control.samples, 1))
-    endless = f"{control.endless:,} sampled games ran past {MAX_PLAYOUT:,} moves and were counted as endless."
+    endless = f"{control.endless:,} sampled games ran past {MAX_PLIES:,} moves and were counted as endless."
     return Estimate(
         mean=mean(rules, tree, chosen, 0) / program.scale,
         uncertainty=1.96 * spread / math.sqrt(max(tree.nodes[chosen].visits, 1)) / program.scale,
@@ -54,22 +53,3 @@ def sampled(program: Program, walk: Walk, limits: Limits, samples: int | None) -
         strategy=strategy,
         notes=(endless,) if control.endless else (),
     )
-
-
-def _favourite(rules: KernelRules, tree: Tree) -> int:
-    """The most visited move, unless another is proved to win, or to give more than that one seems to."""
-    top = tree.nodes[0]
-    children = [index for index in range(top.first, top.first + top.children) if not outclassed(top, tree.nodes[index])]
-
-    def assured(index: int) -> Any:
-        return -tree.nodes[index].upper if top.turn else tree.nodes[index].lower
-
-    def hopeless(index: int) -> bool:
-        return bool(tree.nodes[index].lower > 0 if top.turn else tree.nodes[index].upper < 0)
-
-    visited = max(children, key=lambda index: (not hopeless(index), tree.nodes[index].visits))
-    safest = max(children, key=assured)
-    proved = assured(safest) > assured(visited) and (
-        assured(safest) > 0 or assured(safest) >= mean(rules, tree, visited, top.turn)
-    )
-    return safest if rules.scored and (proved or top.lower == top.upper) else visited

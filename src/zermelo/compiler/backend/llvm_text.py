@@ -7,13 +7,27 @@ from typing import NamedTuple
 from zermelo.compiler.backend import coroutines
 from zermelo.compiler.ir import operations as ops
 from zermelo.compiler.ir.bodies import Function, Instruction
-from zermelo.compiler.ir.operands import F64, I128, PTR, VOID, Data, Label, Literal, Operand, Parameter, Slot, type_of
+from zermelo.compiler.ir.operands import (
+    F32,
+    F64,
+    I128,
+    LANES,
+    PTR,
+    VOID,
+    Data,
+    Label,
+    Literal,
+    Operand,
+    Parameter,
+    Slot,
+    type_of,
+)
 from zermelo.compiler.ir.passes import simplified
 
 MAX_INLINE = 4096  # bytes; the optimiser can look into a smaller constant, and a larger one never passes through LLVM
 _FOOTER = ['attributes #0 = { nounwind "no-builtins" }', '!0 = !{!"branch_weights", i32 1000000, i32 1}']
 
-# `{0}` is an operand with its type, and `{v[0]}` the same without. `{r}` is the result, and `{t}` its type.
+# `{0}` is an operand with its type, and `{v[0]}` the same without. `{r}` is the result, `{t}` its type, `{b}` its bits.
 _INFIX = {
     ops.ADD: "add",
     ops.SUB: "sub",
@@ -41,6 +55,12 @@ _FORMS = {operation: f"{{r}} = {name} {{0}}, {{v[1]}}" for operation, name in _I
     ops.PAD: "{r} = zext {0} to {t}",
     ops.TRUNCATE: "{r} = trunc {0} to {t}",
     ops.TO_INTEGER: "{r} = fptosi {0} to {t}",
+    ops.TO_SINGLE: "{r} = fptrunc {0} to float",
+    ops.TO_DOUBLE: "{r} = fpext {0} to double",
+    ops.SPREAD: "{r}.1 = insertelement {t} poison, {0}, i32 0\n"
+    "{r} = shufflevector {t} {r}.1, {t} poison, <16 x i32> zeroinitializer",
+    ops.TOTAL: "{r} = call reassoc float @llvm.vector.reduce.fadd.v16f32(float -0.0, {0})",
+    ops.GATE: "{r}.1 = fcmp ogt {1}, zeroinitializer\n{r} = select <16 x i1> {r}.1, {0}, {t} zeroinitializer",
     ops.SELECT: "{r} = select {0}, {1}, {2}",
     ops.OFFSET: "{r} = getelementptr [{d} x i8], {0}, {1}",
     ops.FRESH: "{r} = getelementptr i8, {0}, i64 0",
@@ -72,7 +92,7 @@ _OF_FLOATS = {
     ops.MUL: "{r} = fmul {0}, {v[1]}",
     ops.DIV: "{r} = fdiv {0}, {v[1]}",
     ops.ABS: "{r} = call double @llvm.fabs.f64({0})",
-    ops.SQRT: "{r} = call double @llvm.sqrt.f64({0})",
+    ops.SQRT: "{r} = call {t} @llvm.sqrt.f{b}({0})",
     ops.TO_FLOAT: "{r} = sitofp {0} to double",
 }
 
@@ -143,7 +163,7 @@ def _form(step: Instruction, in_coroutine: bool) -> str:
     operation = step.operation
     if operation in _WORKED_OUT:
         return _WORKED_OUT[operation](step)
-    if step.type is F64 and operation in _OF_FLOATS:
+    if step.type in (F64, F32, LANES) and operation in _OF_FLOATS:
         return _OF_FLOATS[operation]
     if step.type is I128 and operation is ops.DIV:
         return _LONG_DIVISION
@@ -198,7 +218,8 @@ class _Writer:
         bare = [self._name(operand) for operand in step.operands]
         typed = [f"{type_of(operand).name} {name}" for operand, name in zip(step.operands, bare)]
         result = self._name(step) if step.type is not VOID or step.operation is ops.SUSPEND else ""
-        return _form(step, function.coroutine).format(*typed, v=bare, r=result, t=step.type.name, d=step.detail)
+        form = _form(step, function.coroutine)
+        return form.format(*typed, v=bare, r=result, t=step.type.name, b=step.type.bits, d=step.detail)
 
     def _name(self, operand: Operand) -> str:
         if isinstance(operand, int | float):

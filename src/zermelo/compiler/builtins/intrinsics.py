@@ -98,6 +98,17 @@ def _words(code: Code, struct: Ref) -> Value:
     return Seq(tuple, INT, struct.pointer, struct.struct.key_words)
 
 
+def signed_at(struct: Any, offset: int, size: int) -> Any:
+    """The integer of 1 to 8 bytes at an offset in a struct. A whole word is read, so one must follow the struct."""
+
+
+@rewrites(signed_at)
+def _signed_at(code: Code, struct: Ref, offset: Value, size: Value) -> Value:
+    spare = code.sub(64, code.mul(exact(code, size), 8))
+    word = code.get(code.at(struct.pointer, exact(code, offset)))
+    return Num("int", code.binary(ops.ASHR, code.binary(ops.SHL, word, spare), spare))
+
+
 def prefetch(struct: Any) -> None:
     """Start fetching a struct from memory."""
 

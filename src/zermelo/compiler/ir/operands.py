@@ -21,6 +21,7 @@ def integer_of(size: int) -> Type:
 
 
 I1, F64, PTR, VOID = Type("i1", 1), Type("double"), Type("ptr"), Type("void", 0)
+F32, LANES = Type("float", 32), Type("<16 x float>", 512)
 I8, I32, I64, I128 = map(integer_of, (1, 4, 8, 16))
 
 

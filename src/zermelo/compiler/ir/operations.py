@@ -33,6 +33,7 @@ ASHR = Operation("shift right, signed")
 ROTATE = Operation("rotate left")
 MIN = Operation("signed minimum")
 MAX = Operation("signed maximum")
+GATE = Operation("the first's lanes where the second's are above 0, and else 0")
 
 # From one operand, another of its type.
 ABS = Operation("absolute value")
@@ -47,6 +48,10 @@ PAD = Operation("widen, unsigned")
 TRUNCATE = Operation("narrow")
 TO_FLOAT = Operation("integer to float")
 TO_INTEGER = Operation("float to integer, toward zero")
+TO_SINGLE = Operation("a double as a single")
+TO_DOUBLE = Operation("a single as a double")
+SPREAD = Operation("a single in every lane")
+TOTAL = Operation("the sum of the lanes")
 REINTERPRET = Operation("the same bits")
 
 COMPARE = Operation("compare")  # the detail is a relation: eq, ne, or s or u before lt, le, gt or ge

@@ -28,7 +28,7 @@ from zermelo.compiler.frontend.values import (
     unreachable,
 )
 from zermelo.compiler.ir import operations as ops
-from zermelo.compiler.ir.operands import F64, I8, I64, I128, PTR, Data, Literal, Operand, integer_of
+from zermelo.compiler.ir.operands import F32, F64, I8, I64, I128, PTR, Data, Literal, Operand, integer_of
 from zermelo.compiler.joins import Cell, holds_text, join_all
 from zermelo.compiler.lowering import arena
 from zermelo.compiler.lowering.code import Code
@@ -36,8 +36,10 @@ from zermelo.compiler.lowering.failures import OVERFLOW
 from zermelo.compiler.lowering.words import as_text, as_word, each_stray
 from zermelo.compiler.shapes import (
     COPIED,
+    FLOAT,
     NEVER,
     OWN,
+    SINGLE,
     WORD,
     Either,
     Inline,
@@ -68,6 +70,8 @@ def load(code: Code, pointer: Operand, shape: Shape) -> Value:
     if type(shape) in LOADERS:
         return LOADERS[type(shape)](code, pointer, shape)
     match shape:
+        case Scalar(kind="float", size=4):
+            return Num("float", code.emit(ops.TO_DOUBLE, F64, code.get(pointer, F32)))
         case Scalar(kind="float"):
             return Num("float", code.get(pointer, F64))
         case Scalar(kind, size, atoms):
@@ -140,6 +144,8 @@ def _store_form(code: Code, pointer: Operand, shape: Shape, value: Value) -> Non
         store(code, code.at(pointer, offset), part, value)
     elif isinstance(shape, Scalar) and isinstance(value, Seq) and value.cls is str:
         _store_scalar(code, pointer, shape, as_word(code, value, shape.atoms, OUTGROWN))
+    elif shape == SINGLE and is_scalar(value):
+        code.put(pointer, code.emit(ops.TO_SINGLE, F32, converted(code, as_num(code, value), FLOAT)))
     elif isinstance(shape, Scalar) and is_scalar(value):
         _store_scalar(code, pointer, shape, value)
     elif isinstance(shape, Either):

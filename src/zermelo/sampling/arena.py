@@ -1,0 +1,228 @@
+"""Drives the match kernel on one thread, and answers for the players that are written in Python."""
+
+import hashlib
+import random
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from zermelo.compiler.shapes import INT, Struct
+from zermelo.engine.hashing import below
+from zermelo.engine.pacing import slices
+from zermelo.engine.program import Compiled, Program
+from zermelo.model.rules import MAX_MOVES, Walk
+from zermelo.sampling import match
+from zermelo.sampling.appraisal import Mind
+from zermelo.sampling.choosing import Pick
+from zermelo.sampling.desk import MAX_PLIES, START, Desk
+from zermelo.sampling.look_ahead import frames_for
+from zermelo.sampling.match import HABIT_SLOTS, LABEL_SLOTS, MAX_LABELS, Cast, Entry, Means, Seat, Sheet, Umpire
+from zermelo.sampling.mcts import Tree
+from zermelo.sampling.network import Network
+from zermelo.sampling.players import Kind, Player, Senses
+
+MAX_GAMES = 1 << 15  # in one batch
+Move = tuple[int, str]  # a seat and a label
+_TO_ASK = 1000  # units of work
+
+
+def seed_of(*parts: object) -> int:
+    return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:7])
+
+
+class Fixture(NamedTuple):
+    """Who plays, and on which dice."""
+
+    players: tuple[Player, ...]
+    seed: int
+    longest: int = MAX_PLIES
+    ban: Move | None = None
+    counting: bool = False
+
+
+class Batch(NamedTuple):
+    """Games that were played, in order."""
+
+    payoffs: Any  # by game and player, in units of 1 / scale
+    scale: int
+    lengths: Any  # in decisions, or `ENDLESS`
+    work: int
+    moves: dict[Move, tuple[int, int]]  # how often each was offered, and taken
+
+    @property
+    def scores(self) -> Any:
+        return np.asarray(self.payoffs, float) / self.scale
+
+
+class Advice(NamedTuple):
+    worths: list[float]  # to the seat, of each pick
+    odds: list[float]  # of each pick
+
+
+class Arena:
+    def __init__(self, program: Program, walk: Walk, cast: Cast, senses: Senses, memory: int) -> None:
+        self._program, self._walk, self._cast, self._senses = program, walk, cast, senses
+        self._desk = Desk.of(program, walk)
+        self._numbers: dict[Move, int] = {}
+        self._sheet = self._blank_sheet()
+        self._umpire, self._seats = self._sheet.umpire[0], [self._sheet.seats[n] for n in range(walk.rules.players)]
+        mind: Any = Mind.of(program, walk.rules, senses.schema, senses.sees_the_end) if any(cast[:3]) else None
+        tree: Any = Tree.of(program, memory) if cast.searches else None
+        self._means = Means(mind, frames_for(program), Network.blank(1), senses.usual, tree)
+        self._fixture: Fixture | None = None
+        self._followed: tuple[int, Walk] = -1, walk
+
+    def _blank_sheet(self) -> Sheet:
+        program, entry = self._program, Struct.like(Entry)
+        return Sheet(
+            program.array(Struct.like(Umpire), 1),
+            program.array(Struct.like(Seat), program.rules.players),
+            program.array(Struct.like(Pick), MAX_MOVES),
+            program.array(entry, LABEL_SLOTS) if isinstance(program, Compiled) else self._label_number,
+            np.zeros(MAX_MOVES + 128, np.int32),
+            np.zeros(MAX_LABELS + 1, np.int64),
+            np.zeros(MAX_LABELS + 1, np.int64),
+            program.array(entry, HABIT_SLOTS),
+            program.array(INT, MAX_GAMES * program.rules.players),
+            np.zeros(MAX_GAMES, np.int32),
+        )
+
+    def _seat(self, fixture: Fixture) -> None:
+        umpire = self._umpire
+        umpire.base, umpire.longest, umpire.counting = fixture.seed, fixture.longest, int(fixture.counting)
+        umpire.banned, umpire.advising, umpire.begun = self._number_of(fixture.ban) if fixture.ban else 0, 0, 0
+        self._followed = -1, self._walk
+        last, self._fixture = self._fixture, fixture
+        if last and (last.players, last.ban) == (fixture.players, fixture.ban):
+            return
+        networks = list({id(one.network): one.network for one in fixture.players if one.network}.values())
+        for seat, player in zip(self._seats, fixture.players):
+            seat.kind, seat.effort = int(player.kind), player.effort
+            seat.steady = int(bool(player.decider and player.decider.steady))
+            seat.which = next((which for which, one in enumerate(networks) if one is player.network), 0)
+        if networks:
+            self._means = self._means._replace(network=Network.stacked(networks))
+        self._sheet = self._sheet._replace(habits=self._program.array(Struct.like(Entry), HABIT_SLOTS))
+        self._arguments = [self._program.ready(one) for one in (self._cast, self._desk, self._sheet, self._means)]
+
+    def play(self, fixture: Fixture, games: range, gives_up: Callable[[], object]) -> Batch:
+        """Fewer games come back if it gives up."""
+        self._seat(fixture)
+        umpire, sheet, clerk = self._umpire, self._sheet, self._desk.clerk[0]
+        umpire.first, umpire.game, umpire.last, clerk.work = games.start, games.start, games.stop, 0
+        sheet.offered[:] = sheet.taken[:] = 0
+        amounts = slices(20_000 if isinstance(self._program, Compiled) else 200, lambda: clerk.work)
+        while self._run(next(amounts)) != match.DONE and not gives_up():
+            pass
+
+        played, players = umpire.game - games.start, len(self._seats)
+        paid: Any = sheet.payoffs
+        if isinstance(self._program, Compiled):
+            payoffs = np.frombuffer(paid.data, np.int64, played * players).copy()
+        else:
+            payoffs = np.array([paid[place] for place in range(played * players)], object)
+        counts = ((move, sheet.offered[number], sheet.taken[number]) for move, number in self._numbers.items())
+        moves = {move: (int(offered), int(taken)) for move, offered, taken in counts if offered}
+        return Batch(
+            payoffs.reshape(-1, players), self._program.scale, sheet.lengths[:played].copy(), clerk.work, moves
+        )
+
+    def positions(self, fixture: Fixture, gaps: Iterator[int]) -> Iterator[tuple[Any, int]]:
+        """The states that play is at after each amount of work, and the work so far."""
+        self._seat(fixture)
+        umpire, clerk = self._umpire, self._desk.clerk[0]
+        umpire.first, umpire.game, umpire.last, clerk.work = 0, 0, MAX_GAMES, 0
+        for gap in gaps:
+            if self._run(gap) == match.DONE:
+                return
+            yield self._desk.spots[clerk.side].state, clerk.work
+
+    def advice(self, fixture: Fixture, walk: Walk, seat: int, size: int) -> Advice:
+        """What a compiled player makes of a position in which it has a menu of this size."""
+        self._program.admit(walk)
+        self._seat(fixture)
+        start, umpire = self._walk, self._umpire
+        umpire.first, umpire.game, umpire.last, umpire.advising = 0, 0, 1, seat + 1
+        self._walk, self._desk.spots[START].state = walk, walk.state
+        try:
+            self._run(1 << 62)
+        finally:
+            self._walk, self._desk.spots[START].state = start, start.state
+        picks = [self._sheet.picks[index] for index in range(size)]
+        odds, liked = [pick.odds for pick in picks], max(range(size), key=lambda index: picks[index].liking)
+        return Advice([pick.worth for pick in picks], odds if any(odds) else [float(n == liked) for n in range(size)])
+
+    def _run(self, work: int) -> int:
+        with self._program.watching(self._where):
+            status = self._program.run(match.play_games, *self._arguments, work)
+        if status == match.NEW_MOVE:
+            self._label()
+        elif status == match.ASKING:
+            self._ask()
+        return status
+
+    def _where(self) -> Walk:
+        walk, tree = self._desk.retraced(self._walk.copy()), self._means.tree
+        return walk.retrace(tree.trail[ply].move for ply in range(tree.control[0].plies)) if tree else walk
+
+    def _number_of(self, move: Move) -> int:
+        if move not in self._numbers and len(self._numbers) + 1 < MAX_LABELS:
+            self._numbers[move] = len(self._numbers) + 1
+        return self._numbers.get(move, MAX_LABELS)
+
+    def _label_number(self, seat: int, move: Any, together: bool) -> int:
+        rules = self._walk.rules
+        return self._number_of((seat, rules.pick_label(move[seat]) if together else rules.label(move)))
+
+    def _label(self) -> None:
+        umpire = self._umpire
+        entry = self._sheet.labels[umpire.place]
+        try:
+            entry.number = self._label_number(umpire.seat, self._desk.moves[umpire.cell].move, bool(umpire.together))
+        except Exception as error:
+            with self._where():
+                raise error
+        entry.code, umpire.known = umpire.code, umpire.known + 1
+
+    def _ask(self) -> None:
+        assert self._fixture
+        umpire, (game, walk) = self._umpire, self._followed
+        if game != umpire.game:
+            walk = self._walk.copy()
+            self._followed = umpire.game, walk
+        self._desk.retraced(walk, len(walk.steps) - len(self._walk.steps))
+        number, rules = umpire.seat, walk.rules
+        seat, decider = self._seats[number], self._fixture.players[number].decider
+        assert decider
+        with walk:
+            together = rules.together(walk.state)
+            menu = rules.choices(walk.state, number) if together else rules.moves(walk.state)
+
+        liked = decider.picks(walk, number, menu, seat.barred, _Luck(seat.seed))
+        seat.answer = 1 + _one_of(seat, liked)
+        self._desk.clerk[0].work += _TO_ASK if isinstance(self._program, Compiled) else 0
+        if umpire.code and max(liked) < match.MOST_LIKED:
+            habit = self._sheet.habits[umpire.code % HABIT_SLOTS]
+            habit.code, habit.number = umpire.code, sum(1 << index for index in set(liked))
+
+
+def _one_of(seat: Any, liked: Sequence[int]) -> int:
+    """The same as the kernel would draw from their mask."""
+    return sorted(set(liked))[below(seat, len(set(liked)))]
+
+
+class _Luck(random.Random):
+    """A generator that costs nothing to seed."""
+
+    def seed(self, start: Any = None, version: int = 2) -> None:
+        self._state: int = start
+
+    def random(self) -> float:
+        self._state = seed_of(self._state)
+        return (self._state >> 3) / (1 << 53)
+
+
+def cast_of(players: Sequence[Player], scores_early: bool = True) -> Cast:
+    kinds = {player.kind for player in players}
+    return Cast(Kind.NETWORK in kinds, Kind.TREE in kinds, Kind.GREEDY in kinds, scores_early)

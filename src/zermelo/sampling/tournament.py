@@ -1,0 +1,96 @@
+"""Plays many games on every thread. The games come back in order, and do not depend on the number of threads."""
+
+import collections
+import functools
+import queue
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from zermelo.engine.program import Compiled, Program
+from zermelo.model.limits import Limits
+from zermelo.model.rules import Walk
+from zermelo.sampling.allowance import Allowance
+from zermelo.sampling.arena import MAX_GAMES, Arena, Batch, Fixture
+from zermelo.sampling.match import Cast
+from zermelo.sampling.players import Senses
+
+_A_BATCH = 2_000_000  # units of work, at most
+
+
+class Tournament:
+    def __init__(self, program: Program, walk: Walk, cast: Cast, senses: Senses, limits: Limits) -> None:
+        self.program, self.walk = program, walk
+        self._threads = limits.threads if isinstance(program, Compiled) else 1
+        self._new = functools.partial(Arena, program, walk, cast, senses, limits.memory // 2 // self._threads)
+        self._idle = queue.SimpleQueue[Arena]()
+
+    @functools.cached_property
+    def arena(self) -> Arena:
+        """One for the calling thread's own use, between matches."""
+        self._idle.put(arena := self._new())
+        return arena
+
+    def batches(self, fixture: Fixture, games: range, gives_up: Callable[[], object]) -> Iterator[Batch]:
+        """Where it gives up, the games so far are the first ones."""
+        if self._threads == 1 or any(player.decider for player in fixture.players):
+            for start in range(games.start, games.stop, MAX_GAMES):
+                yield self.arena.play(fixture, range(start, min(start + MAX_GAMES, games.stop)), gives_up)
+                if gives_up():
+                    return
+            return
+        stopped = threading.Event()
+        with ThreadPoolExecutor(self._threads) as pool:
+            try:
+                yield from self._threaded(pool, fixture, games, stopped, gives_up)
+            finally:
+                stopped.set()
+
+    def _threaded(
+        self, pool: ThreadPoolExecutor, fixture: Fixture, games: range, stopped: threading.Event, gives_up: Any
+    ) -> Iterator[Batch]:
+        running, size = collections.deque[tuple[int, Future[Batch]]](), 1
+        while games or running:
+            while games and len(running) < 2 * self._threads and not stopped.is_set():
+                part, games = games[:size], games[size:]
+                running.append((len(part), pool.submit(self._played, fixture, part, stopped)))
+            if not running:
+                return
+            wanted, future = running.popleft()
+            batch = _awaited(future, lambda: gives_up() and stopped.set())
+            yield batch
+            if len(batch.lengths) < wanted:
+                return
+            most = min(MAX_GAMES, _A_BATCH * wanted // max(batch.work, 1), len(games) // (2 * self._threads))
+            size = max(1, min(8 * wanted, most))
+
+    def _played(self, fixture: Fixture, games: range, stopped: threading.Event) -> Batch:
+        try:
+            arena = self._idle.get_nowait()
+        except queue.Empty:
+            arena = self._new()
+        try:
+            return arena.play(fixture, games, stopped.is_set)
+        finally:
+            self._idle.put(arena)
+
+    def results(self, fixture: Fixture, games: range, allowance: Allowance, doing: str) -> Batch:
+        """As one batch, whose payoffs are floats."""
+        batches = list(self.batches(fixture, games, lambda: allowance.is_late(doing)))
+        work = sum(batch.work for batch in batches)
+        allowance.spend(work)
+        scores, lengths = zip(*((batch.scores, batch.lengths) for batch in batches))
+        return Batch(np.concatenate(scores), 1, np.concatenate(lengths), work, {})
+
+
+def _awaited(future: Future[Batch], meanwhile: Callable[[], object]) -> Batch:
+    while True:
+        meanwhile()
+        try:
+            return future.result(0.05)
+        except TimeoutError:
+            if future.done():
+                raise
