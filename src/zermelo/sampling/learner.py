@@ -15,12 +15,12 @@ from zermelo.engine.program import Compiled, Program
 from zermelo.model.rules import DICE, Walk
 from zermelo.sampling.allowance import Allowance
 from zermelo.sampling.appraisal import Mind
-from zermelo.sampling.arena import Fixture, seed_of
 from zermelo.sampling.desk import MAX_PLIES, PLAYING, START, Desk, outputs_of
 from zermelo.sampling.fields import Schema
 from zermelo.sampling.match import ENDLESS
 from zermelo.sampling.network import Network
 from zermelo.sampling.players import RANDOM, Senses
+from zermelo.sampling.referee import Fixture, seed_of
 from zermelo.sampling.self_play import Pupil, practise
 from zermelo.sampling.tournament import Tournament
 from zermelo.sampling.training import Notes, Trainer
@@ -74,7 +74,7 @@ def glance(tournament: Tournament, allowance: Allowance, loops: bool, chance: bo
     gap = max(2, min(work // _STATES, 2 * work // max(len(lengths), 1) // 5))
     gaps = (chooser.randint(1, gap) for _ in range(_STATES))
     states = [walk.state]
-    for state, _ in tournament.arena.positions(Fixture((RANDOM,) * rules.players, seed), gaps):
+    for state, _ in tournament.referee.positions(Fixture((RANDOM,) * rules.players, seed), gaps):
         states.append(rules.contents.held(state))
         if allowance.is_late("sampling: random games"):
             break

@@ -72,7 +72,7 @@ class Script(NamedTuple):
     def of(cls, program: Compiled, schema: Schema, contents: Contents) -> "Script":
         shape, offset = program.spot.places["state"][1], 0
         if isinstance(shape, Whole):
-            shape, offset = shape.value, rounded(size_of(shape.key))
+            offset, shape = rounded(size_of(shape.key)), shape.value
         if program.layout.totals.by_hand and isinstance(shape, Record):
             shape = shape.fields[0]
         writer = _Writer(schema, contents)

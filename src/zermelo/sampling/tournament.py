@@ -14,9 +14,9 @@ from zermelo.engine.program import Compiled, Program
 from zermelo.model.limits import Limits
 from zermelo.model.rules import Walk
 from zermelo.sampling.allowance import Allowance
-from zermelo.sampling.arena import MAX_GAMES, Arena, Batch, Fixture
 from zermelo.sampling.match import Cast
 from zermelo.sampling.players import Senses
+from zermelo.sampling.referee import MAX_GAMES, Batch, Fixture, Referee
 
 _A_BATCH = 2_000_000  # units of work, at most
 
@@ -25,20 +25,20 @@ class Tournament:
     def __init__(self, program: Program, walk: Walk, cast: Cast, senses: Senses, limits: Limits) -> None:
         self.program, self.walk = program, walk
         self._threads = limits.threads if isinstance(program, Compiled) else 1
-        self._new = functools.partial(Arena, program, walk, cast, senses, limits.memory // 2 // self._threads)
-        self._idle = queue.SimpleQueue[Arena]()
+        self._new = functools.partial(Referee, program, walk, cast, senses, limits.memory // 2 // self._threads)
+        self._idle = queue.SimpleQueue[Referee]()
 
     @functools.cached_property
-    def arena(self) -> Arena:
+    def referee(self) -> Referee:
         """One for the calling thread's own use, between matches."""
-        self._idle.put(arena := self._new())
-        return arena
+        self._idle.put(referee := self._new())
+        return referee
 
     def batches(self, fixture: Fixture, games: range, gives_up: Callable[[], object]) -> Iterator[Batch]:
         """Where it gives up, the games so far are the first ones."""
         if self._threads == 1 or any(player.decider for player in fixture.players):
             for start in range(games.start, games.stop, MAX_GAMES):
-                yield self.arena.play(fixture, range(start, min(start + MAX_GAMES, games.stop)), gives_up)
+                yield self.referee.play(fixture, range(start, min(start + MAX_GAMES, games.stop)), gives_up)
                 if gives_up():
                     return
             return
@@ -60,7 +60,7 @@ class Tournament:
             if not running:
                 return
             wanted, future = running.popleft()
-            batch = _awaited(future, lambda: gives_up() and stopped.set())
+            batch = _awaited(future, gives_up, stopped)
             yield batch
             if len(batch.lengths) < wanted:
                 return
@@ -69,13 +69,13 @@ class Tournament:
 
     def _played(self, fixture: Fixture, games: range, stopped: threading.Event) -> Batch:
         try:
-            arena = self._idle.get_nowait()
+            referee = self._idle.get_nowait()
         except queue.Empty:
-            arena = self._new()
+            referee = self._new()
         try:
-            return arena.play(fixture, games, stopped.is_set)
+            return referee.play(fixture, games, stopped.is_set)
         finally:
-            self._idle.put(arena)
+            self._idle.put(referee)
 
     def results(self, fixture: Fixture, games: range, allowance: Allowance, doing: str) -> Batch:
         """As one batch, whose payoffs are floats."""
@@ -86,9 +86,10 @@ class Tournament:
         return Batch(np.concatenate(scores), 1, np.concatenate(lengths), work, {})
 
 
-def _awaited(future: Future[Batch], meanwhile: Callable[[], object]) -> Batch:
+def _awaited(future: Future[Batch], gives_up: Callable[[], object], stopped: threading.Event) -> Batch:
     while True:
-        meanwhile()
+        if gives_up():
+            stopped.set()
         try:
             return future.result(0.05)
         except TimeoutError:

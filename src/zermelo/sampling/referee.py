@@ -24,7 +24,6 @@ from zermelo.sampling.players import Kind, Player, Senses
 
 MAX_GAMES = 1 << 15  # in one batch
 Move = tuple[int, str]  # a seat and a label
-_TO_ASK = 1000  # units of work
 
 
 def seed_of(*parts: object) -> int:
@@ -60,7 +59,7 @@ class Advice(NamedTuple):
     odds: list[float]  # of each pick
 
 
-class Arena:
+class Referee:
     def __init__(self, program: Program, walk: Walk, cast: Cast, senses: Senses, memory: int) -> None:
         self._program, self._walk, self._cast, self._senses = program, walk, cast, senses
         self._desk = Desk.of(program, walk)
@@ -201,7 +200,6 @@ class Arena:
 
         liked = decider.picks(walk, number, menu, seat.barred, _Luck(seat.seed))
         seat.answer = 1 + _one_of(seat, liked)
-        self._desk.clerk[0].work += _TO_ASK if isinstance(self._program, Compiled) else 0
         if umpire.code and max(liked) < match.MOST_LIKED:
             habit = self._sheet.habits[umpire.code % HABIT_SLOTS]
             habit.code, habit.number = umpire.code, sum(1 << index for index in set(liked))
