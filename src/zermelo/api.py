@@ -250,7 +250,7 @@ def sweep(
     workers, who share `memory`.
     """
     from zermelo.analysis.sweep.grid import Grid
-    from zermelo.compiler.backend.machine import cache_folder
+    from zermelo.compiler.backend.cache import cache_folder
     from zermelo.formats.journal import Journal
     from zermelo.formats.settings import swept
 

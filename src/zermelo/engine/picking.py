@@ -1,9 +1,10 @@
 """Compiles a game's rules where that works, and interprets them where it does not."""
 
+import contextlib
 import math
 import os
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
 from zermelo.compiler.runtime.running_sums import LOOKED_AT
 from zermelo.compiler.shapes import Unsupported
@@ -57,6 +58,12 @@ class Engine:
     def totals(self) -> Totals:
         """What the program now in use leaves out of a position."""
         return Totals.of_steps(self.rules) if self.refusal else self._study.layout.totals
+
+    def expect(self, states: Iterable[Any]) -> None:
+        """Make room for such states now, which saves compiling again when they are met."""
+        with contextlib.suppress(Unsupported):
+            for state in () if self.refusal else states:
+                self._study.holding(state)
 
     def keep_totals(self, suspect: Walk | None = None) -> None:
         """From now on they are part of a position: those that are looked at in this one, or else all."""

@@ -1,6 +1,6 @@
 """Lists positions with compiled rules: threads, limits, and room in the table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from typing import Any, cast
@@ -61,7 +61,7 @@ class BreadthFirst:
     def finished(self, proof: Proof, gives_way: Callable[[int], bool]) -> Graph | None:
         limits, counts, before = self._limits, self._counts, proof.nodes
         pace = slices(500, lambda: counts.done)
-        with ThreadPoolExecutor(limits.threads) as pool:
+        with ThreadPoolExecutor(limits.threads) as pool, proof.showing(self._holding):
             while counts.done < counts.count:
                 limits.check(f"listing positions: {counts.count:,}", proof.nodes)
                 self._keep_to_the_limit()
@@ -73,6 +73,9 @@ class BreadthFirst:
                 if gives_way(int(self._edges.first[counts.done])):
                     return None
         return self._graph()
+
+    def _holding(self, states: list[Any]) -> Iterator[bool]:
+        return Spelling.of(self._program.spot, self._queue.alphabet, self._book).found_in(self._table, states)
 
     def _work(self, pool: ThreadPoolExecutor, until: int) -> None:
         counts, edges = self._counts, self._edges

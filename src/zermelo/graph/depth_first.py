@@ -1,5 +1,6 @@
 """Drives the depth-first kernel: threads, limits, and room in the table."""
 
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -47,12 +48,15 @@ class DepthFirst:
         self.program.admit(walk)
         crew, began = [self._begun(0)], proof.nodes
         amounts = slices(2000, lambda: crew[0].control[0].nodes)
-        with ThreadPoolExecutor(self._threads) as pool:
+        with ThreadPoolExecutor(self._threads) as pool, proof.showing(self._holding):
             while (status := self._round(pool, crew, next(amounts))) == descent.PAUSED:
                 limits.check(f"solving depth first: {proof.positions:,} positions", proof.nodes)
                 if len(crew) == 1 and proof.nodes - began > _SOLO_NODES:
                     crew += map(self._begun, range(1, self._threads))
         return status
+
+    def _holding(self, states: list[Any]) -> Iterator[bool]:
+        return self.ledger().spelling.found_in(self._table, states)
 
     def _begun(self, number: int) -> Path:
         if number == len(self._paths):

@@ -3,7 +3,7 @@
 import math
 import operator
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -42,7 +42,7 @@ class _Interpreted:
 
     def finished(self, limits: Limits, proof: Proof) -> Graph:
         before, states = proof.nodes, self._states
-        with self._program.watching(self._way_here):
+        with self._program.watching(self._way_here), proof.showing(self._holding):
             for done, state in enumerate(states):  # grows as it is read
                 if done % 256 == 0 or limits.budget:
                     proof.nodes, proof.positions = before + done, len(states)
@@ -52,6 +52,9 @@ class _Interpreted:
                 self._expand(state)
         proof.nodes = before + len(states)
         return self._graph()
+
+    def _holding(self, states: list[Any]) -> Iterator[bool]:
+        return (self._rules.position(state) in self._index for state in states)
 
     def _used(self) -> int:
         states = len(self._states) * self._program.bytes_each(self._program.spot)

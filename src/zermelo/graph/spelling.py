@@ -1,5 +1,6 @@
 """The packed key of a state that the interpreter has made."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 from numbers import Rational
 from typing import Any
@@ -27,6 +28,7 @@ from zermelo.compiler.shapes import (
 )
 from zermelo.compiler.taking_apart import members_of, parts_for
 from zermelo.graph.codebook import Codebook
+from zermelo.graph.key_table import KeyTable
 from zermelo.model.contents import bare
 
 
@@ -56,6 +58,13 @@ class Spelling:
         except (Unsupported, TypeError, ValueError, OverflowError, AttributeError, LookupError):
             pass
         raise KeyError(state)
+
+    def found_in(self, table: KeyTable, states: list[Any]) -> Iterator[bool]:
+        for state in states:
+            try:
+                yield bool(table.record(self.key(state)))
+            except (KeyError, OverflowError):  # the table's keys may yet have to grow to this one's length
+                yield False
 
     def is_as_written(self, state: Any) -> bool:
         """Whether its named tuples are named, so that the rules can read it."""

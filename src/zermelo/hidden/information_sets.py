@@ -18,9 +18,13 @@ class Observer:
     def __init__(self, walk: Walk) -> None:
         self.walk, self.rules = walk, walk.rules
         self._trail: list[tuple[Seen, ...]] = []
-        now = walk.state
-        for step, (state, _) in enumerate([*walk.steps, (now, None)]):
-            self._note(state, walk.steps[step - 1] if step else None)
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        """Note the moves that have been made on the walk itself."""
+        steps = self.walk.steps
+        for made in range(len(self._trail), len(steps) + 1):
+            self._note(steps[made][0] if made < len(steps) else self.walk.state, steps[made - 1] if made else None)
 
     def _note(self, state: Any, step: tuple[Any, Any] | None) -> None:
         rules, views = self.rules, []
@@ -46,6 +50,23 @@ class Observer:
     def seen(self, player: int) -> Seen:
         named = self.rules.game.information_set(self.walk.state) if self.rules.from_data else None
         return self._trail[-1][player] if named is None else (named,)
+
+
+_following: list[Observer] = []
+
+
+def seen_by(walk: Walk, player: int) -> Seen:
+    """For a walk that only ever goes on. Asking again about the same one costs only its new moves."""
+    with walk:
+        observer = next((one for one in _following if one.walk is walk), None) or Observer(walk)
+        observer.catch_up()
+    _following[:] = [observer]
+    return observer.seen(player)
+
+
+def labels_of(walk: Walk, menu: list[Any]) -> list[str]:
+    with walk:
+        return [*map(walk.rules.pick_label if walk.rules.together(walk.state) else walk.rules.label, menu)]
 
 
 class SameLooks:

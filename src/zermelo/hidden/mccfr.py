@@ -5,23 +5,35 @@ import random
 import statistics
 from typing import Any
 
-from zermelo.hidden.information_sets import Observer, SameLooks, offers
+from zermelo.hidden.information_sets import Observer, SameLooks, Seen, labels_of, offers, seen_by
 from zermelo.model.limits import CTRL_C, Limits
 from zermelo.model.numbers import approximate
-from zermelo.model.policy import only
+from zermelo.model.policy import Choice, only
 from zermelo.model.results import shares
 from zermelo.model.rules import DICE, Walk
 from zermelo.sampling.estimate import MAX_SAMPLES, Estimate, rough_mix
+from zermelo.sampling.players import drawn_from
 
 _EXPLORATION = 0.6
 _MAX_PLIES = 1000
 _BYTES_EACH = 2000
 
 
-class _Learner:
+class Regrets:
     def __init__(self, start: Walk, limits: Limits) -> None:
         self.start, self.chooser, self.looks = start, random.Random(limits.seed), SameLooks()
         self.known: dict[Any, tuple[tuple[str, ...], list[float], list[float]]] = {}  # labels, regrets, shares so far
+        self.games = self.plies = 0
+
+    def practise(self) -> None:
+        self.play(self.games % self.start.rules.players)
+        self.games += 1
+
+    def fits(self, memory: int) -> bool:
+        return len(self.known) * _BYTES_EACH < memory
+
+    def player(self) -> "Tabled":
+        return Tabled({key: (labels, _normalized(average)) for key, (labels, _, average) in self.known.items()})
 
     def play(self, learner: int | None) -> list[float]:
         """One game, in which `learner` explores and learns; with None, everyone plays their average strategy."""
@@ -47,11 +59,30 @@ class _Learner:
                     picks.append(menu[pick])
                 observer.push(tuple(picks) if rules.together(walk.state) else picks[0])
             payoffs = [0.0] * rules.players if moves else [approximate(paid) for paid in rules.payoffs(walk.state)]
+        self.plies += len(walk.steps)
         worth = 0.0 if learner is None else payoffs[learner] / bias
         for regrets, odds, pick in reversed(visits):
             regrets[:] = (regret + worth * ((index == pick) - odds[pick]) for index, regret in enumerate(regrets))
             worth *= odds[pick]
         return payoffs
+
+
+class Tabled:
+    """Plays the average strategy, and at random where it has none."""
+
+    steady = False
+
+    def __init__(self, mixes: dict[tuple[int, Seen], tuple[tuple[str, ...], list[float]]]) -> None:
+        self._mixes = mixes
+
+    def picks(self, walk: Walk, seat: int, menu: list[Any], barred: int, chooser: random.Random) -> list[int]:
+        mix = dict(zip(*self._mixes.get((seat, seen_by(walk, seat)), ((), []))))
+        return drawn_from([mix.get(label, 0.0) for label in labels_of(walk, menu)], barred, chooser)
+
+    def policy(self, players: int) -> dict[Any, Choice]:
+        return {
+            key: only(key[0], shares(labels, rough_mix(mix)), players) for key, (labels, mix) in self._mixes.items()
+        }
 
 
 def _normalized(weights: list[float]) -> list[float]:
@@ -60,16 +91,13 @@ def _normalized(weights: list[float]) -> list[float]:
 
 
 def sampled_blindly(start: Walk, limits: Limits, samples: int | None) -> Estimate:
-    learner, players, done, stop = _Learner(start, limits), start.rules.players, 0, None
+    learner, stop = Regrets(start, limits), None
     learning = limits.part(0.9)
-    while not stop and done < (samples or MAX_SAMPLES) and len(learner.known) * _BYTES_EACH < limits.memory:
-        learner.play(done % players)
-        done += 1
-        stop = learning.stop(f"sampling: {done:,} games")
-    results = [learner.play(None)[0] for _ in range(min(10 + done // 10, 200 if stop is CTRL_C else 20_000))]
-    policy = {
-        (player, seen): only(player, shares(labels, rough_mix(average)), players)
-        for (player, seen), (labels, _, average) in learner.known.items()
-    }
+    while not stop and learner.games < (samples or MAX_SAMPLES) and learner.fits(limits.memory):
+        learner.practise()
+        stop = learning.stop(f"sampling: {learner.games:,} games")
+    results = [learner.play(None)[0] for _ in range(min(10 + learner.games // 10, 200 if stop is CTRL_C else 20_000))]
     uncertainty = 1.96 * statistics.stdev(results) / math.sqrt(len(results))
-    return Estimate(statistics.fmean(results), uncertainty, done, policy=policy)
+    return Estimate(
+        statistics.fmean(results), uncertainty, len(results), policy=learner.player().policy(start.rules.players)
+    )

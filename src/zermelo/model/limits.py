@@ -7,7 +7,7 @@ import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar
 
 from zermelo.model.errors import InputError, LimitError
 from zermelo.model.interrupts import CtrlC
@@ -69,6 +69,11 @@ def attempted(work: Callable[..., Record], *arguments: Any) -> Record | Stop:
         return limit.stop
 
 
+class Watcher(Protocol):
+    def verdict(self, nodes: int) -> Stop | None:
+        """Why to stop before any limit is reached, if at all."""
+
+
 @dataclass(frozen=True)
 class Limits:
     seconds: float = DEFAULT_SECONDS  # 0: no clock
@@ -80,6 +85,7 @@ class Limits:
     varying: tuple[str, ...] = ()  # parameters that compiled code reads as it runs, so that one build serves a sweep
     began: float = field(default_factory=time.monotonic)
     ctrl_c: CtrlC = field(default_factory=CtrlC)
+    watcher: Watcher | None = None
 
     @classmethod
     def of(
@@ -127,6 +133,8 @@ class Limits:
             return CTRL_C
         if self.budget is not None and nodes >= self.budget:
             return OUT_OF_NODES
+        if self.watcher and (verdict := self.watcher.verdict(nodes)):
+            return verdict
         return OUT_OF_TIME if self.left() <= 0 else None
 
     def check(self, doing: str, nodes: int = 0) -> None:

@@ -1,6 +1,8 @@
 """What a game is, which method met it, and what came of that. Code branches on these, never on a result's words."""
 
+import contextlib
 import enum
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
@@ -63,6 +65,8 @@ class Method(enum.Enum):
     CFR = "predictive CFR+, with bounds from best replies"
     REDUCED_TABLE = "the reduced table"
 
+    NETWORK = "a value learnt by self-play, with a short look-ahead"
+    SIGHT_NETWORK = "a value learnt by self-play from what each player sees"
     TREE_SEARCH = "Monte Carlo tree search"
     SAMPLED_CFR = "outcome-sampling CFR"
 
@@ -78,6 +82,15 @@ class Proof:
     line: list[str] | None = None
     nodes: int = 0
     positions: int = 0  # that a whole solve has reached
+    holding: Callable[[list[Any]], Iterator[bool]] | None = None  # while it runs: which of some states it has reached
+
+    @contextlib.contextmanager
+    def showing(self, holding: Callable[[list[Any]], Iterator[bool]]) -> Iterator[None]:
+        self.holding = holding
+        try:
+            yield
+        finally:
+            self.holding = None
 
     @property
     def exact(self) -> bool:

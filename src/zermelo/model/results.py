@@ -144,7 +144,9 @@ class GameSolution(Solution):
     positions: int | None = None  # with `whole`
     shortest_solutions: int | None = None  # for one player
     at_distance: tuple[int, ...] | None = None  # for one player, with `whole`: the positions at each distance
+    trend: tuple[float, ...] | None = None  # self-play's result, each time that the training doubled
     policy: "Policy | None" = aside()
+    alone: bool | None = aside()  # with an estimate: whether only player 0 decides
     lists_all: bool | None = aside()  # whether `equilibria` was asked for
     _headline = (*Solution._headline, "best_moves")
 

@@ -47,6 +47,11 @@ def figure(number: Fraction | float | int | None) -> str:
     return text if len(text) <= 9 and text[0] != "~" else f"~{approximate(number):.4g}"
 
 
+def roughly(number: float) -> str:
+    """An estimate, to three figures or to the nearest whole."""
+    return f"{number:,.0f}" if 1000 <= abs(number) < 1e15 else f"{number + 0.0:.3g}"
+
+
 def decimals(numbers: Sequence[Fraction | float | int | None]) -> list[str]:
     """A column of numbers in one style: as many places for each, and none that is not zero shown as zero."""
     column = [None if number is None else _as_decimal(number) for number in numbers]

@@ -23,6 +23,7 @@ from zermelo.report.blocks import (
     filled,
     mixture,
     percent,
+    roughly,
 )
 
 
@@ -62,9 +63,10 @@ def _value(solution: Solution, names: list[str], table: Any) -> str:
         least, most = solution.bounds or (None, None)
         span = f"from {_outward(least, ROUND_FLOOR)} to {_outward(most, ROUND_CEILING)}"
         proved = "No bounds are proved." if least is None and most is None else f"The proved bounds are {span}."
-        error = getattr(solution, "uncertainty", None)
-        about = f"{solution.estimate:.3g} +/- {error:.2g}" if error else f"{solution.estimate:.9g}"
-        return f"{first} gets about {about} ({solution.status}). {proved}"
+        if solution.status != "estimated" or table is not None:
+            return f"{first} gets about {solution.estimate:.9g} ({solution.status}). {proved}"
+        lead = "Best play gets at least" if getattr(solution, "alone", None) else "In self-play, player 0 gets"
+        return f"{lead} about {roughly(solution.estimate or 0.0)} (estimated). {proved}"
     if table is not None and table.source.out_of and value[0] * 2 == table.source.out_of:
         total = table.source.out_of
         return (
@@ -169,6 +171,16 @@ def moves_text(moves: int) -> str:
     return "1 move" if moves == 1 else f"{moves:,} moves"
 
 
+def _self_play_facts(solution: GameSolution) -> Iterator[str]:
+    if solution.status != "estimated":
+        return
+    noise = f" Luck may have moved it by {solution.uncertainty:.2g} (95%)." if solution.uncertainty else ""
+    yield f"The estimate is the mean of {solution.samples:,} games.{noise}"
+    if solution.trend:
+        means = ", ".join(map(roughly, solution.trend))
+        yield f"As their training doubled and doubled again, quick versions of these players got {means}."
+
+
 def _distance_facts(solution: GameSolution) -> Iterator[str]:
     if solution.distance and len(solution.value or ()) == 1:
         ways = solution.shortest_solutions
@@ -228,7 +240,7 @@ def game_blocks(solution: GameSolution) -> Iterator[Block]:
         facts.append(f"Best line: {' '.join(solution.line[:100])}{rest}")
     if solution.turn == "chance":
         facts.append("Chance moves first. --moves picks a later position, and --out saves the whole strategy.")
-    yield Lines([*facts, *_distance_facts(solution)])
+    yield Lines([*_self_play_facts(solution), *facts, *_distance_facts(solution)])
     if solution.moves:
         yield from _each_move(solution, solution.moves)
     if solution.at_distance:

@@ -20,6 +20,7 @@ class Estimate:
     strategy: Choice | None = None
     policy: dict[Any, Choice] | None = None
     notes: tuple[str, ...] = ()
+    trend: tuple[float, ...] | None = None
 
 
 def rough_mix(weights: list[float]) -> list[Fraction]:

@@ -3,7 +3,6 @@
 import functools
 import itertools
 import random
-import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from zermelo.sampling.allowance import Allowance
 from zermelo.sampling.appraisal import Mind
 from zermelo.sampling.desk import MAX_PLIES, PLAYING, START, Desk, outputs_of
 from zermelo.sampling.fields import Schema
+from zermelo.sampling.gradients import BATCH
 from zermelo.sampling.match import ENDLESS
 from zermelo.sampling.network import Network
 from zermelo.sampling.players import RANDOM, Senses
@@ -32,8 +32,8 @@ _STEPS, _ROUND = 2048, 400_000  # the most that one lane notes, and the most wor
 _FITTING = 12  # units of work for a sample
 _PATIENCE = 0.99
 _BONUS = 0.1
-_PASSES = 2
-_DARING = 0.0
+_A_PASS, _MOST_PASSES = 75, 4  # a step is fitted once for each so many units of work that it took
+_DARING = 6.0  # second best moves that are tried in a game
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def random_games(tournament: Tournament, allowance: Allowance, seed: int) -> tup
     fixture, batches = Fixture((RANDOM,) * tournament.walk.rules.players, seed), list[Any]()
     for size in itertools.takewhile(lambda size: size < _GAMES, (1 << power for power in itertools.count())):
         batches.append(tournament.results(fixture, range(size, 2 * size), allowance, "sampling: random games"))
-        if allowance.used > 0.5:
+        if allowance.used > 0.25:
             break
     scores, lengths = np.concatenate([one.payoffs for one in batches]), np.concatenate([one.lengths for one in batches])
     return scores, lengths, sum(one.work for one in batches)
@@ -68,7 +68,7 @@ def longest_game(lengths: Any, loops: bool, chance: bool) -> int:
 def glance(tournament: Tournament, allowance: Allowance, loops: bool, chance: bool) -> Glance:
     walk, seed = tournament.walk, seed_of(allowance.limits.seed, "glance")
     rules, chooser = walk.rules, random.Random(seed)
-    scores, lengths, work = random_games(tournament, allowance.share(0.5), seed)
+    scores, lengths, work = random_games(tournament, allowance, seed)
     scores = np.nan_to_num(scores[:, : outputs_of(rules)]) if len(scores) else np.zeros((1, outputs_of(rules)))
 
     gap = max(2, min(work // _STATES, 2 * work // max(len(lengths), 1) // 5))
@@ -76,7 +76,7 @@ def glance(tournament: Tournament, allowance: Allowance, loops: bool, chance: bo
     states = [walk.state]
     for state, _ in tournament.referee.positions(Fixture((RANDOM,) * rules.players, seed), gaps):
         states.append(rules.contents.held(state))
-        if allowance.is_late("sampling: random games"):
+        if allowance.is_late("sampling: random games") and len(states) > _MEASURED:
             break
 
     with walk:
@@ -120,21 +120,29 @@ class Learner:
         spread, seed = seen.spread or 0.1, seed_of(allowance.limits.seed, "training")
         memory, patience = allowance.limits.memory // 4, _PATIENCE if stalls else 1.0
         self._trainer = Trainer(seen.senses.schema.room, seen.middles, spread, seed, memory, patience)
-        self.stages: list[tuple[Network, int]] = []  # each with the number of games that it was learnt from
-        self.games, self.length, self.pace, self._surprise = 0, seen.length, 1.0, 0.0
+        self.stages: list[Network] = []
+        self.games, self.length, self._surprise = 0, seen.length, 0.0
+
+    @staticmethod
+    def warm_up(program: Program, walk: Walk) -> None:
+        """Build the kernels, which is not time spent learning."""
+        senses, outputs = Senses(), outputs_of(walk.rules)
+        notes, _ = _Lane(program, walk, senses, 0).play(Network.blank(outputs), 0)
+        Trainer(senses.schema.room, np.zeros(outputs), 1.0, 0, 1 << 16).learn(notes, 1, BATCH)
 
     def train(self, program: Program) -> None:
         limits, is_compiled = self._allowance.limits, isinstance(program, Compiled)
         threads = limits.threads if is_compiled else 1
         seeds = (seed_of(limits.seed, "lane", number, self.games) for number in range(threads))
         lanes = [_Lane(program, self._walk, self._seen.senses, seed) for seed in seeds]
-        began, work, played = time.monotonic(), 0, list[tuple[Notes, int]]()
+        work, spent, played = 0, 0, list[tuple[Notes, int]]()
         with ThreadPoolExecutor(threads + 1) as pool:
             while len(self.stages) < STAGES:
                 # Early rounds are short, since the network changes fast.
                 most = min(_ROUND, 20_000 + work // 100) if is_compiled else 2000
                 network = self._trainer.network()
-                jobs: list[Callable[[], Any]] = [functools.partial(self._fit, played, _PASSES if is_compiled else 8)]
+                passes = _passes(spent, played) if is_compiled else 2 * _MOST_PASSES
+                jobs: list[Callable[[], Any]] = [functools.partial(self._fit, played, passes)]
                 jobs += [self._job(lane, network, most) for lane in lanes]
                 fitted, *played = pool.map(_done, jobs) if threads > 1 else map(_done, jobs)
 
@@ -143,13 +151,12 @@ class Learner:
                 self._allowance.spend(spent + (fitted * _FITTING if is_compiled else 0))
                 self._allowance.is_late(f"learning: {self.games:,} games")
                 while len(self.stages) < STAGES and self._allowance.used >= 2.0 ** (len(self.stages) + 1 - STAGES):
-                    self.stages.append((self._trainer.network(), self.games))
-                self.pace = work / (time.monotonic() - began)
+                    self.stages.append(self._trainer.network())
 
     def _job(self, lane: _Lane, network: Network, work: int) -> Callable[[], Any]:
         habits = lane.habits
         habits.length, habits.usual = self.length, float(self._seen.middles[0])
-        habits.daring = _DARING / self.length
+        habits.daring = min(_DARING / self.length, 0.2)
         habits.bonus = self._bonus * max(0.0, 1 - 5 * self._surprise)
         return functools.partial(lane.play, network, work)
 
@@ -172,6 +179,11 @@ class Learner:
             self.games, work = self.games + habits.games, work + clerk.work
             habits.games = habits.whole_games = habits.whole_steps = habits.surprises = clerk.work = 0
         return work
+
+
+def _passes(work: int, played: list[tuple[Notes, int]]) -> int:
+    steps = sum(steps for _, steps in played)
+    return min(max(round(work / max(steps, 1) / _A_PASS), 1), _MOST_PASSES)
 
 
 def _done(job: Callable[[], Any]) -> Any:

@@ -153,7 +153,7 @@ def _finish(rules: KernelRules, desk: Desk, sheet: Sheet, has_ended: bool) -> No
 
 
 @kernel
-def _code_of(struct: Any, salt: int) -> Any:
+def code_of(struct: Any, salt: int) -> Any:
     code = salt * 0x2545F4914F6CDD1D
     for word in words(struct):
         code = (code ^ word) * 0x1E3779B97F4A7C15
@@ -163,7 +163,7 @@ def _code_of(struct: Any, salt: int) -> Any:
 
 def _looked_up(desk: Desk, sheet: Sheet, turn: Turn, seat: int, cell: int) -> int:
     umpire, together = sheet.umpire[0], 1 if turn.mover == BOTH else 0
-    code = _code_of(desk.moves[cell], 2 * seat + together)
+    code = code_of(desk.moves[cell], 2 * seat + together)
     place = code & LABEL_SLOTS - 1
     while sheet.labels[place].number and sheet.labels[place].code != code:
         place = place + 1 & LABEL_SLOTS - 1
@@ -205,7 +205,7 @@ def _prepare(rules: KernelRules, desk: Desk, sheet: Sheet, turn: Turn, menu: Men
 
 def _kept_habit(desk: Desk, sheet: Sheet, turn: Turn) -> int:
     umpire = sheet.umpire[0]
-    umpire.code = _code_of(desk.spots[turn.spot], 1) | 1 << 40
+    umpire.code = code_of(desk.spots[turn.spot], 1) | 1 << 40
     entry = sheet.habits[umpire.code & HABIT_SLOTS - 1]
     return entry.number if entry.code == umpire.code else 0
 

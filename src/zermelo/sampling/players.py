@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from zermelo.model.outcomes import Method
 from zermelo.model.rules import Walk
+from zermelo.sampling.desk import MAX_PLIES
 from zermelo.sampling.fields import Schema
 from zermelo.sampling.network import Network
 
@@ -42,3 +44,26 @@ class Player:
 
 
 RANDOM, GREEDY = Player(Kind.RANDOM), Player(Kind.GREEDY)
+
+
+@dataclass(frozen=True)
+class Champion:
+    """The strongest player that was found, and its weaker selves."""
+
+    method: Method
+    rungs: tuple[Player, ...]  # itself first; each has half the training and half the effort of the one before
+    growth: tuple[Player, ...]  # each has twice the training of the one before
+    senses: Senses = Senses()
+    longest: int = MAX_PLIES  # the moves after which a game counts as endless
+    games: int = 0  # that it learnt from
+
+    @property
+    def player(self) -> Player:
+        return self.rungs[0]
+
+
+def drawn_from(odds: Sequence[float], barred: int, chooser: random.Random) -> list[int]:
+    """A decider's answer from a mix. If that has nothing but the barred pick, all others are liked equally."""
+    allowed = [index for index in range(len(odds)) if index != barred]
+    weights = [odds[index] for index in allowed]
+    return chooser.choices(allowed, weights) if any(weights) else allowed

@@ -11,11 +11,12 @@ from zermelo.compiler.shapes import INT, Struct
 from zermelo.engine.hashing import below
 from zermelo.engine.pacing import slices
 from zermelo.engine.program import Compiled, Program
+from zermelo.model.numbers import approximate
 from zermelo.model.rules import MAX_MOVES, Walk
 from zermelo.sampling import match
 from zermelo.sampling.appraisal import Mind
 from zermelo.sampling.choosing import Pick
-from zermelo.sampling.desk import MAX_PLIES, START, Desk
+from zermelo.sampling.desk import MAX_PLIES, START, Desk, outputs_of
 from zermelo.sampling.look_ahead import frames_for
 from zermelo.sampling.match import HABIT_SLOTS, LABEL_SLOTS, MAX_LABELS, Cast, Entry, Means, Seat, Sheet, Umpire
 from zermelo.sampling.mcts import Tree
@@ -43,15 +44,24 @@ class Fixture(NamedTuple):
 class Batch(NamedTuple):
     """Games that were played, in order."""
 
-    payoffs: Any  # by game and player, in units of 1 / scale
-    scale: int
+    payoffs: Any  # floats, by game and player
     lengths: Any  # in decisions, or `ENDLESS`
     work: int
     moves: dict[Move, tuple[int, int]]  # how often each was offered, and taken
 
-    @property
-    def scores(self) -> Any:
-        return np.asarray(self.payoffs, float) / self.scale
+
+def joined(batches: Sequence[Batch]) -> Batch:
+    moves: dict[Move, tuple[int, int]] = {}
+    for batch in batches:
+        count_in(moves, batch)
+    payoffs, lengths, work, _ = zip(*batches)
+    return Batch(np.concatenate(payoffs), np.concatenate(lengths), sum(work), moves)
+
+
+def count_in(moves: dict[Move, tuple[int, int]], batch: Batch) -> None:
+    for move, (offered, taken) in batch.moves.items():
+        before = moves.get(move, (0, 0))
+        moves[move] = before[0] + offered, before[1] + taken
 
 
 class Advice(NamedTuple):
@@ -68,7 +78,7 @@ class Referee:
         self._umpire, self._seats = self._sheet.umpire[0], [self._sheet.seats[n] for n in range(walk.rules.players)]
         mind: Any = Mind.of(program, walk.rules, senses.schema, senses.sees_the_end) if any(cast[:3]) else None
         tree: Any = Tree.of(program, memory) if cast.searches else None
-        self._means = Means(mind, frames_for(program), Network.blank(1), senses.usual, tree)
+        self._means = Means(mind, frames_for(program), Network.blank(outputs_of(walk.rules)), senses.usual, tree)
         self._fixture: Fixture | None = None
         self._followed: tuple[int, Walk] = -1, walk
 
@@ -118,14 +128,12 @@ class Referee:
         played, players = umpire.game - games.start, len(self._seats)
         paid: Any = sheet.payoffs
         if isinstance(self._program, Compiled):
-            payoffs = np.frombuffer(paid.data, np.int64, played * players).copy()
+            payoffs = np.frombuffer(paid.data, np.int64, played * players) / self._program.scale
         else:
-            payoffs = np.array([paid[place] for place in range(played * players)], object)
+            payoffs = np.array([approximate(paid[place]) for place in range(played * players)], float)
         counts = ((move, sheet.offered[number], sheet.taken[number]) for move, number in self._numbers.items())
         moves = {move: (int(offered), int(taken)) for move, offered, taken in counts if offered}
-        return Batch(
-            payoffs.reshape(-1, players), self._program.scale, sheet.lengths[:played].copy(), clerk.work, moves
-        )
+        return Batch(payoffs.reshape(-1, players), sheet.lengths[:played].copy(), clerk.work, moves)
 
     def positions(self, fixture: Fixture, gaps: Iterator[int]) -> Iterator[tuple[Any, int]]:
         """The states that play is at after each amount of work, and the work so far."""
@@ -139,6 +147,8 @@ class Referee:
 
     def advice(self, fixture: Fixture, walk: Walk, seat: int, size: int) -> Advice:
         """What a compiled player makes of a position in which it has a menu of this size."""
+        if size == 1:
+            return Advice([0.0], [1.0])
         self._program.admit(walk)
         self._seat(fixture)
         start, umpire = self._walk, self._umpire

@@ -22,7 +22,7 @@ from zermelo.sampling.training import Notes
 
 REMEMBERED = 512  # positions
 LONGEST = 4000  # moves; a game is given up after so many
-_RESTARTS = 0.7  # of games
+_RESTARTS = 0.4  # of games
 
 
 class Habits:

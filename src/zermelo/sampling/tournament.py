@@ -8,16 +8,15 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-import numpy as np
-
 from zermelo.engine.program import Compiled, Program
 from zermelo.model.limits import Limits
 from zermelo.model.rules import Walk
 from zermelo.sampling.allowance import Allowance
 from zermelo.sampling.match import Cast
 from zermelo.sampling.players import Senses
-from zermelo.sampling.referee import MAX_GAMES, Batch, Fixture, Referee
+from zermelo.sampling.referee import MAX_GAMES, Batch, Fixture, Referee, joined
 
+_A_TREE = 1 << 27  # bytes
 _A_BATCH = 2_000_000  # units of work, at most
 
 
@@ -25,7 +24,9 @@ class Tournament:
     def __init__(self, program: Program, walk: Walk, cast: Cast, senses: Senses, limits: Limits) -> None:
         self.program, self.walk = program, walk
         self._threads = limits.threads if isinstance(program, Compiled) else 1
-        self._new = functools.partial(Referee, program, walk, cast, senses, limits.memory // 2 // self._threads)
+        self._new = functools.partial(
+            Referee, program, walk, cast, senses, min(limits.memory // 4 // self._threads, _A_TREE)
+        )
         self._idle = queue.SimpleQueue[Referee]()
 
     @functools.cached_property
@@ -78,12 +79,10 @@ class Tournament:
             self._idle.put(referee)
 
     def results(self, fixture: Fixture, games: range, allowance: Allowance, doing: str) -> Batch:
-        """As one batch, whose payoffs are floats."""
-        batches = list(self.batches(fixture, games, lambda: allowance.is_late(doing)))
-        work = sum(batch.work for batch in batches)
-        allowance.spend(work)
-        scores, lengths = zip(*((batch.scores, batch.lengths) for batch in batches))
-        return Batch(np.concatenate(scores), 1, np.concatenate(lengths), work, {})
+        """As one batch."""
+        batch = joined(list(self.batches(fixture, games, lambda: allowance.is_late(doing))))
+        allowance.spend(batch.work)
+        return batch
 
 
 def _awaited(future: Future[Batch], gives_up: Callable[[], object], stopped: threading.Event) -> Batch:

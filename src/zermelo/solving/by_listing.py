@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 LARGE = 5_000  # positions; from here on, bounds are made before exact fractions are tried
 # Past so many moves a game with no loops goes depth first. With chance that gives only bounds, so it waits longer.
 MANY_MOVES, MANY_WITH_CHANCE = 4_000_000, 20_000_000
+_LOOKS = 8  # how far along a listing is, is first asked at one part in so many of those
 _TO_SOLVE, _TO_WORK_BACK = 28, 3  # bytes a position
 
 
@@ -33,8 +34,20 @@ def list_if_small(task: RulesTask) -> Outcome[GameSolution]:
     if not traits.scored or traits.loops or traits.simultaneous or task.steps:
         return list_all(task)
     most = math.inf if task.limits.budget else MANY_WITH_CHANCE if traits.chance else MANY_MOVES
+    next_look = most / _LOOKS
+
+    def gives_way(moves: int) -> bool:
+        nonlocal next_look
+        if moves < next_look or engine.loops:
+            return False
+        next_look = min(2 * moves, most)
+        is_too_large = moves >= most * (task.watcher.progress() if task.watcher and traits.chance else 1)
+        if is_too_large and task.watcher:
+            engine.expect(task.watcher.probes)
+        return is_too_large
+
     try:
-        return list_all(task, lambda moves: moves > most and not engine.loops)
+        return list_all(task, gives_way)
     except Exhausted as limit:
         if limit.stop.cause is not Cause.MEMORY or engine.refusal or engine.loops:
             raise

@@ -1,4 +1,4 @@
-"""The plan's last steps: sample, and join the estimate to whatever bounds are proved."""
+"""The plan's last steps, for when there is no time to learn; and how any estimate is joined to the proved bounds."""
 
 import functools
 from dataclasses import replace
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from zermelo.model.limits import CTRL_C, Limits
 from zermelo.model.numbers import approximate
-from zermelo.model.outcomes import Outcome
+from zermelo.model.outcomes import Method, Outcome
 from zermelo.model.policy import Policy
 from zermelo.model.results import GameSolution
 from zermelo.model.rules import Walk
@@ -19,17 +19,15 @@ if TYPE_CHECKING:
 
 SAMPLING_SECONDS = 6.0  # at most, and where there is no clock
 NODES_A_SAMPLE = 10
-_HONESTLY = (
-    "The uncertainty is the sampling noise alone (95%). Sampled play is not best play, so the true value can lie "
-    "further off; only the bounds are proved."
-)
+_ALONE = "These players are not perfect, so best play may get much more. Only the bounds are proved."
+_TOGETHER = "These players are not perfect, so the true value may lie far to either side. Only the bounds are proved."
 
 
 def tree_search(task: RulesTask) -> Outcome[GameSolution]:
     from zermelo.engine.program import Program
     from zermelo.sampling.sampler import sampled
 
-    _let_go(task)
+    let_go(task)
     engine = task.workspace.engine
     name, notes = engine.name, engine.notes  # `engine` goes with `nodes`, so it describes the exact method
     limits, samples = _allowance(task, SAMPLING_SECONDS)
@@ -38,7 +36,7 @@ def tree_search(task: RulesTask) -> Outcome[GameSolution]:
     found = work(Program(task.walk.rules)) if task.stop is CTRL_C else engine.run(task.walk, work)
     if engine.name != name:
         notes = (f"The sampler was interpreted, so slower, because of {engine.refusal}.",)
-    solution = _estimated(task, found)
+    solution = estimated(task, found, task.method)
     return Outcome(replace(solution, engine=name, notes=solution.notes + notes))
 
 
@@ -47,18 +45,18 @@ def blind_play(task: RulesTask) -> Outcome[GameSolution]:
     from zermelo.hidden.mccfr import sampled_blindly
     from zermelo.hidden.sights import SightAnswers
 
-    _let_go(task)
+    let_go(task)
     workspace, hidden = task.workspace, task.traits.hidden
     longest = task.limits.seconds if hidden and task.limits.seconds else SAMPLING_SECONDS
     found = sampled_blindly(Walk(workspace.rules) if hidden else task.walk, *_allowance(task, longest))
-    solution = _estimated(task, found)
+    solution = estimated(task, found, task.method)
     if hidden:
         return by_sight(task, solution, found.policy or {})
     solution = replace(solution, engine=workspace.engine.name, notes=solution.notes + workspace.engine.notes)
     return Outcome(replace(solution, policy=Policy(SightAnswers(workspace.frozen_rules, solution, found.policy or {}))))
 
 
-def _let_go(task: RulesTask) -> None:
+def let_go(task: RulesTask) -> None:
     """Free the exact methods' tables and lists before the sampler takes its own."""
     task.workspace.prover = task.workspace.form = task.graph = task.order = task.bounded = None
 
@@ -73,16 +71,24 @@ def _allowance(task: RulesTask, longest: float) -> tuple[Limits, int | None]:
     return replace(limits.afresh(), seconds=min(max(limits.left(), limits.seconds / 20), longest)), None
 
 
-def _estimated(task: RulesTask, found: "Estimate") -> GameSolution:
+def estimated(task: RulesTask, found: "Estimate", method: Method) -> GameSolution:
+    from zermelo.engine.score_range import score_range
+
     assert task.stop
-    hinted = _hinted(task.walk)
-    least = max((end for end in (task.proof.least, found.least, hinted[0]) if end is not None), default=None)
-    most = min((end for end in (task.proof.most, found.most, hinted[1]) if end is not None), default=None)
+    known = (
+        (task.proof.least, task.proof.most),
+        (found.least, found.most),
+        _hinted(task.walk),
+        score_range(task.walk.rules),
+    )
+    least = max((end for end, _ in known if end is not None), default=None)
+    most = min((end for _, end in known if end is not None), default=None)
+    alone = task.traits.players == 1 or (not task.traits.hidden and task.workspace.engine.seems_alone)
     estimate = found.mean if least is None else max(found.mean, approximate(least))
     solution = GameSolution(
         status="estimated",
-        method=task.method.value,
-        notes=(task.stop.advice, _HONESTLY, *found.notes),
+        method=method.value,
+        notes=(task.stop.advice, _ALONE if alone else _TOGETHER, *found.notes),
         bounds=(least, most),
         estimate=estimate if most is None else min(estimate, approximate(most)),
         best_moves=found.best_moves,
@@ -91,6 +97,8 @@ def _estimated(task: RulesTask, found: "Estimate") -> GameSolution:
         samples=found.samples,
         uncertainty=found.uncertainty,
         seed=task.limits.seed,
+        trend=found.trend,
+        alone=alone,
     )
     if least is None or least != most:
         return solution
@@ -98,7 +106,9 @@ def _estimated(task: RulesTask, found: "Estimate") -> GameSolution:
         (least, -least)[: task.traits.players],
         f"The value is proved, but the move is sampled. {task.stop.advice}",
     )
-    return replace(solution, status="exact", value=value, bounds=None, estimate=None, uncertainty=None, notes=(note,))
+    return replace(
+        solution, status="exact", value=value, bounds=None, estimate=None, uncertainty=None, trend=None, notes=(note,)
+    )
 
 
 def _hinted(walk: Walk) -> list[Fraction | None]:

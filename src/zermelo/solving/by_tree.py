@@ -13,6 +13,7 @@ from zermelo.solving.tasks import RulesTask
 
 if TYPE_CHECKING:
     from zermelo.hidden.sequence_form import SequenceForm
+    from zermelo.sampling.players import Decider
 
 EMPTY_THREATS = "These are Nash equilibria of the whole game; they may rest on threats that nobody would carry out."
 
@@ -77,10 +78,12 @@ def regret(task: RulesTask) -> Outcome[GameSolution]:
     return by_sight(task, whole, _form(task).choices(found.plans))
 
 
-def by_sight(task: RulesTask, whole: GameSolution, choices: dict[Any, Choice]) -> Outcome[GameSolution]:
+def by_sight(
+    task: RulesTask, whole: GameSolution, choices: dict[Any, Choice], learnt: "Decider | None" = None
+) -> Outcome[GameSolution]:
     from zermelo.hidden.sights import SightAnswers
 
-    answers = SightAnswers(task.workspace.frozen_rules, replace(whole, nodes=task.proof.nodes), choices)
+    answers = SightAnswers(task.workspace.frozen_rules, replace(whole, nodes=task.proof.nodes), choices, learnt)
     return Outcome(answers.at(task.walk, task.detail), answers=answers)
 
 

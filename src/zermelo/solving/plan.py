@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from zermelo.model.limits import CTRL_C, Cause, Exhausted, Stop
 from zermelo.model.outcomes import Method, Outcome, Traits
-from zermelo.solving import by_descent, by_listing, by_sampling, by_search, by_table, by_tree
+from zermelo.solving import by_descent, by_learning, by_listing, by_sampling, by_search, by_table, by_tree
 from zermelo.solving.tasks import Task
 
 
@@ -88,6 +88,8 @@ PLAN = (
     Step(Method.REDUCED_TABLE, Role.PROOF, lambda g: _hidden_tree(g) and not g.constant_sum, by_tree.reduced),
     Step(Method.CFR, Role.FALLBACK, lambda g: _hidden_tree(g) and g.constant_sum, by_tree.regret),
 
+    Step(Method.NETWORK, Role.SAMPLE, _open, by_learning.with_nothing_hidden),
+    Step(Method.SIGHT_NETWORK, Role.SAMPLE, lambda g: g.hidden, by_learning.by_what_is_seen),
     Step(Method.TREE_SEARCH, Role.SAMPLE, _for_tree_search, by_sampling.tree_search),
     Step(Method.SAMPLED_CFR, Role.SAMPLE, lambda g: not g.table, by_sampling.blind_play),
 )

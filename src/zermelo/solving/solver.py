@@ -10,6 +10,7 @@ from zermelo.model.policy import Answers
 from zermelo.model.results import Detail, GameSolution, turn_name
 from zermelo.model.rules import BOTH, DICE, OVER, Rules, Walk
 from zermelo.solving.delivery import delivered
+from zermelo.solving.lookout import Lookout
 from zermelo.solving.plan import Role, follow
 from zermelo.solving.tasks import RulesTask, Workspace
 
@@ -68,6 +69,10 @@ class Solver:
         """With no sampling, so past a limit there may be no solution."""
         return self._heeding(self._followed(walk, detail, _PROVING, limits=limits))
 
+    def attempt_unless_hopeless(self, walk: Walk) -> Outcome[GameSolution]:
+        """As `attempt`, for a caller who has another way to play."""
+        return self._heeding(self._followed(walk, Detail.MOVES, _PROVING, yielding=True))
+
     def survey(self, walk: Walk) -> Outcome[GameSolution]:
         """List or unfold the game, and solve nothing."""
         return self._heeding(self._followed(walk, Detail.VALUE, {Role.SURVEY}))
@@ -87,7 +92,13 @@ class Solver:
         return outcome
 
     def _followed(
-        self, walk: Walk, detail: Detail, roles: Collection[Role], steps: bool = False, limits: Limits | None = None
+        self,
+        walk: Walk,
+        detail: Detail,
+        roles: Collection[Role],
+        steps: bool = False,
+        limits: Limits | None = None,
+        yielding: bool = False,
     ) -> Outcome[GameSolution]:
         if self.saved:
             return Outcome(self.saved.required(walk, detail), traits=self.traits, answers=self.saved)
@@ -107,9 +118,10 @@ class Solver:
             walk=walk,
             detail=detail,
             steps=steps,
-            sampling=Role.SAMPLE in roles,
+            sampling=Role.SAMPLE in roles or yielding,
             whole=Role.SEARCH not in roles,
         )
+        task.watcher = Lookout.on(task) if task.sampling else None
         self._last = outcome = follow(task, roles)
         if outcome.solution is not None:  # it is the method's own, and nobody else has seen it
             vars(outcome.solution).update(nodes=outcome.nodes, turn=turn_name(turn), budget=limits.budget)

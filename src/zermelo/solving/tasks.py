@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from zermelo.model.limits import Limits, Stop
+from zermelo.model.limits import Limits, Stop, amended
 from zermelo.model.outcomes import Method, Proof, Traits
 from zermelo.model.results import Detail
 from zermelo.model.rules import Rules, Walk
@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from zermelo.graph.stochastic_loops import Bounded
     from zermelo.graph.strong_components import Order
     from zermelo.hidden.sequence_form import SequenceForm
+    from zermelo.sampling.players import Champion
     from zermelo.search.prover import Prover
+    from zermelo.solving.lookout import Lookout
 
 EXACT_SHARE = 0.9  # of the time; the rest is for sampling
 
@@ -45,6 +47,7 @@ class Workspace:
         self.rules, self.limits = rules, limits
         self.prover: Prover | None = None
         self.form: SequenceForm | None = None
+        self.champion: Champion | None = None  # from the last position that was past the limits
 
     @cached_property
     def engine(self) -> "Engine":
@@ -71,6 +74,9 @@ class RulesTask(Task):
     bounded: "Bounded | None" = None
     stalling: Any = None  # where loops cost: marks the positions from which endless play is free
     descended: "LedgerAnswers | None" = None
+    watcher: "Lookout | None" = None
 
     def share(self, share: float = EXACT_SHARE) -> Limits:
-        return self.limits.part(share) if self.sampling else self.limits
+        if not self.sampling:
+            return self.limits
+        return amended(self.limits, seconds=self.limits.seconds * share, watcher=self.watcher)

@@ -3,13 +3,10 @@
 A cache entry is named by a hash of the text itself and of the processor, so it cannot be stale.
 """
 
-import contextlib
 import ctypes
 import enum
 import functools
 import hashlib
-import os
-import tempfile
 import threading
 from pathlib import Path
 from typing import Any
@@ -17,21 +14,10 @@ from typing import Any
 import llvmlite
 import llvmlite.binding as llvm
 
+from zermelo.compiler.backend.cache import cache_folder, read_entry, write_entry
+
 MAX_ENTRIES = 2000
 _lock = threading.Lock()
-
-
-def cache_folder(writable: bool = False) -> Path:
-    """With `writable`, a fresh temporary folder stands in for a cache that cannot be written."""
-    import platformdirs
-
-    folder = Path(os.environ.get("ZERMELO_CACHE") or platformdirs.user_cache_dir("zermelo"))
-    if writable:
-        with contextlib.suppress(OSError):
-            folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-        if not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
-            return Path(tempfile.mkdtemp(prefix="zermelo-"))
-    return folder
 
 
 @functools.cache
@@ -58,7 +44,7 @@ def _path(text: str, effort: Effort) -> Path:
 
 
 def is_built(text: str, effort: Effort) -> bool:
-    return _read(_path(text, effort)) is not None
+    return read_entry(_path(text, effort)) is not None
 
 
 @functools.lru_cache(maxsize=256)
@@ -67,9 +53,9 @@ def loaded(text: str, effort: Effort, data: tuple[tuple[bytes, str], ...] = ()) 
     with _lock:
         if effort is Effort.QUICK:
             machine_code: bytes | None = _compile(text, effort)
-        elif (machine_code := _read(path := _path(text, effort))) is None:
+        elif (machine_code := read_entry(path := _path(text, effort))) is None:
             machine_code = _compile(text, effort)
-            _write(path, machine_code)
+            write_entry(path, machine_code, MAX_ENTRIES)
         for table, name in data:
             llvm.add_symbol(name, ctypes.cast(table, ctypes.c_void_p).value)  # type: ignore[arg-type]
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target())
@@ -88,28 +74,3 @@ def _compile(text: str, effort: Effort) -> bytes:
         builder = llvm.create_pass_builder(target, options)
         builder.getModulePassManager().run(module, builder)
     return bytes(target.emit_object(module))
-
-
-def _seal(path: Path, machine_code: bytes) -> bytes:
-    return hashlib.sha256(path.name.encode() + machine_code).digest()
-
-
-def _read(path: Path) -> bytes | None:
-    try:
-        data = path.read_bytes()
-    except OSError:
-        return None
-    return data[32:] if data[:32] == _seal(path, data[32:]) else None
-
-
-def _write(path: Path, machine_code: bytes) -> None:
-    """Racing runs each rename a whole file into place. A cache that cannot be written is done without."""
-    with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".o", delete=False) as draft:
-            draft.write(_seal(path, machine_code) + machine_code)
-        os.replace(draft.name, path)
-        entries = list(path.parent.glob("?" * 64 + ".o"))
-        if len(entries) > MAX_ENTRIES:
-            for old in sorted(entries, key=os.path.getmtime)[: MAX_ENTRIES // 2]:
-                old.unlink()

@@ -85,7 +85,7 @@ def _first_line(node: Definition) -> int:
 
 
 @functools.lru_cache(maxsize=8192)
-def _own(node: ast.AST) -> list[ast.AST]:
+def own_nodes(node: ast.AST) -> list[ast.AST]:
     """The nodes below this one that belong to the same function."""
     found, waiting = [], list(ast.iter_child_nodes(node))[::-1]
     while waiting:
@@ -101,7 +101,7 @@ def _own(node: ast.AST) -> list[ast.AST]:
 def assigned(node: ast.AST) -> tuple[str, ...]:
     """The local names that are bound somewhere inside a node."""
     names = []
-    for child in _own(node):
+    for child in own_nodes(node):
         if isinstance(child, ast.Name) and not isinstance(child.ctx, ast.Load):
             names.append(child.id)
         elif isinstance(child, ast.FunctionDef | ast.MatchAs | ast.MatchStar) and child.name:
@@ -113,13 +113,13 @@ def assigned(node: ast.AST) -> tuple[str, ...]:
 
 @functools.lru_cache(maxsize=1024)
 def is_generator(node: Definition) -> bool:
-    return any(isinstance(child, ast.Yield | ast.YieldFrom) for child in _own(node))
+    return any(isinstance(child, ast.Yield | ast.YieldFrom) for child in own_nodes(node))
 
 
 @functools.lru_cache(maxsize=1024)
 def outer_names(node: Definition) -> frozenset[str]:
     """The names that a function declares `nonlocal`."""
-    return frozenset(name for child in _own(node) if isinstance(child, ast.Nonlocal) for name in child.names)
+    return frozenset(name for child in own_nodes(node) if isinstance(child, ast.Nonlocal) for name in child.names)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -130,7 +130,7 @@ def local_names(node: Definition) -> tuple[str, ...]:
 @functools.lru_cache(maxsize=1024)
 def set_from_within(node: Definition | None) -> tuple[str, ...]:
     """A function's own names that an inner function may assign."""
-    if node is None or not any(isinstance(child, ast.FunctionDef) for child in _own(node)):
+    if node is None or not any(isinstance(child, ast.FunctionDef) for child in own_nodes(node)):
         return ()
     declared = {name for child in ast.walk(node) if isinstance(child, ast.Nonlocal) for name in child.names}
     own = [*local_names(node), *(child.arg for child in ast.walk(node.args) if isinstance(child, ast.arg))]
@@ -139,8 +139,8 @@ def set_from_within(node: Definition | None) -> tuple[str, ...]:
 
 @functools.lru_cache(maxsize=1024)
 def set_by_comprehensions(node: Definition | None) -> frozenset[str]:
-    loops = [child for child in (_own(node) if node else ()) if isinstance(child, _COMPREHENSIONS)]
-    return frozenset(child.target.id for loop in loops for child in _own(loop) if isinstance(child, ast.NamedExpr))
+    loops = [child for child in (own_nodes(node) if node else ()) if isinstance(child, _COMPREHENSIONS)]
+    return frozenset(child.target.id for loop in loops for child in own_nodes(loop) if isinstance(child, ast.NamedExpr))
 
 
 @functools.lru_cache(maxsize=1024)

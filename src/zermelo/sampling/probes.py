@@ -1,0 +1,56 @@
+"""Random games in the interpreter that show how large a game is. They prove nothing, and only decide how time is used."""
+
+import contextlib
+import math
+import random
+import time
+from typing import Any, NamedTuple
+
+from zermelo.model.rules import Rules, Walk
+
+_CROWD, _MOST_PLIES, _KEPT = 8, 2000, 600
+_GAMES = 32
+
+
+def scattered(walk: Walk, seconds: float) -> list[Any]:
+    """States from all over a game.
+
+    Each player of a crowd leans toward the first moves or the last. One whose game ends goes on from the position
+    of another, so that late positions are reached too.
+    """
+    rules, chooser, deadline, found = walk.rules, random.Random(0), time.monotonic() + seconds, [walk.state]
+    with contextlib.suppress(Exception):  # a fault of the rules is reported by the method that meets it
+        while time.monotonic() < deadline and len(found) < 20 * _KEPT:
+            crowd, leanings = [walk.state] * _CROWD, [math.exp(chooser.gauss(0, 0.7)) for _ in range(_CROWD)]
+            for _ in range(_MOST_PLIES):
+                onward = [_after(rules, state, chooser.random() ** lean) for state, lean in zip(crowd, leanings)]
+                alive = [state for states in onward for state in states]
+                found += alive
+                if not alive or time.monotonic() > deadline + seconds:
+                    break
+                crowd = [states[0] if states else chooser.choice(alive) for states in onward]
+    return found[:: 1 + len(found) // _KEPT]
+
+
+def _after(rules: Rules, state: Any, share: float) -> list[Any]:
+    """The state after the move that is so far down the list. There is none where the game is over."""
+    moves = rules.possible(state)
+    return [rules.play(state, moves[min(int(share * len(moves)), len(moves) - 1)])] if moves else []
+
+
+class Tree(NamedTuple):
+    digits: float  # of the number of ways to play
+    merges: bool  # whether two games met in the middle
+
+
+def tree_of(walk: Walk, seconds: float) -> Tree:
+    rules, chooser, deadline = walk.rules, random.Random(0), time.monotonic() + seconds
+    digits, middles = list[float](), list[set[Any]]()
+    with contextlib.suppress(Exception):
+        while len(digits) < _GAMES and time.monotonic() < deadline:
+            game = walk.placed(walk.state)
+            digits.append(sum(math.log10(len(moves) or 1) for moves in game.wander(chooser, _MOST_PLIES)))
+            middle = game.steps[len(game.steps) // 4 : len(game.steps) // 2 + 1]
+            middles.append({rules.position(state) for state, _ in middle})
+    merges = len(middles) < _GAMES // 8 or len(set().union(*middles)) < sum(map(len, middles))
+    return Tree(sum(digits) / max(len(digits), 1), merges)

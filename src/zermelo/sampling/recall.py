@@ -1,0 +1,45 @@
+"""Keeps what was learnt in the cache, under the identity of the rules."""
+
+import functools
+import hashlib
+import pickle
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from zermelo.compiler.backend.cache import cache_folder, read_entry, write_entry
+from zermelo.model.identity import digest
+from zermelo.model.libraries import PACKAGE
+from zermelo.model.limits import Limits
+from zermelo.model.rules import Walk
+
+Learnt = TypeVar("Learnt")
+_ENTRIES = 100  # of up to 8 MiB
+_ENOUGH = 0.7  # of the time that there is now
+
+
+@functools.cache
+def _our_own_code() -> str:
+    sources = sorted(path for folder in ("sampling", "hidden") for path in (PACKAGE / folder).glob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+
+
+def _entry(walk: Walk, limits: Limits, subject: tuple[object, ...]) -> Path | None:
+    rules = walk.rules
+    if rules.from_data or not rules.reach.sealed:
+        return None
+    parts = _our_own_code(), digest(rules.reach), walk.labels(), limits.seed, limits.budget, limits.memory, subject
+    return cache_folder() / f"{hashlib.sha256(repr(parts).encode()).hexdigest()}.learnt"
+
+
+def recalled(walk: Walk, limits: Limits, subject: tuple[object, ...], learn: Callable[[], Learnt]) -> Learnt:
+    """What was learnt before in about as much time or more, or else what is learnt now."""
+    path = None if limits.budget and limits.seconds else _entry(walk, limits, subject)
+    if path and (kept := read_entry(path)):
+        seconds, found = pickle.loads(kept)
+        if seconds >= _ENOUGH * limits.seconds:
+            return found  # type: ignore[no-any-return]
+    learnt = learn()
+    if path and not limits.ctrl_c.pressed:
+        write_entry(path, pickle.dumps((limits.seconds, learnt)), _ENTRIES)
+    return learnt

@@ -1,0 +1,81 @@
+"""Watches an exact method at work, and ends it early where it clearly cannot finish, so that learning gets the time.
+
+A method that visits every position is judged by capture and recapture: it is about as far along as the share of some
+random positions that it holds already. A search is judged by the size of the tree.
+"""
+
+import math
+import time
+import weakref
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from zermelo.model.limits import Cause, Stop
+from zermelo.model.outcomes import Method
+
+if TYPE_CHECKING:
+    from zermelo.solving.tasks import RulesTask
+
+_LEAST_SECONDS = 10
+_WATCHED = {Method.LISTING: 0.06, Method.DEPTH_FIRST: 0.06, Method.ALPHA_BETA: 0.25}  # shares of the time
+_PROBING = 0.3  # seconds
+_A_PAUSE = 1.0  # seconds; so long a gap was spent on compiling, and says nothing of the pace
+_MARGIN, _SEARCH_DIGITS = 2.5, 7
+_DOUBT = 2  # recaptures that are added, so that finding none is not taken for certainty
+_ADVICE = "so the exact method gave its time to learning. --seconds 0 lets it run on."
+
+
+class Lookout:
+    def __init__(self, task: "RulesTask") -> None:
+        self._task: RulesTask = weakref.proxy(task)  # or the two would keep a listing in memory
+        self._last: tuple[Method | None, float, int] = None, 0.0, 0
+        self._seconds, self._nodes, self._due = 0.0, 0, 0.0  # of the method's steady work; when to judge it next
+
+    @classmethod
+    def on(cls, task: "RulesTask") -> "Lookout | None":
+        limits = task.limits
+        return cls(task) if limits.seconds >= _LEAST_SECONDS and not limits.budget and not task.traits.hidden else None
+
+    @cached_property
+    def probes(self) -> list[Any]:
+        from zermelo.sampling.probes import scattered
+
+        return scattered(self._task.walk, _PROBING)
+
+    def progress(self) -> float:
+        """The share of all positions that the method holds, as far as can be told."""
+        holds = self._task.proof.holding
+        return min((sum(holds(self.probes)) + _DOUBT) / len(self.probes), 1.0) if holds else 1.0
+
+    def verdict(self, nodes: int) -> Stop | None:
+        task = self._task
+        if not nodes or task.method not in _WATCHED:
+            return None
+        self._note(task.method, nodes)
+        if self._seconds < self._due:
+            return None
+        self._due = math.inf if task.method is Method.ALPHA_BETA else 1.5 * self._seconds
+        reach = nodes + self._nodes / self._seconds * max(task.limits.left(), 0)
+        if task.method is Method.ALPHA_BETA:
+            return self._of_a_search(reach)
+        positions = task.proof.positions / self.progress()
+        if positions > _MARGIN * reach:
+            return Stop(Cause.TIME, f"There seem to be over {float(f'{positions:.1g}'):,.0f} positions, {_ADVICE}")
+        return None
+
+    def _note(self, method: Method, nodes: int) -> None:
+        (before, then, done), now = self._last, time.monotonic()
+        self._last = method, now, nodes
+        if method is not before or nodes < done:
+            self._seconds, self._nodes, self._due = 0.0, 0, _WATCHED[method] * self._task.limits.seconds
+        elif now - then < _A_PAUSE:
+            self._seconds, self._nodes = self._seconds + now - then, self._nodes + nodes - done
+
+    def _of_a_search(self, reach: float) -> Stop | None:
+        """At its best, a search looks at the square root of a tree whose lines do not merge."""
+        from zermelo.sampling.probes import tree_of
+
+        tree = tree_of(self._task.walk, _PROBING)
+        if tree.merges or tree.digits / 2 < math.log10(reach) + _SEARCH_DIGITS:
+            return None
+        return Stop(Cause.TIME, f"There seem to be some 10^{tree.digits:.0f} ways to play, {_ADVICE}")
