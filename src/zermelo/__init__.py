@@ -13,9 +13,10 @@ from zermelo.model.game import CHANCE, TOGETHER, Game, Step
 
 if TYPE_CHECKING:
     from zermelo import classics
-    from zermelo.api import balance, cost, solve, sweep
+    from zermelo.api import balance, cost, playtest, solve, sweep
     from zermelo.formats.loading import load
     from zermelo.model.findings import Balance, Cost, Sweep
+    from zermelo.model.playtests import Playtest
     from zermelo.model.results import Equilibrium, GameSolution, TableSolution
     from zermelo.model.table import Table
 
@@ -30,6 +31,7 @@ __all__ = [
     "InputError",
     "Interrupted",
     "LimitError",
+    "Playtest",
     "RulesError",
     "Step",
     "Sweep",
@@ -40,14 +42,16 @@ __all__ = [
     "classics",
     "cost",
     "load",
+    "playtest",
     "solve",
     "sweep",
 ]
 
 # Imported on first use, so that `--help` and the closed forms never wait for NumPy or LLVM.
 _HOMES = {
-    **dict.fromkeys(("balance", "cost", "solve", "sweep"), "api"),
+    **dict.fromkeys(("balance", "cost", "playtest", "solve", "sweep"), "api"),
     "load": "formats.loading",
+    "Playtest": "model.playtests",
     "Table": "model.table",
     **dict.fromkeys(("Balance", "Cost", "Sweep"), "model.findings"),
     **dict.fromkeys(("Equilibrium", "GameSolution", "TableSolution"), "model.results"),

@@ -1,8 +1,8 @@
-"""The library's four verbs: check the options, read any files that they name, and call one solver."""
+"""The library's five verbs: check the options, read any files that they name, and call one solver."""
 
 import hashlib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
@@ -11,17 +11,21 @@ from zermelo.model.errors import InputError
 from zermelo.model.findings import Balance, Cost, Sweep
 from zermelo.model.game import Game
 from zermelo.model.limits import Limits
-from zermelo.model.numbers import Number
-from zermelo.model.results import Detail, GameSolution, TableSolution
+from zermelo.model.numbers import Number, exact
+from zermelo.model.numbers import whole as whole_number
+from zermelo.model.playtests import Playtest
+from zermelo.model.results import Detail, GameSolution, TableSolution, distinct
 from zermelo.model.table import Table
 
 if TYPE_CHECKING:
+    from zermelo.analysis.playtest.lineup import Entrant
     from zermelo.model.outcomes import Outcome
     from zermelo.model.rules import Walk
     from zermelo.solving.questions import Question
     from zermelo.solving.solver import Solver
 
 File = str | os.PathLike[str]
+Player = str | Callable[[Any, Any, list[Any]], Any]
 
 
 def _playable(game: object, moves: object = ()) -> Game | Table:
@@ -231,10 +235,68 @@ def balance(
     return replace(report, notes=(*report.notes, *notes))
 
 
+def playtest(
+    game: Game | type[Game],
+    *,
+    player: Player | Iterable[Player] = (),
+    games: Number | None = None,
+    ladder: bool = False,
+    scheduler: str | None = None,
+    seconds: Number | None = None,
+    budget: Number | None = None,
+    seed: Number = 0,
+    threads: Number | None = None,
+    memory: Number | None = None,
+) -> Playtest:
+    """Play many games, 1,000 by default, and report on the seats, the moves and the players.
+
+    `player` has one for each seat, or one for all: "random", "greedy", "learnt", "best" (the default),
+    "file.py:function", or a function of `(game, view, moves)` that returns a move. `ladder` measures skill against
+    luck. `seconds` and `budget` are for solving and for learning; all the games are always played.
+    """
+    from zermelo.analysis.playtest.trial import Trial
+
+    rules = _with_seats(_playable(game), "A playtest")
+    solver = solver_for(rules, Limits.of(seconds, budget, seed, threads, memory), None)
+    workers = Limits.of(threads=threads).threads
+    return Trial(solver, solver.walk(), _entrants(player, rules), _game_count(games), workers, scheduler).run(ladder)
+
+
+def _with_seats(game: Game | Table, what: str) -> Game:
+    if isinstance(game, Table):
+        raise InputError(f"{what} needs rules to play by, but this game is a table.")
+    return game
+
+
+def _game_count(games: Number | None) -> int:
+    from zermelo.analysis.playtest.trial import DEFAULT_GAMES, MAX_GAMES
+
+    return DEFAULT_GAMES if games is None else whole_number(games, "--games", 1, MAX_GAMES)
+
+
+def _entrants(players: Player | Iterable[Player], game: Game) -> "list[Entrant]":
+    """A function that is given twice is one player, and two of one name are told apart."""
+    from zermelo.analysis.playtest.functions import Written
+    from zermelo.analysis.playtest.lineup import NAMES
+    from zermelo.formats.loading import load_player
+
+    given = list(players) if isinstance(players, Iterable) and not isinstance(players, str) else [players]
+    if strays := [one for one in given if not isinstance(one, str) and not callable(one)]:
+        raise InputError(f"A player is a name or a function, not a {type(strays[0]).__name__}.")
+    own = [one for at, one in enumerate(given) if one not in given[:at] and (callable(one) or ":" in one or "." in one)]
+    titles = [one if isinstance(one, str) else getattr(one, "__name__", type(one).__name__) for one in own]
+    names = distinct([f"own {title}" if title in NAMES else title for title in titles])
+    written = [Written(name, load_player(one, game) if isinstance(one, str) else one) for name, one in zip(names, own)]
+    return [written[own.index(one)] if one in own else str(one) for one in given]
+
+
 def sweep(
     game: Game | Table,
     *,
     vary: Mapping[str, str | Iterable[Any]],
+    target: Number | None = None,
+    player: Player | Iterable[Player] = (),
+    games: Number | None = None,
     scheduler: str | None = None,
     out: File | None = None,
     seconds: Number | None = None,
@@ -248,8 +310,12 @@ def sweep(
     A value of `vary` is an iterable, or text such as "1..9". Each finished point is saved, in the folder `out` or
     else in the cache, so that the same call resumes. `seconds` and `budget` are for each point; `threads` counts the
     workers, who share `memory`.
+
+    `target` ranks the points by how near player 0's value is to it. With `player`, each point is measured by so many
+    `games` of a playtest, and not solved.
     """
     from zermelo.analysis.sweep.grid import Grid
+    from zermelo.analysis.sweep.points import Testers
     from zermelo.compiler.backend.cache import cache_folder
     from zermelo.formats.journal import Journal
     from zermelo.formats.settings import swept
@@ -257,10 +323,16 @@ def sweep(
     game = _playable(game)
     rules = type(game) if isinstance(game, Game) else None
     axes = {name: swept(rules, name, values) if isinstance(values, str) else values for name, values in vary.items()}
-    grid = Grid(game, axes, Limits.of(seconds, budget, seed, threads, memory), Limits.of(threads=threads).threads)
+    if games is not None and not player:
+        raise InputError("--games counts the games of a playtest, so it needs --player.")
+    testers = Testers(_entrants(player, _with_seats(game, "--player")), _game_count(games)) if player else None
+    limits, workers = Limits.of(seconds, budget, seed, threads, memory), Limits.of(threads=threads).threads
+    grid = Grid(game, axes, limits, workers, testers, None if target is None else exact(target, "--target"))
     if out is not None:
         with Journal(Path(out) / "sweep.jsonl", grid.identity, scratch=False) as journal:
             return grid.run(journal, scheduler)
-    name = hashlib.sha256(repr((os.getcwd(), type(game).__name__, grid.outline)).encode()).hexdigest()[:24]
+    name = hashlib.sha256(repr((os.getcwd(), type(game).__name__, grid.outline, *grid.tested_by)).encode()).hexdigest()[
+        :24
+    ]
     with Journal(cache_folder(writable=True) / "sweeps" / f"{name}.jsonl", grid.identity, scratch=True) as journal:
         return grid.run(journal, scheduler)

@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 from zermelo.model.errors import InputError
 
 GAME = "a built-in name, a .py rules file (which is run), a sheet, a .nfg or a .efg"
+PLAYER = "one for each seat, or one for all: random, greedy, learnt, best or file.py:function"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -118,8 +119,18 @@ def parser() -> argparse.ArgumentParser:
         action="append",
         required=True,
     )
+    flag(one, "--target", "rank the settings by how near player 0's value is to X", "X")
+    flag(one, "--player", f"measure by playtest, with {PLAYER}", "NAME", action="append", default=[])
+    flag(one, "--games", "with --player: games for each setting (1000)", "N")
     flag(one, "--scheduler", "run on the Dask cluster at this address", "ADDRESS")
     flag(one, "--out", "save the points here as they finish, then sweep.json, sweep.csv and sweep.svg", "DIR")
+
+    one = command("playtest", "play many games between players", "pig --player best --player greedy", "needed")
+    flag(one, "--player", f"{PLAYER} (best)", "NAME", action="append", default=[])
+    flag(one, "--games", "how many to play (1000)", "N")
+    flag(one, "--ladder", "measure skill against luck")
+    flag(one, "--scheduler", "run on the Dask cluster at this address", "ADDRESS")
+    flag(one, "--out", "write playtest.json, playtest.csv, moves.csv and playtest.html here", "DIR")
 
     one = command("play", "play against the solution in the terminal", "tic-tac-toe --as 1", "needed")
     flag(one, "--as", "the player that you are (0)", "PLAYER", default="0", dest="seat")

@@ -1,4 +1,4 @@
-"""`solve`, `cost`, `balance`, `sweep` and `check`."""
+"""`solve`, `cost`, `balance`, `playtest`, `sweep` and `check`."""
 
 from argparse import Namespace
 from collections.abc import Callable
@@ -170,12 +170,30 @@ def balance(options: Namespace) -> int:
     return _deliver(options, lambda: api.balance(game, **given, saved=options.saved, **limits(options)), files)
 
 
+def playtest(options: Namespace) -> int:
+    def files(result: Any) -> dict[str, str | None]:
+        from zermelo.report.html import page
+
+        return {
+            "playtest.json": _json(result),
+            "playtest.csv": data.csv_text(data.seat_rows(result)),
+            "moves.csv": data.csv_text(data.move_rows(result)),
+            "playtest.html": page(result, f"Playtest of {Path(options.game).name}"),
+        }
+
+    game: Any = loaded(options)
+    given = {name: getattr(options, name) for name in ("player", "games", "ladder", "scheduler")}
+    return _deliver(options, lambda: api.playtest(game, **given, **limits(options)), files)
+
+
 def sweep(options: Namespace) -> int:
     game, vary = loaded(options), assignments(options.vary, "--vary")
     if twice := set(vary) & set(assignments(options.set, "--set")):
         raise InputError(f"{min(twice)} is given to both --set and --vary.")
-    given: dict[str, Any] = {"vary": vary, "scheduler": options.scheduler, "out": options.out}
-    return _deliver(options, lambda: api.sweep(game, **given, **limits(options)), _charted("sweep", data.sweep_rows))
+    given: dict[str, Any] = {name: getattr(options, name) for name in ("target", "player", "games", "scheduler", "out")}
+    return _deliver(
+        options, lambda: api.sweep(game, vary=vary, **given, **limits(options)), _charted("sweep", data.sweep_rows)
+    )
 
 
 def check(options: Namespace) -> int:

@@ -5,14 +5,14 @@ import importlib
 import linecache
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from zermelo import games
 from zermelo.formats.files import read_text
-from zermelo.formats.neighbours import beside
+from zermelo.formats.neighbours import beside, standing_in
 from zermelo.formats.settings import parameter
 from zermelo.formats.sheets.opening import SUFFIXES, opened
 from zermelo.formats.sheets.records import from_frame
@@ -122,6 +122,25 @@ def _from_file(path: Path) -> type[Game]:
     return _rules_class(_executed(_Origin(str(path.resolve()), read_text(path))), path)
 
 
+def load_player(name: str, game: Game) -> Callable[..., Any]:
+    """The function that `file.py:function` names. Where that file imports the rules, it gets the ones in play."""
+    file, _, function = name.rpartition(":")
+    if not file.lower().endswith(".py"):
+        raise InputError(f'--player "{name}" must name a function in a Python file, as in file.py:function.')
+    path, home = Path(file).resolve(), sys.modules.get(type(game).__module__)
+    rules_file = Path(getattr(home, "__file__", None) or "")
+    if home and rules_file.resolve() == path:
+        module = home
+    else:
+        known = {rules_file.stem: home} if home and hasattr(home, "__origin__") else {}
+        module = _executed(_Origin(str(path), read_text(Path(file))), known)
+    found = getattr(module, function, None)
+    if not callable(found):
+        own = [key for key, thing in vars(module).items() if isinstance(thing, FunctionType)]
+        raise InputError(f'{file} has no function "{function}". {suggest(function, own) if own else ""}'.strip())
+    return found  # type: ignore[no-any-return]
+
+
 class _Origin(NamedTuple):
     """Goes into a pickled result ahead of the rules, so that any process can find their classes."""
 
@@ -143,8 +162,11 @@ def _reopened(filename: str, source: str) -> _Origin:
     return origin
 
 
-def _executed(origin: _Origin) -> ModuleType:
-    """Run a rules file as a module that can import its neighbours. No bytecode is cached, so none can be stale."""
+def _executed(origin: _Origin, known: Mapping[str, ModuleType] | None = None) -> ModuleType:
+    """Run a rules file as a module that can import its neighbours, of which some may be `known`.
+
+    No bytecode is cached, so none can be stale.
+    """
     filename, source = origin
     module = ModuleType(origin.module_name)
     vars(module)["__origin__"] = origin
@@ -152,7 +174,7 @@ def _executed(origin: _Origin) -> ModuleType:
     linecache.cache[filename] = len(source), None, [line + "\n" for line in source.split("\n")], filename
     sys.modules[module.__name__] = module
     try:
-        with beside(Path(filename).parent):
+        with beside(Path(filename).parent), standing_in(known or {}):
             exec(compile(source, filename, "exec", dont_inherit=True), vars(module))
             Reach(*_game_classes(module))  # imports what the rules import as they run, while the folder is on the path
     except SyntaxError as error:

@@ -3,8 +3,9 @@
 import contextlib
 import importlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from types import ModuleType
 
 _imported: dict[str, tuple[Path, bytes | None]] = {}  # by rules files: each module's file, and what it held
 
@@ -32,6 +33,18 @@ def beside(folder: Path) -> Iterator[None]:
             if file.suffix == ".py" and file.is_relative_to(folder):
                 if Path(file.relative_to(folder).parts[0]).stem == name.partition(".")[0]:
                     _imported[name] = file, _held(file)
+
+
+@contextlib.contextmanager
+def standing_in(modules: Mapping[str, ModuleType]) -> Iterator[None]:
+    """An import of one of these names gets that module, unless the name is taken."""
+    free = {name: module for name, module in modules.items() if name not in sys.modules}
+    sys.modules.update(free)
+    try:
+        yield
+    finally:
+        for name in free:
+            del sys.modules[name]
 
 
 def _held(file: Path) -> bytes | None:

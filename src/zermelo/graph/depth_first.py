@@ -56,7 +56,7 @@ class DepthFirst:
         return status
 
     def _holding(self, states: list[Any]) -> Iterator[bool]:
-        return self.ledger().spelling.found_in(self._table, states)
+        return Spelling.of(self.program.spot, self.program.compiler.alphabet, self._book).found_in(self._table, states)
 
     def _begun(self, number: int) -> Path:
         if number == len(self._paths):

@@ -8,8 +8,8 @@ from typing import Any
 from zermelo.hidden.information_sets import Observer, SameLooks, Seen, labels_of, offers, seen_by
 from zermelo.model.limits import CTRL_C, Limits
 from zermelo.model.numbers import approximate
-from zermelo.model.policy import Choice, only
-from zermelo.model.results import shares
+from zermelo.model.policy import Answers, Choice, only
+from zermelo.model.results import distinct, shares
 from zermelo.model.rules import DICE, Walk
 from zermelo.sampling.estimate import MAX_SAMPLES, Estimate, rough_mix
 from zermelo.sampling.players import drawn_from
@@ -33,7 +33,9 @@ class Regrets:
         return len(self.known) * _BYTES_EACH < memory
 
     def player(self) -> "Tabled":
-        return Tabled({key: (labels, _normalized(average)) for key, (labels, _, average) in self.known.items()})
+        return Tabled(
+            {key: (tuple(distinct(labels)), _normalized(average)) for key, (labels, _, average) in self.known.items()}
+        )
 
     def play(self, learner: int | None) -> list[float]:
         """One game, in which `learner` explores and learns; with None, everyone plays their average strategy."""
@@ -75,9 +77,14 @@ class Tabled:
     def __init__(self, mixes: dict[tuple[int, Seen], tuple[tuple[str, ...], list[float]]]) -> None:
         self._mixes = mixes
 
+    @classmethod
+    def of(cls, answers: Answers) -> "Tabled":
+        mixes = ((key, choice[key[0]]) for key, choice in answers.pairs())
+        return cls({key: (tuple(mix), [*map(float, mix.values())]) for key, mix in mixes})
+
     def picks(self, walk: Walk, seat: int, menu: list[Any], barred: int, chooser: random.Random) -> list[int]:
         mix = dict(zip(*self._mixes.get((seat, seen_by(walk, seat)), ((), []))))
-        return drawn_from([mix.get(label, 0.0) for label in labels_of(walk, menu)], barred, chooser)
+        return drawn_from([mix.get(label, 0.0) for label in distinct(labels_of(walk, menu))], barred, chooser)
 
     def policy(self, players: int) -> dict[Any, Choice]:
         return {

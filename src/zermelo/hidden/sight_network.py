@@ -137,9 +137,7 @@ class SightLearner:
         while (moves := rules.moves(walk.state)) and len(walk.steps) < _MAX_PLIES:
             made = {seat: self._decided(walk, seat, menu, player) for seat, menu in rules.deciders(walk.state, moves)}
             picks, before = tuple(pick for pick, _ in made.values()), self._standing(walk)
-            walk.push(
-                walk.draw(self._chooser, moves) if not made else picks if rules.together(walk.state) else picks[0]
-            )
+            walk.push_picks(picks, self._chooser, moves)
             for seat, (_, step) in made.items():
                 steps[seat].append(step)
                 if self._greedy:

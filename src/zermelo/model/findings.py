@@ -149,6 +149,7 @@ class MoveBan:
     move: str
     status: Status
     loss: Figure
+    interval: tuple[float, float] | None = None  # where it is from a playtest
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -177,7 +178,7 @@ class Point:
     value: Mix | None = None
     bounds: tuple[Fraction | None, Fraction | None] | None = None
     estimate: float | None = None
-    unfairness: float | None = None  # how far the value is from even
+    unfairness: float | None = None  # how far the value is from even, or from the target
     nodes: int | None = None
     seconds: float | None = None
     options: int | None = None  # of player 0 in a table, or of whoever moves first
@@ -187,6 +188,9 @@ class Point:
     draw_rate: float | None = None
     one_right_move: float | None = None
     error: str | None = None
+    interval: tuple[float, float] | None = None  # the rest are from a playtest
+    win_rate: float | None = None
+    endless: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -195,6 +199,7 @@ class Sweep(Result):
     fairest: tuple[int, ...]  # indices into `points`, the fairest first
     changes: tuple[int, ...]  # the points whose viable options differ from the point before, along the last parameter
     reading: Reading | None = None
+    target: Fraction | None = None
     _headline = ("count", "best")
 
     @property
@@ -203,7 +208,7 @@ class Sweep(Result):
 
     @property
     def best(self) -> Mapping[str, Any] | None:
-        """The fairest point's parameters."""
+        """The parameters of the fairest point, or the nearest to the target."""
         return self.points[self.fairest[0]].parameters if self.fairest else None
 
 

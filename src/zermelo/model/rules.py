@@ -285,9 +285,12 @@ class Rules:
         """An exception in the rules, as one message with its file, line and the moves that led there."""
         if isinstance(error, LimitError):
             return error
-        shown = " ".join(line) if len(line) <= 200 else f"{' '.join(line[:50])} ... {' '.join(line[-50:])}"
-        when = f"After the moves: {shown}" if line else "At the start position."
-        return RulesError(f"{located(error, self.name).rstrip('.')}. {when}")
+        return RulesError(f"{located(error, self.name).rstrip('.')}. {when(line)}")
+
+
+def when(line: Sequence[str]) -> str:
+    shown = " ".join(line) if len(line) <= 200 else f"{' '.join(line[:50])} ... {' '.join(line[-50:])}"
+    return f"After the moves: {shown}" if line else "At the start position."
 
 
 def located(error: BaseException, fallback: str) -> str:
@@ -356,6 +359,13 @@ class Walk:
         with self.copy() as walk:
             walk.push(move)
         return walk
+
+    def push_picks(self, picks: Sequence[Any], dice: random.Random, moves: Sequence[Any]) -> None:
+        """Play each decider's pick or, where there is none, roll the dice."""
+        if not picks:
+            self.push(self.draw(dice, moves))
+        else:
+            self.push(tuple(picks) if self.rules.together(self.state) else picks[0])
 
     def pop(self) -> None:
         self.state = self.steps.pop()[0]

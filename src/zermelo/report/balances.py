@@ -20,6 +20,7 @@ from zermelo.report.blocks import (
     in_one_style,
     mixture,
     percent,
+    span,
 )
 from zermelo.report.highlights import evidence, highlights
 from zermelo.report.solutions import side_names, verdict
@@ -125,7 +126,7 @@ def balance_blocks(balance: Balance) -> Iterator[Block]:
             "value."
         )
     if rules:
-        yield Heading("Best play")
+        yield Heading("Learnt play" if balance.status == "estimated" and balance.play else "Best play")
         facts = [f"The first player's edge is {figure(balance.edge)}."]
         if play := balance.play:
             narrow = (
@@ -146,9 +147,10 @@ def balance_blocks(balance: Balance) -> Iterator[Block]:
         yield Lines(facts)
         if costly := [ban for ban in balance.move_bans or () if ban.loss]:
             losses = decimals([ban.loss for ban in costly])
+            statuses = [f"{ban.status}, {span(ban.interval)}" if ban.interval else ban.status for ban in costly]
             yield Grid(
                 ["player", "without the move", "loses", ""],
-                [[str(ban.player), ban.move, loss, ban.status] for ban, loss in zip(costly, losses)],
+                [[str(ban.player), ban.move, *cells] for ban, *cells in zip(costly, losses, statuses)],
             )
     notes = list(balance.notes)
     if balance.resamples:

@@ -1,5 +1,6 @@
 """The pieces that every report is made of, and their form in a terminal."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
@@ -50,6 +51,19 @@ def figure(number: Fraction | float | int | None) -> str:
 def roughly(number: float) -> str:
     """An estimate, to three figures or to the nearest whole."""
     return f"{number:,.0f}" if 1000 <= abs(number) < 1e15 else f"{number + 0.0:.3g}"
+
+
+def span(interval: tuple[float, float]) -> str:
+    return " to ".join(to_match(interval, *interval))
+
+
+def to_match(interval: tuple[float, float], *numbers: float) -> list[str]:
+    """With as many places as show the width of an interval to two figures."""
+    width = interval[1] - interval[0]
+    if not 1e-7 < width < 1e12:
+        return [f"{number + 0.0:.6g}" for number in numbers]
+    places = max(0, 1 - math.floor(math.log10(width)))
+    return [f"{round(number, places) + 0.0:,.{places}f}" for number in numbers]
 
 
 def decimals(numbers: Sequence[Fraction | float | int | None]) -> list[str]:

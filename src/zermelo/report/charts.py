@@ -4,36 +4,24 @@ import math
 from typing import Any
 
 from zermelo.model.findings import Balance, Cost, Sweep
-from zermelo.model.numbers import approximate, clipped
-from zermelo.model.results import Result, TableSolution, distinct
+from zermelo.model.numbers import approximate
+from zermelo.model.playtests import Playtest
+from zermelo.model.results import Result, TableSolution
 from zermelo.report.balances import in_order
 from zermelo.report.blocks import decimals, harmless, setting
+from zermelo.report.chart_parts import BLUE, GREEN, MAX_BARS, MAX_HEAT, RED, Spec, data, field, short_names
+from zermelo.report.playtest_charts import playtest_specs
 from zermelo.report.solutions import side_names
 
-Spec = dict[str, Any]
-GREEN, RED, BLUE = "#2e8b57", "#d1495b", "#2f6db5"
-MAX_BARS = MAX_HEAT = 120
 _FONT = "sans-serif"
-
-
-def _names(names: Any) -> list[str]:
-    return distinct([harmless(clipped(" ".join(name.split()), 28)) for name in names])
-
-
-def _data(rows: Any) -> Spec:
-    return {"values": list(rows)}
-
-
-def _field(name: str, kind: str, title: str | None = None, **more: Any) -> Spec:
-    return {"field": name, "type": kind, "title": title, **more}
 
 
 def _depths(cost: Cost) -> Spec:
     """Heights are logarithms worked out here, since the counts can pass the range of floats."""
     rows = cost.depths[:: -(-len(cost.depths) // MAX_BARS)]
     budget, width = math.log10(cost.budget or 1), max(420, min(26 * len(rows), 900))
-    across = _field("depth", "ordinal", "depth", axis={"labelAngle": 0, "labelOverlap": True})
-    up = _field("log", "quantitative", "nodes (log scale)", axis={"labelExpr": "'1e' + datum.value", "tickMinStep": 1})
+    across = field("depth", "ordinal", "depth", axis={"labelAngle": 0, "labelOverlap": True})
+    up = field("log", "quantitative", "nodes (log scale)", axis={"labelExpr": "'1e' + datum.value", "tickMinStep": 1})
     fits = ["within the budget (solid)", "past the budget (dashed)"]
     bars = (
         {"depth": row.depth, "log": max(math.log10(row.leaves), 0.03), "fit": fits[not row.feasible]} for row in rows
@@ -47,12 +35,10 @@ def _depths(cost: Cost) -> Spec:
         for row in rows
         if (found := getattr(row, name))
     )
-    paint = _field("fit", "nominal", "minimax leaves", scale={"domain": fits, "range": [GREEN, RED]})
-    outline = _field("fit", "nominal", "minimax leaves", scale={"domain": fits, "range": [[1, 0], [3, 2]]})
-    shape = _field(
-        "what", "nominal", None, scale={"domain": list(series), "range": ["circle", "triangle-up", "square"]}
-    )
-    line = {"data": _data([{"log": budget, "text": f"budget {cost.budget:,}"}]), "encoding": {"y": up}}
+    paint = field("fit", "nominal", "minimax leaves", scale={"domain": fits, "range": [GREEN, RED]})
+    outline = field("fit", "nominal", "minimax leaves", scale={"domain": fits, "range": [[1, 0], [3, 2]]})
+    shape = field("what", "nominal", None, scale={"domain": list(series), "range": ["circle", "triangle-up", "square"]})
+    line = {"data": data([{"log": budget, "text": f"budget {cost.budget:,}"}]), "encoding": {"y": up}}
     return {
         "title": (
             f"Computation: {'search exactly' if cost.verdict == 'exact' else 'sample'} (branching {cost.branching}, "
@@ -62,12 +48,12 @@ def _depths(cost: Cost) -> Spec:
         "height": 300,
         "layer": [
             {
-                "data": _data(bars),
+                "data": data(bars),
                 "mark": {"type": "bar", "stroke": "#222", "strokeWidth": 0.8, "fillOpacity": 0.75},
                 "encoding": {"x": across, "y": up, "fill": paint, "strokeDash": outline},
             },
             {
-                "data": _data(points),
+                "data": data(points),
                 "encoding": {"x": across, "y": up, "detail": {"field": "what"}},
                 "layer": [
                     {"mark": {"type": "line", "color": "#111", "strokeWidth": 1}},
@@ -91,30 +77,30 @@ def _shares(title: str, names: Any, shares: Any, ranges: Any = None) -> Spec:
     spans = ranges or [(share, share) for share in shares]
     rows = [
         {"name": name, "share": float(share), "least": float(low), "most": float(high)}
-        for name, share, (low, high) in zip(_names(names), shares, spans)
+        for name, share, (low, high) in zip(short_names(names), shares, spans)
     ]
     rows = sorted(rows, key=lambda row: -row["share"])[:MAX_BARS]  # type: ignore[operator]
     scale = {"axis": {"format": "%", "tickCount": 5}, "scale": {"domain": [0, 1]}}
     layers = [
         {
             "mark": {"type": "bar", "color": BLUE, "opacity": 0.75},
-            "encoding": {"x": _field("share", "quantitative", "share", **scale)},
+            "encoding": {"x": field("share", "quantitative", "share", **scale)},
         },
         {
             "mark": {"type": "rule", "strokeWidth": 2},
-            "encoding": {"x": _field("least", "quantitative", "share"), "x2": {"field": "most"}},
+            "encoding": {"x": field("least", "quantitative", "share"), "x2": {"field": "most"}},
         },
         {
             "mark": {"type": "text", "align": "left", "dx": 4},
-            "encoding": {"x": _field("most", "quantitative", "share"), "text": {"field": "share", "format": ".1%"}},
+            "encoding": {"x": field("most", "quantitative", "share"), "text": {"field": "share", "format": ".1%"}},
         },
     ]
     return {
         "title": harmless(title),
         "width": 260,
         "height": {"step": 20},
-        "data": _data(rows),
-        "encoding": {"y": _field("name", "nominal", sort=None)},
+        "data": data(rows),
+        "encoding": {"y": field("name", "nominal", sort=None)},
         "layer": layers,
     }
 
@@ -123,7 +109,7 @@ def _heat(title: str, cells: list[Spec], across: str | None, down: str | None, m
     """Each cell has `x`, `y`, `value` and `text`."""
     columns, rows = (len({cell[axis] for cell in cells}) for axis in "xy")
     reach = max((abs(cell["value"] - middle) for cell in cells if cell["value"] is not None), default=0) or 1
-    colour = _field(
+    colour = field(
         "value",
         "quantitative",
         scale={
@@ -143,10 +129,10 @@ def _heat(title: str, cells: list[Spec], across: str | None, down: str | None, m
         "title": title,
         "width": {"step": step},
         "height": {"step": min(step, 24)},
-        "data": _data(cells),
+        "data": data(cells),
         "encoding": {
-            "x": _field("x", "ordinal", across, sort=None, axis={**axis, "orient": "top", "labelAngle": -45}),
-            "y": _field("y", "ordinal", down, sort=None, axis=axis),
+            "x": field("x", "ordinal", across, sort=None, axis={**axis, "orient": "top", "labelAngle": -45}),
+            "y": field("y", "ordinal", down, sort=None, axis=axis),
         },
         "layer": layers,
     }
@@ -185,7 +171,7 @@ def _match_ups(balance: Balance) -> Spec:
     if [*map(len, orders)] != [*table.shape]:
         orders = [list(range(count)) for count in table.shape]
     down, across = (order[:MAX_HEAT] for order in orders)
-    rows, columns = map(_names, table.actions)
+    rows, columns = map(short_names, table.actions)
     unplayed = {*table.source.unplayed, *(pair[::-1] for pair in table.source.unplayed)}
     places = [(i, j) for i in down for j in across]
     values = [None if place in unplayed else table.cell(0, *place) for place in places]
@@ -222,13 +208,14 @@ def _sweep(sweep: Sweep) -> list[Spec]:
     if others:
         fairest = points[0] if not sweep.fairest else sweep.points[sweep.fairest[0]]
         even = _bounded(fairest.value[0]) if fairest.value and not fairest.unfairness else 0
+        even = even if sweep.target is None else _bounded(sweep.target)
         return [_heat("Value to player 0", cells, last, ", ".join(others), even)]
-    across = _field("x", "ordinal", last, sort=None, axis={"labelAngle": 0, "labelOverlap": True})
+    across = field("x", "ordinal", last, sort=None, axis={"labelAngle": 0, "labelOverlap": True})
     layers = [
         {"mark": {"type": "line", "color": BLUE}},
         {
             "mark": {"type": "point", "filled": True, "size": 60, "color": BLUE, "opacity": 1},
-            "encoding": {"shape": _field("status", "nominal")},
+            "encoding": {"shape": field("status", "nominal")},
         },
     ]
     titles = {"value": "Value to player 0", "entropy": "Entropy of the first decision, in bits"}
@@ -237,8 +224,8 @@ def _sweep(sweep: Sweep) -> list[Spec]:
             "title": title,
             "width": 520,
             "height": 180,
-            "data": _data(cells),
-            "encoding": {"x": across, "y": _field(name, "quantitative")},
+            "data": data(cells),
+            "encoding": {"x": across, "y": field(name, "quantitative")},
             "layer": layers,
         }
         for name, title in titles.items()
@@ -251,6 +238,8 @@ def _specs(result: Result) -> list[Spec]:
         mixes = zip(("Variety: row player", "Variety: column player"), result.actions or (), result.strategies or ())
         sides = [_shares(*side) for side in mixes]
         return ([_depths(result)] if result.depths else []) + ([{"hconcat": sides}] if sides else [])
+    if isinstance(result, Playtest):
+        return playtest_specs(result)
     if isinstance(result, TableSolution):
         return [
             {

@@ -12,6 +12,7 @@ from typing import Any
 
 from zermelo.model.findings import Balance, Cost, Sweep
 from zermelo.model.numbers import approximate, parse, written
+from zermelo.model.playtests import Playtest
 from zermelo.model.policy import Choice, Policy, with_values
 from zermelo.model.results import GameSolution, TableSolution, public_fields
 from zermelo.report.state_columns import cells_of
@@ -129,7 +130,17 @@ def balance_rows(balance: Balance) -> Iterator[list[Any]]:
 
 def sweep_rows(sweep: Sweep) -> Iterator[list[Any]]:
     names = ["unfairness", "nodes", "seconds", "options", "entropy", "length", "draw_rate", "one_right_move", "error"]
-    yield [*(sweep.points[0].parameters if sweep.points else ()), "status", "value", "estimate", "viable", *names]
+    tested = any(point.interval for point in sweep.points)
+    names += ["win_rate", "endless"] * tested
+    yield [
+        *(sweep.points[0].parameters if sweep.points else ()),
+        "status",
+        "value",
+        "estimate",
+        "viable",
+        *names,
+        *["least", "most"] * tested,
+    ]
     for point in sweep.points:
         value = point.value[0] if point.value else None
         head = [
@@ -138,4 +149,23 @@ def sweep_rows(sweep: Sweep) -> Iterator[list[Any]]:
             value,
             point.estimate if value is None else approximate(value),
         ]
-        yield [*head, point.viable and "; ".join(point.viable), *(getattr(point, name) for name in names)]
+        yield [
+            *head,
+            point.viable and "; ".join(point.viable),
+            *(getattr(point, name) for name in names),
+            *(point.interval or (None, None)) * tested,
+        ]
+
+
+def seat_rows(playtest: Playtest) -> Iterator[list[Any]]:
+    yield ["seat", "player", "games", "mean", "least", "most", "wins", "draws", "losses", "endless"]
+    for number, seat in enumerate(playtest.seats):
+        results = seat.wins, seat.draws, seat.losses, playtest.endless
+        yield [number, seat.player, playtest.games, seat.mean, *(seat.interval or (None, None)), *results]
+
+
+def move_rows(playtest: Playtest) -> Iterator[list[Any]]:
+    yield ["seat", "move", "offered", "taken", "ban_loss", "least", "most", "ban_games", "matters"]
+    for use in playtest.moves:
+        ban = (use.ban.loss, *use.ban.interval, use.ban.games, use.ban.matters) if use.ban else (None,) * 5
+        yield [use.seat, use.move, use.offered, use.taken, *ban]

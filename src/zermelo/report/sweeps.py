@@ -16,6 +16,7 @@ from zermelo.report.blocks import (
     filled,
     in_one_style,
     setting,
+    span,
 )
 
 
@@ -25,6 +26,9 @@ def _points(points: list[Point]) -> Grid:
     }
     columns |= {
         "value": in_one_style(lambda one: one.value[0] if one.value else one.estimate, points),
+        "95% within": lambda one: "" if one.interval is None else span(one.interval),
+        "wins": lambda one: "" if one.win_rate is None else f"{one.win_rate:.0%}",
+        "endless": lambda one: count(one.endless or None),
         "status": lambda one: one.status,
         "viable": lambda one: "" if one.viable is None else f"{len(one.viable)} of {one.options}",
         "entropy": lambda one: "" if one.entropy is None else f"{one.entropy:.2f}",
@@ -44,11 +48,12 @@ def sweep_blocks(sweep: Sweep) -> Iterator[Block]:
 
     if sweep.fairest:
         best = sweep.points[sweep.fairest[0]]
+        aim = "fairest" if sweep.target is None else f"nearest to {figure(sweep.target)}"
         yield (
-            f"The fairest of {len(sweep.points):,} settings is {named(best)}: player 0 gets "
+            f"The {aim} of {len(sweep.points):,} settings is {named(best)}: player 0 gets "
             f"{figure(best.value[0] if best.value else best.estimate)} ({best.status})."
         )
-        yield Heading("Fairest first, then most varied")
+        yield Heading(f"{aim.capitalize()} first, then most varied")
         yield _points([sweep.points[at] for at in sweep.fairest[:MAX_ROWS]])
         if len(sweep.fairest) > MAX_ROWS:
             yield f"The first {MAX_ROWS} are shown; --json and --out have them all."
@@ -63,4 +68,5 @@ def sweep_blocks(sweep: Sweep) -> Iterator[Block]:
     if failed := [point for point in sweep.points if point.error]:
         yield Heading("Failed")
         yield Lines([f"{named(point)}: {point.error}" for point in failed[:12]])
-    yield Lines(sweep.notes)
+    tested = any(point.interval for point in sweep.points)
+    yield Lines([*sweep.notes, *([f"Method: {sweep.method}."] if tested else [])])

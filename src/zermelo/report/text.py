@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from zermelo.model.results import Result
-from zermelo.report import balances, checks, closed_forms, costs, solutions, sweeps
+from zermelo.report import balances, checks, closed_forms, costs, findings_of_play, solutions, sweeps
 from zermelo.report.blocks import Block, as_text
 
 _REPORTS: dict[str, Callable[[Any], Iterator[Block]]] = {
@@ -17,6 +17,7 @@ _REPORTS: dict[str, Callable[[Any], Iterator[Block]]] = {
     "Cost": costs.cost_blocks,
     "Balance": balances.balance_blocks,
     "Sweep": sweeps.sweep_blocks,
+    "Playtest": findings_of_play.playtest_blocks,
     "Check": checks.check_blocks,
 }
 

@@ -1,4 +1,4 @@
-"""Random games in the interpreter that show how large a game is. They prove nothing, and only decide how time is used."""
+"""Random games in the interpreter that show how large a game is. They only decide how time is shared out."""
 
 import contextlib
 import math

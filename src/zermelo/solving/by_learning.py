@@ -161,7 +161,5 @@ def _choices_met(start: Walk, decider: "Decider") -> dict[Any, Choice]:
                 for seat, menu in rules.deciders(walk.state, moves):
                     choices[seat, seen_by(walk, seat)] = only(seat, liked_by(decider, walk, seat), rules.players)
                     picks.append(menu[decider.picks(walk, seat, menu, -1, chooser)[0]])
-                walk.push(
-                    walk.draw(chooser, moves) if not picks else tuple(picks) if rules.together(walk.state) else picks[0]
-                )
+                walk.push_picks(picks, chooser, moves)
     return choices

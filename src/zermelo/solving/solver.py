@@ -51,6 +51,10 @@ class Solver:
             simultaneous=BOTH in turns,
         )
 
+    def forget(self) -> None:
+        """Free the memory of the last solve."""
+        self._last, self.workspace.prover, self.workspace.form = Outcome(), None, None
+
     def walk(self, moves: str | Iterable[object] = ()) -> Walk:
         return Walk(self.rules).follow(moves)
 

@@ -1,5 +1,6 @@
 """The balance of rules: the first decision's options, the shape of best play, and what each move is worth having."""
 
+import math
 import random
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -13,8 +14,8 @@ from zermelo.analysis.balance.options import table_balance
 from zermelo.analysis.variants import without
 from zermelo.hidden.reduced_table import reduced_table
 from zermelo.hidden.sequence_form import sequence_form
-from zermelo.model.errors import InputError, LimitError
-from zermelo.model.findings import Balance, Figure, MoveBan
+from zermelo.model.errors import InputError, Interrupted, LimitError
+from zermelo.model.findings import Balance, Figure, MoveBan, Play
 from zermelo.model.limits import OUT_OF_TIME, Limits, Stop
 from zermelo.model.numbers import Number, approximate
 from zermelo.model.results import Detail, GameSolution
@@ -25,6 +26,7 @@ from zermelo.solving.solver import Solver
 PLAY_WIDTH = 1000
 MAX_BANS = 200
 MAX_PLANS = 100
+_TESTED = 300  # games, at most
 
 
 def rules_balance(
@@ -39,9 +41,7 @@ def rules_balance(
     solution = solver.solve(walk, Detail.MOVES)
     report = Balance(status=solution.status, method=solution.method, notes=solution.notes)
     if solution.status == "estimated":
-        report = replace(
-            report, notes=(*report.notes, "Balance needs a solved game; smaller parameters (--set) also help.")
-        )
+        report = _by_playtest(report, solver, walk, solution)
     else:
         report = with_opening(report, solver, walk, solution, slack, field)
         best_play = BestPlay(solver, replace(limits.afresh(), budget=None), PLAY_WIDTH)
@@ -55,6 +55,30 @@ def rules_balance(
     return replace(
         report, value=solution.value, bounds=solution.bounds, estimate=solution.estimate, edge=edge(solution), seed=seed
     )
+
+
+def _by_playtest(report: Balance, solver: Solver, walk: Walk, solution: GameSolution) -> Balance:
+    from zermelo.analysis.playtest.trial import Trial
+
+    if solver.workspace.champion is None:
+        return replace(
+            report, notes=(*report.notes, "There was too little time to learn the game, and so to playtest it.")
+        )
+    games = min(solution.samples or _TESTED, _TESTED)
+    try:
+        tested = Trial(solver, walk, ["learnt"], games, solver.limits.threads, None).run()
+    except Interrupted:
+        raise KeyboardInterrupt from None
+    length = tested.lengths.mean if tested.lengths and not tested.endless else math.inf
+    play = Play("estimated", length, (tested.seats[0].draws + tested.endless) / tested.games, None)
+    bans = tuple(
+        MoveBan(one.seat, one.move, "estimated", one.ban.loss, one.ban.interval) for one in tested.moves if one.ban
+    )
+    note = (
+        f"The game is too big to solve, so play and bans are from {tested.games:,} games between learnt players, and "
+        "the first options are not ranked. `zermelo playtest` tells more."
+    )
+    return replace(report, play=play, move_bans=bans, notes=tuple(dict.fromkeys((*report.notes, note, *tested.notes))))
 
 
 def edge(solution: Any) -> Figure | None:

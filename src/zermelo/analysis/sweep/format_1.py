@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-from zermelo.model.game import Game, parameters
+from zermelo.model.game import Game, parameter_names, parameters
 
 _PLAIN = (int, str, float, bool, bytes, type(None), range)
 _LIBRARIES = {*sys.stdlib_module_names, "numpy", "scipy", "pandas"}
@@ -28,6 +28,7 @@ _BOOKKEEPING = (
 
 def stamp(game: Game) -> tuple[Any, ...]:
     """The game's code, parameters, helpers and constants, flattened."""
+    game = _as_it_was(game)
     values = parameters(game)
     cached = functools.cached_property
     extra = {
@@ -36,6 +37,16 @@ def stamp(game: Game) -> tuple[Any, ...]:
     found: list[Any] = []
     _visit((type(game), values, extra), found, {})
     return tuple(found)
+
+
+def _as_it_was(game: Game) -> Game:
+    """A built-in game gains parameters in a subclass. At their defaults, it is the game that the journal was of."""
+    kind = type(game)
+    (base, *_), values = kind.__bases__, parameters(game)
+    if not all(one.__module__.startswith("zermelo.games.") for one in (kind, base)):
+        return game
+    added = {name: values.pop(name) for name in list(values) if name not in parameter_names(base)}
+    return base(**values) if all(value == getattr(kind, name) for name, value in added.items()) else game
 
 
 def digest(game: Game) -> str:

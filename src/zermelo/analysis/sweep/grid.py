@@ -1,6 +1,7 @@
 """`sweep`: every combination of some parameters, each saved as it is solved."""
 
 import contextlib
+import functools
 import itertools
 import math
 from collections.abc import Iterable, Mapping
@@ -9,13 +10,14 @@ from fractions import Fraction
 from typing import Any, Protocol
 
 from zermelo.analysis.sweep.fingerprints import doubt, fingerprint
-from zermelo.analysis.sweep.points import cell_named, solve_point
-from zermelo.analysis.sweep.workers import locally, on_cluster
+from zermelo.analysis.sweep.points import Testers, cell_named, solve_point
+from zermelo.analysis.workers import Job, locally, on_cluster
 from zermelo.model.errors import InputError, Interrupted, LimitError
 from zermelo.model.findings import Point, Sweep
 from zermelo.model.game import Game, changed
+from zermelo.model.identity import Reach, digest
 from zermelo.model.limits import LEAST_MEMORY, Limits
-from zermelo.model.numbers import exact, written
+from zermelo.model.numbers import Exact, approximate, exact, written
 from zermelo.model.readings import Source
 from zermelo.model.results import Status
 from zermelo.model.rules import Rules
@@ -23,6 +25,7 @@ from zermelo.model.table import Table
 
 MAX_POINTS = 100_000
 _WORKER_MEMORY = 256 << 20  # the least that is worth starting another worker for
+_DIED = Point({}, "error", error="The worker died while solving this point.")
 
 
 class Record(Protocol):
@@ -36,8 +39,16 @@ class Record(Protocol):
 
 
 class Grid:
-    def __init__(self, game: Game | Table, axes: Mapping[str, Iterable[Any]], limits: Limits, workers: int) -> None:
-        self.game, self.limits, self.workers = game, limits, workers
+    def __init__(
+        self,
+        game: Game | Table,
+        axes: Mapping[str, Iterable[Any]],
+        limits: Limits,
+        workers: int,
+        testers: Testers | None = None,
+        target: Exact | None = None,
+    ) -> None:
+        self.game, self.limits, self.workers, self.testers, self.target = game, limits, workers, testers, target
         self.axes = {name: list(itertools.islice(values, MAX_POINTS + 1)) for name, values in axes.items()}
         size = math.prod(map(len, self.axes.values()))
         if not self.axes or not size:
@@ -48,11 +59,19 @@ class Grid:
             for name in self.axes:
                 cell_named(game, name)
         else:
-            Rules(changed(game, {name: values[0] for name, values in self.axes.items()}))
+            rules = Rules(changed(game, {name: values[0] for name, values in self.axes.items()}))
+        self.tested_by: list[str] = []
+        if testers:
+            from zermelo.analysis.playtest.lineup import name_of, seated
+
+            self.tested_by = [name_of(one) for one in seated(testers.entrants, rules.players, rules.name)]
         self.outline = [(name, list(map(repr, values))) for name, values in self.axes.items()]
 
     def identity(self, journal_format: int) -> dict[str, Any]:
         options = {name: getattr(self.limits, name) for name in ("seconds", "budget", "seed", "memory")}
+        if self.testers:
+            code = digest(Reach(*self.testers.functions))
+            options |= {"players": self.tested_by, "games": self.testers.games, "functions": code}
         return {"rules": fingerprint(self.game, journal_format), "grid": self.outline, "options": options}
 
     def _resumed(self, journal: Record, grid: list[dict[str, Any]]) -> tuple[dict[int, Point], list[str]]:
@@ -65,7 +84,7 @@ class Grid:
             proved = sorted(index for index, point in points.items() if point.status in ("exact", "bounded"))
             tried = sorted({proved[0], proved[len(proved) // 2], proved[-1]}) if proved else []
             limits = replace(self.limits, threads=1)
-            if any(_contradict(points[index], solve_point(self.game, grid[index], limits)) for index in tried):
+            if any(_contradict(points[index], solve_point(self.game, limits, None, grid[index])) for index in tried):
                 journal.reject("holds values that the rules no longer give")
                 return {}, list(journal.notes)
             notes.append(
@@ -81,30 +100,35 @@ class Grid:
         workers = max(1, min(self.workers, len(tasks), self.limits.memory // _WORKER_MEMORY))
         memory = self.limits.memory if scheduler else max(LEAST_MEMORY, self.limits.memory // workers)
         own = replace(self.limits, threads=1, memory=memory, progress=None, varying=tuple(self.axes))
-        solved = (
-            on_cluster(self.game, tasks, own, scheduler)
-            if scheduler and tasks
-            else locally(self.game, tasks, own, workers)
-        )
+        functions = self.testers.functions if self.testers else ()
+        job = Job(functools.partial(solve_point, self.game, own, self.testers), self.game, functions)
+        solved = on_cluster(job, tasks, scheduler) if scheduler and tasks else locally(job, tasks, workers)
         try:
-            with contextlib.closing(solved):  # type: ignore[type-var]
+            with contextlib.closing(solved):
                 for index, point in solved:
-                    journal.save(_stored(index, point))
-                    points[index] = point
+                    journal.save(_stored(index, point or _DIED))
+                    points[index] = point or _DIED
                     self.limits.tell(f"sweeping: {len(points):,} of {len(grid):,} points")
         except KeyboardInterrupt:
             notes.append(f"Stopped after {len(points):,} of {len(grid):,} points. The same command resumes.")
             raise Interrupted(self._ranked(grid, points, notes)) from None
         return self._ranked(grid, points, notes)
 
+    def _aimed(self, point: Point) -> Point:
+        """The journal does not hold the target, so the same points can be ranked for another."""
+        if self.target is None or point.status == "error":
+            return point
+        gap = point.value[0] - self.target if point.value else (point.estimate or 0) - approximate(self.target)
+        return replace(point, unfairness=abs(gap if isinstance(gap, float) else approximate(gap)))
+
     def _ranked(self, grid: list[dict[str, Any]], found: dict[int, Point], notes: list[str]) -> Sweep:
         places = sorted(found)
-        points = tuple(replace(found[index], parameters=grid[index]) for index in places)
+        points = tuple(self._aimed(replace(found[index], parameters=grid[index])) for index in places)
         solved = [at for at, point in enumerate(points) if point.status != "error"]
         fairest = sorted(
             solved,
             key=lambda at: (
-                points[at].status == "estimated",
+                points[at].status == "estimated" and self.target is None,
                 round(points[at].unfairness or 0, 9),
                 -(points[at].entropy or 0),
             ),
@@ -127,7 +151,10 @@ class Grid:
         source = self.game.source if isinstance(self.game, Table) else Source()
         return Sweep(
             status=(*worst, "exact")[0],
-            method="a solve for each point",
+            method=f"a playtest for each point: {' against '.join(self.tested_by)}"
+            if self.testers
+            else "a solve for each point",
+            target=None if self.target is None else Fraction(self.target),
             notes=(*source.notes, *notes, *failed),
             reading=source.reading,
             points=points,
@@ -160,7 +187,8 @@ def _restored(record: dict[str, Any], count: int) -> tuple[int, Point] | None:
             fields[name] = fields[name] and tuple(
                 None if part is None else Fraction(exact(part)) for part in fields[name]
             )
-        fields["viable"] = None if fields["viable"] is None else tuple(fields["viable"])
+        for name in ("viable", "interval"):
+            fields[name] = None if fields.get(name) is None else tuple(fields[name])
         return index, Point({}, **fields)
     except (KeyError, TypeError, ValueError):
         return None

@@ -1,15 +1,11 @@
 """Solves one point of a sweep. This is what runs on a worker."""
 
-import functools
-import linecache
 import math
-import pickle
-import sys
 import time
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from zermelo.analysis.balance.options import standing
 from zermelo.model.errors import InputError, ZermeloError, suggest
@@ -21,7 +17,21 @@ from zermelo.model.results import Detail, distinct
 from zermelo.model.rules import located
 from zermelo.model.table import Table
 
+if TYPE_CHECKING:
+    from zermelo.analysis.playtest.lineup import Entrant
+
 PLAY_WIDTH = 16
+
+
+class Testers(NamedTuple):
+    """Who plays each point, where it is measured by a playtest."""
+
+    entrants: "list[Entrant]"
+    games: int
+
+    @property
+    def functions(self) -> tuple[Any, ...]:
+        return tuple(one.function for one in self.entrants if not isinstance(one, str))
 
 
 def cell_named(table: Table, name: str) -> tuple[int, int]:
@@ -63,14 +73,13 @@ def _edited(table: Table, values: Mapping[str, Any]) -> Table:
     return Table(mine, theirs, actions=table.actions)
 
 
-def solve_point(game: Game | Table, values: Mapping[str, Any], limits: Limits) -> Point:
+def solve_point(game: Game | Table, limits: Limits, testers: Testers | None, values: Mapping[str, Any]) -> Point:
     began = time.monotonic()
     try:
-        point = (
-            _table_point(game, values, limits.afresh())
-            if isinstance(game, Table)
-            else _rules_point(game, values, limits)
-        )
+        if isinstance(game, Table):
+            point = _table_point(game, values, limits.afresh())
+        else:
+            point = _tested_point(game, values, limits, testers) if testers else _rules_point(game, values, limits)
     except (Exception, SystemExit) as error:
         point = Point(
             {}, "error", error=str(error) if isinstance(error, ZermeloError) else located(error, type(game).__name__)
@@ -96,6 +105,29 @@ def _table_point(table: Table, values: Mapping[str, Any], limits: Limits) -> Poi
     return Point({}, "exact", report.value, unfairness=abs(approximate(report.value[0] - even)), **_variety(report))
 
 
+def _tested_point(game: Game, values: Mapping[str, Any], limits: Limits, testers: Testers) -> Point:
+    from zermelo.analysis.playtest.trial import Trial
+    from zermelo.solving.solver import Solver
+
+    solver = Solver(changed(game, dict(values)), limits)
+    tested = Trial(solver, solver.walk(), *testers, 1, None).run(swaps=False, banning=False, reviews=False)
+    first, ended = tested.seats[0], tested.games - tested.endless
+    if first.mean is None or tested.lengths is None:
+        return Point({}, "error", error="No game of the playtest ended.")
+    even = sum(seat.mean or 0 for seat in tested.seats) / len(tested.seats) if len(tested.seats) > 1 else 0
+    return Point(
+        {},
+        "estimated",
+        estimate=first.mean,
+        unfairness=abs(first.mean - even),
+        length=tested.lengths.mean,
+        draw_rate=first.draws / ended,
+        interval=first.interval,
+        win_rate=first.wins / ended,
+        endless=tested.endless,
+    )
+
+
 def _rules_point(game: Game, values: Mapping[str, Any], limits: Limits) -> Point:
     from zermelo.analysis.balance.best_play import BestPlay
     from zermelo.analysis.balance.openings import edge, with_opening
@@ -119,22 +151,3 @@ def _rules_point(game: Game, values: Mapping[str, Any], limits: Limits) -> Point
     length = None if play.length == math.inf else float(play.length)
     narrow = None if play.one_right_move is None else float(play.one_right_move)
     return replace(point, length=length, draw_rate=float(play.draw_rate), one_right_move=narrow)
-
-
-@functools.lru_cache(maxsize=4)
-def _unpacked(parcel: bytes) -> Game | Table:
-    sources, packed = pickle.loads(parcel)
-    for filename, lines in sources.items():  # the compiler reads the rules' source, and this machine may not have it
-        linecache.cache[filename] = 0, None, lines, filename
-    sent: tuple[Game | Table, dict[str, Any]] = pickle.loads(packed)
-    game, helpers = sent
-    sys.modules.update(helpers)  # for rules that import them as they run
-    return game
-
-
-def solve_sent(parcel: bytes, values: bytes, limits: Limits) -> Point:
-    from threadpoolctl import threadpool_limits
-
-    game = _unpacked(parcel)
-    with threadpool_limits(1):
-        return solve_point(game, pickle.loads(values), limits)

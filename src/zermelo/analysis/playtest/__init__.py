@@ -1,0 +1,1 @@
+"""`playtest`: many games between named players, and what they show."""

@@ -1,0 +1,144 @@
+"""The report of `playtest`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from zermelo.model.numbers import clipped
+from zermelo.model.playtests import Blunder, Interval, MoveUse, Playtest, Rung, Seat
+from zermelo.report.blocks import MAX_ROWS, Block, Heading, Lines, count, filled, percent, roughly, span, to_match
+
+_HEAD = 20  # rows that are shown of a long table
+
+
+def _mean(mean: float | None, interval: Interval | None) -> str:
+    return "" if mean is None or interval is None else f"{to_match(interval, mean)[0]} ({span(interval)})"
+
+
+def _rate(rate: float, interval: Interval) -> str:
+    return f"{percent(rate)} ({100 * interval[0]:.1f} to {100 * interval[1]:.1f})"
+
+
+def _headline(playtest: Playtest) -> str:
+    first, games = playtest.seats[0], f"{playtest.games:,} game{'s' * (playtest.games > 1)}"
+    if first.mean is None:
+        return f"None of the {games} ended."
+    gets = f"gets {roughly(first.mean)} on average (estimated)"
+    if playtest.alone:
+        return f"Over {games}, {first.player} {gets}."
+    won = percent(first.wins / (playtest.games - playtest.endless))
+    return f"Over {games}, {first.player} in seat 0 wins {won}, and {gets}."
+
+
+def _seats(playtest: Playtest) -> Block:
+    ended = max(playtest.games - playtest.endless, 1)
+    seats: list[tuple[int, Seat]] = list(enumerate(playtest.seats))[: 1 if playtest.alone else None]
+    words = ("above 0", "at 0", "below 0") if playtest.alone else ("wins", "draws", "losses")
+    columns: dict[str, Any] = {
+        "seat": lambda one: str(one[0]),
+        "player": lambda one: one[1].player,
+        "mean": lambda one: _mean(one[1].mean, one[1].interval),
+        words[0]: lambda one: _rate(one[1].wins / ended, one[1].win_interval),
+        words[1]: lambda one: _rate(one[1].draws / ended, one[1].draw_interval),
+        words[2]: lambda one: _rate(one[1].losses / ended, one[1].loss_interval),
+    }
+    return filled(columns, seats)
+
+
+def _spreads(playtest: Playtest) -> Block:
+    seats = playtest.seats[: 1 if playtest.alone else None]
+    rows = [(f"seat {number}'s score", seat.scores) for number, seat in enumerate(seats)]
+    columns: dict[str, Any] = {
+        "spread": lambda one: one[0],
+        "mean": lambda one: _mean(one[1].mean, one[1].interval),
+        "deviation": lambda one: roughly(one[1].deviation),
+        "least": lambda one: roughly(one[1].least),
+        "quartiles": lambda one: ", ".join(map(roughly, one[1].quartiles)),
+        "most": lambda one: roughly(one[1].most),
+    }
+    return filled(columns, [*rows, ("decisions", playtest.lengths)])
+
+
+def _swapped(playtest: Playtest) -> Iterator[Block]:
+    if not (edge := playtest.edge):
+        return
+    yield Heading("The first seat's edge")
+    even, (least, most) = percent(1 / len(playtest.seats)), edge.interval
+    found = "It has an edge" if least > 0 else "It is at a disadvantage" if most < 0 else "No edge is shown"
+    swapped = ", with the seats swapped on the same dice" if playtest.players else ""
+    yield (
+        f"{found}: it gets {_mean(edge.mean, edge.interval)} more than the mean of the seats, over {edge.games:,} "
+        f"games{swapped}. With ties shared it wins {_rate(edge.win_rate, edge.win_interval)}, where {even} is even."
+    )
+    if playtest.players:
+        columns: dict[str, Any] = {
+            "over all seats": lambda one: one.name,
+            "mean": lambda one: _mean(one.mean, one.interval),
+            "wins, with ties shared": lambda one: _rate(one.win_rate, one.win_interval),
+        }
+        yield filled(columns, playtest.players)
+
+
+def _ladder(rungs: tuple[Rung, ...]) -> Iterator[Block]:
+    yield Heading("Skill against luck")
+    columns: dict[str, Any] = {
+        "learnt, at": lambda one: one.stronger,
+        "against": lambda one: one.weaker,
+        "wins, with ties shared": lambda one: _rate(one.win_rate, one.interval),
+        "games": lambda one: count(one.games),
+    }
+    yield filled(columns, rungs)
+    yield f"Near {percent(rungs[0].even)}, more effort buys nothing: luck decides, or both have mastered the game."
+
+
+def by_loss(moves: tuple[MoveUse, ...]) -> list[MoveUse]:
+    """Those whose ban matters first, and then the most used."""
+    return sorted(moves, key=lambda one: (-abs(one.ban.loss) if one.ban and one.ban.matters else 0, -one.taken))
+
+
+def _moves(moves: tuple[MoveUse, ...]) -> Iterator[Block]:
+    yield Heading("Moves")
+    columns: dict[str, Any] = {
+        "seat": lambda one: str(one.seat),
+        "move": lambda one: one.move,
+        "offered": lambda one: count(one.offered),
+        "taken": lambda one: percent(one.taken / one.offered),
+        "a ban loses": lambda one: _mean(one.ban.loss, one.ban.interval) if one.ban else "",
+        "": lambda one: ("needed" if one.ban.loss > 0 else "better without") if one.ban and one.ban.matters else "",
+    }
+    yield filled(columns, by_loss(moves), _HEAD if len(moves) > MAX_ROWS else None)
+    if tried := [one.ban for one in moves if one.ban]:
+        yield (
+            f"For each ban, {tried[0].games:,} games were played again on the same dice. These {len(tried)} intervals "
+            "are widened so that all hold together. The players do not plan for a ban."
+        )
+
+
+def _blunders(blunders: tuple[Blunder, ...]) -> Iterator[Block]:
+    yield Heading("Where your player loses most against the best one")
+    columns: dict[str, Any] = {
+        "player": lambda one: one.player,
+        "plays": lambda one: one.played,
+        "better": lambda one: one.better,
+        "loses": lambda one: f"{roughly(one.loss)} ({one.status})",
+        "times": lambda one: count(one.times),
+        "after the moves": lambda one: clipped(" ".join(one.moves), 120) or "(the start)",
+    }
+    yield filled(columns, blunders) if blunders else "No loss was found in its first games."
+    if blunders:
+        yield Lines(["The first of them:", *blunders[0].position.splitlines()])
+
+
+def playtest_blocks(playtest: Playtest) -> Iterator[Block]:
+    yield _headline(playtest)
+    if playtest.lengths:
+        yield _seats(playtest)
+        yield _spreads(playtest)
+        yield "In brackets are 95% intervals for these players' true figures."
+    yield from _swapped(playtest)
+    if playtest.ladder:
+        yield from _ladder(playtest.ladder)
+    if playtest.moves:
+        yield from _moves(playtest.moves)
+    if playtest.blunders is not None:
+        yield from _blunders(playtest.blunders)
+    yield Lines([*playtest.notes, f"Method: {playtest.method}, with seed {playtest.seed}; {playtest.engine}."])
