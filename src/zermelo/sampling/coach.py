@@ -19,9 +19,9 @@ from zermelo.sampling.referee import Fixture, seed_of
 from zermelo.sampling.tournament import Tournament
 
 # Shares of the limits. What is left over is for the caller's own move.
-_GLANCE, TRAINING, _PACING, DUEL, PLAY = 0.03, 0.58, 0.01, 0.08, 0.24
+_GLANCE, TRAINING, _PACING, DUEL, PLAY = 0.02, 0.57, 0.01, 0.08, 0.27
 _MOST_EFFORT = 1 << 22
-_TRIAL_EFFORT, _TRIAL_GAMES = 100, 2000  # the effort is in usual positions
+_TRIAL_EFFORT, _TRIAL_GAMES, _ENOUGH_GAMES = 100, 2000, 4  # the effort is in usual positions
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ class Coach:
 
         def rungs(kind: Kind, networks: tuple[Network | None, ...]) -> tuple[Player, ...]:
             trial = Player(kind, int(_TRIAL_EFFORT * seen.senses.usual), networks[-1])
-            effort = self._effort(tournament, fixture, trial, games * training.length)
+            effort = self._effort(tournament, fixture, trial, games, training.length)
             return tuple(Player(kind, effort >> down, network) for down, network in enumerate(reversed(networks)))
 
         learnt = rungs(Kind.NETWORK, training.networks)
@@ -105,10 +105,13 @@ class Coach:
         growth = tuple(Player(Kind.NETWORK, 0, network) for network in training.networks)
         return Champion(Method.NETWORK, learnt, growth, seen.senses, seen.longest, training.games)
 
-    def _effort(self, tournament: Tournament, fixture: Fixture, trial: Player, decisions: float) -> int:
-        pace, allowance = 0.0, self._allowance(tournament.program, _PACING)
+    def _effort(self, tournament: Tournament, fixture: Fixture, trial: Player, games: int, length: float) -> int:
+        """Under a clock, some trial games show the pace, and how much of its effort a player uses."""
+        pace, decisions, allowance = 0.0, length, self._allowance(tournament.program, _PACING)
         if allowance.work is None:
             fixture, began = fixture._replace(players=(trial,) * len(fixture.players)), time.monotonic()
-            work = tournament.results(fixture, range(_TRIAL_GAMES), allowance, "timing the players").work
-            pace = work / (time.monotonic() - began)
-        return min(int(self._allowance(tournament.program, PLAY).affords(pace) / decisions), _MOST_EFFORT)
+            played = tournament.results(fixture, range(_TRIAL_GAMES), allowance, "timing the players")
+            pace = played.work / (time.monotonic() - began)
+            if len(played.lengths) >= _ENOUGH_GAMES:
+                decisions = max(played.work / len(played.lengths) / trial.effort, length / 4)
+        return min(int(self._allowance(tournament.program, PLAY).affords(pace) / games / decisions), _MOST_EFFORT)

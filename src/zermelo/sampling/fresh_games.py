@@ -13,7 +13,7 @@ from zermelo.sampling.referee import Batch, Fixture, seed_of
 from zermelo.sampling.tournament import Tournament
 
 _MOST = 200_000  # games
-_TREND = 0.01  # of the limits, for each stage
+_TREND = 0.005  # of the limits, for each stage
 
 
 def self_played(tournament: Tournament, champion: Champion, limits: Limits, games: int | None) -> Estimate | None:

@@ -28,12 +28,11 @@ from zermelo.sampling.training import Notes, Trainer
 STAGES = 4  # networks are kept from so many points, each with twice the training of the last
 _STATES, _GAMES, _MEASURED = 400, 512, 40  # in the look at random games
 _NARROW = 16  # moves
-_STEPS, _ROUND = 2048, 400_000  # the most that one lane notes, and the most work that it does, in a round
+_STEPS, _ROUND = 6144, 1_000_000  # the most that one lane notes, and the most work that it does, in a round
 _FITTING = 12  # units of work for a sample
 _PATIENCE = 0.99
-_BONUS = 0.1
+_BONUS = 1.0  # for a game of the usual length
 _A_PASS, _MOST_PASSES = 75, 4  # a step is fitted once for each so many units of work that it took
-_DARING = 6.0  # second best moves that are tried in a game
 
 
 @dataclass(frozen=True)
@@ -116,7 +115,7 @@ class Learner:
         """`stalls` says that a player can put off the end for ever, so that a sooner win has to count for more."""
         self._seen, self._walk, self._allowance = seen, walk, allowance
         # Where random games all score alike there is nothing to learn from, until lasting longer finds something.
-        self._bonus = _BONUS / seen.length if alone and not seen.spread and not stalls else 0.0
+        self._bonus = _BONUS if alone and not seen.spread and not stalls else 0.0
         spread, seed = seen.spread or 0.1, seed_of(allowance.limits.seed, "training")
         memory, patience = allowance.limits.memory // 4, _PATIENCE if stalls else 1.0
         self._trainer = Trainer(seen.senses.schema.room, seen.middles, spread, seed, memory, patience)
@@ -156,8 +155,7 @@ class Learner:
     def _job(self, lane: _Lane, network: Network, work: int) -> Callable[[], Any]:
         habits = lane.habits
         habits.length, habits.usual = self.length, float(self._seen.middles[0])
-        habits.daring = min(_DARING / self.length, 0.2)
-        habits.bonus = self._bonus * max(0.0, 1 - 5 * self._surprise)
+        habits.bonus = self._bonus / self.length * (1 - self._surprise)
         return functools.partial(lane.play, network, work)
 
     def _fit(self, played: list[tuple[Notes, int]], passes: int) -> int:

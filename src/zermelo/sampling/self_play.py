@@ -22,13 +22,12 @@ from zermelo.sampling.training import Notes
 
 REMEMBERED = 512  # positions
 LONGEST = 4000  # moves; a game is given up after so many
-_RESTARTS = 0.4  # of games
+_RESTARTS = 0.7  # of games
 
 
 class Habits:
     length: float  # the usual number of decisions in a game
     bonus: float  # for each of them
-    daring: float  # the share of decisions at which the second best move is tried
     usual: float  # the score that every random game had
     games: int
     whole_games: int  # those from the start
@@ -71,7 +70,7 @@ def practise(
             pay(rules, desk.spots, clerk.side, mind.worths, 0)
         elif mover != DICE:
             appraise_moves(rules, desk, mind, network, 0, turn, AHEAD)
-            pick = _best(rules, desk, mind, turn, habits.daring)
+            pick = _best(rules, desk, mind, turn)
         goes_on = count > 0 and clerk.plies < LONGEST
 
         if is_noted and mover != DICE:
@@ -113,7 +112,7 @@ def _next_decision(rules: KernelRules, desk: Desk) -> tuple[int, int]:
 
 
 @kernel
-def _best(rules: KernelRules, desk: Desk, mind: Mind, turn: Turn, daring: float) -> int:
+def _best(rules: KernelRules, desk: Desk, mind: Mind, turn: Turn) -> int:
     """Choose a move, and write the position's own worth after those of the moves."""
     clerk, outputs = desk.clerk[0], outputs_of(rules)
     if rules.simultaneous and turn.mover == BOTH:
@@ -128,17 +127,7 @@ def _best(rules: KernelRules, desk: Desk, mind: Mind, turn: Turn, daring: float)
                 best, highest = index, worth
     for output in range(outputs):
         mind.worths[turn.moves * outputs + output] = mind.worths[best * outputs + output]
-    return _runner_up(rules, mind, turn, best) if uniform(clerk) < daring else best
-
-
-@kernel
-def _runner_up(rules: KernelRules, mind: Mind, turn: Turn, best: int) -> int:
-    second, highest = best, -1e308
-    for index in range(turn.moves):
-        worth = worth_to(rules, mind.worths, index, turn.mover)
-        if index != best and worth > highest:
-            second, highest = index, worth
-    return second
+    return best
 
 
 @kernel

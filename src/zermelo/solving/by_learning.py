@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from zermelo.sampling.tournament import Tournament
 
 _LEAST_SECONDS = 2  # with less, compiling the learner would take it all
-_GAMES = {"compiled": 300, "interpreted": 100}  # that the players' effort leaves time for
+_GAMES = {"compiled": 200, "interpreted": 100}  # that the players' effort leaves time for
 _MOST_BUDGETED = {"compiled": 2000, "interpreted": 200}  # games
 _LONGER = 100  # the position itself gets so many times the effort of a move in those games
 _LISTED_GAMES = 100

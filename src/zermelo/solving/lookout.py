@@ -20,7 +20,7 @@ _LEAST_SECONDS = 10
 _WATCHED = {Method.LISTING: 0.06, Method.DEPTH_FIRST: 0.06, Method.ALPHA_BETA: 0.25}  # shares of the time
 _PROBING = 0.3  # seconds
 _A_PAUSE = 1.0  # seconds; so long a gap was spent on compiling, and says nothing of the pace
-_MARGIN, _SEARCH_DIGITS = 2.5, 7
+_MARGIN, _SEARCH_DIGITS = 1.5, 7
 _DOUBT = 2  # recaptures that are added, so that finding none is not taken for certainty
 _ADVICE = "so the exact method gave its time to learning. --seconds 0 lets it run on."
 
@@ -54,7 +54,7 @@ class Lookout:
         self._note(task.method, nodes)
         if self._seconds < self._due:
             return None
-        self._due = math.inf if task.method is Method.ALPHA_BETA else 1.5 * self._seconds
+        self._due = math.inf if task.method is Method.ALPHA_BETA else 1.25 * self._seconds
         reach = nodes + self._nodes / self._seconds * max(task.limits.left(), 0)
         if task.method is Method.ALPHA_BETA:
             return self._of_a_search(reach)
