@@ -276,8 +276,8 @@ def _game_count(games: Number | None) -> int:
 
 def _entrants(players: Player | Iterable[Player], game: Game) -> "list[Entrant]":
     """A function that is given twice is one player, and two of one name are told apart."""
-    from zermelo.analysis.playtest.functions import Written
     from zermelo.analysis.playtest.lineup import NAMES
+    from zermelo.analysis.playtest.written import Written
     from zermelo.formats.loading import load_player
 
     given = list(players) if isinstance(players, Iterable) and not isinstance(players, str) else [players]

@@ -14,6 +14,7 @@ import pytest
 from best_replies import Mazes, random_maze
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from learnable import Drift, Signals
 from oracles import CASES, ROOT, Graphs
 from rewarding import Maze
 
@@ -46,8 +47,10 @@ SOLVES = {
     Method.SEQUENCE_FORM: ("kuhn-poker", {}, {}),
     Method.CFR: ("kuhn-poker", {}, {}),
     Method.REDUCED_TABLE: ("auction", {}, {}),
-    Method.TREE_SEARCH: ("kalah", {}, {"budget": 100}),
-    Method.SAMPLED_CFR: ("kuhn-poker", {}, {"budget": 10}),
+    Method.TREE_SEARCH: ("kalah", {}, {"seconds": 1e-3}),
+    Method.NETWORK: (Drift(), {}, {"budget": 5}),
+    Method.SIGHT_NETWORK: (Signals(), {}, {"budget": 100}),
+    Method.SAMPLED_CFR: ("kuhn-poker", {}, {"budget": 50}),
 }
 SQUEEZED = {Method.CFR: "hidden.sequence_program.MAX_PROGRAM", Method.ROUNDED_INDUCTION: "graph.induction.MAX_BITS"}
 SQUEEZED[Method.DEPTH_FIRST] = "solving.by_listing.MANY_MOVES"

@@ -29,6 +29,7 @@ class Sparring:
     def __init__(self, solver: Solver, seat: int) -> None:
         self.solver, self.seat, self.chooser = solver, seat, random.Random(solver.limits.seed)
         self.rules, self.walk = self.solver.rules, self.solver.walk()
+        solver.workspace.sparring = True
         if solver.saved:
             solver.saved.required(self.walk, Detail.VALUE)
         self._decisions: list[int] = []  # how many moves had been made when the person was to move

@@ -35,5 +35,5 @@ def self_played(tournament: Tournament, champion: Champion, limits: Limits, game
         uncertainty=1.96 * float(scores.std(ddof=1)) / math.sqrt(len(scores)),
         samples=len(scores),
         notes=(note,) if endless else (),
-        trend=tuple(float(stage.mean()) for stage in stages) if min(map(len, stages)) > 1 else None,
+        trend=tuple(float(stage.mean()) for stage in stages) if min(map(len, stages), default=0) > 1 else None,
     )

@@ -2,14 +2,15 @@
 
 import random
 from dataclasses import replace
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from zermelo.model.limits import CTRL_C, DEFAULT_SECONDS, Limits
-from zermelo.model.outcomes import Method, Outcome
-from zermelo.model.policy import Choice, only
+from zermelo.model.outcomes import Method, Outcome, Traits
+from zermelo.model.policy import Choice, Policy, only
 from zermelo.model.results import GameSolution, shares
 from zermelo.model.rules import BOTH, Walk
-from zermelo.solving.by_sampling import NODES_A_SAMPLE, estimated, let_go
+from zermelo.solving.by_sampling import NODES_A_SAMPLE, estimated, let_go, tree_searched
 from zermelo.solving.by_tree import by_sight
 from zermelo.solving.tasks import RulesTask
 
@@ -22,35 +23,83 @@ if TYPE_CHECKING:
 _LEAST_SECONDS = 2  # with less, compiling the learner would take it all
 _GAMES = {"compiled": 200, "interpreted": 100}  # that the players' effort leaves time for
 _MOST_BUDGETED = {"compiled": 2000, "interpreted": 200}  # games
-_LONGER = 100  # the position itself gets so many times the effort of a move in those games
-_LISTED_GAMES = 100
+_LONGER = 50  # the position itself gets so many times the effort of a move in those games
+_LISTED_GAMES, _FEWEST = 100, 2
 
 
 def with_nothing_hidden(task: RulesTask) -> Outcome[GameSolution]:
-    from zermelo.sampling.coach import Coach, rivals, warm_up
-    from zermelo.sampling.tournament import Tournament
-
     if _is_hurried(task):
         return Outcome()
     let_go(task)
-    engine, walk, before = task.workspace.engine, task.walk, task.limits.left()
+    engine = task.workspace.engine
     name, notes = engine.name, engine.notes  # `engine` goes with `nodes`, so it describes the exact method
+    # With no luck, tree search often proves a win, and it is likely to be the stronger player.
+    searched = tree_searched(task) if _for_tree_search(task.traits) else None
+    if task.limits.ctrl_c.pressed:
+        task.stop = CTRL_C
+    is_settled = searched and (task.stop is CTRL_C or searched.least == searched.most is not None)
+    found, method = (None if is_settled else _learnt(task, searched)) or (searched, Method.TREE_SEARCH)
+    if found is None:
+        return Outcome(stop=task.stop)
+
+    if engine.name != name:
+        notes = (f"The sampler was interpreted, so slower, because of {engine.refusal}.",)
+    solution = estimated(task, found, method)
+    solution = replace(solution, engine=name, notes=solution.notes + notes)
+    if task.traits.may_pick and task.traits.players != 2:
+        solution = _with_policy(task, solution)
+    return Outcome(solution)
+
+
+def _for_tree_search(game: Traits) -> bool:
+    return game.scored and not game.chance and (game.players == 2 or not game.may_pick)
+
+
+def _learnt(task: RulesTask, searched: "Estimate | None") -> "tuple[Estimate, Method] | None":
+    from zermelo.sampling.coach import Coach, rivals, warm_up
+    from zermelo.sampling.tournament import Tournament
+
+    workspace, walk, before = task.workspace, task.walk, task.limits.left()
+    engine = workspace.engine
     warm_up(engine, walk)
     limits = _own_limits(task.limits, before)
-    champion = Coach(engine, walk, limits, task.traits.loops).champion(_games(limits, name) or _GAMES[name])
+    games = _games(limits, engine.name) or _GAMES[engine.name]
+    champion = (workspace.sparring and workspace.champion) or Coach(engine, walk, limits, task.traits.loops).champion(
+        games
+    )
 
     def work(program: "Program") -> "Estimate | None":
         tournament = Tournament(program.for_play(), walk, rivals(walk), champion.senses, limits)
         found = _self_played(task, tournament, champion, limits)
-        return found and _with_move(task, found, tournament, champion, limits)
+        if found is None:
+            return None
+        found = replace(found, least=searched.least, most=searched.most) if searched else found
+        if searched and (champion.method is Method.TREE_SEARCH or _proves_a_win(searched, walk)):
+            return replace(found, best_moves=searched.best_moves, strategy=searched.strategy)
+        return _advised(found, tournament, champion, 1 if limits.ctrl_c.pressed else _LONGER)
 
     found = engine.run(walk, work)
-    if found is None:
-        return Outcome(stop=task.stop)
-    if engine.name != name:
-        notes = (f"The learner was interpreted, so slower, because of {engine.refusal}.",)
-    solution = estimated(task, found, champion.method)
-    return Outcome(replace(solution, engine=name, notes=solution.notes + notes))
+    return (found, champion.method) if found else None
+
+
+def _proves_a_win(searched: "Estimate", walk: Walk) -> bool:
+    with walk:
+        turn = walk.rules.turn(walk.state)
+    return (turn == 0 and (searched.least or 0) > 0) or (turn == 1 and (searched.most or 0) < 0)
+
+
+def _with_policy(task: RulesTask, solution: GameSolution) -> GameSolution:
+    """An estimate for this kind of game has a policy by history, which holds the position's own play."""
+    from zermelo.hidden.information_sets import seen_by
+    from zermelo.hidden.sights import SightAnswers
+
+    mixes = dict(enumerate(solution.strategy or ()))
+    if solution.best_moves:
+        mixes = {task.walk.rules.turn(task.walk.state): {solution.best_moves[0]: Fraction(1)}}
+    choices = {
+        (seat, seen_by(task.walk.copy(), seat)): only(seat, mix, task.traits.players) for seat, mix in mixes.items()
+    }
+    return replace(solution, policy=Policy(SightAnswers(task.workspace.frozen_rules, solution, choices)))
 
 
 def by_what_is_seen(task: RulesTask) -> Outcome[GameSolution]:
@@ -98,37 +147,14 @@ def _self_played(task: RulesTask, tournament: "Tournament", champion: "Champion"
     from zermelo.sampling.fresh_games import self_played
 
     task.workspace.champion, games = champion, _games(limits, tournament.program.engine)
+    if task.workspace.sparring:  # only the move is wanted
+        games, champion = _FEWEST, replace(champion, growth=())
     if not limits.ctrl_c.pressed and (found := self_played(tournament, champion, limits, games)):
         return found
     if limits.ctrl_c.pressed:
         task.stop, limits = CTRL_C, replace(limits.hurried(), seconds=1)
     quickest = replace(champion.player, effort=0)
     return self_played(tournament, replace(champion, rungs=(quickest,)), limits, games) if quickest.network else None
-
-
-def _with_move(
-    task: RulesTask, found: "Estimate", tournament: "Tournament", champion: "Champion", limits: Limits
-) -> "Estimate":
-    """Tree search gives the move if it is the stronger, or if it proves a win. What it proves is kept."""
-    from zermelo.sampling.coach import rivals
-    from zermelo.sampling.sampler import sampled
-
-    walk, by_tree = task.walk, champion.method is Method.TREE_SEARCH
-    if limits.ctrl_c.pressed:
-        return _advised(found, tournament, champion, 0)
-    if not rivals(walk).searches or not (by_tree or (task.traits.scored and not task.traits.chance)):
-        return _advised(found, tournament, champion, _LONGER)
-
-    seconds = limits.seconds and min(max(limits.left(), limits.seconds / 50), limits.seconds / 10)
-    samples = limits.budget and max(100, limits.budget // NODES_A_SAMPLE)
-    searched = sampled(tournament.program, walk, replace(limits, seconds=seconds), samples)
-    found = replace(found, least=searched.least, most=searched.most)
-    with walk:
-        turn = walk.rules.turn(walk.state)
-    assured = searched.least if turn == 0 else searched.most and -searched.most
-    if by_tree or (assured is not None and (assured > 0 or searched.least == searched.most)):
-        return replace(found, best_moves=searched.best_moves, strategy=searched.strategy)
-    return _advised(found, tournament, champion, _LONGER)
 
 
 def _advised(found: "Estimate", tournament: "Tournament", champion: "Champion", times: int) -> "Estimate":

@@ -1,6 +1,7 @@
 """The plan's last steps, for when there is no time to learn; and how any estimate is joined to the proved bounds."""
 
 import functools
+import math
 from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
@@ -23,17 +24,21 @@ _ALONE = "These players are not perfect, so best play may get much more. Only th
 _TOGETHER = "These players are not perfect, so the true value may lie far to either side. Only the bounds are proved."
 
 
-def tree_search(task: RulesTask) -> Outcome[GameSolution]:
+def tree_searched(task: RulesTask) -> "Estimate":
     from zermelo.engine.program import Program
     from zermelo.sampling.sampler import sampled
 
+    limits, samples = _allowance(task, min(SAMPLING_SECONDS, task.limits.seconds / 10 or math.inf))
+    work = functools.partial(sampled, walk=task.walk, limits=limits, samples=samples)
+    # In a hurry there is no time to compile the sampler.
+    return work(Program(task.walk.rules)) if task.stop is CTRL_C else task.workspace.engine.run(task.walk, work)
+
+
+def tree_search(task: RulesTask) -> Outcome[GameSolution]:
     let_go(task)
     engine = task.workspace.engine
     name, notes = engine.name, engine.notes  # `engine` goes with `nodes`, so it describes the exact method
-    limits, samples = _allowance(task, SAMPLING_SECONDS)
-    work = functools.partial(sampled, walk=task.walk, limits=limits, samples=samples)
-    # In a hurry there is no time to compile the sampler.
-    found = work(Program(task.walk.rules)) if task.stop is CTRL_C else engine.run(task.walk, work)
+    found = tree_searched(task)
     if engine.name != name:
         notes = (f"The sampler was interpreted, so slower, because of {engine.refusal}.",)
     solution = estimated(task, found, task.method)

@@ -47,6 +47,7 @@ class Workspace:
         self.rules, self.limits = rules, limits
         self.prover: Prover | None = None
         self.form: SequenceForm | None = None
+        self.sparring = False  # whether one game is being played, for all of which the first champion will do
         self.champion: Champion | None = None  # from the last position that was past the limits
 
     @cached_property

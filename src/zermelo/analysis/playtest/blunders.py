@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from zermelo.analysis.playtest.functions import Written
 from zermelo.analysis.playtest.perfect import Perfect
 from zermelo.analysis.playtest.venue import Court
+from zermelo.analysis.playtest.written import Written
 from zermelo.hidden.information_sets import labels_of, seen_by
 from zermelo.model.contents import bare
 from zermelo.model.limits import Limits

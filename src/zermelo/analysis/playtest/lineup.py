@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from zermelo.analysis.playtest.functions import Written
 from zermelo.analysis.playtest.perfect import Perfect
+from zermelo.analysis.playtest.written import Written
 from zermelo.hidden.blind_coach import blind_champion, blind_greedy
 from zermelo.hidden.mccfr import Tabled
 from zermelo.model.errors import InputError, RulesError, suggest

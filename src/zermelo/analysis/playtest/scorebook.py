@@ -52,8 +52,12 @@ class Scorebook:
         self._players = {name: _Standing(name, (-either, either)) for name in names}
 
     def add(self, batches: Sequence[Batch]) -> None:
-        """One for each seating, on the same dice."""
+        """One for each seating, on the same dice, or only for the first."""
         self._add_seats(batches[0])
+        if len(batches) == len(self.seatings):
+            self._add_standings(batches)
+
+    def _add_standings(self, batches: Sequence[Batch]) -> None:
         games = min(len(batch.lengths) for batch in batches)
         ended = np.all([batch.lengths[:games] != ENDLESS for batch in batches], axis=0)
         paid = np.array([batch.payoffs[:games][ended] for batch in batches])

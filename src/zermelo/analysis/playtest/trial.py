@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from zermelo.analysis.playtest import bans
 from zermelo.analysis.playtest.blunders import blunders
-from zermelo.analysis.playtest.functions import Written, borrowed_dice
 from zermelo.analysis.playtest.ladder import climbed
 from zermelo.analysis.playtest.lineup import Entrant, Lineup, name_of, seated
 from zermelo.analysis.playtest.scorebook import Scorebook
 from zermelo.analysis.playtest.venue import Court, Venue
+from zermelo.analysis.playtest.written import Written, borrowed_dice
 from zermelo.engine.score_range import score_range
 from zermelo.model.errors import Interrupted
 from zermelo.model.numbers import approximate

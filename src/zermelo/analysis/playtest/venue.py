@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from zermelo.analysis.playtest.functions import Written
+from zermelo.analysis.playtest.written import Written
 from zermelo.analysis.workers import CannotSend, Job, locally, on_cluster
 from zermelo.engine.picking import Engine
 from zermelo.engine.program import Program
