@@ -58,3 +58,65 @@ class Signals(zermelo.Game):
 
     def score(self, state):
         return state[3]
+
+
+class Purse(Drift):
+    """Drift, with the points paid as rewards."""
+
+    def play(self, state, move):
+        rounds, takes, die, points = super().play(state, move)
+        return zermelo.Step((rounds, takes, die, 0), points)
+
+
+class Lanes(zermelo.Game):
+    """Players roll in turn, and bank the die, stake it on a coin that doubles it, or pay it. Each gets its lead."""
+
+    seats: int = 2
+    rounds: int = 3
+
+    @property
+    def players(self):
+        return self.seats
+
+    def start(self):
+        return 0, 0, False, (0,) * self.seats
+
+    def turn(self, state):
+        played, die, staked, _ = state
+        return played % self.seats if die and not staked else zermelo.CHANCE
+
+    def moves(self, state):
+        played, die, staked, _ = state
+        return [] if played == self.rounds * self.seats else [0, 2] if staked else [1, 0, -1] if die else [1, 2, 3, 4]
+
+    def play(self, state, move):
+        played, die, staked, points = state
+        if not die or (not staked and not move):
+            return played, die or move, bool(die), points
+        seat = played % self.seats
+        return played + 1, 0, False, (*points[:seat], points[seat] + die * move, *points[seat + 1 :])
+
+    def payoffs(self, state):
+        return tuple(self.seats * own - sum(state[3]) for own in state[3])
+
+
+class Boss(zermelo.Game):
+    """Flee, or strike with a ten-sided die. A strike that reaches the boss's health pays 1."""
+
+    players = 1
+    health: int = 5
+
+    def start(self):
+        return -1
+
+    def turn(self, state):
+        return 0 if state < 0 else zermelo.CHANCE
+
+    def moves(self, state):
+        return [0, -2] if state == -1 else range(1, 11) if state == 0 else []
+
+    def play(self, state, move):
+        return move
+
+    def score(self, state):
+        return 1 if state >= self.health else 0

@@ -1,3 +1,4 @@
+import inspect
 import json
 import os
 import resource
@@ -10,6 +11,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 import pytest
+from learnable import Boss
 from oracles import CASES, ROOT, float_saddle
 
 import zermelo
@@ -199,11 +201,15 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(write, tmp_path):
         token = listener.set(lambda doing: " 10 of" in doing and processes[1].kill())
         remote = zermelo.sweep(game, vary=vary, scheduler=address)
         listener.reset(token)
+        playtest = zermelo.playtest(
+            game, player=[lambda game, view, moves: moves[0], "random"], games=40, scheduler=address
+        )
         assert processes[1].wait(10) == -9
     finally:
         for process in processes:
             process.kill()
             process.wait()
+    assert playtest == zermelo.playtest(game, player=[lambda game, view, moves: moves[0], "random"], games=40)
     assert [replace(point, seconds=0) for point in remote.points] == [
         replace(point, seconds=0) for point in local.points
     ]
@@ -268,3 +274,26 @@ def test_workers_get_a_helper_that_holds_only_constants(write, where):
         else rules.replace("return stakes.", "import stakes; return stakes.")
     )
     assert values(zermelo.sweep(zermelo.load(write("race.py", rules)), vary={"stones": "1..2"}, threads=2)) == [7, 7]
+
+
+class TestTuning:
+    BOSS = "import zermelo\n" + inspect.getsource(Boss)
+
+    def test_a_target_ranks_by_nearness(self, run, write):
+        arguments = ["sweep", write("boss.py", self.BOSS), "--vary", "health=1..10", "--threads", 1]
+        assert "health=4" in run(*arguments, "--target", 0.7).out.splitlines()[0]
+        assert "health=10" in run(*arguments).out.splitlines()[0]
+
+    def test_a_player_measures_each_setting_by_playtest(self, write):
+        game = zermelo.load(write("boss.py", self.BOSS))
+        sweep = zermelo.sweep(game, vary={"health": [3, 9]}, player="random", games=2000, target=0.4, threads=1)
+        assert all(
+            point.status == "estimated" and point.interval[0] < odds < point.interval[1]
+            for point, odds in zip(sweep.points, [0.4, 0.1])
+        )
+
+    def test_points_of_another_player_are_not_resumed(self, run, write):
+        arguments = ["sweep", write("boss.py", self.BOSS), "--vary", "health=1..2", "--out", "out", "--threads", 1]
+        assert run(*arguments, "--player", "random").status == 0
+        assert "Resumed: 2 of 2" in run(*arguments, "--player", "random", "--target", 0.5).out
+        assert "changed" in run(*arguments, "--player", "greedy").refusal

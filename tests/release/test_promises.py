@@ -19,6 +19,7 @@ CORRECTED = {"solve entry --all": {".strategy: list", ".strategy[]", ".strategy[
 HALF_FINISHED = {
     "race": (FORMAT_1 / "race.py", "stones=1..8"),
     "dice-duel": ("dice-duel", "health=2..5"),
+    "card-duel": ("card-duel", "turn_limit=1..4"),
     "stale_sweep": (CASES / "faults" / "stale_sweep.py", "k=1..4"),
     "table": ("rock-paper-scissors", "rock:scissors=1..4"),
 }

@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 
 import pytest
@@ -5,6 +6,7 @@ from oracles import Graphs, minimax, random_graph
 
 import zermelo
 from zermelo.engine.picking import Engine
+from zermelo.games.ordered_duel import DECK
 from zermelo.hidden.mccfr import sampled_blindly
 from zermelo.model.limits import Limits
 from zermelo.model.rules import Rules, Walk
@@ -78,3 +80,14 @@ def test_the_card_duel_switches_to_sampling_as_it_grows():
         zermelo.solve(zermelo.load("card-duel", set={"turn_limit": turns}), budget=50_000).status for turns in (3, 20)
     ]
     assert statuses == ["exact", "estimated"]
+
+
+def test_a_shuffled_duel_draws_each_card_once_a_deck():
+    game, chooser = zermelo.load("card-duel", set={"shuffled": True, "health": 999, "turn_limit": 40}), random.Random(0)
+    state, drawn = game.start(), []
+    while moves := list(game.moves(state)):
+        move = chooser.choice(moves)
+        if game.turn(state) == zermelo.CHANCE and not game.is_first_deal(state) and state.turns % 2 == 0:
+            drawn.append(move)
+        state = game.play(state, move)
+    assert sorted(drawn[: len(DECK)]) == list(range(len(DECK))) != drawn[: len(DECK)]

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from zermelo.compiler.frontend.source import definition, own_nodes
 from zermelo.compiler.shapes import Unsupported
-from zermelo.model.numbers import exact
+from zermelo.model.numbers import approximate, exact
 from zermelo.model.rules import Rules
 
 _DEEPEST = 4  # calls
@@ -35,6 +35,11 @@ def score_range(rules: Rules) -> tuple[Fraction | None, Fraction | None]:
     found = _union([_returned(type(rules.game).score, rules.game, 0), Range(0, 0)])  # type: ignore[attr-defined]
     least, most = (None if abs(end) == math.inf else Fraction(exact(end)) for end in found[:2])
     return least, most
+
+
+def rough_score_range(rules: Rules) -> tuple[float, float]:
+    least, most = score_range(rules)
+    return -math.inf if least is None else approximate(least), math.inf if most is None else approximate(most)
 
 
 def _union(ranges: list[Range]) -> Range:

@@ -45,7 +45,7 @@ class Study:
         rehearsal = Rehearsal(rules)
         self.rehearsed = [walk for walk, _ in rehearsal.positions]
         self.turns, self._repeats = rehearsal.turns & {DICE, BOTH}, rehearsal.repeats
-        self.seems_alone = max(rehearsal.turns, default=0) < 1
+        self.seems_alone = max(rehearsal.turns, default=0) < 1 and BOTH not in rehearsal.turns
         try:
             if rules.from_data:
                 self.refusal = FROM_DATA

@@ -38,7 +38,7 @@ class Result:
 
     def __repr__(self) -> str:
         shown = [(name, getattr(self, name)) for name in self._headline]
-        parts = [f"{name}={clipped(_short(value))}" for name, value in shown if value is not None]
+        parts = [f"{name.lstrip('_')}={clipped(_short(value))}" for name, value in shown if value is not None]
         return f"<{type(self).__name__} {self.status}: {', '.join(parts)}>"
 
     def _repr_html_(self) -> str:

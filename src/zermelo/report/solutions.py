@@ -175,7 +175,7 @@ def _self_play_facts(solution: GameSolution) -> Iterator[str]:
     if solution.status != "estimated":
         return
     noise = f" Luck may have moved it by {solution.uncertainty:.2g} (95%)." if solution.uncertainty else ""
-    yield f"The estimate is the mean of {solution.samples:,} games.{noise}"
+    yield f"The estimate is from {solution.samples:,} games.{noise}"
     if solution.trend:
         means = ", ".join(map(roughly, solution.trend))
         yield f"As their training doubled and doubled again, quick versions of these players got {means}."

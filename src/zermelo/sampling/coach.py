@@ -61,12 +61,16 @@ class Coach:
         def work(program: Program) -> Champion:
             program, walk, limits = program.for_play(), self._walk, self._limits
             senses = program.engine, self._engine.totals.paths, self._loops
-            training = recalled(walk, limits, senses, lambda: self._trained(program, senses))
+            training = recalled(walk, limits, senses, lambda: self._trained(program, senses), self._useful)
             return recalled(
                 walk, limits, (*senses, training.games, games), lambda: self._chosen(program, training, games)
             )
 
         return self._engine.run(self._walk, work)
+
+    def _useful(self) -> float:
+        assert self._under_way
+        return self._under_way[2].useful
 
     def _allowance(self, program: Program, share: float) -> Allowance:
         return Allowance(self._limits, share, isinstance(program, Compiled))

@@ -121,6 +121,7 @@ class Learner:
         self._trainer = Trainer(seen.senses.schema.room, seen.middles, spread, seed, memory, patience)
         self.stages: list[Network] = []
         self.games, self.length, self._surprise = 0, seen.length, 0.0
+        self.useful = 0.0  # the share of its allowance that went on rounds which had nothing to compile
 
     @staticmethod
     def warm_up(program: Program, walk: Walk) -> None:
@@ -139,7 +140,7 @@ class Learner:
             while len(self.stages) < STAGES:
                 # Early rounds are short, since the network changes fast.
                 most = min(_ROUND, 20_000 + work // 100) if is_compiled else 2000
-                network = self._trainer.network()
+                network, before = self._trainer.network(), self._allowance.used
                 passes = _passes(spent, played) if is_compiled else 2 * _MOST_PASSES
                 jobs: list[Callable[[], Any]] = [functools.partial(self._fit, played, passes)]
                 jobs += [self._job(lane, network, most) for lane in lanes]
@@ -148,6 +149,7 @@ class Learner:
                 spent = self._taken_stock(lanes)
                 work += spent
                 self._allowance.spend(spent + (fitted * _FITTING if is_compiled else 0))
+                self.useful += (self._allowance.used - before) * (work > spent)
                 self._allowance.is_late(f"learning: {self.games:,} games")
                 while len(self.stages) < STAGES and self._allowance.used >= 2.0 ** (len(self.stages) + 1 - STAGES):
                     self.stages.append(self._trainer.network())

@@ -32,8 +32,17 @@ def _entry(walk: Walk, limits: Limits, subject: tuple[object, ...]) -> Path | No
     return cache_folder() / f"{hashlib.sha256(repr(parts).encode()).hexdigest()}.learnt"
 
 
-def recalled(walk: Walk, limits: Limits, subject: tuple[object, ...], learn: Callable[[], Learnt]) -> Learnt:
-    """What was learnt before in about as much time or more, or else what is learnt now."""
+def recalled(
+    walk: Walk,
+    limits: Limits,
+    subject: tuple[object, ...],
+    learn: Callable[[], Learnt],
+    useful: Callable[[], float] = lambda: 1.0,
+) -> Learnt:
+    """What was learnt before in about as much time or more, or else what is learnt now.
+
+    `useful` gives the share of the time that went on learning, and not on compiling.
+    """
     path = None if limits.budget and limits.seconds else _entry(walk, limits, subject)
     if path and (kept := read_entry(path)):
         seconds, found = pickle.loads(kept)
@@ -41,5 +50,5 @@ def recalled(walk: Walk, limits: Limits, subject: tuple[object, ...], learn: Cal
             return found  # type: ignore[no-any-return]
     learnt = learn()
     if path and not limits.ctrl_c.pressed:
-        write_entry(path, pickle.dumps((limits.seconds, learnt)), _ENTRIES)
+        write_entry(path, pickle.dumps((limits.seconds * useful(), learnt)), _ENTRIES)
     return learnt

@@ -12,6 +12,8 @@ from zermelo.sampling.desk import MAX_PLIES
 from zermelo.sampling.estimate import MAX_SAMPLES, Estimate, rough_mix
 from zermelo.sampling.mcts import Tree, favourite, mean, sample
 
+_UNLEARNT = "Nothing was learnt in the time, so the estimate is from tree search's own games, which are nearly random."
+
 
 def sampled(program: Program, walk: Walk, limits: Limits, samples: int | None) -> Estimate:
     """Sample until `samples` or the clock, and at least once."""
@@ -51,5 +53,5 @@ def sampled(program: Program, walk: Walk, limits: Limits, samples: int | None) -
         most=program.number(top.upper),
         best_moves=tuple(best),
         strategy=strategy,
-        notes=(endless,) if control.endless else (),
+        notes=(_UNLEARNT, endless) if control.endless else (_UNLEARNT,),
     )

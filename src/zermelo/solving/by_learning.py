@@ -25,6 +25,7 @@ _GAMES = {"compiled": 200, "interpreted": 100}  # that the players' effort leave
 _MOST_BUDGETED = {"compiled": 2000, "interpreted": 200}  # games
 _LONGER = 50  # the position itself gets so many times the effort of a move in those games
 _LISTED_GAMES, _FEWEST = 100, 2
+_TELLING = 20  # games; with fewer, the players go again with no thought
 
 
 def with_nothing_hidden(task: RulesTask) -> Outcome[GameSolution]:
@@ -149,12 +150,14 @@ def _self_played(task: RulesTask, tournament: "Tournament", champion: "Champion"
     task.workspace.champion, games = champion, _games(limits, tournament.program.engine)
     if task.workspace.sparring:  # only the move is wanted
         games, champion = _FEWEST, replace(champion, growth=())
-    if not limits.ctrl_c.pressed and (found := self_played(tournament, champion, limits, games)):
+    found = None if limits.ctrl_c.pressed else self_played(tournament, champion, limits, games)
+    if found and (games or found.samples >= _TELLING or not champion.player.network):
         return found
     if limits.ctrl_c.pressed:
         task.stop, limits = CTRL_C, replace(limits.hurried(), seconds=1)
     quickest = replace(champion.player, effort=0)
-    return self_played(tournament, replace(champion, rungs=(quickest,)), limits, games) if quickest.network else None
+    again = quickest.network and self_played(tournament, replace(champion, rungs=(quickest,)), limits, games)
+    return again if again and (not found or again.samples > found.samples) else found
 
 
 def _advised(found: "Estimate", tournament: "Tournament", champion: "Champion", times: int) -> "Estimate":

@@ -16,7 +16,7 @@ from zermelo.model.outcomes import Method
 if TYPE_CHECKING:
     from zermelo.solving.tasks import RulesTask
 
-_LEAST_SECONDS = 10
+_LEAST_SECONDS = 5
 _WATCHED = {Method.LISTING: 0.06, Method.DEPTH_FIRST: 0.06, Method.ALPHA_BETA: 0.25}  # shares of the time
 _PROBING = 0.3  # seconds
 _A_PAUSE = 1.0  # seconds; so long a gap was spent on compiling, and says nothing of the pace

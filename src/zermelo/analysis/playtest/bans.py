@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from zermelo.analysis.playtest.confidence import Mean
 from zermelo.analysis.playtest.venue import Venue
 from zermelo.model.playtests import BanLoss, MoveUse
+from zermelo.sampling.confidence import Mean
 from zermelo.sampling.players import Kind, Player
 from zermelo.sampling.referee import Batch, Fixture, Move
 

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from zermelo.analysis.playtest.perfect import Perfect
 from zermelo.analysis.playtest.venue import Court
@@ -15,13 +15,16 @@ from zermelo.model.numbers import approximate
 from zermelo.model.playtests import Blunder
 from zermelo.model.results import Status
 from zermelo.model.rules import Walk
+from zermelo.sampling.confidence import Mean
 from zermelo.sampling.players import Decider, Kind, Player
-from zermelo.sampling.referee import Fixture
+from zermelo.sampling.referee import Fixture, joined
 
 SHOWN = 10
 _GAMES, _DECISIONS = 500, 2000  # that are looked at, at most
 _EFFORT, _NEGLIGIBLE = 2, 1e-9  # the judge thinks so many times as long as it does in play
 _PLAYOUTS, _PLIES, _MOST_PLAYED_OUT = 32, 1000, 100_000  # for one decision; in one playout; moves in all
+_SUSPECTS, _QUICK_SEARCH = 2 * SHOWN, 2000  # decisions that are played out; units of effort
+_CONFIRMING = {"compiled": 400, "interpreted": 24}  # games from each move
 
 
 @dataclass
@@ -31,6 +34,12 @@ class _Decision:
     menu: list[Any]
     pick: int
     walks: list[Walk] = field(default_factory=list)  # one for each time that it was made
+
+
+class _Suspect(NamedTuple):
+    decision: _Decision
+    better: int
+    loss: float
 
 
 class _Recorded:
@@ -62,13 +71,16 @@ def blunders(
 
     hidden = court.walk.rules.hidden
     judge = _by_playouts(best, limits.seed) if hidden else _by_worths(court, fixture, best)
-    found = []
+    suspects = []
     for decision in sorted(decisions.values(), key=lambda one: -len(one.walks)):
         if limits.stop("reviewing games"):
             break
         better, loss = judge(decision)
         if loss > _NEGLIGIBLE:
-            found.append(_described(decision, better, loss, "estimated" if hidden else status))
+            suspects.append(_Suspect(decision, better, loss))
+    if not hidden and not isinstance(best.decider, Perfect):
+        suspects = list(_confirmed(suspects, court, fixture, best, limits))
+    found = [_described(*one, "estimated" if hidden else status) for one in suspects]
     found.sort(key=lambda one: (-round(one.loss * (one.times if hidden else 1), 9), -one.times, len(one.moves)))
     return tuple(found[:SHOWN])
 
@@ -90,6 +102,33 @@ def _by_worths(court: Court, fixture: Fixture, best: Player) -> Judge:
         return better, worths[better] - worths[decision.pick]
 
     return judge
+
+
+def _confirmed(
+    suspects: list[_Suspect], court: Court, fixture: Fixture, best: Player, limits: Limits
+) -> Iterator[_Suspect]:
+    """Learnt values can be far out in positions that self-play never met, so the worst are put to the test of play.
+
+    At a simultaneous turn the learnt loss stands.
+    """
+    quick = replace(best, effort=0 if best.network else min(best.effort, _QUICK_SEARCH))
+    fixture = fixture._replace(players=(quick,) * len(fixture.players), counting=False)
+    games = range(_CONFIRMING[court.engine_name])
+    for suspect in sorted(suspects, key=lambda one: -one.loss)[:_SUSPECTS]:
+        decision, walk = suspect.decision, suspect.decision.walks[0]
+        if limits.stop("reviewing games"):
+            return
+        if walk.rules.together(walk.state):
+            yield suspect
+            continue
+        better, played = (
+            joined(court.at(walk.after(decision.menu[pick])).played(fixture, games)).payoffs[:, decision.seat]
+            for pick in (suspect.better, decision.pick)
+        )
+        loss = Mean()
+        loss.add(better - played)
+        if loss.interval(_SUSPECTS)[0] > _NEGLIGIBLE:
+            yield suspect._replace(loss=loss.mean)
 
 
 def _by_playouts(best: Player, seed: int) -> Judge:

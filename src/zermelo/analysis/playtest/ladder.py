@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from zermelo.analysis.playtest.confidence import Mean
 from zermelo.analysis.playtest.scorebook import win_shares
 from zermelo.analysis.playtest.venue import Venue
 from zermelo.model.playtests import Rung
+from zermelo.sampling.confidence import Mean
 from zermelo.sampling.players import RANDOM, Champion
 from zermelo.sampling.referee import Fixture
 

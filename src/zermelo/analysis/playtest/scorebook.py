@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from zermelo.analysis.playtest.confidence import Histogram, Mean, share_interval
 from zermelo.model.playtests import Interval, Seat, Standing
+from zermelo.sampling.confidence import Histogram, Mean, share_interval
 from zermelo.sampling.match import ENDLESS
 from zermelo.sampling.referee import Batch, Move, count_in
 

@@ -1,6 +1,5 @@
 """One playtest from start to end: the players, their games, and then the ladder, the bans and the blunders."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,9 +10,8 @@ from zermelo.analysis.playtest.lineup import Entrant, Lineup, name_of, seated
 from zermelo.analysis.playtest.scorebook import Scorebook
 from zermelo.analysis.playtest.venue import Court, Venue
 from zermelo.analysis.playtest.written import Written, borrowed_dice
-from zermelo.engine.score_range import score_range
+from zermelo.engine.score_range import rough_score_range
 from zermelo.model.errors import Interrupted
-from zermelo.model.numbers import approximate
 from zermelo.model.playtests import Playtest
 from zermelo.model.rules import Walk
 from zermelo.sampling.coach import rivals
@@ -35,9 +33,7 @@ class Trial:
         self._limits = replace(solver.limits, seconds=0, budget=None, threads=workers)
         self._lineup, self._engine = Lineup(solver, walk, games), solver.workspace.engine
         self._alone = walk.rules.players == 1 or self._engine.seems_alone
-        least, most = score_range(walk.rules)
-        possible = -math.inf if least is None else approximate(least), math.inf if most is None else approximate(most)
-        self._book = Scorebook([name_of(entrant) for entrant in self._entrants], possible)
+        self._book = Scorebook([name_of(entrant) for entrant in self._entrants], rough_score_range(walk.rules))
 
     def run(self, ladder: bool = False, swaps: bool = True, banning: bool = True, reviews: bool = True) -> Playtest:
         """Raises `Interrupted` at Ctrl-C, with the games so far."""

@@ -50,6 +50,9 @@ class Court:
 
         return self.engine.run(self.walk, on) if self.engine else on(self._interpreted)
 
+    def at(self, walk: Walk) -> "Court":
+        return Court(self.engine, walk, self.cast, self.senses, self._limits)
+
     def played(self, fixture: Fixture, games: range, gives_up: Callable[[], object] = lambda: False) -> list[Batch]:
         found: list[Batch] = self.using(lambda tournament: list(tournament.batches(fixture, games, gives_up)))
         return found

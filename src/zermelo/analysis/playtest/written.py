@@ -3,7 +3,7 @@
 import contextlib
 import random
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -37,9 +37,22 @@ class Written:
         self._rolls_numpys = any(part.startswith("numpy.random") for part in Reach(function).borrowed)
 
     def picks(self, walk: Walk, seat: int, menu: list[Any], barred: int, chooser: random.Random) -> list[int]:
-        rules, allowed = walk.rules, [index for index in range(len(menu)) if index != barred]
-        view = tuple(map(bare, seen_by(walk, seat))) if rules.hidden else rules.written(walk.state)
+        """A function need not know of bans: where it cannot do without the banned move, it gets any other."""
         seed = int(chooser.random() * (1 << 32))
+        pick = self._asked(walk, seat, menu, range(len(menu)), seed)
+        if pick != barred:
+            return [pick]
+        allowed = [index for index in range(len(menu)) if index != barred]
+        try:
+            return [self._asked(walk, seat, menu, allowed, seed)]
+        except RulesError:
+            if _was_changed(walk):
+                raise
+            return allowed
+
+    def _asked(self, walk: Walk, seat: int, menu: list[Any], allowed: Sequence[int], seed: int) -> int:
+        rules = walk.rules
+        view = tuple(map(bare, seen_by(walk, seat))) if rules.hidden else rules.written(walk.state)
 
         def ask() -> Any:
             random.seed(seed)
@@ -55,13 +68,12 @@ class Written:
             raise self._fault(walk, f"changed the state that it was given ({self._place()}); it must change a copy")
 
         if found := [index for index in allowed if _is_the_same(menu[index], answer)]:
-            return found[:1]
+            return found[0]
         labels = labels_of(walk, menu)
         if found := [index for index in allowed if type(answer) is str and labels[index] == answer]:
-            return found[:1]
+            return found[0]
         legal = listed((repr(menu[index]) for index in allowed), 20)
-        ban = f" ({labels[barred]} is banned in this game, to measure its worth)" if barred >= 0 else ""
-        what = f"returned {clipped(repr(answer))} ({self._place(ask)}), but its moves were {legal}{ban}"
+        what = f"returned {clipped(repr(answer))} ({self._place(ask)}), but its moves were {legal}"
         raise self._fault(walk, what)
 
     def _fault(self, walk: Walk, what: str) -> RulesError:

@@ -1,0 +1,95 @@
+import inspect
+
+import pytest
+from learnable import Drift, Lanes, Purse, Signals
+
+import zermelo
+from zermelo.sampling.learner import Learner
+
+
+@pytest.fixture
+def interpreted(monkeypatch):
+    monkeypatch.setenv("ZERMELO_INTERPRET", "1")
+
+
+@pytest.fixture
+def trainings(monkeypatch, tmp_path):
+    """Counts the times that a network is trained, with no learnt entry in the cache at first."""
+    monkeypatch.setattr("zermelo.sampling.recall.cache_folder", lambda: tmp_path)
+    found, train = [], Learner.train
+    monkeypatch.setattr(Learner, "train", lambda *arguments: found.append(1) or train(*arguments))
+    return found
+
+
+def value(game):
+    return float(zermelo.solve(game, value_only=True).value[0])
+
+
+@pytest.mark.parametrize("kind", [Drift, Purse])
+def test_a_lone_player_comes_near_best_play_from_below(kind, unoptimised):
+    game = kind(rounds=40, takes=12)
+    found, best = zermelo.solve(game, budget=2000), value(game)
+    assert (found.status, found.value, found.engine) == ("estimated", None, "compiled")
+    assert 0.87 * best < found.estimate < best + found.uncertainty  # random play gets two thirds
+    assert len(found.trend) > 2
+
+
+def test_interpreted_rules_are_learnt_too(interpreted):
+    found = zermelo.solve(Drift(), budget=300)
+    assert (found.status, found.engine) == ("estimated", "interpreted")
+    assert 0.78 * value(Drift()) < found.estimate  # random play gets two thirds
+
+
+@pytest.mark.parametrize("seats", [2, 3])
+def test_each_of_several_players_learns_its_own_good(seats, interpreted):
+    report = zermelo.playtest(Lanes(seats=seats, rounds=2), player="learnt", games=40, budget=300)
+    paying = [use for use in report.moves if use.move == "-1"]
+    assert len(paying) == seats and all(use.taken < use.offered / 20 for use in paying)
+
+
+def test_self_play_between_two_is_near_the_value(unoptimised):
+    game = zermelo.load("pig", set={"goal": 12})
+    found, best = zermelo.solve(game, budget=1000), value(game)
+    assert found.status == "estimated" and abs(found.estimate - best) < 1.5 * found.uncertainty
+    assert found.bounds == (-1, 1)
+
+
+def test_simultaneous_turns_are_mixed(interpreted):
+    game = zermelo.load("goofspiel", set={"cards": 4})
+    report = zermelo.playtest(game, player=["learnt", "random"], games=60, budget=300)
+    assert report.players[0].interval[0] > 0
+
+
+class TestHiddenInformation:
+    def test_what_is_seen_is_used(self):
+        found = zermelo.solve(Signals(), budget=3000)
+        assert found.status == "estimated" and found.estimate > 4  # of 4.5; guessing gets half
+
+    @pytest.mark.parametrize("player", ["greedy", "learnt"])
+    def test_nobody_peeks(self, player):
+        class Blindfold(Signals):
+            def sees(self, state, player):
+                return state[2] and state[2][1]
+
+        least, most = zermelo.playtest(Blindfold(), player=player, games=300, budget=1000).seats[0].interval
+        assert least < 2.25 < most
+
+
+class TestTheCache:
+    def test_it_serves_only_the_same_rules_and_seed(self, interpreted, trainings, write):
+        def solved(source, seed=0, **parameters):
+            game = zermelo.load(write("drift.py", source), set=parameters)
+            return zermelo.solve(game, budget=100, seed=seed), len(trainings)
+
+        source = "import zermelo\n" + inspect.getsource(Drift)
+        first = solved(source)
+        assert solved("# A comment.\n" + source) == first
+        changed = solved(source.replace("points + die)", "points - die)"))
+        assert changed[1] == 2 and changed[0].estimate > -3
+        assert (solved(source, takes=4)[1], solved(source, seed=1)[1]) == (3, 4)
+
+    def test_a_damaged_entry_is_learnt_again_to_the_same_answer(self, interpreted, trainings, tmp_path):
+        first = zermelo.solve(Drift(), budget=100)
+        for entry in tmp_path.glob("*.learnt"):
+            entry.write_bytes(entry.read_bytes()[:-9])
+        assert zermelo.solve(Drift(), budget=100) == first and len(trainings) == 2
