@@ -254,12 +254,16 @@ def playtest(
     "file.py:function", or a function of `(game, view, moves)` that returns a move. `ladder` measures skill against
     luck. `seconds` and `budget` are for solving and for learning; all the games are always played.
     """
-    from zermelo.analysis.playtest.trial import Trial
+    from zermelo.analysis.playtest.trial import REVIEW_SECONDS, Trial
 
     rules = _with_seats(_playable(game), "A playtest")
+    entrants = _entrants(player, rules)
+    only_reviews = entrants and not ladder and "best" not in entrants and "learnt" not in entrants
+    if only_reviews and seconds is None and budget is None:
+        seconds = REVIEW_SECONDS
     solver = solver_for(rules, Limits.of(seconds, budget, seed, threads, memory), None)
     workers = Limits.of(threads=threads).threads
-    return Trial(solver, solver.walk(), _entrants(player, rules), _game_count(games), workers, scheduler).run(ladder)
+    return Trial(solver, solver.walk(), entrants, _game_count(games), workers, scheduler).run(ladder)
 
 
 def _with_seats(game: Game | Table, what: str) -> Game:

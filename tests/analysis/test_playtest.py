@@ -282,6 +282,11 @@ class TestTheCommand:
         assert "<svg" in page and "&lt;b&gt;" in page and "<b>" not in page and "src=" not in page
         assert "'=1+1" in {row["move"] for row in csv.DictReader(moves.splitlines())}
 
+    def test_what_a_player_prints_stays_out_of_the_json(self, run, write):
+        write("bot.py", "print('hello')\ndef bot(game, view, moves):\n    print('hm')\n    return moves[0]\n")
+        outcome = run("playtest", "tic-tac-toe", "--player", "bot.py:bot", "--games", 3, "--json")
+        assert outcome.json["games"] == 3 and "hello\nhm\n" in outcome.err
+
     def test_ctrl_c_reports_the_games_so_far(self, interpreted):
         calls = itertools.count()
 

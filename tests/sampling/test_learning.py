@@ -1,4 +1,5 @@
 import inspect
+import io
 
 import pytest
 from learnable import Drift, Lanes, Purse, Signals
@@ -56,7 +57,7 @@ def test_self_play_between_two_is_near_the_value(unoptimised):
 
 def test_simultaneous_turns_are_mixed(interpreted):
     game = zermelo.load("goofspiel", set={"cards": 4})
-    report = zermelo.playtest(game, player=["learnt", "random"], games=60, budget=300)
+    report = zermelo.playtest(game, player=["learnt", "random"], games=200, budget=600)
     assert report.players[0].interval[0] > 0
 
 
@@ -93,3 +94,17 @@ class TestTheCache:
         for entry in tmp_path.glob("*.learnt"):
             entry.write_bytes(entry.read_bytes()[:-9])
         assert zermelo.solve(Drift(), budget=100) == first and len(trainings) == 2
+
+
+def test_balance_of_rules_that_are_too_big_is_by_playtest(interpreted):
+    report = zermelo.balance(Drift(), budget=300)
+    taking = next(ban for ban in report.move_bans if ban.move == "-1")
+    assert report.status == report.play.status == taking.status == "estimated"
+    assert "learnt players" in " ".join(report.notes) and taking.interval[0] > 10  # with no die there are no points
+
+
+def test_a_game_in_the_terminal_learns_once(interpreted, trainings, run, write, monkeypatch):
+    write("lanes.py", "import zermelo\n" + inspect.getsource(Lanes))
+    monkeypatch.setattr("sys.stdin", io.StringIO("1\n1\nquit\n"))
+    outcome = run("play", "lanes.py", "--budget", 100, "--seed", 1)
+    assert outcome.out.count("Player 1 plays") == 2 and len(trainings) == 1

@@ -98,7 +98,7 @@ def locally(job: Job, tasks: Tasks, workers: int) -> Done:
             alone = suspects.pop() if suspects else None
             queue = waiting if alone is None else iter([alone])
             # The timeout ends the workers of a command that was killed.
-            pool, running = ProcessPoolExecutor(workers, timeout=10, initializer=_ignore_interrupts), dict[Any, int]()
+            pool, running = ProcessPoolExecutor(workers, timeout=10, initializer=_set_up_worker), dict[Any, int]()
             try:
                 while True:
                     for index in itertools.islice(queue, 2 * workers - len(running)):
@@ -120,9 +120,10 @@ def locally(job: Job, tasks: Tasks, workers: int) -> Done:
                 pool.shutdown(kill_workers=bool(running))
 
 
-def _ignore_interrupts() -> None:
+def _set_up_worker() -> None:
     import signal
 
+    sys.stdout = sys.stderr  # what the user's code prints stays out of the report
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole process group; the parent deals with it
 
 

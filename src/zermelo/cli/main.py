@@ -1,5 +1,6 @@
 """Runs one command, and turns every expected failure into one message and an exit status."""
 
+import contextlib
 import importlib
 import io
 import os
@@ -74,6 +75,8 @@ def _run(arguments: Sequence[str] | None) -> int:
 
         listener.set(_Progress())
     module = importlib.import_module(f"zermelo.cli.{_HOMES.get(options.command, 'game_commands')}")
-    status: int = getattr(module, options.command)(options) or 0
+    options.stdout = sys.stdout
+    with contextlib.redirect_stdout(sys.stderr if getattr(options, "json", False) else sys.stdout):  # the user's prints
+        status: int = getattr(module, options.command)(options) or 0
     sys.stdout.flush()
     return status

@@ -2,14 +2,14 @@
 
 import sys
 from argparse import Namespace
-from typing import Any
+from typing import Any, TextIO
 
 from zermelo.report.blocks import harmless
 
 
-def say(text: str) -> None:
+def say(text: str, stream: TextIO | None = None) -> None:
     _clear_progress()
-    print(harmless(text), flush=True)
+    print(harmless(text), file=stream, flush=True)
 
 
 def complain(text: str) -> None:
@@ -26,7 +26,7 @@ def show(result: Any, options: Namespace) -> None:
     if options.json:
         from zermelo.report.data import json_text
 
-        say(json_text(result, ascii_only="utf" not in sys.stdout.encoding.lower()))
+        say(json_text(result, ascii_only="utf" not in options.stdout.encoding.lower()), options.stdout)
     else:
         from zermelo.report.text import text
 

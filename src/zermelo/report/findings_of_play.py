@@ -49,7 +49,7 @@ def _spreads(playtest: Playtest) -> Block:
     rows = [(f"seat {number}'s score", seat.scores) for number, seat in enumerate(seats)]
     columns: dict[str, Any] = {
         "spread": lambda one: one[0],
-        "mean": lambda one: _mean(one[1].mean, one[1].interval),
+        "mean": lambda one: _mean(one[1].mean, one[1].interval) if one[1].deviation else roughly(one[1].mean),
         "deviation": lambda one: roughly(one[1].deviation),
         "least": lambda one: roughly(one[1].least),
         "quartiles": lambda one: ", ".join(map(roughly, one[1].quartiles)),
@@ -107,9 +107,10 @@ def _moves(moves: tuple[MoveUse, ...]) -> Iterator[Block]:
     }
     yield filled(columns, by_loss(moves), _HEAD if len(moves) > MAX_ROWS else None)
     if tried := [one.ban for one in moves if one.ban]:
+        widened = f" These {len(tried)} intervals are widened so that all hold together." * (len(tried) > 1)
         yield (
-            f"For each ban, {tried[0].games:,} games were played again on the same dice. These {len(tried)} intervals "
-            "are widened so that all hold together. The players do not plan for a ban."
+            f"For each ban, {tried[0].games:,} games were played again on the same dice.{widened} The players do not "
+            "plan for a ban."
         )
 
 

@@ -21,6 +21,7 @@ from zermelo.sampling.referee import Batch, Fixture, cast_of, seed_of
 from zermelo.solving.solver import Solver
 
 DEFAULT_GAMES, MAX_GAMES = 1000, 10**10
+REVIEW_SECONDS = 10  # by default, where the best player is needed only to find the blunders of another
 _AT_ONCE = 1 << 17  # games
 
 
@@ -103,7 +104,7 @@ class Trial:
         if book.endless:
             notes.append(
                 f"{book.endless:,} of the games ran past {self._fixture.longest:,} moves. They count as endless, and "
-                "are in no mean."
+                "are in no mean, except that a ban counts them as paying only their rewards."
             )
         if (
             lengths
