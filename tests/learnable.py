@@ -120,3 +120,28 @@ class Boss(zermelo.Game):
 
     def score(self, state):
         return 1 if state >= self.health else 0
+
+
+class Pennies(zermelo.Game):
+    """Matching pennies, in which two heads pay 5, so each shows heads one time in four. A coin then blurs the score."""
+
+    def start(self):
+        return 0, 0
+
+    def turn(self, state):
+        return zermelo.CHANCE if state[0] else zermelo.TOGETHER
+
+    def choices(self, state, player):
+        return ["heads", "tails"]
+
+    def resolve(self, state, picks):
+        return 1, -1000 if picks[0] != picks[1] else 5000 if picks[0] == "heads" else 1000
+
+    def moves(self, state):
+        return [] if state[0] == 2 else [-1, 1]
+
+    def play(self, state, move):
+        return 2, state[1] + move
+
+    def score(self, state):
+        return state[1]

@@ -22,7 +22,7 @@ def read(rules, desk, mind, network):
     foresee(rules, desk, mind, network, 0, START, 0)
 
 
-@pytest.mark.parametrize("name", ["deck_builder", "game_2048", "dots_and_boxes", "ur", "breakthrough"])
+@pytest.mark.parametrize("name", ["deck_builder", "game_2048", "shut_the_box", "ur", "breakthrough"])
 def test_both_engines_see_a_state_alike(name, unoptimised):
     solver = Solver(zermelo.load(RULES / f"{name}.py"), Limits())
     rules, walks = solver.rules, []

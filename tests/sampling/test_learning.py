@@ -2,7 +2,7 @@ import inspect
 import io
 
 import pytest
-from learnable import Drift, Lanes, Purse, Signals
+from learnable import Drift, Lanes, Pennies, Purse, Signals
 
 import zermelo
 from zermelo.sampling.learner import Learner
@@ -56,9 +56,9 @@ def test_self_play_between_two_is_near_the_value(unoptimised):
 
 
 def test_simultaneous_turns_are_mixed(interpreted):
-    game = zermelo.load("goofspiel", set={"cards": 4})
-    report = zermelo.playtest(game, player=["learnt", "random"], games=200, budget=600)
-    assert report.players[0].interval[0] > 0
+    report = zermelo.playtest(Pennies(), player="learnt", games=100, budget=300)
+    heads = [use.taken / use.offered for use in report.moves if use.move == "heads"]
+    assert heads == pytest.approx([1 / 4, 1 / 4], abs=0.12)
 
 
 class TestHiddenInformation:
