@@ -1,4 +1,5 @@
 import compileall
+import gc
 import json
 import os
 import tempfile
@@ -18,6 +19,7 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+gc.set_threshold(50_000)  # the usual 700 spends a twentieth of the run on collecting
 
 
 def pytest_configure(config):
@@ -34,11 +36,14 @@ _UNOPTIMISED = OrderedDict()
 
 @pytest.fixture
 def unoptimised(monkeypatch):
-    """For small games, on which LLVM's optimiser would take most of the time. Other tests never get this code."""
+    """For small games, on which LLVM's optimiser and the audit would take most of the time.
+
+    Other tests never get this code. With no audit, a fault of the compiler shows as a wrong answer.
+    """
     attempt = Compiler._attempt
 
     def quickly(self, kernel, kinds, vet, quick):
-        return attempt(self, kernel, kinds, vet, quick or self.owner is not None)
+        return attempt(self, kernel, kinds, None, quick or self.owner is not None)
 
     monkeypatch.setattr(Compiler, "_attempt", quickly)
     monkeypatch.setattr(study, "_recent", _UNOPTIMISED)

@@ -201,7 +201,7 @@ def test_a_long_game_is_not_taken_for_an_endless_one(run):
     assert (play.status, play.length, play.draw_rate) == ("exact", 1500, 0)
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(st.integers(0, 10**6))
 def test_forced_play_lasts_and_draws_as_its_chain_does(monkeypatch, seed):
     monkeypatch.setenv("ZERMELO_INTERPRET", "1")

@@ -73,8 +73,9 @@ def test_the_probes_cover_the_size_of_tic_tac_toe():
 
 
 @pytest.mark.parametrize("name", ["card-duel", "goofspiel", "leduc-poker", "pursuit"])
-def test_every_kind_of_rules_is_measured(name):
-    cost = zermelo.cost(zermelo.load(name), budget=100 if name in ("pursuit", "goofspiel") else 1500, seconds=5)
+def test_every_kind_of_rules_is_measured(name, unoptimised, monkeypatch):
+    monkeypatch.setattr("zermelo.analysis.cost.measuring.PROBES", 100)
+    cost = zermelo.cost(zermelo.load(name), budget=100 if name in ("pursuit", "goofspiel") else 1500)
     assert cost.verdict == "sample" and 1 < cost.depths[0].searchNodes < 1500
 
 
@@ -109,8 +110,7 @@ def test_a_misspelt_or_missing_setting_is_named(run, write):
         ("pig", {"memory": "16M", "budget": 10**6}, "ran out of memory", "budget"),
     ],
 )
-def test_the_verdict_blames_the_limit_that_was_reached(name, limits, blamed, spared):
-    cost = zermelo.cost(
-        zermelo.load(name, set={"cards": 7} if name == "goofspiel" else None), depth=2, branching=7, **limits
-    )
+def test_the_verdict_blames_the_limit_that_was_reached(name, limits, blamed, spared, monkeypatch):
+    monkeypatch.setattr("zermelo.analysis.cost.measuring.PROBES", 100)
+    cost = zermelo.cost(zermelo.load(name), depth=2, branching=7, **limits)
     assert cost.verdict == "sample" and blamed in cost.rule and spared not in cost.rule

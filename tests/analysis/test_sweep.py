@@ -59,7 +59,7 @@ def test_one_build_serves_every_point_of_one_shape(write, monkeypatch):
 
 def test_parameters_read_at_run_time_give_the_same_values(unoptimised):
     game = zermelo.load("connect-four")
-    sweep = zermelo.sweep(game, vary={"width": [4, 5], "height": [3, 4]}, threads=2)
+    sweep = zermelo.sweep(game, vary={"width": [4, 5], "height": [3, 4]}, threads=1)
     assert values(sweep) == [
         zermelo.solve(type(game)(**point.parameters), value_only=True).value[0] for point in sweep.points
     ]

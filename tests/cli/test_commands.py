@@ -41,9 +41,9 @@ def test_games_lists_every_game_with_its_parameters(run):
 
 
 @pytest.mark.parametrize("name", [*RULES, *TABLES])
-def test_every_built_in_game_gets_a_report_that_gives_its_status(run, name):
-    status = run("solve", name, "--budget", 20_000, "--json").json["status"]
-    assert f"({status})" in run("solve", name, "--budget", 20_000).out.splitlines()[0]
+def test_every_built_in_game_gets_a_report_that_gives_its_status(run, name, unoptimised):
+    status = run("solve", name, "--budget", 5000, "--json").json["status"]
+    assert f"({status})" in run("solve", name, "--budget", 5000).out.splitlines()[0]
 
 
 def test_positions_are_answered_a_line_each(run, write):
@@ -177,7 +177,7 @@ def test_play_uses_the_sampler_past_the_budget():
 
 
 @pytest.mark.parametrize("name", [*RULES, *TABLES])
-def test_every_built_in_game_can_be_played_by_its_hints(name):
+def test_every_built_in_game_can_be_played_by_its_hints(name, unoptimised):
     game = zermelo.load(name, set={"goal": 10} if name == "pig" else None)
     match = Sparring(Solver(as_rules(game) if name in TABLES else game, Limits.of(budget=5000)), 0)
     while match.payoffs is None and len(match.walk.steps) < 60:

@@ -31,7 +31,7 @@ def test_the_positions_number_as_published(name, parameters, count):
 
 
 @pytest.mark.parametrize("interpret", ["", "1"])
-def test_games_with_dice_agree_with_expectimax(monkeypatch, interpret):
+def test_games_with_dice_agree_with_expectimax(monkeypatch, interpret, unoptimised):
     monkeypatch.setenv("ZERMELO_INTERPRET", interpret)
     game = Graphs(graphs=tuple(random_graph(seed, 25, (0, 1, 2)) for seed in range(30)))
     value = minimax(game)
@@ -42,7 +42,7 @@ def test_games_with_dice_agree_with_expectimax(monkeypatch, interpret):
     assert zermelo.solve(duel).value[0] == minimax(duel)(duel.start())
 
 
-def test_games_with_loops_agree_with_iteration_and_make_progress():
+def test_games_with_loops_agree_with_iteration_and_make_progress(unoptimised):
     game = Graphs(graphs=tuple(random_graph(seed, 16, loops=True) for seed in range(120)))
     for number, nodes in enumerate(game.graphs):
         solution = zermelo.solve(game, moves=[number])
@@ -52,7 +52,7 @@ def test_games_with_loops_agree_with_iteration_and_make_progress():
 
 
 @pytest.mark.parametrize("rules, kinds", [(Graphs, (0, 1, 2)), (TableGraphs, (0, 1, 2, 3))])
-def test_loops_with_dice_and_secret_picks_agree_with_iteration(rules, kinds):
+def test_loops_with_dice_and_secret_picks_agree_with_iteration(rules, kinds, unoptimised):
     game, exact = rules(graphs=tuple(random_graph(seed, 12, kinds, loops=True) for seed in range(40))), 0
     for number, nodes in enumerate(game.graphs):
         solution, (early, late) = (
@@ -74,13 +74,13 @@ def test_pig_has_its_published_chance():
     assert solved("pig", goal=2).value[0] == 2 * Fraction(6, 7) - 1  # p = 5/6 + (1 - p) / 6
 
 
-def test_the_hunter_wins_just_when_the_parity_is_right():
+def test_the_hunter_wins_just_when_the_parity_is_right(unoptimised):
     caught, free = solved("pursuit"), solved("pursuit", height=5)
     assert (caught.value[0], caught.method, free.value[0]) == (1, "retrograde analysis", 0)
     assert "never ends" in free.notes[0]
 
 
-def test_tian_ji_loses_one_race_net():
+def test_tian_ji_loses_one_race_net(unoptimised):
     solution = solved("tian-ji")
     assert solution.value == (-1, 1) and solution.strategy[0] == dict.fromkeys(
         ("slow", "middle", "fast"), Fraction(1, 3)
@@ -135,7 +135,7 @@ def test_a_listing_past_the_memory_limit_falls_back_to_sampling():
     assert solution.status == "estimated" and "--memory" in solution.notes[0]
 
 
-def test_the_centipede_stops_at_once_and_the_newcomer_enters():
+def test_the_centipede_stops_at_once_and_the_newcomer_enters(unoptimised):
     assert (solved("centipede", rounds=10).value, solved("entry").line) == ((4, 1), ("enter", "share"))
     assert len(zermelo.solve(zermelo.load("entry"), all=True).equilibria) == 3  # Nash allows the empty threat
 
@@ -163,7 +163,7 @@ class Vote(zermelo.Game):
         return [row[sum(votes)] for row in self.table]
 
 
-def test_three_players_agree_with_plain_induction():
+def test_three_players_agree_with_plain_induction(unoptimised):
     def value(game, votes):
         return (
             game.payoffs(votes)

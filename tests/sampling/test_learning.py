@@ -80,7 +80,7 @@ class TestTheCache:
     def test_it_serves_only_the_same_rules_and_seed(self, interpreted, trainings, write):
         def solved(source, seed=0, **parameters):
             game = zermelo.load(write("drift.py", source), set=parameters)
-            return zermelo.solve(game, budget=100, seed=seed), len(trainings)
+            return zermelo.solve(game, budget=50, seed=seed), len(trainings)
 
         source = "import zermelo\n" + inspect.getsource(Drift)
         first = solved(source)

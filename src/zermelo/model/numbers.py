@@ -120,7 +120,12 @@ def simplest_between(low: Fraction, high: Fraction) -> Fraction:
     """The fraction of least denominator in [low, high]."""
     if low <= 0 <= high:
         return Fraction(0)
-    if math.ceil(low) <= high:
-        return Fraction(math.ceil(low))
-    floor = math.floor(low)
-    return floor + 1 / simplest_between(1 / (high - floor), 1 / (low - floor))
+    # Follow the two continued fractions for as long as they agree.
+    (low_top, low_bottom), (high_top, high_bottom) = low.as_integer_ratio(), high.as_integer_ratio()
+    top, bottom, last_top, last_bottom = 1, 0, 0, 1
+    while (ceiling := -(-low_top // low_bottom)) * high_bottom > high_top:
+        floor = ceiling - 1
+        top, bottom, last_top, last_bottom = floor * top + last_top, floor * bottom + last_bottom, top, bottom
+        low_rest, high_rest = low_top - floor * low_bottom, high_top - floor * high_bottom
+        low_top, low_bottom, high_top, high_bottom = high_bottom, high_rest, low_bottom, low_rest
+    return Fraction(ceiling * top + last_top, ceiling * bottom + last_bottom)

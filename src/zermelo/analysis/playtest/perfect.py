@@ -15,6 +15,8 @@ from zermelo.model.rules import Walk, when
 from zermelo.sampling.players import drawn_from
 from zermelo.solving.solver import Solver
 
+_KEPT = 20_000  # positions
+
 
 class Perfect:
     steady = True
@@ -22,11 +24,14 @@ class Perfect:
     def __init__(self, limits: Limits, solver: Solver | None = None) -> None:
         """With no solver, as on a worker, it solves the game when it is first asked."""
         self._limits, self._solver = limits, solver
+        self._known: dict[tuple[Any, Detail], Outcome[GameSolution]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Perfect, (Limits(self._limits.seconds, self._limits.budget, memory=self._limits.memory),)
 
     def _solved(self, walk: Walk, detail: Detail) -> Outcome[GameSolution]:
+        if known := self._known.get((walk.state, detail)):
+            return known
         if self._solver is None:
             self._solver = Solver(walk.rules.game, self._limits)
             self._solver.attempt(self._solver.walk())
@@ -34,6 +39,8 @@ class Perfect:
         if outcome.solution is None:
             assert outcome.stop
             raise LimitError(f"The player best could not solve a position. {outcome.stop.advice} {when(walk.labels())}")
+        if len(self._known) < _KEPT:
+            self._known[walk.state, detail] = outcome
         return outcome
 
     def picks(self, walk: Walk, seat: int, menu: list[Any], barred: int, chooser: random.Random) -> list[int]:

@@ -84,7 +84,9 @@ class Written:
         code = getattr(self.function, "__code__", None)
         if code is None:
             return self.name
-        lines, profiler = [code.co_firstlineno], sys.getprofile()
+        if sys.getprofile():  # another profiler is at work, and could not be put back
+            return f"{code.co_filename}, line {code.co_firstlineno}"
+        lines = [code.co_firstlineno]
 
         def watch(frame: Any, event: str, _: object) -> None:
             if event == "return" and frame.f_code is code:
@@ -95,7 +97,7 @@ class Written:
             with contextlib.suppress(Exception):
                 ask()
         finally:
-            sys.setprofile(profiler)
+            sys.setprofile(None)
         return f"{code.co_filename}, line {lines[-1]}"
 
 
