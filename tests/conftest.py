@@ -3,7 +3,7 @@ import gc
 import json
 import os
 import tempfile
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +29,24 @@ def pytest_configure(config):
         folder = tempfile.TemporaryDirectory(prefix="zermelo-tests-", ignore_cleanup_errors=True)
         os.environ["ZERMELO_CACHE"] = folder.name
         config.add_cleanup(folder.cleanup)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="also run the cases that are left out for speed")
+
+
+def pytest_collection_modifyitems(config, items):
+    seen, left_out = Counter(), []
+    for item in items:
+        if thinned := item.get_closest_marker("thinned"):
+            if seen[item.function] % thinned.args[0]:
+                left_out.append(item)
+            seen[item.function] += 1
+        elif item.get_closest_marker("thorough"):
+            left_out.append(item)
+    if not config.getoption("--thorough"):
+        config.hook.pytest_deselected(items=left_out)
+        items[:] = [item for item in items if item not in left_out]
 
 
 _UNOPTIMISED = OrderedDict()

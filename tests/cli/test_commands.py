@@ -177,6 +177,7 @@ def test_play_uses_the_sampler_past_the_budget():
 
 
 @pytest.mark.parametrize("name", [*RULES, *TABLES])
+@pytest.mark.thinned(2)
 def test_every_built_in_game_can_be_played_by_its_hints(name, unoptimised):
     game = zermelo.load(name, set={"goal": 10} if name == "pig" else None)
     match = Sparring(Solver(as_rules(game) if name in TABLES else game, Limits.of(budget=5000)), 0)

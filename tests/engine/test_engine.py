@@ -19,6 +19,7 @@ PRIZE = [1]
 
 
 @pytest.mark.parametrize("rules", everyday.GAMES, ids=lambda rules: rules.__name__)
+@pytest.mark.thinned(2)
 def test_everyday_games_have_the_same_solution_both_ways(rules, monkeypatch, unoptimised):
     game = rules(**SMALLER.get(rules.__name__, {}))
     compiled = zermelo.solve(game)

@@ -24,6 +24,7 @@ def solved(name, moves="", **parameters):
         ("connect-four", {"width": 5, "height": 4}, 3_945_711),
     ],
 )
+@pytest.mark.thinned(3)
 def test_the_positions_number_as_published(name, parameters, count):
     solver = Solver(zermelo.load(name, set=parameters), Limits())
     solution = solver.whole(solver.walk()).solution
@@ -111,6 +112,7 @@ def test_goofspiel_agrees_with_a_second_method():
         assert float(value) == pytest.approx(goofspiel(suit - {mine}, suit - {theirs}, suit - {prize}), abs=1e-7)
 
 
+@pytest.mark.thorough
 def test_goofspiel_with_six_cards_has_the_published_opening():
     solution = solved("goofspiel", "1", cards=6)
     assert solution.status == "exact"

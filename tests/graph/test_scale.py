@@ -133,6 +133,7 @@ def test_bounds_from_a_compact_copy_on_two_threads_hold_the_values_of_plain_iter
         assert least - 1e-13 <= values[state[::-1]] <= most + 1e-13 and most - least < 1e-11
 
 
+@pytest.mark.thorough
 def test_a_table_is_read_in_the_order_of_its_keys_a_part_at_a_time(monkeypatch, tmp_path):
     monkeypatch.setattr(key_order, "_PART_BYTES", 5000)
     whole = zermelo.solve(Walkers(), save=tmp_path / "walkers")

@@ -80,6 +80,7 @@ def nim(write, kind, copier="copy.deepcopy(state)"):
 
 
 @pytest.mark.parametrize("kind", STATES)
+@pytest.mark.thinned(2)
 def test_a_state_of_any_kind_gives_the_same_solution_and_the_same_positions(write, kind):
     game = zermelo.load(nim(write, kind))
     solution = zermelo.solve(game)

@@ -23,6 +23,7 @@ def read(rules, desk, mind, network):
 
 
 @pytest.mark.parametrize("name", ["deck_builder", "game_2048", "shut_the_box", "ur", "breakthrough"])
+@pytest.mark.thinned(2)
 def test_both_engines_see_a_state_alike(name, unoptimised):
     solver = Solver(zermelo.load(RULES / f"{name}.py"), Limits())
     rules, walks = solver.rules, []

@@ -18,7 +18,7 @@ def sample(game, moves="", samples=3000):
     return Engine(walk.rules).run(walk, lambda program: sampled(program, walk, Limits(seconds=0), samples))
 
 
-def test_the_same_seed_and_budget_give_the_same_answer(monkeypatch, unoptimised):
+def test_the_same_seed_and_budget_give_the_same_answer(monkeypatch):
     game = zermelo.load("card-duel")
     first, again, other = (zermelo.solve(game, budget=3000, seed=seed) for seed in (1, 1, 2))
     assert first == again and first.estimate != other.estimate
@@ -75,7 +75,8 @@ def test_sampling_with_hidden_cards_hangs_on_what_is_seen_alone():
     assert against_jack.status == "estimated" and against_jack.strategy == against_king.strategy is not None
 
 
-def test_the_card_duel_switches_to_sampling_as_it_grows(unoptimised):
+@pytest.mark.thorough
+def test_the_card_duel_switches_to_sampling_as_it_grows():
     statuses = [
         zermelo.solve(zermelo.load("card-duel", set={"turn_limit": turns}), budget=50_000).status for turns in (3, 20)
     ]

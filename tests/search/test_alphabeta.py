@@ -37,6 +37,7 @@ def test_kalah_has_its_published_margins(pits, seeds, margin):
     "width, height, sign",
     [(4, 4, 0), (5, 4, 0), (6, 4, -1), (7, 4, 0), (4, 5, 0), (5, 5, 0), (6, 5, 0), (4, 6, 0), (5, 6, 0)],
 )
+@pytest.mark.thinned(4)
 def test_connect_four_has_tromps_values(width, height, sign):
     value = zermelo.solve(zermelo.load("connect-four", set={"width": width, "height": height}), value_only=True).value[
         0
@@ -50,6 +51,7 @@ def test_nims_best_moves_clear_the_nim_sum(heaps, best):
 
 
 @pytest.mark.parametrize("name, threads", [("endgame-l1", 1), ("midgame-l1", 2), ("midgame-l2", 2)])
+@pytest.mark.thinned(3)
 def test_every_public_connect_four_score_is_reproduced(run, public, name, threads):
     path = public / "connect-four" / f"{name}.csv"
     rows = [line.split(",") for line in path.read_text().splitlines()]
@@ -79,6 +81,7 @@ NODES = {
 
 
 @pytest.mark.parametrize("name", RULES)
+@pytest.mark.thinned(2)
 def test_the_node_count_is_the_recorded_one(name):
     """A change to the search shows here. If it is meant, record the new counts."""
     smaller = {"connect-four": {"width": 5, "height": 5}, "card-duel": {"turn_limit": 5}, "pig": {"goal": 10}}
@@ -90,6 +93,7 @@ def test_the_node_count_is_the_recorded_one(name):
     [everyday.Mancala(), everyday.Whist(), zermelo.load("connect-four", set={"width": 6, "height": 4})],
     ids=repr,
 )
+@pytest.mark.thinned(2)
 def test_threads_change_neither_the_value_nor_the_best_moves(game, monkeypatch):
     monkeypatch.setattr(prover, "SOLO_NODES", 0)
     alone, together = zermelo.solve(game, threads=1), zermelo.solve(game, threads=4, memory="16M")

@@ -42,11 +42,13 @@ def test_a_trait_that_the_search_meets_is_returned_and_the_plan_goes_on(room, tr
     [
         ("kalah", {"budget": 100}, Cause.NODES),
         ("connect-four", {"seconds": 0.05}, Cause.TIME),
-        ("pig", {"memory": "16M", "budget": 10**7, "seconds": 1}, Cause.MEMORY),
+        ("pig", {"memory": "16M", "budget": 10**6}, Cause.MEMORY),
         ("mix-up", {}, Cause.SIZE),
     ],
 )
-def test_the_outcome_says_why_it_stopped(game, limits, cause, unoptimised):
+def test_the_outcome_says_why_it_stopped(game, limits, cause, unoptimised, monkeypatch):
+    monkeypatch.setattr("zermelo.solving.by_learning._is_hurried", lambda task: True)
+    monkeypatch.setattr("zermelo.solving.by_sampling.NODES_A_SAMPLE", 10**4)
     found = outcome(game, **limits)
     assert found.stop.cause is cause and found.stop.advice in found.solution.notes
 

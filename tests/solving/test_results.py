@@ -62,6 +62,7 @@ def test_every_method_that_gives_a_solution_is_tried_here():
 
 @pytest.mark.parametrize("interpret", ["", "1"])
 @pytest.mark.parametrize("method", SOLVES, ids=lambda method: method.name)
+@pytest.mark.thinned(3)
 def test_a_result_pickles_and_copies_with_its_policy(monkeypatch, method, interpret):
     monkeypatch.setenv("ZERMELO_INTERPRET", interpret)
     if method in SQUEEZED:
@@ -182,6 +183,7 @@ def test_all_only_adds_the_list(monkeypatch, seed, rules, moves):
     assert listed.equilibria and without_the_list(listed) == without_the_list(plain) and listed.policy == plain.policy
 
 
+@pytest.mark.thorough
 def test_a_type_checker_knows_the_arguments_and_the_result_of_solve(write, tmp_path):
     from mypy import api
 

@@ -54,6 +54,7 @@ def assert_same_answers(solved, saved):
 
 @pytest.mark.parametrize("interpret", ["", "1"])
 @pytest.mark.parametrize("name", GAMES)
+@pytest.mark.thinned(3)
 def test_a_saved_solution_answers_as_the_solve_did(name, interpret, tmp_path, monkeypatch):
     monkeypatch.setenv("ZERMELO_INTERPRET", interpret)
     monkeypatch.setattr(saving, "_BLOCK", 50)
