@@ -18,7 +18,7 @@ from zermelo.sampling.sampler import sampled
 from zermelo.solving.solver import Solver
 
 RULES = ROOT / "tests" / "cases" / "rules"
-GAMES, ROLLOUTS = 200, 500_000
+GAMES, ROLLOUTS, DUEL_SAMPLES = 200, 500_000, 500
 DECK_BUILDER = 28.61
 
 
@@ -72,7 +72,7 @@ def learnt_player(solver):
 
 
 def match(solver, ours, theirs, games):
-    """Our share of the points, and each side's milliseconds a move. The first two moves of a pair of games are random."""
+    """Our share of the points, and each side's milliseconds a move. A pair of games shares two random moves."""
     points, spent, made = 0.0, [0.0, 0.0], [0, 0]
     for number in range(games):
         walk, seat, chooser = solver.walk(), number % 2, random.Random(number // 2)
@@ -117,22 +117,26 @@ def connect_four():
 def card_duel():
     solver = Solver(zermelo.load("card-duel"), Limits.of())
     ours, method = learnt_player(solver)
-    _, mine, other = match(solver, ours, tree_search(solver, 200), 4)
-    _, mine, other = match(solver, ours, tree_search(solver, 200), 4)
-    score, mine, other = match(solver, ours, tree_search(solver, max(200, int(300 * mine / other))), GAMES)
+    score, mine, other = match(solver, ours, tree_search(solver, DUEL_SAMPLES), GAMES)
     words = f"{score:.0%} by {method}, at {mine:.1f} ms a move against {other:.1f}"
-    fact("the card duel against tree search alone", words, score >= 0.6)
+    fact("the card duel against tree search alone", words, score >= 0.6 and mine <= other)
 
 
 def random_games():
-    game, start = zermelo.load("connect-four"), pyspiel.load_game("connect_four").new_initial_state()
+    game, peer = zermelo.load("connect-four"), pyspiel.load_game("connect_four")
 
     def ours():
         solver = Solver(game, Limits.of(threads=1))
         return Trial(solver, solver.walk(), ["random"], ROLLOUTS, 1, None).run(banning=False)
 
-    (mine, found), (other, means) = race(ours, lambda: pyspiel.RandomRolloutEvaluator(ROLLOUTS, 0).evaluate(start), 3)
-    assert abs(found.seats[0].mean - means[0]) < 0.01
+    def theirs():
+        """One simulation, whose only leaf is the start, runs all the rollouts inside C++."""
+        rollouts = pyspiel.RandomRolloutEvaluator(ROLLOUTS, 0)
+        searcher = pyspiel.MCTSBot(peer, rollouts, 2.0, 1, 1000, False, 0, False)
+        return searcher.mcts_search(peer.new_initial_state()).total_reward
+
+    (mine, found), (other, mean) = race(ours, theirs, 3)
+    assert abs(found.seats[0].mean - mean) < 0.01
     report(f"{ROLLOUTS:,} random games of Connect Four", mine, "OpenSpiel's rollouts", other, 3)
 
     command = ZERMELO, "playtest", "connect-four", "--player", "random", "--games"

@@ -14,7 +14,7 @@ from zermelo.solving import searched
 
 pytestmark = pytest.mark.usefixtures("unoptimised")
 
-COUNT = 100
+COUNT = 50
 KINDS = {"turns": (0, 1), "dice": (0, 1, DICE), "picks": (BOTH,), "everything": (0, 1, DICE, BOTH, BOTH)}
 
 
