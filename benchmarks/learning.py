@@ -136,7 +136,7 @@ def random_games():
         return searcher.mcts_search(peer.new_initial_state()).total_reward
 
     (mine, found), (other, mean) = race(ours, theirs, 3)
-    assert abs(found.seats[0].mean - mean) < 0.01
+    assert abs((found.seats[0].wins - found.seats[0].losses) / ROLLOUTS - mean) < 0.01
     report(f"{ROLLOUTS:,} random games of Connect Four", mine, "OpenSpiel's rollouts", other, 3)
 
     command = ZERMELO, "playtest", "connect-four", "--player", "random", "--games"
