@@ -18,7 +18,7 @@ from zermelo.sampling.sampler import sampled
 from zermelo.solving.solver import Solver
 
 RULES = ROOT / "tests" / "cases" / "rules"
-GAMES, ROLLOUTS, DUEL_SAMPLES = 200, 500_000, 500
+GAMES, ROLLOUTS, DUEL_SAMPLES = 200, 500_000, 1500
 DECK_BUILDER = 28.61
 
 
