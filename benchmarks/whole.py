@@ -14,6 +14,7 @@ MORRIS_SECONDS = 26
 # The work, its rules and flags, the value, how near it must be, and the positions where their count is known.
 WORKS = (
     ("six men's morris", [RULES / "six_mens_morris.py", "--whole"], "0", 0, 47_957_097),
+    ("the same, with no flags", [RULES / "six_mens_morris.py"], "0", 0, None),
     ("Ur, 4 pieces", [RULES / "ur.py", "--set=pieces=4"], "0.516159234", 1e-9, None),
     ("Dots and Boxes, 3x3", [RULES / "dots_and_boxes.py", "--set=rows=3", "--set=cols=3"], "-3", 0, None),
     ("5,000 coins in a row", [RULES / "coins_in_a_row.py", "--set=n=5000"], "20329740074", 0, None),

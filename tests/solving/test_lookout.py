@@ -7,6 +7,7 @@ from learnable import Drift
 import zermelo
 from zermelo.model.outcomes import Method
 from zermelo.model.rules import Rules, Walk
+from zermelo.sampling.probes import scattered
 from zermelo.solving import lookout
 
 
@@ -34,10 +35,16 @@ def verdict(monkeypatch):
     return watched
 
 
-def test_a_listing_gives_way_only_if_it_holds_few_of_the_positions(verdict):
+def test_a_method_gives_way_only_if_it_holds_few_of_the_positions(verdict):
     game = Drift(rounds=40, takes=12)
-    assert verdict(Task(game, Method.LISTING, rarity=5)) is None
-    assert "gave its time to learning" in verdict(Task(game, Method.LISTING, rarity=100)).advice
+    assert verdict(Task(game, Method.DEPTH_FIRST, rarity=5)) is None
+    assert "gave its time to learning" in verdict(Task(game, Method.DEPTH_FIRST, rarity=100)).advice
+
+
+def test_a_listing_is_given_more_doubt(verdict):
+    game = Drift(rounds=40, takes=12)
+    assert verdict(Task(game, Method.LISTING, rarity=100)) is None
+    assert "gave its time to learning" in verdict(Task(game, Method.LISTING, rarity=1000)).advice
 
 
 def test_a_search_whose_lines_merge_is_left_to_run(verdict):
@@ -62,3 +69,26 @@ def test_a_search_of_a_vast_tree_gives_way(verdict):
             return sum(state) % 3 - 1
 
     assert "10^52 ways" in verdict(Task(Spelling(), Method.ALPHA_BETA)).advice
+
+
+def test_a_corner_where_games_linger_does_not_crowd_the_probes():
+    class Lingering(zermelo.Game):
+        """Twelve bits are chosen, and then the player may wait for ever."""
+
+        def start(self):
+            return ()
+
+        def turn(self, state):
+            return 0
+
+        def moves(self, state):
+            return () if state == "over" else ("wait", "over") if state == "wait" or len(state) == 12 else (0, 1)
+
+        def play(self, state, move):
+            return move if isinstance(move, str) else (*state, move)
+
+        def score(self, state):
+            return 0
+
+    probes = scattered(Walk(Rules(Lingering())), 10)
+    assert len(probes) == len(set(probes)) > 100

@@ -66,7 +66,7 @@ def playtest_specs(playtest: Playtest) -> list[Spec]:
     spreads = [(f"Seat {number}'s score", seat.scores) for number, seat in enumerate(seats)]
     spreads.append(("Decisions in a game", playtest.lengths))
     bars = [_histogram(title, spread) for title, spread in spreads if spread]
-    charts: list[Spec] = [{"hconcat": bars[at : at + 3]} for at in range(0, len(bars), 3)]
+    charts: list[Spec] = [{"hconcat": bars[at : at + 2]} for at in range(0, len(bars), 2)]
 
     if playtest.edge:
         rates = [(one.name, one.win_rate, one.win_interval) for one in (playtest.edge, *playtest.players)]

@@ -4,32 +4,46 @@ import contextlib
 import math
 import random
 import time
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from zermelo.model.rules import Rules, Walk
 
 _CROWD, _MOST_PLIES, _KEPT = 8, 2000, 600
+_PATIENCE = 10  # moves in a row that find nothing new
 _GAMES = 32
 
 
 def scattered(walk: Walk, seconds: float) -> list[Any]:
-    """States from all over a game.
-
-    Each player of a crowd leans toward the first moves or the last. One whose game ends goes on from the position
-    of another, so that late positions are reached too.
-    """
-    rules, chooser, deadline, found = walk.rules, random.Random(0), time.monotonic() + seconds, [walk.state]
+    """States from all over a game, each once, so that a corner where games linger counts for no more than it holds."""
+    rules, chooser, deadline = walk.rules, random.Random(0), time.monotonic() + seconds
+    found, visits = {rules.position(walk.state): walk.state}, 0
     with contextlib.suppress(Exception):  # a fault of the rules is reported by the method that meets it
-        while time.monotonic() < deadline and len(found) < 20 * _KEPT:
-            crowd, leanings = [walk.state] * _CROWD, [math.exp(chooser.gauss(0, 0.7)) for _ in range(_CROWD)]
-            for _ in range(_MOST_PLIES):
-                onward = [_after(rules, state, chooser.random() ** lean) for state, lean in zip(crowd, leanings)]
-                alive = [state for states in onward for state in states]
-                found += alive
-                if not alive or time.monotonic() > deadline + seconds:
+        while time.monotonic() < deadline and visits < 20 * _KEPT:
+            idle = 0
+            for crowd in _crowds(rules, walk.state, chooser):
+                known, visits = len(found), visits + _CROWD
+                found.update((rules.position(state), state) for state in crowd)
+                idle = 0 if len(found) > known else idle + 1
+                if idle > _PATIENCE or time.monotonic() > deadline + seconds:
                     break
-                crowd = [states[0] if states else chooser.choice(alive) for states in onward]
-    return found[:: 1 + len(found) // _KEPT]
+    return list(found.values())[:: 1 + len(found) // _KEPT]
+
+
+def _crowds(rules: Rules, start: Any, chooser: random.Random) -> Iterator[list[Any]]:
+    """Where a crowd of players is after each move.
+
+    Each leans toward the first moves or the last. One whose game ends goes on from the position of another, so that
+    late positions are reached too.
+    """
+    crowd, leanings = [start] * _CROWD, [math.exp(chooser.gauss(0, 0.7)) for _ in range(_CROWD)]
+    for _ in range(_MOST_PLIES):
+        onward = [_after(rules, state, chooser.random() ** lean) for state, lean in zip(crowd, leanings)]
+        alive = [state for states in onward for state in states]
+        yield alive
+        if not alive:
+            return
+        crowd = [states[0] if states else chooser.choice(alive) for states in onward]
 
 
 def _after(rules: Rules, state: Any, share: float) -> list[Any]:

@@ -20,7 +20,9 @@ _LEAST_SECONDS = 5
 _WATCHED = {Method.LISTING: 0.06, Method.DEPTH_FIRST: 0.06, Method.ALPHA_BETA: 0.25}  # shares of the time
 _PROBING = 0.3  # seconds
 _A_PAUSE = 1.0  # seconds; so long a gap was spent on compiling, and says nothing of the pace
-_MARGIN, _SEARCH_DIGITS = 1.5, 7
+# A listing goes breadth first, so it reaches late what random games reach often, and seems far longer than it is.
+_MARGINS = {Method.LISTING: 15, Method.DEPTH_FIRST: 1.5}
+_SEARCH_DIGITS = 7
 _DOUBT = 2  # recaptures that are added, so that finding none is not taken for certainty
 _ADVICE = "so the exact method gave its time to learning. --seconds 0 lets it run on."
 
@@ -59,7 +61,7 @@ class Lookout:
         if task.method is Method.ALPHA_BETA:
             return self._of_a_search(reach)
         positions = task.proof.positions / self.progress()
-        if positions > _MARGIN * reach:
+        if positions > _MARGINS[task.method] * reach:
             return Stop(Cause.TIME, f"There seem to be over {float(f'{positions:.1g}'):,.0f} positions, {_ADVICE}")
         return None
 
