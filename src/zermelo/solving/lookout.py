@@ -21,7 +21,7 @@ _WATCHED = {Method.LISTING: 0.06, Method.DEPTH_FIRST: 0.06, Method.ALPHA_BETA: 0
 _PROBING = 0.3  # seconds
 _A_PAUSE = 1.0  # seconds; so long a gap was spent on compiling, and says nothing of the pace
 # A listing goes breadth first, so it reaches late what random games reach often, and seems far longer than it is.
-_MARGINS = {Method.LISTING: 15, Method.DEPTH_FIRST: 1.5}
+_MARGINS = {Method.LISTING: 15, Method.DEPTH_FIRST: 2.5}
 _SEARCH_DIGITS = 7
 _DOUBT = 2  # recaptures that are added, so that finding none is not taken for certainty
 _ADVICE = "so the exact method gave its time to learning. --seconds 0 lets it run on."
