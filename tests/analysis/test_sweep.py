@@ -11,7 +11,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 import pytest
-from learnable import Boss
+from learnable import Boss, Drift
 from oracles import CASES, ROOT, float_saddle
 
 import zermelo
@@ -121,7 +121,7 @@ def test_changed_rules_or_options_are_never_mixed_in(run, write, tmp_path):
     write("race.py", RACE)
     assert run(*arguments).status == 0
     before = (tmp_path / "out" / "sweep.jsonl").read_bytes()
-    assert "options changed" in run(*arguments, "--budget", 99).refusal
+    assert "options changed (seconds, budget)" in run(*arguments, "--budget", 99).refusal
     write("race.py", RACE.replace("else 1", "else 2"))
     assert "rules changed" in run(*arguments).refusal
     write("race.py", "# A new comment.\n" + RACE)
@@ -297,3 +297,23 @@ class TestTuning:
         assert run(*arguments, "--player", "random").status == 0
         assert "Resumed: 2 of 2" in run(*arguments, "--player", "random", "--target", 0.5).out
         assert "changed" in run(*arguments, "--player", "greedy").refusal
+
+    def test_workers_play_as_this_process_does(self, write):
+        game = zermelo.load(write("drift.py", "import zermelo\n" + inspect.getsource(Drift)))
+        options = {"vary": {"rounds": [30, 40]}, "player": "best", "games": 50, "budget": 300}
+        there, here = (zermelo.sweep(game, threads=threads, **options) for threads in (2, 1))
+        assert [replace(one, seconds=0) for one in there.points] == [replace(one, seconds=0) for one in here.points]
+        assert "At 2 of 2 points the game was not solved, so the learnt player stands in for best." in here.notes
+
+    def test_a_worker_knows_the_source_of_the_rules(self, write):
+        rules = self.BOSS.replace("return -1\n", "return -1 if self.health else 1 // 0\n")
+        game = zermelo.load(write("boss.py", rules))
+        faulty, hopeless = zermelo.sweep(game, vary={"health": [0, 11]}, player="random", games=9, threads=2).points
+        assert "boss.py, line" in faulty.error and hopeless.interval[1] > 0.2
+
+    def test_a_lone_player_has_no_draws_and_a_far_target_is_named(self, run, write):
+        arguments = ["sweep", write("boss.py", self.BOSS), "--vary", "health=2..3", "--threads", 1, "--target"]
+        report = run(*arguments, "-1/2").out
+        assert "draws" not in report and "Every value is above the target" in report
+        assert "Every value" not in run(*arguments, 0.85).out
+        assert "too large" in run(*arguments, "1e999").refusal

@@ -1,6 +1,7 @@
 """The command line. Values stay text here; the library checks them, so that both give the same messages."""
 
 import argparse
+import re
 from typing import Any, NoReturn
 
 from zermelo.model.errors import InputError
@@ -10,6 +11,10 @@ PLAYER = "one for each seat, or one for all: random, greedy, learnt, best or fil
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, *names: Any, **settings: Any) -> None:
+        super().__init__(*names, **settings)
+        self._negative_number_matcher = re.compile(r"-\.?\d")  # so that -1/2 and -5% are values, not flags
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
 

@@ -80,7 +80,12 @@ class Journal:
         self.format = header["format"]
         expected = json.loads(json.dumps(self._identity(self.format)))
         changed = [name for name, value in expected.items() if header.get(name) != value]
-        return f"was saved before the {' and the '.join(changed)} changed" if changed else None
+        if not changed:
+            return None
+        before, now = header.get("options"), expected["options"]
+        names = {**before, **now} if isinstance(before, dict) else {}
+        which = ", ".join(name for name in names if before.get(name) != now.get(name))  # type: ignore[union-attr]
+        return f"was saved before the {' and the '.join(changed)} changed" + f" ({which})" * bool(which)
 
     def save(self, record: Mapping[str, Any]) -> None:
         data = (json.dumps(record) + "\n").encode()

@@ -168,6 +168,7 @@ class Balance(Solution):
     reading: Reading | None = None
     shares_hold: bool | None = None  # whether the shares are best play whatever the unplayed pairs are
     test_next: tuple[NextTest, ...] | None = None
+    alone: bool | None = aside()  # whether only player 0 decides
     table: Any = aside()
 
 
@@ -191,6 +192,7 @@ class Point:
     interval: tuple[float, float] | None = None  # the rest are from a playtest
     win_rate: float | None = None
     endless: int | None = None
+    stood_in: bool | None = None  # whether `learnt` played for `best`
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -200,6 +202,7 @@ class Sweep(Result):
     changes: tuple[int, ...]  # the points whose viable options differ from the point before, along the last parameter
     reading: Reading | None = None
     target: Fraction | None = None
+    alone: bool | None = aside()  # whether the game has one player
     _headline = ("count", "best")
 
     @property

@@ -4,8 +4,10 @@ import enum
 import functools
 import importlib
 import io
+import marshal
 import sys
 from collections.abc import Callable, Iterable
+from types import CodeType
 from typing import Any
 
 import cloudpickle
@@ -23,6 +25,8 @@ def _cached_property(function: Callable[..., Any], name: str) -> Any:
 
 class _ByValue(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, thing: Any) -> Any:
+        if isinstance(thing, CodeType):  # cloudpickle drops the file's name, by which the source is found
+            return marshal.loads, (marshal.dumps(thing),)
         if isinstance(thing, functools.cached_property):
             return _cached_property, (thing.func, thing.attrname)
         if isinstance(thing, functools._lru_cache_wrapper):

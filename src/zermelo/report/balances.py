@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from zermelo.model.errors import listed
-from zermelo.model.findings import Balance, Option
+from zermelo.model.findings import Balance, Option, Play
 from zermelo.model.numbers import clipped
 from zermelo.report.blocks import (
     MAX_ROWS,
@@ -83,6 +83,49 @@ def _suggestions(name: str, options: tuple[Option, ...]) -> Grid:
     return _listed(columns, options)
 
 
+def _play(balance: Balance) -> Iterator[Block]:
+    is_solved = balance.status != "estimated"
+    facts = []
+    if not balance.alone:
+        edge = figure(balance.edge)
+        facts.append(
+            f"The first player's edge is {edge}." if is_solved else f"In it the first player's edge is {edge}."
+        )
+    if play := balance.play:
+        facts.append(f"{_course(play, balance.alone)} ({play.status}).")
+    facts += [
+        f"Player {player} never needs (each banned alone): {listed(moves)}."
+        for player, moves in enumerate(balance.never_needed or ())
+        if moves
+    ]
+    if facts:
+        yield Heading("Best play" if is_solved else "Learnt play" if balance.play else "Sampled play")
+        yield Lines(facts)
+
+
+def _course(play: Play, alone: bool | None) -> str:
+    draws = f"{'ends at 0 in' if alone else 'draws'} {percent(play.draw_rate)} of games"
+    if play.one_right_move is not None:
+        draws += f", and {percent(play.one_right_move)} of its decisions have one right move"
+    if play.length == math.inf:
+        return f"It can go on for ever, which counts as a draw. It {draws}"
+    return f"It lasts {figure(play.length)} decisions on average and {draws}"
+
+
+def _move_bans(balance: Balance) -> Iterator[Block]:
+    bans = balance.move_bans or ()
+    unclear = [ban for ban in bans if ban.interval and ban.interval[0] <= 0 <= ban.interval[1]]
+    if costly := [ban for ban in bans if ban.loss and ban not in unclear]:
+        losses = decimals([ban.loss for ban in costly])
+        statuses = [f"{ban.status}, {span(ban.interval)}" if ban.interval else ban.status for ban in costly]
+        yield Grid(
+            ["player", "without the move", "loses", ""],
+            [[str(ban.player), ban.move, *cells] for ban, *cells in zip(costly, losses, statuses)],
+        )
+    if unclear:
+        yield f"For {len(unclear)} of the {len(bans)} bans, the games show no clear loss."
+
+
 def balance_blocks(balance: Balance) -> Iterator[Block]:
     rules = balance.edge is not None
     names = (
@@ -126,32 +169,8 @@ def balance_blocks(balance: Balance) -> Iterator[Block]:
             "value."
         )
     if rules:
-        yield Heading("Learnt play" if balance.status == "estimated" and balance.play else "Best play")
-        facts = [f"The first player's edge is {figure(balance.edge)}."]
-        if play := balance.play:
-            narrow = (
-                ""
-                if play.one_right_move is None
-                else f", and {percent(play.one_right_move)} of its decisions have one right move"
-            )
-            if play.length == math.inf:
-                lasts = "It can go on for ever, which counts as a draw. It"
-            else:
-                lasts = f"It lasts {figure(play.length)} decisions on average and"
-            facts.append(f"{lasts} draws {percent(play.draw_rate)} of games{narrow} ({play.status}).")
-        facts += [
-            f"Player {player} never needs (each banned alone): {listed(moves)}."
-            for player, moves in enumerate(balance.never_needed or ())
-            if moves
-        ]
-        yield Lines(facts)
-        if costly := [ban for ban in balance.move_bans or () if ban.loss]:
-            losses = decimals([ban.loss for ban in costly])
-            statuses = [f"{ban.status}, {span(ban.interval)}" if ban.interval else ban.status for ban in costly]
-            yield Grid(
-                ["player", "without the move", "loses", ""],
-                [[str(ban.player), ban.move, *cells] for ban, *cells in zip(costly, losses, statuses)],
-            )
+        yield from _play(balance)
+        yield from _move_bans(balance)
     notes = list(balance.notes)
     if balance.resamples:
         notes.append(f"Resampled {balance.resamples} times with seed {balance.seed} (estimated).")

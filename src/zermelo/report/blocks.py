@@ -54,7 +54,7 @@ def roughly(number: float) -> str:
 
 
 def span(interval: tuple[float, float]) -> str:
-    return " to ".join(to_match(interval, *interval))
+    return "all alike" if interval[0] == interval[1] else " to ".join(to_match(interval, *interval))
 
 
 def to_match(interval: tuple[float, float], *numbers: float) -> list[str]:

@@ -20,20 +20,21 @@ from zermelo.report.blocks import (
 )
 
 
-def _points(points: list[Point]) -> Grid:
+def _points(points: list[Point], alone: bool | None) -> Grid:
     columns: dict[str, Any] = {
         f"{name} ": lambda one, name=name: setting(one.parameters[name]) for name in points[0].parameters
     }
     columns |= {
         "value": in_one_style(lambda one: one.value[0] if one.value else one.estimate, points),
         "95% within": lambda one: "" if one.interval is None else span(one.interval),
-        "wins": lambda one: "" if one.win_rate is None else f"{one.win_rate:.0%}",
+        "above 0" if alone else "wins": lambda one: "" if one.win_rate is None else f"{one.win_rate:.0%}",
         "endless": lambda one: count(one.endless or None),
         "status": lambda one: one.status,
+        "best is": lambda one: "learnt" if one.stood_in else "",
         "viable": lambda one: "" if one.viable is None else f"{len(one.viable)} of {one.options}",
         "entropy": lambda one: "" if one.entropy is None else f"{one.entropy:.2f}",
         "length": lambda one: "" if one.length is None else f"{one.length:.1f}",
-        "draws": lambda one: "" if one.draw_rate is None else f"{one.draw_rate:.0%}",
+        "draws": lambda one: "" if alone or one.draw_rate is None else f"{one.draw_rate:.0%}",
         "one right move": lambda one: "" if one.one_right_move is None else f"{one.one_right_move:.0%}",
         "nodes": lambda one: count(one.nodes),
         "seconds": lambda one: "" if one.seconds is None else f"{one.seconds:.2f}",
@@ -53,8 +54,9 @@ def sweep_blocks(sweep: Sweep) -> Iterator[Block]:
             f"The {aim} of {len(sweep.points):,} settings is {named(best)}: player 0 gets "
             f"{figure(best.value[0] if best.value else best.estimate)} ({best.status})."
         )
-        yield Heading(f"{aim.capitalize()} first, then most varied")
-        yield _points([sweep.points[at] for at in sweep.fairest[:MAX_ROWS]])
+        is_varied = any(point.entropy is not None for point in sweep.points)
+        yield Heading(f"{aim.capitalize()} first{', then most varied' * is_varied}")
+        yield _points([sweep.points[at] for at in sweep.fairest[:MAX_ROWS]], sweep.alone)
         if len(sweep.fairest) > MAX_ROWS:
             yield f"The first {MAX_ROWS} are shown; --json and --out have them all."
     if sweep.changes:

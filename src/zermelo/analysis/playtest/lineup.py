@@ -50,6 +50,7 @@ class Lineup:
         self.notes: list[str] = []
         self.trained: Champion | None = solver.workspace.champion
         self.best_status: Status = "estimated"
+        self.stood_in = False  # whether the learnt player plays for best
         self.travels = True  # whether it is cheap to make these players again in another process
 
     def player(self, entrant: Entrant) -> Player:
@@ -98,6 +99,7 @@ class Lineup:
         if isinstance(player, Player):
             return player
         self._solver.forget()
+        self.stood_in = True
         self.notes.append(f"The learnt player stands in for best, since the game was not solved. {player}")
         return self.champion.player
 

@@ -54,6 +54,10 @@ class Trial:
         return result
 
     @property
+    def stood_in(self) -> bool:
+        return self._lineup.stood_in
+
+    @property
     def _is_stopped(self) -> bool:
         return self._limits.ctrl_c.pressed
 

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import itertools
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, replace
 from fractions import Fraction
 from typing import Any, Protocol
@@ -55,11 +55,15 @@ class Grid:
             raise InputError("A sweep needs --vary with one or more values, such as --vary health=10..30.")
         if size > MAX_POINTS:
             raise LimitError(f"The sweep has {size:,} points or more; the limit is {MAX_POINTS:,}.")
+        if target is not None and math.isinf(approximate(target)):
+            raise InputError("--target is too large; the limit is about 1e308.")
+        self.alone = False
         if isinstance(game, Table):
             for name in self.axes:
                 cell_named(game, name)
         else:
             rules = Rules(changed(game, {name: values[0] for name, values in self.axes.items()}))
+            self.alone = rules.players == 1
         self.tested_by: list[str] = []
         if testers:
             from zermelo.analysis.playtest.lineup import name_of, seated
@@ -71,7 +75,7 @@ class Grid:
         options = {name: getattr(self.limits, name) for name in ("seconds", "budget", "seed", "memory")}
         if self.testers:
             code = digest(Reach(*self.testers.functions))
-            options |= {"players": self.tested_by, "games": self.testers.games, "functions": code}
+            options |= {"players": self.tested_by, "games": self.testers.games, "players' code": code}
         return {"rules": fingerprint(self.game, journal_format), "grid": self.outline, "options": options}
 
     def _resumed(self, journal: Record, grid: list[dict[str, Any]]) -> tuple[dict[int, Point], list[str]]:
@@ -145,9 +149,6 @@ class Grid:
         worst: list[Status] = [
             status for status in ("estimated", "bounded") if any(point.status == status for point in points)
         ]
-        failed = (
-            [f"{len(points) - len(solved):,} of {len(points):,} points failed."] if len(solved) < len(points) else []
-        )
         source = self.game.source if isinstance(self.game, Table) else Source()
         return Sweep(
             status=(*worst, "exact")[0],
@@ -155,12 +156,32 @@ class Grid:
             if self.testers
             else "a solve for each point",
             target=None if self.target is None else Fraction(self.target),
-            notes=(*source.notes, *notes, *failed),
+            notes=(*source.notes, *notes, *self._caveats(points)),
+            alone=self.alone,
             reading=source.reading,
             points=points,
             fairest=tuple(fairest),
             changes=tuple(changes),
         )
+
+    def _caveats(self, points: tuple[Point, ...]) -> Iterator[str]:
+        def among(chosen: Iterable[bool | None]) -> str | None:
+            count = sum(map(bool, chosen))
+            return f"{count:,} of {len(points):,} points" if count else None
+
+        if failed := among(point.status == "error" for point in points):
+            yield f"{failed} failed."
+        if unsolved := among(point.stood_in for point in points):
+            yield f"At {unsolved} the game was not solved, so the learnt player stands in for best."
+        if not self.testers and (sampled := among(point.status == "estimated" for point in points)):
+            meaning = "Best play gets at least about that" if self.alone else "Best play may get more or less"
+            yield f"At {sampled} the game was not solved, so the value is what imperfect play got. {meaning}."
+
+        values = [point.value[0] if point.value else point.estimate for point in points]
+        if self.target is not None and len(values) > 1:
+            sides = {(value > self.target) - (value < self.target) for value in values if value is not None}
+            if sides in ({1}, {-1}):
+                yield f"Every value is {'above' if 1 in sides else 'below'} the target, so try a wider range."
 
 
 def _contradict(saved: Point, fresh: Point) -> bool:

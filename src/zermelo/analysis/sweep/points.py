@@ -110,7 +110,8 @@ def _tested_point(game: Game, values: Mapping[str, Any], limits: Limits, testers
     from zermelo.solving.solver import Solver
 
     solver = Solver(changed(game, dict(values)), limits)
-    tested = Trial(solver, solver.walk(), *testers, 1, None).run(swaps=False, banning=False, reviews=False)
+    trial = Trial(solver, solver.walk(), *testers, 1, None)
+    tested = trial.run(swaps=False, banning=False, reviews=False)
     first, ended = tested.seats[0], tested.games - tested.endless
     if first.mean is None or tested.lengths is None:
         return Point({}, "error", error="No game of the playtest ended.")
@@ -125,6 +126,7 @@ def _tested_point(game: Game, values: Mapping[str, Any], limits: Limits, testers
         interval=first.interval,
         win_rate=first.wins / ended,
         endless=tested.endless,
+        stood_in=trial.stood_in,
     )
 
 
