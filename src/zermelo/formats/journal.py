@@ -82,10 +82,9 @@ class Journal:
         changed = [name for name, value in expected.items() if header.get(name) != value]
         if not changed:
             return None
-        before, now = header.get("options"), expected["options"]
-        names = {**before, **now} if isinstance(before, dict) else {}
-        which = ", ".join(name for name in names if before.get(name) != now.get(name))  # type: ignore[union-attr]
-        return f"was saved before the {' and the '.join(changed)} changed" + f" ({which})" * bool(which)
+        problem = f"was saved before the {' and the '.join(changed)} changed"
+        options = _differing(header.get("options"), expected["options"])
+        return f"{problem} ({', '.join(options)})" if options else problem
 
     def save(self, record: Mapping[str, Any]) -> None:
         data = (json.dumps(record) + "\n").encode()
@@ -98,6 +97,12 @@ class Journal:
                 f"{self.path} cannot be written: {error.strerror}. The points saved so far are kept; the same "
                 "command resumes."
             ) from None
+
+
+def _differing(saved: Any, options: dict[str, Any]) -> list[str]:
+    if not isinstance(saved, dict):
+        return []
+    return [name for name in saved | options if saved.get(name) != options.get(name)]
 
 
 def _record(line: bytes) -> dict[str, Any] | None:

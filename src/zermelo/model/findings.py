@@ -195,6 +195,11 @@ class Point:
     stood_in: bool | None = None  # whether `learnt` played for `best`
 
 
+def worth_of(point: Point) -> Figure | None:
+    """What player 0 gets: the value where it is exact, else the estimate."""
+    return point.value[0] if point.value else point.estimate
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Sweep(Result):
     points: tuple[Point, ...]

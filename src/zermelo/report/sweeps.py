@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from zermelo.model.errors import listed
-from zermelo.model.findings import Point, Sweep
+from zermelo.model.findings import Point, Sweep, worth_of
 from zermelo.report.blocks import (
     MAX_ROWS,
     Block,
@@ -25,7 +25,7 @@ def _points(points: list[Point], alone: bool | None) -> Grid:
         f"{name} ": lambda one, name=name: setting(one.parameters[name]) for name in points[0].parameters
     }
     columns |= {
-        "value": in_one_style(lambda one: one.value[0] if one.value else one.estimate, points),
+        "value": in_one_style(worth_of, points),
         "95% within": lambda one: "" if one.interval is None else span(one.interval),
         "above 0" if alone else "wins": lambda one: "" if one.win_rate is None else f"{one.win_rate:.0%}",
         "endless": lambda one: count(one.endless or None),
@@ -52,10 +52,11 @@ def sweep_blocks(sweep: Sweep) -> Iterator[Block]:
         aim = "fairest" if sweep.target is None else f"nearest to {figure(sweep.target)}"
         yield (
             f"The {aim} of {len(sweep.points):,} settings is {named(best)}: player 0 gets "
-            f"{figure(best.value[0] if best.value else best.estimate)} ({best.status})."
+            f"{figure(worth_of(best))} ({best.status})."
         )
         is_varied = any(point.entropy is not None for point in sweep.points)
-        yield Heading(f"{aim.capitalize()} first{', then most varied' * is_varied}")
+        order = "first, then most varied" if is_varied else "first"
+        yield Heading(f"{aim.capitalize()} {order}")
         yield _points([sweep.points[at] for at in sweep.fairest[:MAX_ROWS]], sweep.alone)
         if len(sweep.fairest) > MAX_ROWS:
             yield f"The first {MAX_ROWS} are shown; --json and --out have them all."

@@ -52,9 +52,14 @@ def rules_balance(
             report = replace(report, play=play)
         report = _with_bans(report, walk, solution, best_play.met, limits.afresh())
     seed = limits.seed if report.play and report.play.status != "exact" else solution.seed
-    report = replace(report, alone=solution.alone or solver.rules.players == 1)
     return replace(
-        report, value=solution.value, bounds=solution.bounds, estimate=solution.estimate, edge=edge(solution), seed=seed
+        report,
+        value=solution.value,
+        bounds=solution.bounds,
+        estimate=solution.estimate,
+        edge=edge(solution),
+        seed=seed,
+        alone=solution.alone or solver.rules.players == 1,
     )
 
 

@@ -13,7 +13,7 @@ from zermelo.analysis.sweep.fingerprints import doubt, fingerprint
 from zermelo.analysis.sweep.points import Testers, cell_named, solve_point
 from zermelo.analysis.workers import Job, locally, on_cluster
 from zermelo.model.errors import InputError, Interrupted, LimitError
-from zermelo.model.findings import Point, Sweep
+from zermelo.model.findings import Point, Sweep, worth_of
 from zermelo.model.game import Game, changed
 from zermelo.model.identity import Reach, digest
 from zermelo.model.limits import LEAST_MEMORY, Limits
@@ -156,7 +156,7 @@ class Grid:
             if self.testers
             else "a solve for each point",
             target=None if self.target is None else Fraction(self.target),
-            notes=(*source.notes, *notes, *self._caveats(points)),
+            notes=(*source.notes, *notes, *self._caveats(points), *self._missed_target(points)),
             alone=self.alone,
             reading=source.reading,
             points=points,
@@ -177,11 +177,14 @@ class Grid:
             meaning = "Best play gets at least about that" if self.alone else "Best play may get more or less"
             yield f"At {sampled} the game was not solved, so the value is what imperfect play got. {meaning}."
 
-        values = [point.value[0] if point.value else point.estimate for point in points]
-        if self.target is not None and len(values) > 1:
-            sides = {(value > self.target) - (value < self.target) for value in values if value is not None}
-            if sides in ({1}, {-1}):
-                yield f"Every value is {'above' if 1 in sides else 'below'} the target, so try a wider range."
+    def _missed_target(self, points: tuple[Point, ...]) -> Iterator[str]:
+        values = [value for value in map(worth_of, points) if value is not None]
+        if self.target is None or len(points) < 2 or not values:
+            return
+        if min(values) > self.target:
+            yield "Every value is above the target, so try a wider range."
+        elif max(values) < self.target:
+            yield "Every value is below the target, so try a wider range."
 
 
 def _contradict(saved: Point, fresh: Point) -> bool:
