@@ -12,7 +12,8 @@ from zermelo.games.leduc_poker import RANKS, LeducPoker
 from zermelo.hidden.cfr import minimize_regret
 from zermelo.hidden.sequence_form import sequence_form
 from zermelo.model.limits import Limits
-from zermelo.model.rules import Rules, Walk
+from zermelo.model.rules import Rules
+from zermelo.model.walk import Walk
 from zermelo.solving.solver import Solver
 
 DECK = [rank + suit for rank in RANKS for suit in "hs"]

@@ -20,7 +20,7 @@ from zermelo.model.table import Table
 if TYPE_CHECKING:
     from zermelo.analysis.playtest.lineup import Entrant
     from zermelo.model.outcomes import Outcome
-    from zermelo.model.rules import Walk
+    from zermelo.model.walk import Walk
     from zermelo.solving.questions import Question
     from zermelo.solving.solver import Solver
 

@@ -8,7 +8,8 @@ from oracles import Graphs, TableGraphs, float_saddle, iterated, minimax, random
 import zermelo
 from zermelo.graph import induction
 from zermelo.model.limits import Limits
-from zermelo.model.rules import Rules, Walk
+from zermelo.model.rules import Rules
+from zermelo.model.walk import Walk
 from zermelo.solving.solver import Solver
 
 

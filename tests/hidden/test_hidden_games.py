@@ -8,7 +8,8 @@ from zermelo.hidden import sequence_program
 from zermelo.hidden.cfr import minimize_regret
 from zermelo.hidden.sequence_form import sequence_form
 from zermelo.model.limits import Limits
-from zermelo.model.rules import Rules, Walk
+from zermelo.model.rules import Rules
+from zermelo.model.walk import Walk
 
 
 def test_kuhn_poker_has_its_published_value_and_replies():

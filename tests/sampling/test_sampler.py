@@ -9,7 +9,8 @@ from zermelo.engine.picking import Engine
 from zermelo.games.ordered_duel import DECK
 from zermelo.hidden.mccfr import sampled_blindly
 from zermelo.model.limits import Limits
-from zermelo.model.rules import Rules, Walk
+from zermelo.model.rules import Rules
+from zermelo.model.walk import Walk
 from zermelo.sampling.sampler import sampled
 
 

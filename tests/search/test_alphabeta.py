@@ -8,7 +8,8 @@ from oracles import Graphs, minimax, random_graph
 import zermelo
 from zermelo.cli.file_commands import STARTER
 from zermelo.games import RULES
-from zermelo.model.rules import Rules, Walk
+from zermelo.model.rules import Rules
+from zermelo.model.walk import Walk
 from zermelo.search import prover, transposition
 
 GRAPHS = Graphs(graphs=tuple(random_graph(seed, 30) for seed in range(40)))

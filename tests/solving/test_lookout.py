@@ -6,7 +6,8 @@ from learnable import Drift
 
 import zermelo
 from zermelo.model.outcomes import Method
-from zermelo.model.rules import Rules, Walk
+from zermelo.model.rules import Rules
+from zermelo.model.walk import Walk
 from zermelo.sampling.probes import scattered
 from zermelo.solving import lookout
 

@@ -18,8 +18,9 @@ from zermelo.model.identity import Reach
 from zermelo.model.limits import Limits
 from zermelo.model.oneshot import as_rules
 from zermelo.model.results import Detail
-from zermelo.model.rules import BOTH, DICE, HINTS, Rules, Walk
+from zermelo.model.rules import BOTH, DICE, HINTS, Rules
 from zermelo.model.table import Table
+from zermelo.model.walk import Walk
 from zermelo.solving.solver import Solver
 
 GAMES, PLIES, POSITIONS = 200, 300, 6000

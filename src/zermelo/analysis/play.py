@@ -8,7 +8,8 @@ from typing import Any
 
 from zermelo.model.limits import Exhausted
 from zermelo.model.results import Detail, GameSolution, Shares, distinct
-from zermelo.model.rules import BOTH, DICE, Walk, weighted_index
+from zermelo.model.rules import BOTH, DICE
+from zermelo.model.walk import Walk, weighted_index
 from zermelo.solving.endings import fastest_play
 from zermelo.solving.solver import Solver
 from zermelo.tables.profiles import vector

@@ -7,7 +7,7 @@ from zermelo.compiler.builtins.intrinsics import each
 from zermelo.compiler.marks import kernel
 from zermelo.model.game import CHANCE, DataGame, Game, Step
 from zermelo.model.numbers import exact
-from zermelo.model.rules import Walk
+from zermelo.model.walk import Walk
 
 _OPTIONAL = ("moves", "play", "choices", "resolve", "score", "payoffs", "weight", "sees", "label", "priority")
 

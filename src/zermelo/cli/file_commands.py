@@ -13,7 +13,8 @@ from zermelo.games import RULES, TABLES
 from zermelo.model.errors import InputError, LimitError
 from zermelo.model.game import parameters
 from zermelo.model.limits import Exhausted, Limits
-from zermelo.model.rules import Rules, Walk
+from zermelo.model.rules import Rules
+from zermelo.model.walk import Walk
 from zermelo.report.blocks import setting
 from zermelo.report.data import csv_text, json_text
 

@@ -12,7 +12,8 @@ from zermelo.compiler.shapes import INT, Shape, Struct, Unsupported, Whole
 from zermelo.engine.kernel_rules import KernelRules, Move, Spot
 from zermelo.engine.program import Program, Stumble
 from zermelo.model.errors import RulesError
-from zermelo.model.rules import DICE, MAX_MOVES, OVER, Rules, Walk
+from zermelo.model.rules import DICE, MAX_MOVES, OVER, Rules
+from zermelo.model.walk import Walk
 
 _NOT_STORABLE = (TypeError, ValueError, OverflowError, AttributeError, LookupError)
 

@@ -13,7 +13,8 @@ from zermelo.compiler.runtime.running_sums import Total, form_of
 from zermelo.compiler.shapes import Shape
 from zermelo.engine.totals import MOST_TOTALS, Path, Totals, integer_paths, part_at, with_part
 from zermelo.model.contents import bare
-from zermelo.model.rules import BOTH, DICE, Walk
+from zermelo.model.rules import BOTH, DICE
+from zermelo.model.walk import Walk
 
 _TRIED_MOVES, _TRIED_POSITIONS, _LONG_GAME = 3, 150, 2000
 

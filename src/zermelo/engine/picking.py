@@ -15,7 +15,8 @@ from zermelo.engine.study import FROM_DATA, LOCK, changed_numbers, place_of, stu
 from zermelo.engine.totals import Path, Totals
 from zermelo.model.game import parameters
 from zermelo.model.results import EngineName
-from zermelo.model.rules import Rules, Walk
+from zermelo.model.rules import Rules
+from zermelo.model.walk import Walk
 
 Answer = TypeVar("Answer")
 MAX_REGROWTHS = 12

@@ -17,8 +17,9 @@ from zermelo.engine.study import Study, varying_values
 from zermelo.model.errors import RulesError
 from zermelo.model.limits import Exhausted
 from zermelo.model.results import EngineName
-from zermelo.model.rules import DICE, Rules, Walk, located
+from zermelo.model.rules import DICE, Rules, located
 from zermelo.model.tracing import PlacedError
+from zermelo.model.walk import Walk
 
 
 class Program:

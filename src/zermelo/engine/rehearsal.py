@@ -9,7 +9,8 @@ from typing import Any
 
 from zermelo.model.errors import RulesError
 from zermelo.model.own_dice import ADVICE
-from zermelo.model.rules import OVER, Rules, Walk
+from zermelo.model.rules import OVER, Rules
+from zermelo.model.walk import Walk
 
 GAMES, PLIES = 12, 60
 MOVES, SECONDS = 20_000, 1  # wide or slow rules rehearse less

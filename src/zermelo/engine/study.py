@@ -24,7 +24,8 @@ from zermelo.engine.totals import Path, Totals
 from zermelo.model.contents import bare
 from zermelo.model.game import parameters
 from zermelo.model.identity import hold_the_same, reach_of
-from zermelo.model.rules import BOTH, DICE, Rules, Walk
+from zermelo.model.rules import BOTH, DICE, Rules
+from zermelo.model.walk import Walk
 
 FROM_DATA = "a tree or table from a file, which has no rules to compile"
 _A_LOOP = 4  # values of one parameter

@@ -16,7 +16,8 @@ from zermelo.model.numbers import brief
 from zermelo.model.outcomes import Method
 from zermelo.model.policy import Answers, Choice, Policy, hurrying, only
 from zermelo.model.results import Detail, EngineName, GameSolution, Mix, turn_name
-from zermelo.model.rules import BOTH, DICE, OVER, Walk
+from zermelo.model.rules import BOTH, DICE, OVER
+from zermelo.model.walk import Walk
 
 MAX_STEPS = 200
 

@@ -19,7 +19,8 @@ from zermelo.graph.spelling import Spelling
 from zermelo.graph.states import PackedStates
 from zermelo.model.limits import Exhausted, Limits, out_of_memory
 from zermelo.model.outcomes import Proof
-from zermelo.model.rules import MAX_MOVES, OVER, Walk
+from zermelo.model.rules import MAX_MOVES, OVER
+from zermelo.model.walk import Walk
 
 _WORTH_SHARING = 1000  # positions for each thread
 _MANY_WEIGHTS = 1 << 24  # from here on, small ones are worth a narrower copy

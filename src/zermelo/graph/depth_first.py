@@ -19,7 +19,8 @@ from zermelo.graph.ledger import Columns, Entry, Ledger, distance_name, entry_of
 from zermelo.graph.spelling import Spelling
 from zermelo.model.limits import Exhausted, Limits, out_of_memory
 from zermelo.model.outcomes import Proof
-from zermelo.model.rules import MAX_MOVES, Walk
+from zermelo.model.rules import MAX_MOVES
+from zermelo.model.walk import Walk
 
 _SOLO_NODES = 30_000  # in these most values of most bytes are met, which only a lone thread may learn
 _LEARNING_NODES = 200

@@ -15,7 +15,8 @@ from zermelo.model.limits import amended
 from zermelo.model.numbers import approximate
 from zermelo.model.policy import Answers, Choice, Policy, hurrying, only
 from zermelo.model.results import Detail, GameSolution, Mix, shares, turn_name
-from zermelo.model.rules import BOTH, DICE, OVER, Rules, Walk
+from zermelo.model.rules import BOTH, DICE, OVER, Rules
+from zermelo.model.walk import Walk
 
 # A column has an integer for each position, or is a list of rows of fractions with an index for each position:
 #   whole: added to the value, in units of 1 / scale      floor, ceiling: the bits of a float

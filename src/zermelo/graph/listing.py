@@ -16,7 +16,8 @@ from zermelo.graph.positions import Edges, Finders, Graph, Rewards
 from zermelo.graph.states import PlainStates
 from zermelo.model.limits import Exhausted, Limits, out_of_memory
 from zermelo.model.outcomes import Proof
-from zermelo.model.rules import BOTH, DICE, OVER, Walk
+from zermelo.model.rules import BOTH, DICE, OVER
+from zermelo.model.walk import Walk
 
 
 def list_positions(

@@ -14,7 +14,8 @@ from zermelo.compiler.arrays import Ints
 from zermelo.engine.totals import Totals
 from zermelo.model.errors import RulesError
 from zermelo.model.numbers import approximate
-from zermelo.model.rules import BOTH, DICE, Rules, Walk
+from zermelo.model.rules import BOTH, DICE, Rules
+from zermelo.model.walk import Walk
 
 _NOTHING = Fraction(0)
 _BLOCK = 256  # edges

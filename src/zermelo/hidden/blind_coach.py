@@ -7,7 +7,7 @@ from zermelo.hidden.mccfr import Regrets
 from zermelo.hidden.sight_network import SightLearner
 from zermelo.model.limits import Limits
 from zermelo.model.outcomes import Method
-from zermelo.model.rules import Walk
+from zermelo.model.walk import Walk
 from zermelo.sampling.allowance import Allowance
 from zermelo.sampling.coach import DUEL, TRAINING
 from zermelo.sampling.duel import lead

@@ -7,7 +7,8 @@ from typing import Any
 
 from zermelo.model.errors import LimitError, RulesError, listed
 from zermelo.model.game_tree import Node
-from zermelo.model.rules import BOTH, DICE, OVER, Walk
+from zermelo.model.rules import BOTH, DICE, OVER
+from zermelo.model.walk import Walk
 
 Seen = tuple[Any, ...]
 

@@ -10,7 +10,8 @@ from zermelo.model.limits import CTRL_C, Limits
 from zermelo.model.numbers import approximate
 from zermelo.model.policy import Answers, Choice, only
 from zermelo.model.results import distinct, shares
-from zermelo.model.rules import DICE, Walk
+from zermelo.model.rules import DICE
+from zermelo.model.walk import Walk
 from zermelo.sampling.estimate import MAX_SAMPLES, Estimate, rough_mix
 from zermelo.sampling.players import drawn_from
 

@@ -12,7 +12,8 @@ from zermelo.model.limits import OUT_OF_MEMORY, Exhausted, Limits
 from zermelo.model.outcomes import Proof
 from zermelo.model.policy import Choice, only
 from zermelo.model.results import distinct, shares
-from zermelo.model.rules import DICE, OVER, Walk
+from zermelo.model.rules import DICE, OVER
+from zermelo.model.walk import Walk
 
 
 class Decision(NamedTuple):

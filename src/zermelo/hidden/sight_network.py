@@ -19,7 +19,7 @@ from zermelo.engine.hashing import LOW
 from zermelo.hidden.information_sets import Seen, labels_of, seen_by
 from zermelo.model.contents import Contents, bare
 from zermelo.model.numbers import approximate
-from zermelo.model.rules import Walk
+from zermelo.model.walk import Walk
 from zermelo.sampling.fields import Input, Reader, Schema
 from zermelo.sampling.network import Inputs, Network, forward
 from zermelo.sampling.training import Notes, Trainer

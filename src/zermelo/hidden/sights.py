@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from zermelo.hidden.information_sets import Observer, labels_of
 from zermelo.model.policy import Answers, Choice, Policy
 from zermelo.model.results import Detail, GameSolution, Shares, shares
-from zermelo.model.rules import BOTH, OVER, Rules, Walk
+from zermelo.model.rules import BOTH, OVER, Rules
+from zermelo.model.walk import Walk
 
 if TYPE_CHECKING:
     from zermelo.sampling.players import Decider

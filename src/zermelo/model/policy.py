@@ -11,7 +11,8 @@ from zermelo.model.contents import bare
 from zermelo.model.errors import InputError
 from zermelo.model.limits import amended
 from zermelo.model.results import Detail, GameSolution, MoveValue, Shares
-from zermelo.model.rules import Rules, Walk
+from zermelo.model.rules import Rules
+from zermelo.model.walk import Walk
 
 Choice = tuple[Shares, ...]  # by player; empty for a player who has no move there
 Fastest = Callable[[Walk, int], list[Any]]  # from a position and its distance

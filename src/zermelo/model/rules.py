@@ -5,14 +5,13 @@ import functools
 import itertools
 import math
 import operator
-import random
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from zermelo.model.changes import changed_in_place
 from zermelo.model.contents import Contents, Held, bare, hashes
-from zermelo.model.errors import InputError, LimitError, RulesError, ZermeloError, listed
+from zermelo.model.errors import LimitError, RulesError, ZermeloError, listed
 from zermelo.model.game import DataGame, Game, Turn
 from zermelo.model.identity import Reach, reach_of
 from zermelo.model.libraries import is_users_file
@@ -313,101 +312,3 @@ def _collect(moves: Any, method: str) -> list[Any]:
     if len(found) > MAX_MOVES:
         raise LimitError(f"`{method}` gives more than {MAX_MOVES:,} moves in one position, which is the limit.")
     return found
-
-
-class Walk:
-    """A position together with the way there. As a context, it turns the rules' exceptions into messages."""
-
-    def __init__(self, rules: Rules) -> None:
-        self.rules = rules
-        self.steps: list[tuple[Any, Any]] = []
-        with self:
-            self.state = rules.start()
-
-    def __enter__(self) -> "Walk":
-        return self
-
-    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        if isinstance(error, Exception) and not getattr(error, "explained", False):
-            blamed = self.rules.blame(error, self.labels())
-            blamed.explained = True  # type: ignore[attr-defined]
-            raise blamed from error
-
-    def copy(self) -> "Walk":
-        twin = object.__new__(Walk)
-        twin.rules, twin.steps, twin.state = self.rules, list(self.steps), self.state
-        return twin
-
-    def placed(self, state: Any) -> "Walk":
-        """A walk that starts at another state."""
-        twin = object.__new__(Walk)
-        twin.rules, twin.steps = self.rules, []
-        twin.state = self.rules.contents.held(bare(state))
-        return twin
-
-    def labels(self) -> list[str]:
-        try:
-            return [self.rules.label_at(state, move) for state, move in self.steps]
-        except Exception:  # the fault being reported may be in `label` itself
-            return [repr(move) for _, move in self.steps]
-
-    def push(self, move: Any) -> None:
-        self.steps.append((self.state, move))
-        self.state = self.rules.play(self.state, move)
-
-    def after(self, move: Any) -> "Walk":
-        with self.copy() as walk:
-            walk.push(move)
-        return walk
-
-    def push_picks(self, picks: Sequence[Any], dice: random.Random, moves: Sequence[Any]) -> None:
-        """Play each decider's pick or, where there is none, roll the dice."""
-        if not picks:
-            self.push(self.draw(dice, moves))
-        else:
-            self.push(tuple(picks) if self.rules.together(self.state) else picks[0])
-
-    def pop(self) -> None:
-        self.state = self.steps.pop()[0]
-
-    def retrace(self, moves: Iterable[Any]) -> "Walk":
-        """A copy that has played `moves`, each replaced by the equal move that the rules themselves give."""
-        with self.copy() as walk:
-            for move in moves:
-                walk.push(next((legal for legal in self.rules.moves(walk.state) if legal == move), move))
-        return walk
-
-    def follow(self, labels: str | Iterable[object]) -> "Walk":
-        """Play moves by label."""
-        for label in labels.split() if isinstance(labels, str) else map(str, labels):
-            with self:
-                legal = [(self.rules.label_at(self.state, move), move) for move in self.rules.moves(self.state)]
-            found = [move for name, move in legal if name == label]
-            if not found:
-                options = (
-                    f"The legal moves are: {listed((n for n, _ in legal), 100)}." if legal else "The game is over."
-                )
-                raise InputError(f'Move {len(self.steps) + 1}, "{clipped(label)}", is not legal. {options}')
-            with self:
-                self.push(found[0])
-        return self
-
-    def wander(self, chooser: random.Random, plies: int) -> Iterator[list[Any]]:
-        """Play at random, yielding the legal moves of each position on the way, the last included."""
-        for _ in range(plies):
-            moves = self.rules.moves(self.state)
-            yield moves
-            if not moves:
-                return
-            self.push(self.draw(chooser, moves))
-
-    def draw(self, chooser: random.Random, moves: Sequence[Any]) -> Any:
-        if self.rules.turn(self.state) != DICE:
-            return chooser.choice(moves)
-        return moves[weighted_index(chooser.randrange, self.rules.weights(self.state, moves))]
-
-
-def weighted_index(below: Callable[[int], int], weights: Sequence[int]) -> int:
-    """Draw an index with exactly its share of the integer weights."""
-    ticket = below(sum(weights))
-    return next(index for index, reach in enumerate(itertools.accumulate(weights)) if ticket < reach)

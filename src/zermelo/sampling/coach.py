@@ -7,7 +7,8 @@ from zermelo.engine.picking import Engine
 from zermelo.engine.program import Compiled, Program
 from zermelo.model.limits import Limits
 from zermelo.model.outcomes import Method
-from zermelo.model.rules import DICE, Walk
+from zermelo.model.rules import DICE
+from zermelo.model.walk import Walk
 from zermelo.sampling.allowance import Allowance
 from zermelo.sampling.duel import lead
 from zermelo.sampling.learner import STAGES, Glance, Learner, glance

@@ -15,7 +15,8 @@ from zermelo.compiler.shapes import Struct
 from zermelo.engine.hashing import uniform
 from zermelo.engine.kernel_rules import KernelRules, MoveSpot, Spot
 from zermelo.engine.program import Program
-from zermelo.model.rules import BOTH, DICE, MAX_MOVES, OVER, Walk
+from zermelo.model.rules import BOTH, DICE, MAX_MOVES, OVER
+from zermelo.model.walk import Walk
 
 MAX_PLIES = 10_000  # a longer game counts as endless
 MAX_DEPTH = 64  # of a look-ahead

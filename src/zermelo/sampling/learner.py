@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from zermelo.engine.program import Compiled, Program
-from zermelo.model.rules import DICE, Walk
+from zermelo.model.rules import DICE
+from zermelo.model.walk import Walk
 from zermelo.sampling.allowance import Allowance
 from zermelo.sampling.appraisal import Mind
 from zermelo.sampling.desk import MAX_PLIES, PLAYING, START, Desk, outputs_of

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from zermelo.model.outcomes import Method
-from zermelo.model.rules import Walk
+from zermelo.model.walk import Walk
 from zermelo.sampling.desk import MAX_PLIES
 from zermelo.sampling.fields import Schema
 from zermelo.sampling.network import Network

@@ -7,7 +7,8 @@ import time
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from zermelo.model.rules import Rules, Walk
+from zermelo.model.rules import Rules
+from zermelo.model.walk import Walk
 
 _CROWD, _MOST_PLIES, _KEPT = 8, 2000, 600
 _PATIENCE = 10  # moves in a row that find nothing new

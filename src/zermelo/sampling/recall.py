@@ -11,7 +11,7 @@ from zermelo.compiler.backend.cache import cache_folder, read_entry, write_entry
 from zermelo.model.identity import digest
 from zermelo.model.libraries import PACKAGE
 from zermelo.model.limits import Limits
-from zermelo.model.rules import Walk
+from zermelo.model.walk import Walk
 
 Learnt = TypeVar("Learnt")
 _ENTRIES = 100  # of up to 8 MiB

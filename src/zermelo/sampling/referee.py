@@ -12,7 +12,8 @@ from zermelo.engine.hashing import below
 from zermelo.engine.pacing import slices
 from zermelo.engine.program import Compiled, Program
 from zermelo.model.numbers import approximate
-from zermelo.model.rules import MAX_MOVES, Walk
+from zermelo.model.rules import MAX_MOVES
+from zermelo.model.walk import Walk
 from zermelo.sampling import match
 from zermelo.sampling.appraisal import Mind
 from zermelo.sampling.choosing import Pick

@@ -7,7 +7,8 @@ from zermelo.engine.pacing import slices
 from zermelo.engine.program import Program
 from zermelo.model.limits import Limits
 from zermelo.model.results import shares
-from zermelo.model.rules import BOTH, Walk
+from zermelo.model.rules import BOTH
+from zermelo.model.walk import Walk
 from zermelo.sampling.desk import MAX_PLIES
 from zermelo.sampling.estimate import MAX_SAMPLES, Estimate, rough_mix
 from zermelo.sampling.mcts import Tree, favourite, mean, sample

@@ -10,7 +10,7 @@ from typing import Any
 
 from zermelo.engine.program import Compiled, Program
 from zermelo.model.limits import Limits
-from zermelo.model.rules import Walk
+from zermelo.model.walk import Walk
 from zermelo.sampling.allowance import Allowance
 from zermelo.sampling.match import Cast
 from zermelo.sampling.players import Senses

@@ -10,7 +10,7 @@ from zermelo.engine.program import Program
 from zermelo.model.limits import Limits, Stop
 from zermelo.model.outcomes import Proof
 from zermelo.model.results import Detail
-from zermelo.model.rules import Walk
+from zermelo.model.walk import Walk
 from zermelo.search import alphabeta
 from zermelo.search.alphabeta import Stack, narrow
 from zermelo.search.best_line import Line, follow

@@ -8,7 +8,7 @@ from dataclasses import replace
 from zermelo.model.interrupts import CtrlC
 from zermelo.model.limits import LEAST_MEMORY
 from zermelo.model.results import GameSolution
-from zermelo.model.rules import Walk
+from zermelo.model.walk import Walk
 from zermelo.solving.questions import Question, answer
 from zermelo.solving.solver import Solver
 

@@ -9,7 +9,8 @@ from zermelo.model.limits import CTRL_C, DEFAULT_SECONDS, Limits
 from zermelo.model.outcomes import Method, Outcome, Traits
 from zermelo.model.policy import Choice, Policy, only
 from zermelo.model.results import GameSolution, shares
-from zermelo.model.rules import BOTH, Walk
+from zermelo.model.rules import BOTH
+from zermelo.model.walk import Walk
 from zermelo.solving.by_sampling import NODES_A_SAMPLE, estimated, let_go, tree_searched
 from zermelo.solving.by_tree import by_sight
 from zermelo.solving.tasks import RulesTask

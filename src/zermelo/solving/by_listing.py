@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from zermelo.graph.positions import Graph
     from zermelo.graph.strong_components import Order
     from zermelo.graph.valuation import Valuation
-    from zermelo.model.rules import Walk
+    from zermelo.model.walk import Walk
 
 LARGE = 5_000  # positions; from here on, bounds are made before exact fractions are tried
 # Past so many moves a game with no loops goes depth first. With chance that gives only bounds, so it waits longer.

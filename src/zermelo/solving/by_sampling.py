@@ -11,7 +11,7 @@ from zermelo.model.numbers import approximate
 from zermelo.model.outcomes import Method, Outcome
 from zermelo.model.policy import Policy
 from zermelo.model.results import GameSolution
-from zermelo.model.rules import Walk
+from zermelo.model.walk import Walk
 from zermelo.solving.by_tree import by_sight
 from zermelo.solving.tasks import RulesTask
 

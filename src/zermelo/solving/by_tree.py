@@ -8,7 +8,7 @@ from zermelo.model.numbers import approximate
 from zermelo.model.outcomes import Outcome
 from zermelo.model.policy import Choice
 from zermelo.model.results import GameSolution
-from zermelo.model.rules import Walk
+from zermelo.model.walk import Walk
 from zermelo.solving.tasks import RulesTask
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from zermelo.model.errors import InputError, RulesError
 from zermelo.model.limits import Cause, Exhausted, Limits, Stop, attempted
 from zermelo.model.policy import Answers, Fastest, hurrying
 from zermelo.model.results import Detail
-from zermelo.model.rules import Walk
+from zermelo.model.walk import Walk
 from zermelo.solving.solver import Solver
 
 SMALL = 500_000  # positions that are listed without being asked for

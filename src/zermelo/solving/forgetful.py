@@ -11,7 +11,8 @@ from zermelo.graph.ledger import Entry, Ledger
 from zermelo.model.errors import RulesError
 from zermelo.model.limits import Limits
 from zermelo.model.outcomes import Proof
-from zermelo.model.rules import Rules, Walk
+from zermelo.model.rules import Rules
+from zermelo.model.walk import Walk
 
 
 class ForgetfulLedger(Ledger):

@@ -8,7 +8,7 @@ from zermelo.model.limits import OUT_OF_MEMORY, Cause, Exhausted, amended
 from zermelo.model.outcomes import Outcome
 from zermelo.model.policy import Answers, fastest_line
 from zermelo.model.results import Detail, GameSolution, MoveValue
-from zermelo.model.rules import Walk
+from zermelo.model.walk import Walk
 from zermelo.solving.delivery import delivered
 from zermelo.solving.endings import fastest_play, listed_if_small, shortest_count
 from zermelo.solving.solver import Solver

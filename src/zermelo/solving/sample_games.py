@@ -6,7 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from zermelo.engine.totals import Totals
-from zermelo.model.rules import DICE, Walk
+from zermelo.model.rules import DICE
+from zermelo.model.walk import Walk
 
 # Saved solutions hold the digest, so a change to these, or to how the games are drawn, needs a new format.
 _MOVES, _PLIES = 400, 100

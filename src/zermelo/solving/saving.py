@@ -22,7 +22,8 @@ from zermelo.model.limits import Limits
 from zermelo.model.numbers import clipped
 from zermelo.model.outcomes import Outcome, Traits
 from zermelo.model.results import GameSolution
-from zermelo.model.rules import BOTH, Rules, Walk
+from zermelo.model.rules import BOTH, Rules
+from zermelo.model.walk import Walk
 from zermelo.solving.sample_games import digest_of_play
 from zermelo.solving.solver import Solver
 from zermelo.solving.whole_states import give_whole_states

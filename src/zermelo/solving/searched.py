@@ -10,7 +10,8 @@ from zermelo.model.errors import LimitError, RulesError
 from zermelo.model.limits import Exhausted, Limits, Stop
 from zermelo.model.policy import Answers, Choice, only
 from zermelo.model.results import Detail, GameSolution
-from zermelo.model.rules import Rules, Walk
+from zermelo.model.rules import Rules
+from zermelo.model.walk import Walk
 
 if TYPE_CHECKING:
     from zermelo.solving.solver import Solver

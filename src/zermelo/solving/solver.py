@@ -8,7 +8,8 @@ from zermelo.model.limits import CTRL_C, Limits, amended
 from zermelo.model.outcomes import Outcome, Traits
 from zermelo.model.policy import Answers
 from zermelo.model.results import Detail, GameSolution, turn_name
-from zermelo.model.rules import BOTH, DICE, OVER, Rules, Walk
+from zermelo.model.rules import BOTH, DICE, OVER, Rules
+from zermelo.model.walk import Walk
 from zermelo.solving.delivery import delivered
 from zermelo.solving.lookout import Lookout
 from zermelo.solving.plan import Role, follow

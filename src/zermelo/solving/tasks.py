@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 from zermelo.model.limits import Limits, Stop, amended
 from zermelo.model.outcomes import Method, Proof, Traits
 from zermelo.model.results import Detail
-from zermelo.model.rules import Rules, Walk
+from zermelo.model.rules import Rules
 from zermelo.model.table import Table
+from zermelo.model.walk import Walk
 
 if TYPE_CHECKING:
     from zermelo.engine.picking import Engine

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 from zermelo.model.limits import Limits, Stop, attempted
 from zermelo.model.outcomes import Proof
 from zermelo.model.policy import Answers
-from zermelo.model.rules import Rules, Walk
+from zermelo.model.rules import Rules
+from zermelo.model.walk import Walk
 
 if TYPE_CHECKING:
     from zermelo.engine.program import Program

@@ -12,7 +12,8 @@ from zermelo.model.findings import Play
 from zermelo.model.limits import Cause, Limits, Stop, attempted
 from zermelo.model.outcomes import Outcome
 from zermelo.model.results import Detail, GameSolution, distinct
-from zermelo.model.rules import BOTH, DICE, Walk
+from zermelo.model.rules import BOTH, DICE
+from zermelo.model.walk import Walk
 from zermelo.solving.solver import Solver
 
 MAX_PLIES = 20_000

@@ -19,8 +19,9 @@ from zermelo.model.findings import Balance, Figure, MoveBan, Play
 from zermelo.model.limits import OUT_OF_TIME, Limits, Stop
 from zermelo.model.numbers import Number, approximate
 from zermelo.model.results import Detail, GameSolution
-from zermelo.model.rules import BOTH, OVER, Walk
+from zermelo.model.rules import BOTH, OVER
 from zermelo.model.table import Table
+from zermelo.model.walk import Walk
 from zermelo.solving.solver import Solver
 
 PLAY_WIDTH = 1000

@@ -13,7 +13,7 @@ from typing import Any
 from zermelo.hidden.information_sets import Observer
 from zermelo.hidden.sequence_program import in_some_best_plan
 from zermelo.model.results import Detail, GameSolution, distinct
-from zermelo.model.rules import Walk
+from zermelo.model.walk import Walk
 from zermelo.solving.solver import Solver
 from zermelo.tables.zero_sum import widest_mix
 

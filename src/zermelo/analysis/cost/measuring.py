@@ -13,7 +13,7 @@ from zermelo.model.errors import InputError, RulesError
 from zermelo.model.findings import Cost, Measured
 from zermelo.model.game import Game
 from zermelo.model.limits import Cause, Limits, Stop
-from zermelo.model.rules import Walk
+from zermelo.model.walk import Walk
 from zermelo.solving.solver import Solver
 
 PROBES = 4000

@@ -14,7 +14,7 @@ from zermelo.model.limits import Limits
 from zermelo.model.numbers import approximate
 from zermelo.model.playtests import Blunder
 from zermelo.model.results import Status
-from zermelo.model.rules import Walk
+from zermelo.model.walk import Walk
 from zermelo.sampling.confidence import Mean
 from zermelo.sampling.players import Decider, Kind, Player
 from zermelo.sampling.referee import Fixture, joined

@@ -15,7 +15,7 @@ from zermelo.model.errors import InputError, RulesError, suggest
 from zermelo.model.limits import DEFAULT_SECONDS
 from zermelo.model.outcomes import Method
 from zermelo.model.results import Status
-from zermelo.model.rules import Walk
+from zermelo.model.walk import Walk
 from zermelo.sampling.coach import Coach, warm_up
 from zermelo.sampling.players import GREEDY, RANDOM, Champion, Kind, Player
 from zermelo.solving.solver import Solver

@@ -11,7 +11,8 @@ from zermelo.model.limits import Limits
 from zermelo.model.numbers import approximate
 from zermelo.model.outcomes import Outcome
 from zermelo.model.results import Detail, GameSolution, distinct
-from zermelo.model.rules import Walk, when
+from zermelo.model.rules import when
+from zermelo.model.walk import Walk
 from zermelo.sampling.players import drawn_from
 from zermelo.solving.solver import Solver
 

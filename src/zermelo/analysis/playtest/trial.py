@@ -13,7 +13,7 @@ from zermelo.analysis.playtest.written import Written, borrowed_dice
 from zermelo.engine.score_range import rough_score_range
 from zermelo.model.errors import Interrupted
 from zermelo.model.playtests import Playtest
-from zermelo.model.rules import Walk
+from zermelo.model.walk import Walk
 from zermelo.sampling.coach import rivals
 from zermelo.sampling.desk import MAX_PLIES
 from zermelo.sampling.players import GREEDY, Player, Senses

@@ -18,7 +18,8 @@ from zermelo.model.errors import RulesError
 from zermelo.model.game import Game
 from zermelo.model.limits import Limits
 from zermelo.model.results import EngineName
-from zermelo.model.rules import Rules, Walk
+from zermelo.model.rules import Rules
+from zermelo.model.walk import Walk
 from zermelo.sampling.match import Cast
 from zermelo.sampling.players import Player, Senses
 from zermelo.sampling.referee import Batch, Fixture, joined

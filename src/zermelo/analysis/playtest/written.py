@@ -13,7 +13,8 @@ from zermelo.model.contents import Held, bare
 from zermelo.model.errors import RulesError, listed
 from zermelo.model.identity import Reach
 from zermelo.model.numbers import clipped
-from zermelo.model.rules import Walk, located, when
+from zermelo.model.rules import located, when
+from zermelo.model.walk import Walk
 
 Function = Callable[[Any, Any, list[Any]], Any]
 
