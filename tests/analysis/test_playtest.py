@@ -282,6 +282,16 @@ class TestTheCommand:
         assert "<svg" in page and "&lt;b&gt;" in page and "<b>" not in page and "src=" not in page
         assert "'=1+1" in {row["move"] for row in csv.DictReader(moves.splitlines())}
 
+    def test_one_game_with_no_known_range_shows_no_interval(self, run, write, interpreted):
+        write("drift.py", "import zermelo\n" + inspect.getsource(Drift))
+        assert "(all alike)" in run("playtest", "drift.py", "--player", "random", "--games", 1).out
+
+    def test_the_balance_of_a_game_too_big_is_by_learnt_play(self, run, write):
+        write("drift.py", "import zermelo\n" + inspect.getsource(Drift))
+        report = " ".join(run("balance", "drift.py", "--set", "rounds=40", "--budget", 300).out.split())
+        assert report.startswith("Best play gets at least about") and "too big to solve" in report
+        assert "Learnt play" in report and "ends at 0 in" in report and "edge" not in report
+
     def test_what_a_player_prints_stays_out_of_the_json(self, run, write):
         write("bot.py", "print('hello')\ndef bot(game, view, moves):\n    print('hm')\n    return moves[0]\n")
         outcome = run("playtest", "tic-tac-toe", "--player", "bot.py:bot", "--games", 3, "--json")

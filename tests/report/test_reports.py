@@ -8,6 +8,8 @@ from html import unescape
 import pytest
 
 import zermelo
+from zermelo.model.findings import MoveBan
+from zermelo.report.balances import balance_blocks
 from zermelo.report.blocks import Grid, as_text
 
 NASTY = ["<b>bold</b>", "=1+1", "</svg><script>document.title='run'</script>", '@"A&B"']
@@ -74,3 +76,13 @@ def test_every_result_has_a_short_repr_and_shows_in_a_notebook():
     ):
         assert len(repr(result)) < 140 and "exact" in repr(result) and "<p" in result._repr_html_()
     assert all("<svg" in result._repr_html_() and "<table" in result._repr_html_() for result in charted)
+
+
+def test_a_ban_whose_interval_holds_zero_is_counted_and_not_listed():
+    bans = MoveBan(0, "dear", "estimated", 2.0, (1.0, 3.0)), MoveBan(0, "unclear", "estimated", 0.5, (-1.0, 2.0))
+    blocks = list(
+        balance_blocks(zermelo.Balance(status="estimated", method="", estimate=1.0, edge=1.0, move_bans=bans))
+    )
+    (table,) = (block for block in blocks if isinstance(block, Grid))
+    assert [row[1] for row in table.rows] == ["dear"]
+    assert "For 1 of the 2 bans, the games show no clear loss." in blocks
