@@ -10,7 +10,6 @@ import zermelo
 from benchmarks.racing import fact, race, report, timed
 from zermelo.games.leduc_poker import RANKS, LeducPoker
 from zermelo.hidden.cfr import minimize_regret
-from zermelo.hidden.sequence_form import sequence_form
 from zermelo.model.limits import Limits
 from zermelo.model.rules import Rules
 from zermelo.model.walk import Walk

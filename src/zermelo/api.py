@@ -5,16 +5,16 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from zermelo.model.errors import InputError
 from zermelo.model.findings import Balance, Cost, Sweep
-from zermelo.model.game import Game
-from zermelo.model.limits import Limits
+from zermelo.model.game import DataGame, Game
+from zermelo.model.limits import Limits, amended
 from zermelo.model.numbers import Number, exact
 from zermelo.model.numbers import whole as whole_number
 from zermelo.model.playtests import Playtest
-from zermelo.model.results import Detail, GameSolution, TableSolution, distinct
+from zermelo.model.results import Detail, GameSolution, Result, TableSolution, distinct
 from zermelo.model.table import Table
 
 if TYPE_CHECKING:
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from zermelo.solving.solver import Solver
 
 File = str | os.PathLike[str]
+_CONCEPTS = ("nash", "subgame", "sequential")
+Found = TypeVar("Found", bound=Result)
 Player = str | Callable[[Any, Any, list[Any]], Any]
 
 
@@ -51,6 +53,8 @@ def solve(
     value_only: bool = ...,
     all: bool = ...,
     steps: bool = ...,
+    concept: str | None = ...,
+    gap: Number | None = ...,
     each: bool = ...,
     fastest: bool = ...,
     whole: bool = ...,
@@ -70,6 +74,8 @@ def solve(
     value_only: bool = ...,
     all: bool = ...,
     steps: bool = ...,
+    concept: str | None = ...,
+    gap: Number | None = ...,
     seconds: Number | None = ...,
     budget: Number | None = ...,
     seed: Number = ...,
@@ -83,6 +89,8 @@ def solve(
     value_only: bool = False,
     all: bool = False,
     steps: bool = False,
+    concept: str | None = None,
+    gap: Number | None = None,
     each: bool = False,
     fastest: bool = False,
     whole: bool = False,
@@ -103,13 +111,16 @@ def solve(
     For rules: `each` gives the value and distance after every move, and `fastest` keeps only the best moves that end
     the game as the side that is ahead would have it. `whole` solves every position, `save` also writes them to a file,
     and `saved` answers from such a file.
+
+    `concept` is "sequential" (the default for rules), "subgame" or "nash". `gap` stops once the proved bounds are that
+    close.
     """
-    game, limits = _playable(game, moves), Limits.of(seconds, budget, seed, threads, memory)
+    game, limits = _playable(game, moves), limits_for(concept, Limits.of(seconds, budget, seed, threads, memory, gap))
     if isinstance(game, Table):
         from zermelo.solving.table_solver import solve_table
 
         _need_rules(each=each, fastest=fastest, whole=whole, save=save, saved=saved)
-        return solve_table(game, limits, all, steps)
+        return replace(solve_table(game, limits, all, steps), concept=concept or "nash")  # type: ignore[arg-type]
     from zermelo.solving.questions import Question, answer
 
     if saved is not None and (save is not None or steps):
@@ -121,13 +132,31 @@ def solve(
     def solved() -> GameSolution:
         outcome = answer(solver, walk, question) if save is None else _saved_to(Path(save), solver, walk, question)
         assert outcome.solution
-        return outcome.solution
+        return as_asked(outcome.solution, game, concept)
 
     if all:
         from zermelo.solving.every_equilibrium import solve_and_list
 
-        return solve_and_list(solver, solved, steps)
+        return solve_and_list(solver, solved, steps, concept == "subgame")
     return solved()
+
+
+def limits_for(concept: str | None, limits: Limits) -> Limits:
+    if concept not in (None, *_CONCEPTS):
+        raise InputError(f'--concept is "{concept}"; it must be nash, subgame or sequential.')
+    return replace(limits, refined=concept in (None, "sequential"))
+
+
+def as_asked(solution: GameSolution, game: Game, concept: str | None) -> GameSolution:
+    """An answer that is more than was asked for is also what was asked for."""
+    weaker = min(solution.concept, concept or "sequential", key=_CONCEPTS.index)
+    return _in_own_words(solution if weaker == solution.concept else amended(solution, concept=weaker), game)
+
+
+def _in_own_words(result: Found, game: object) -> Found:
+    if not isinstance(game, DataGame):
+        return result
+    return amended(result, _words=game.words, notes=(*game.notes, *result.notes))
 
 
 def _need_rules(**flags: object) -> None:
@@ -141,28 +170,27 @@ def solver_for(game: Game, limits: Limits, saved: File | None) -> "Solver":
     solver = Solver(game, limits)
     if saved is not None:
         from zermelo.formats.saved_solutions import SolutionFile
-        from zermelo.solving.saving import reopen
+        from zermelo.solving import saved_strategies, saving
 
-        reopen(SolutionFile(Path(saved)), solver)
+        (saved_strategies if solver.rules.hidden else saving).reopen(SolutionFile(Path(saved)), solver)
     return solver
 
 
 def _saved_to(path: Path, solver: "Solver", walk: "Walk", question: "Question") -> "Outcome[GameSolution]":
     from zermelo.engine.signature import Signature
     from zermelo.formats.files import ensure_file
-    from zermelo.formats.saved_solutions import require_replaceable, write_solution
+    from zermelo.formats.saved_solutions import require_replaceable, write_solution, write_strategy
+    from zermelo.solving import saved_strategies, saving
     from zermelo.solving.questions import answer
-    from zermelo.solving.saving import contents
 
-    if solver.rules.hidden:
-        raise InputError(
-            f"{solver.rules.name} has hidden information, which --save cannot hold. --out writes its play."
-        )
     ensure_file(path)
     require_replaceable(path)
     signature = Signature(solver.workspace.frozen_rules.game)
     outcome = answer(solver, walk, question)
-    write_solution(path, *contents(outcome, walk, signature, solver.limits))
+    if solver.rules.hidden:
+        write_strategy(path, *saved_strategies.contents(outcome, signature))
+    else:
+        write_solution(path, *saving.contents(outcome, walk, signature, solver.limits))
     return outcome
 
 
@@ -194,7 +222,8 @@ def cost(
         game, table = None, game
     place = "The config" if config is None or isinstance(config, Mapping) else os.fspath(config)
     settings = config if config is None or isinstance(config, Mapping) else read_config(Path(config))
-    return costed(game, table, branching, depth, settings, place, Limits.of(seconds, budget, seed, threads, memory))
+    limits = Limits.of(seconds, budget, seed, threads, memory)
+    return _in_own_words(costed(game, table, branching, depth, settings, place, limits), game)
 
 
 def balance(
@@ -232,7 +261,7 @@ def balance(
         from zermelo.analysis.balance.openings import rules_balance
 
         report = rules_balance(solver_for(game, limits, saved), slack, usage, moves)
-    return replace(report, notes=(*report.notes, *notes))
+    return _in_own_words(replace(report, notes=(*report.notes, *notes)), game)
 
 
 def playtest(
@@ -263,7 +292,9 @@ def playtest(
         seconds = REVIEW_SECONDS
     solver = solver_for(rules, Limits.of(seconds, budget, seed, threads, memory), None)
     workers = Limits.of(threads=threads).threads
-    return Trial(solver, solver.walk(), entrants, _game_count(games), workers, scheduler).run(ladder)
+    return _in_own_words(
+        Trial(solver, solver.walk(), entrants, _game_count(games), workers, scheduler).run(ladder), rules
+    )
 
 
 def _with_seats(game: Game | Table, what: str) -> Game:

@@ -156,8 +156,6 @@ def _honest(walk: Walk, value: Fraction, best: tuple[str, ...], keys: dict[Any, 
 
 
 def _compiled(walks: list[Walk]) -> Iterator[str]:
-    rules = walks[0].rules
-    if not rules.hidden:
-        engine = Engine(rules)
-        engine.run(walks[0], lambda program: differences(program, walks[:: 1 + len(walks) // 1000]))
-        yield from engine.notes if engine.refusal else ["The rules compile, and compiled and interpreted rules agree."]
+    engine = Engine(walks[0].rules)
+    engine.run(walks[0], lambda program: differences(program, walks[:: 1 + len(walks) // 1000]))
+    yield from engine.notes if engine.refusal else ["The rules compile, and compiled and interpreted rules agree."]

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from zermelo.hidden.information_sets import places_once_each
+from zermelo.hidden.phrasing import Phrasing
 from zermelo.model.limits import Exhausted
 from zermelo.model.results import Detail, GameSolution, Shares, distinct
 from zermelo.model.rules import BOTH, DICE
@@ -30,6 +32,7 @@ class Sparring:
     def __init__(self, solver: Solver, seat: int) -> None:
         self.solver, self.seat, self.chooser = solver, seat, random.Random(solver.limits.seed)
         self.rules, self.walk = self.solver.rules, self.solver.walk()
+        self._phrasing = Phrasing(self.rules)
         solver.workspace.sparring = True
         if solver.saved:
             solver.saved.required(self.walk, Detail.VALUE)
@@ -41,6 +44,8 @@ class Sparring:
         walk, rules = walk or self.walk, self.rules
         with walk:
             menus = rules.deciders(walk.state, rules.moves(walk.state))
+            if rules.hidden:
+                menus = [(player, [menu[place] for place in places_once_each(menu)]) for player, menu in menus]
             label = rules.pick_label if menus and rules.turn(walk.state) == BOTH else rules.label
             return {player: dict(zip(distinct([*map(label, menu)]), menu)) for player, menu in menus}
 
@@ -52,11 +57,9 @@ class Sparring:
     def view(self) -> str:
         """The position, or in a game with hidden information only what the person sees."""
         with self.walk:
-            return (
-                f"You see: {self.rules.sees(self.walk.state, self.seat) or 'nothing new'}"
-                if self.rules.hidden
-                else self.rules.show(self.walk.state)
-            )
+            if not self.rules.hidden:
+                return self.rules.show(self.walk.state)
+            return f"You see: {self._phrasing.sight(self.rules.sees(self.walk.state, self.seat)) or 'nothing new'}"
 
     def solution(self, walk: Walk) -> GameSolution:
         key = tuple(walk.steps) if self.rules.hidden else walk.state
@@ -130,7 +133,7 @@ class Sparring:
                 if one == (move[self.seat] if together else move)
             )
             better = tuple(self.advice(self.seat, before)) if solution.strategy else solution.best_moves or ()
-            if solution.status == "estimated":
+            if solution.status == "estimated" and solution.regret is None:
                 judged = False
             elif label not in better and self.rules.hidden:
                 return Slip(made + 1, label, better, None, None), judged

@@ -11,7 +11,7 @@ from zermelo.formats.files import write_whole
 from zermelo.formats.loading import built_in
 from zermelo.games import RULES, TABLES
 from zermelo.model.errors import InputError, LimitError
-from zermelo.model.game import parameters
+from zermelo.model.game import parameters, words_of
 from zermelo.model.limits import Exhausted, Limits
 from zermelo.model.rules import Rules
 from zermelo.model.walk import Walk
@@ -115,16 +115,17 @@ def _timely(nodes: Iterator[Any], limits: Limits) -> Iterator[Any]:
 def _converted(game: Any, suffix: str, title: str, limits: Limits) -> str:
     from zermelo.formats.gambit.efg import efg_text
     from zermelo.formats.gambit.nfg import nfg_text
-    from zermelo.hidden.information_sets import unfold
-    from zermelo.hidden.reduced_table import reduced_table
-    from zermelo.hidden.sequence_form import sequence_form
+    from zermelo.hidden.information_sets import Observer, unfold
+    from zermelo.hidden.reduced_table import table_of
+    from zermelo.hidden.unfolding import interpreted_tree
     from zermelo.model.oneshot import as_rules
     from zermelo.model.table import Table
 
     if suffix == ".efg":
-        walk = Walk(Rules(as_rules(game)))
-        return efg_text(_timely(unfold(walk), limits), walk.rules.player_names, title)
-    table = game if isinstance(game, Table) else reduced_table(sequence_form(Walk(Rules(game)), limits))[0]
+        with Walk(Rules(as_rules(game))) as walk:
+            nodes = _timely(unfold(Observer(walk), []), limits)
+        return efg_text(nodes, walk.rules.player_names, title, words_of(game))
+    table = game if isinstance(game, Table) else table_of(interpreted_tree(Walk(Rules(game)), limits), words_of(game))
     if suffix == ".nfg":
         return nfg_text(table, title)
     if len(table.shape) != 2:

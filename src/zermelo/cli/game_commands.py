@@ -13,7 +13,7 @@ from zermelo.formats.files import ensure_folder, write_whole
 from zermelo.formats.loading import load
 from zermelo.formats.settings import assignments
 from zermelo.model.errors import InputError, Interrupted, LimitError
-from zermelo.model.game import Game
+from zermelo.model.game import DataGame, Game
 from zermelo.model.limits import Limits
 from zermelo.model.results import Detail, GameSolution
 from zermelo.model.table import Table
@@ -22,7 +22,7 @@ from zermelo.report.solutions import one_line
 
 MAX_SAVED = 1_000_000  # positions in strategy.csv
 _OF_A_SHEET = ("cells", "out_of", "columns", "sheet", "encoding", "min_games")
-_OF_A_SOLVE = ("moves", "value_only", "all", "steps", "each", "fastest", "whole", "save", "saved")
+_OF_A_SOLVE = ("moves", "value_only", "all", "steps", "each", "fastest", "whole", "save", "saved", "concept", "gap")
 Files = Callable[[Any], dict[str, str | None]]
 
 
@@ -43,7 +43,7 @@ def _roles(options: Namespace) -> dict[str, str]:
 
 def tell_reading(game: Game | Table) -> None:
     """For a command that has no report to say it in."""
-    for note in game.source.notes if isinstance(game, Table) else ():
+    for note in game.source.notes if isinstance(game, Table) else game.notes if isinstance(game, DataGame) else ():
         complain(note)
 
 
@@ -106,7 +106,8 @@ def _positions(game: Game | Table, options: Namespace) -> int:
     from zermelo.solving.batches import solve_each
     from zermelo.solving.questions import Question
 
-    solver, walks, lines = api.solver_for(game, Limits.of(**limits(options)), options.saved), [], []
+    own = api.limits_for(options.concept, Limits.of(**limits(options), gap=options.gap))
+    solver, walks, lines = api.solver_for(game, own, options.saved), [], []
     for place, moves in read_positions(options.positions):
         try:
             walks.append(solver.walk(f"{options.moves} {moves}"))
@@ -116,7 +117,8 @@ def _positions(game: Game | Table, options: Namespace) -> int:
         ensure_folder(Path(options.out))
     told: set[str] = set()
     detail = Detail.VALUE if options.value_only else Detail.LINE if options.json or options.out else Detail.MOVES
-    for solution in solve_each(solver, walks, Question(detail, each=options.each, fastest=options.fastest)):
+    for found in solve_each(solver, walks, Question(detail, each=options.each, fastest=options.fastest)):
+        solution = api.as_asked(found, game, options.concept)
         if options.out:
             lines.append(_json(solution))
         if options.json:

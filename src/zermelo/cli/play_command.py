@@ -3,12 +3,14 @@
 import secrets
 import sys
 from argparse import Namespace
+from dataclasses import replace
 
 from zermelo.analysis.play import Sparring
 from zermelo.api import solver_for
 from zermelo.cli.game_commands import limits, loaded, tell_reading
 from zermelo.cli.output import say
 from zermelo.model.errors import listed
+from zermelo.model.game import words_of
 from zermelo.model.limits import Limits
 from zermelo.model.numbers import whole
 from zermelo.model.oneshot import as_rules
@@ -28,7 +30,8 @@ def play(options: Namespace) -> None:
     if options.seconds is None and options.budget is None:
         options.seconds = THINKING_SECONDS
     match = Sparring(solver_for(game, Limits.of(**limits(options)), options.saved), seat)
-    say(f"You are player {seat} (seed {options.seed}). Type a move, hint, undo or quit.")
+    words = words_of(game)
+    say(f"You are {words.player(seat, 'player {}')} (seed {options.seed}). Type a move, hint, undo or quit.")
     while (payoffs := match.payoffs) is None:
         menu, label = match.menus().get(seat), None
         if menu and list(menu.values()) != [None]:
@@ -42,7 +45,7 @@ def play(options: Namespace) -> None:
             say(match.view())  # a sight between the person's turns may not be shown again
         for player, pick in picks.items():
             if player != seat and not match.rules.hidden and pick != "-":
-                say(f"{'Chance gives' if player == DICE else f'Player {player} plays'} {pick}.")
+                say(f"{'Chance gives' if player == DICE else f'{words.player(player)} plays'} {words.move(pick)}.")
     if payoffs is not None:
         say(f"\n{match.view()}\nThe game is over. You get {figure(payoffs[seat])}.")
     _review(match)
@@ -50,7 +53,8 @@ def play(options: Namespace) -> None:
 
 def _ask(match: Sparring, labels: list[str]) -> str | None:
     """A legal move; an empty string after an undo; None to stop."""
-    say(f"\n{match.view()}\nMoves: {listed(labels, 100)}")
+    moves = listed(map(words_of(match.rules.game).move, labels), 100)
+    say(f"\n{match.view()}\nMoves: {moves}")
     while True:
         print("> ", end="", flush=True)
         line = sys.stdin.readline()
@@ -67,20 +71,23 @@ def _ask(match: Sparring, labels: list[str]) -> str | None:
         elif word.lower() == "hint":
             say(_hint(match))
         else:
-            say(f'"{word}" is not a legal move. The moves are: {listed(labels, 100)}; or hint, undo, quit.')
+            say(f'"{word}" is not a legal move. The moves are: {moves}; or hint, undo, quit.')
 
 
 def _hint(match: Sparring) -> str:
-    solution = match.solution(match.walk)
+    solution, words = match.solution(match.walk), words_of(match.rules.game)
     if solution.strategy or not solution.best_moves:
-        return f"Hint: {mixture(match.advice(match.seat))} ({solution.status})."
+        return f"Hint: {mixture(words.mix(match.advice(match.seat)))} ({solution.status})."
     best, distance = match.fastest(match.walk)
     ending = "" if distance is None else f" With best play the game ends in {moves_text(distance)}."
-    return f"Hint: {' or '.join(best)} ({solution.status}).{ending}"
+    return f"Hint: {' or '.join(map(words.move, best))} ({solution.status}).{ending}"
 
 
 def _review(match: Sparring) -> None:
     slip, judged = match.review()
+    if slip:
+        words = words_of(match.rules.game)
+        slip = replace(slip, label=words.move(slip.label), better=tuple(map(words.move, slip.better)))
     if slip and slip.before is not None:
         first = "You lost the value" if judged else "Of the moves that could be judged, you first lost value"
         say(

@@ -95,6 +95,9 @@ class Adapter:
         assert len(rewards) == self.players
         return Scored(after.state, tuple(won + reward for won, reward in zip(state.points, rewards)))
 
+    def sees(self, state: Any, player: int) -> Any:
+        return self.game.sees(self.own(state), player)
+
     def banked(self, spot: Any) -> Any:
         if self.scored:
             return (self.banked_by(spot, 0),)

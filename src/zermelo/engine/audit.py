@@ -8,9 +8,10 @@ from typing import Any
 from zermelo.compiler.arrays import Array
 from zermelo.compiler.marks import kernel
 from zermelo.compiler.memory import decode, encode
-from zermelo.compiler.shapes import INT, Shape, Struct, Unsupported, Whole
-from zermelo.engine.kernel_rules import KernelRules, Move, Spot
+from zermelo.compiler.shapes import INT, Shape, Struct, Unsupported, Whole, size_of
+from zermelo.engine.kernel_rules import KernelRules, Move, SightSpot, Spot
 from zermelo.engine.program import Program, Stumble
+from zermelo.model.contents import bare
 from zermelo.model.errors import RulesError
 from zermelo.model.rules import DICE, MAX_MOVES, OVER, Rules
 from zermelo.model.walk import Walk
@@ -24,8 +25,15 @@ class _Option:
 
 
 @kernel
-def _inspect(rules: KernelRules, spots: Array[Spot], options: Array[_Option], facts: Array[Any], hinted: bool) -> int:
-    """Writes each move with its weight and the state after it; then the turn, and the payoffs or the hints."""
+def _inspect(
+    rules: KernelRules,
+    spots: Array[Spot],
+    options: Array[_Option],
+    facts: Array[Any],
+    sights: Array[SightSpot],
+    hinted: bool,
+) -> int:
+    """Writes each move with its weight and the state after it; then the turn, the payoffs or hints, and the sights."""
     state, count = spots[0].state, 0
     for move in list(rules.moves(state)):
         options[count].move = move
@@ -43,6 +51,9 @@ def _inspect(rules: KernelRules, spots: Array[Spot], options: Array[_Option], fa
         facts[1], facts[2] = rules.bounds(state)
     if hinted and count and rules.keyed:
         facts[3] = rules.key(state)
+    if rules.hidden and count:
+        for player in range(rules.players):
+            sights[player].sight = rules.sees(state, player)
     return count
 
 
@@ -88,12 +99,13 @@ class _Inspector:
         self._spots = program.array(program.spot, MAX_MOVES + 1)
         self._options = program.array(Struct.like(_Option, move=program.move), MAX_MOVES)
         self._facts = program.array(INT, 104)
+        self._sights = program.array(program.sight, program.rules.players)
 
     def facts(self, walk: Walk, compiled: Program) -> dict[str, Any]:
         program, rules, facts = self.program, walk.rules, self._facts
         self._spots[0].state = walk.state
         with program.watching(lambda: walk):
-            count = program.run_once(_inspect, self._spots, self._options, facts, self._hinted)
+            count = program.run_once(_inspect, self._spots, self._options, facts, self._sights, self._hinted)
         weights = [self._options[at].weight for at in range(count)]
         numbers = rules.players if not count else 2 if self._hinted and rules.bounded else 0
         state_shape = compiled.spot.places["state"][1]
@@ -105,7 +117,18 @@ class _Inspector:
             "turn": facts[0],
             "payoffs or bounds": [_within(compiled, program.number(facts[1 + at])) for at in range(numbers)],
             "key": facts[3] if self._hinted and count and rules.keyed else None,
+            "sights": [self._sight(player, compiled) for player in range(rules.players) if count and rules.hidden],
         }
+
+    def _sight(self, player: int, compiled: Any) -> Any:
+        """As the bytes that compiled code compares."""
+        shape = compiled.sight.places["sight"][1]
+        if self.program is compiled:
+            return self._sights.data[player * compiled.sight.size :][: size_of(shape)]
+        try:
+            return encode(bare(self._sights[player].sight), shape, compiled.compiler.alphabet)
+        except _NOT_STORABLE:
+            return self._sights[player].sight
 
 
 def _plain(thing: Any, shape: Shape, program: Any, rules: Rules) -> Any:

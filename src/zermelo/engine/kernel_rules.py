@@ -16,11 +16,16 @@ class MoveSpot:
     move: Move
 
 
+class SightSpot:
+    sight: Any
+
+
 class KernelRules(Protocol):
     players: int
     infinity: Score
     scale: int
     scored: bool
+    hidden: bool
     weighted: bool
     simultaneous: bool
     bounded: bool
@@ -47,6 +52,8 @@ class KernelRules(Protocol):
     def menu_size(self, state: State, player: int) -> int: ...
 
     def play(self, state: State, move: Move) -> State: ...
+
+    def sees(self, state: State, player: int) -> Any: ...
 
     def odds_unit(self, state: State) -> int: ...
 

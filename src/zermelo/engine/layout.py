@@ -51,6 +51,7 @@ class Layout:
 
     state: Shape = NEVER
     move: Shape = NEVER
+    sight: Shape = NEVER  # what `sees` returns
     tangled: frozenset[type] = frozenset()  # the classes of which one object may be in two places
     scale: int = 1  # scores are counted in units of 1 / scale
     fractional: bool = False  # whether a weight may be other than whole
@@ -67,7 +68,7 @@ class Layout:
 
     @property
     def long(self) -> bool:
-        return LONG in (*within(self.state), *within(self.move))
+        return LONG in (*within(self.state), *within(self.move), *within(self.sight))
 
     def with_state(self, state: Any, observer: Observer) -> "Layout":
         try:
@@ -98,6 +99,17 @@ class Layout:
             layout = layout.with_number(payoff)
         return layout
 
+    def with_sight(self, sight: Any, observer: Observer) -> "Layout":
+        shape = join(self.sight, observer.shape(bare(sight)), in_place=True)
+        if shape == self.sight:
+            return self
+        if size_of(shape) > MAX_STATE:
+            raise Unsupported(f"a result of `sees` of more than {MAX_STATE} bytes")
+        for part in within(shape):
+            if sum(_is_a_tuple(option) for option in options_of(part)) > 1:  # Python finds them equal by their items
+                raise Unsupported("tuples of different classes in one place of what `sees` returns")
+        return replace(self, sight=shape)
+
     def with_weights(self, weights: Iterable[Exact]) -> "Layout":
         return replace(self, fractional=self.fractional or any(weight.denominator > 1 for weight in weights))
 
@@ -109,7 +121,8 @@ class Layout:
         """A place that was seen to hold some of another's strings, such as cards, gets room for the rest of them."""
         if not isinstance(shape, Scalar):
             return _mapped(shape, self._with_kin)
-        scalars = (part for whole in (self.state, self.move) for part in within(whole) if isinstance(part, Scalar))
+        wholes = self.state, self.move, self.sight
+        scalars = (part for whole in wholes for part in within(whole) if isinstance(part, Scalar))
         groups, kin = [frozenset(words_in(part.atoms)) for part in scalars], frozenset[int](words_in(shape.atoms))
         while any(not group <= kin and group & kin for group in groups):
             kin = kin.union(*(group for group in groups if group & kin))
@@ -126,6 +139,15 @@ class Layout:
     def stored_move(self) -> Shape:
         shape = INT if self.move == NEVER else _roomy(self._with_kin(self.move), wide=True)
         return Whole(_owned(shape, lambda _: COPIED), NEVER) if _is_packed(shape) else shape
+
+    def stored_sight(self) -> Shape:
+        """A sight is only compared, so it needs no more than a key."""
+        shape = INT if self.sight == NEVER else _roomy(self._with_kin(self.sight), wide=False)
+        return Whole(NEVER, _as_key(shape)) if _is_packed(shape) else shape
+
+
+def _is_a_tuple(shape: Shape) -> bool:
+    return isinstance(cls := family(shape), type) and issubclass(cls, tuple)
 
 
 def with_headroom(shape: Shape) -> Shape:

@@ -28,6 +28,7 @@ class Program:
     engine: EngineName = "interpreted"
     spot = Struct.of(state=INT)
     move: Shape = INT
+    sight = Struct.of(sight=INT)
     value = INT
     scale = 1
 
@@ -99,6 +100,7 @@ class Compiled(Program):
         self.layout, self.compiler, self.values, self._study = study.layout, study.compiler, values, study
         self.rules, self.scale = study.adapter, study.layout.scale
         self.spot, self.move, self.value = study.shapes
+        self.sight = study.sight
 
     def array(self, shape: Shape, length: int, shared: bool = False) -> Any:
         return Buffer(shape, length, self.compiler.alphabet, shared)

@@ -52,6 +52,17 @@ def _random_games(rules: Rules) -> Iterator[Position]:
                 yield walk.copy(), moves
 
 
+def outermost_games(rules: Rules) -> Iterator[Position]:
+    """Always the first move, and always the last. Where bids must rise, one of these is far longer than random play."""
+    for end in (0, -1):
+        with Walk(rules) as walk:
+            for _ in range(2 * PLIES):
+                yield walk.copy(), rules.moves(walk.state)
+                if not (possible := rules.possible(walk.state)):
+                    break
+                walk.push(possible[end])
+
+
 def look_further(walk: Walk) -> Iterator[Position]:
     """More random games, from positions on the way to one whose shape was a surprise."""
     chooser, moves_left = random.Random(len(walk.steps)), MOVES // 4

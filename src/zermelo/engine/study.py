@@ -19,7 +19,7 @@ from zermelo.engine.adapter import Adapter
 from zermelo.engine.factoring import likely_totals
 from zermelo.engine.layout import Layout
 from zermelo.engine.observing import Observer
-from zermelo.engine.rehearsal import Rehearsal, loops_nearby
+from zermelo.engine.rehearsal import Rehearsal, loops_nearby, outermost_games
 from zermelo.engine.totals import Path, Totals
 from zermelo.model.contents import bare
 from zermelo.model.game import parameters
@@ -56,7 +56,9 @@ class Study:
             if rules.simultaneous and rules.players != 2:
                 raise Unsupported("simultaneous choices among other than two players")
             self.learn(iter(rehearsal.positions))
-            if not rules.stepped:
+            if rules.hidden:
+                self.learn(outermost_games(rules))
+            elif not rules.stepped:
                 self._adopt(replace(self.layout, totals=likely_totals(self.layout.state, self.rehearsed, barred)))
         except Unsupported as refusal:
             self.refusal = f"{refusal} ({place_of(rules, 'start')})"
@@ -73,6 +75,9 @@ class Study:
                 payoffs = _bounds_off_zero(walk) if moves else walk.rules.payoffs(walk.state)
                 if moves and walk.rules.weighted and walk.rules.turn(walk.state) == DICE:
                     layout = layout.with_weights(walk.rules.weight(walk.state, move) for move in moves)
+                sights = [walk.rules.sees(walk.state, seat) for seat in range(walk.rules.players) if walk.rules.hidden]
+            for sight in sights:
+                layout = layout.with_sight(sight, self._observer)
             layout = layout.with_position(walk.state, moves, payoffs, self._observer)
         self._adopt(layout)
 
@@ -88,6 +93,7 @@ class Study:
         if layout is self.layout or layout == self.layout:
             return
         self.shapes = Struct.of(state=layout.stored_state()), layout.stored_move(), Scalar("int", layout.value_size)
+        self.sight = Struct.of(sight=layout.stored_sight())
         self.layout, self.adapter = layout, Adapter(self.rules, layout)
         if layout.long:
             self.compiler.lengthen()

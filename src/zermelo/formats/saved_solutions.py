@@ -3,6 +3,8 @@
 The header is JSON. The index has each block's first key. A block is one Zstandard frame with a checksum: the length of
 its JSON description, that description, then the keys and each column, as planes of bytes. A key's words are stored
 less those of the key before.
+
+A strategy for hidden information has no index and no blocks. Its header names some arrays, and each is one such frame.
 """
 
 import contextlib
@@ -61,6 +63,18 @@ def write_solution(path: Path, header: dict[str, Any], blocks: Iterable[Block]) 
         archive.writestr(zipfile.ZipInfo(_INDEX), b"".join(firsts))
 
 
+def write_strategy(path: Path, header: dict[str, Any], arrays: dict[str, Any]) -> None:
+    packer = zstandard.ZstdCompressor(_LEVEL, write_checksum=True)
+    narrow = {name: _narrowed(array) for name, array in arrays.items()}
+    sizes = {name: array.itemsize for name, array in narrow.items()}
+    with whole_or_not_at_all(path) as file, zipfile.ZipFile(file, "w") as archive:
+        text = json.dumps({"kind": _KIND, "format": FORMAT, "arrays": sizes, **header}, default=written)
+        archive.writestr(zipfile.ZipInfo(_HEADER), text, zipfile.ZIP_DEFLATED)
+        for name, array in narrow.items():
+            planes = array.view(np.uint8).reshape(-1, array.itemsize).T.tobytes()
+            archive.writestr(zipfile.ZipInfo(name), packer.compress(planes))
+
+
 def _packed(packer: zstandard.ZstdCompressor, keys: Any, columns: dict[str, Any]) -> bytes:
     lists = {name: column[0] for name, column in columns.items() if isinstance(column, tuple)}
     numbers = [_narrowed(column[1] if name in lists else column) for name, column in columns.items()]
@@ -77,7 +91,7 @@ def _packed(packer: zstandard.ZstdCompressor, keys: Any, columns: dict[str, Any]
 
 
 def _narrowed(column: Any) -> Any:
-    largest = max(int(column.max()), ~int(column.min()))
+    largest = max(int(column.max(initial=0)), ~int(column.min(initial=0)))
     return np.ascontiguousarray(column, f"<i{next(size for size in (1, 2, 4, 8) if largest < 1 << 8 * size - 1)}")
 
 
@@ -96,8 +110,9 @@ class SolutionFile:
             if _HEADER.encode() not in start and _INDEX not in self._archive.namelist():
                 raise self._another_kind()
             self.header = self._header()
-            self._size = 8 * self.header["words"]
-            self._firsts = np.frombuffer(self._member(_INDEX), f"S{self._size}")
+            if "arrays" not in self.header:
+                self._size = 8 * self.header["words"]
+                self._firsts = np.frombuffer(self._member(_INDEX), f"S{self._size}")
         self._block = functools.lru_cache(maxsize=32)(self._unpacked)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -147,12 +162,25 @@ class SolutionFile:
             raise KeyError(key)
         return columns, row
 
+    def arrays(self) -> dict[str, Any]:
+        with self._reading():
+            planes = {name: np.frombuffer(self._frame(name), np.uint8) for name in self.header["arrays"]}
+            sizes = self.header["arrays"].items()
+            return {name: planes[name].reshape(size, -1).T.copy().view(f"<i{size}").ravel() for name, size in sizes}
+
+    def fractions(self, texts: list[str]) -> list[Fraction]:
+        with self._reading():
+            return list(map(_fraction, texts))
+
+    def _frame(self, name: str) -> bytes:
+        frame = self._member(name)
+        if not 0 <= zstandard.frame_content_size(frame) <= _MOST_BYTES:
+            raise self._damaged()
+        return zstandard.decompress(frame)
+
     def _unpacked(self, number: int) -> Block:
         with self._reading():
-            frame = self._member(str(number))
-            if not 0 <= zstandard.frame_content_size(frame) <= _MOST_BYTES:
-                raise self._damaged()
-            data = zstandard.decompress(frame)
+            data = self._frame(str(number))
             end = 4 + int.from_bytes(data[:4], "little")
             described = json.loads(data[4:end])
             planes = np.frombuffer(data, np.uint8, offset=end).reshape(-1, described["rows"])

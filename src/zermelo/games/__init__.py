@@ -17,6 +17,7 @@ RULES = (
     "mix-up",
     "kuhn-poker",
     "leduc-poker",
+    "liars-dice",
     "auction",
 )
 

@@ -57,10 +57,14 @@ class Subgame(Valuation):
                 f"Ties matter: in {ties:,} position{'s' * (ties > 1)} the mover is indifferent between moves that pay "
                 "the others differently. The first such move is taken; other choices give other equilibria.",
             )
-        if graph.has_tables:
+        if graph.has_tables and not self._is_a_team(outcomes):
             self.notes += (
                 "A simultaneous turn may have several equilibria. The first pure one is taken, or else a mixed one.",
             )
+
+    def _is_a_team(self, outcomes: list[tuple[Any, ...]]) -> bool:
+        """Then each simultaneous turn has had its best equilibrium."""
+        return self.graph.rewards is None and all(len(set(paid)) == 1 for paid in outcomes)
 
     def _options(self, position: int) -> list[tuple[Any, ...]]:
         """Everyone's payoff after each move, with its rewards."""

@@ -1,8 +1,11 @@
 """Finds the strongest player for a game with hidden information: a table by sampled CFR, or else a network."""
 
+import bisect
 from collections.abc import Callable, Iterator
 
-from zermelo.engine.program import Program
+from zermelo.engine.picking import Engine
+from zermelo.engine.program import Compiled, Program
+from zermelo.hidden.compiled_mccfr import CompiledRegrets
 from zermelo.hidden.mccfr import Regrets
 from zermelo.hidden.sight_network import SightLearner
 from zermelo.model.limits import Limits
@@ -20,33 +23,47 @@ from zermelo.sampling.tournament import Tournament
 
 _A_MOVE = 2  # units of work
 _NEW = 0.03  # of moves: where more lead to a history that was never met, a table will not do
+_WIDEST = 20_000  # things that a player may see next, each of which is replayed when a table is first read
 _A_ROUND, _GREEDY_ROUNDS = 128, 60  # decisions, and rounds
 
 
-def blind_champion(start: Walk, limits: Limits) -> Champion:
-    return recalled(start, limits, ("by sight",), lambda: _coached(start, limits))
+def blind_champion(start: Walk, engine: Engine, limits: Limits) -> Champion:
+    return recalled(start, limits, ("by sight",), lambda: _coached(start, engine, limits))
 
 
-def _coached(start: Walk, limits: Limits) -> Champion:
-    table, allowance = Regrets(start, limits), Allowance(limits, TRAINING, compiled=False)
+def _tabled(program: Program, start: Walk, limits: Limits) -> tuple[Champion | None, bool]:
+    """The table's player, unless it would be slow and of little use; and whether the table suffices."""
+    compiled = isinstance(program, Compiled)
+    table = CompiledRegrets(program, start, limits) if isinstance(program, Compiled) else Regrets(start, limits)
+    table.practise()  # so that compiling is not counted as training
+    allowance, growth = Allowance(limits, TRAINING, compiled), [(0, 0)]
 
     def fill_in() -> int:
         before = table.plies
         table.practise()
+        growth.append((table.plies, table.decisions))
         return table.plies - before + 1
 
     stages = _stages(fill_in, table.player, allowance, lambda: table.fits(limits.memory // 2))
-    first = next(stages)
-    known, plies = len(table.known), table.plies
-    second = next(stages)
-    if len(table.known) - known <= _NEW * (table.plies - plies):
-        return _champion(Method.SAMPLED_CFR, [first, second, *stages], table.games)
+    early = [next(stages), next(stages)]
+    plies, decisions = growth[max(bisect.bisect_left(growth, (table.plies // 2, 0)) - 1, 0)]
+    if table.decisions - decisions <= _NEW * (table.plies - plies):
+        return _champion(Method.SAMPLED_CFR, [*early, *stages], table.games), True
+    is_slow = compiled and table.player().choices.atlas.widest > _WIDEST  # type: ignore[attr-defined]
+    return None if is_slow else _champion(Method.SAMPLED_CFR, early, table.games), False
 
-    tabled = _champion(Method.SAMPLED_CFR, [first, second], table.games)
+
+def _coached(start: Walk, engine: Engine, limits: Limits) -> Champion:
+    tabled, suffices = engine.run(start, lambda program: _tabled(program, start, limits))
+    if tabled and suffices:
+        return tabled
+
     learner = SightLearner(start, seed_of(limits.seed, "training"), limits.memory // 4)
     allowance = Allowance(limits, TRAINING * 0.75, compiled=False)
     networks = list(_stages(lambda: learner.practise(_A_ROUND), learner.player, allowance, lambda: True))
     sighted = _champion(Method.SIGHT_NETWORK, networks, learner.games)
+    if not tabled:
+        return sighted
 
     tournament = Tournament(Program(start.rules), start, Cast(), Senses(), limits)
     fixture = Fixture((tabled.player,) * start.rules.players, seed_of(limits.seed, "duel"))

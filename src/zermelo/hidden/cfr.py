@@ -1,133 +1,154 @@
-"""Predictive CFR+ (Farina, Kroer and Sandholm) on the sequence form, with bounds from best replies."""
+"""Minimises regret on a tree, on every core, and proves how near to an equilibrium it has come by best replies."""
 
+import math
+import time
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from zermelo.compiler.arrays import Floats, Ints
-from zermelo.compiler.builtins.intrinsics import real
-from zermelo.compiler.kernel import native
-from zermelo.compiler.marks import kernel
+from zermelo.compiler.arrays import Ints
+from zermelo.compiler.kernel import Ready, native
 from zermelo.engine.pacing import slices
-from zermelo.hidden.sequence_form import SequenceForm
-from zermelo.model.limits import Limits
+from zermelo.hidden.cfr_layout import laid_out, least_payoffs
+from zermelo.hidden.cfr_rounds import BLOCKS, LEARN, LEAVES, PLAN, REPLY, SETTLE, Tables, work
+from zermelo.hidden.tree import Tree
+from zermelo.model.limits import OUT_OF_NODES, OUT_OF_TIME, Cause, Limits, Stop
 
-CLOSE_ENOUGH = Fraction(1, 10**7)  # of the first gap between the bounds
-_GRAIN = 1 << 30  # strategies are rounded to this many parts, so that their bounds can be computed exactly
-
-
-class _Side(NamedTuple):
-    parents: Ints
-    firsts: Ints  # decision d's sequences are firsts[d] to firsts[d + 1]
-    leaves: Ints  # this player's sequence at each leaf
-    gains: Floats
-    regrets: Floats
-    odds: Floats
-    plan: Floats
-    average: Floats
-    worth: Floats
+CLOSE_ENOUGH = Fraction(1, 10**7)  # of the spread of the payoffs, where no gap is asked for
+NEAR = Fraction(1, 10**5)  # the same, for regret in a game that is not constant-sum
+THREADED = 200_000  # sequences
+_MOST_ROUNDS = 1_000_000
+_Job = tuple[int, int, int, int]
+_Stage = list[list[_Job]]  # a list for each thread
 
 
-@kernel
-def _respond(side: _Side, other: _Side, weight: float) -> None:
-    for sequence in range(len(side.worth)):
-        side.worth[sequence] = 0.0
-    for leaf in range(len(side.leaves)):
-        side.worth[side.leaves[leaf]] += side.gains[leaf] * other.plan[other.leaves[leaf]]
-    for decision in range(len(side.parents) - 1, -1, -1):
-        first, end, now, total = side.firsts[decision], side.firsts[decision + 1], 0.0, 0.0
-        for sequence in range(first, end):
-            now += side.odds[sequence] * side.worth[sequence]
-        for sequence in range(first, end):
-            gain = side.worth[sequence] - now
-            side.regrets[sequence] = max(side.regrets[sequence] + gain, 0.0)
-            side.odds[sequence] = max(side.regrets[sequence] + gain, 0.0)  # predict that the last gain comes again
-            total += side.odds[sequence]
-        for sequence in range(first, end):
-            side.odds[sequence] = side.odds[sequence] / total if total > 0.0 else 1.0 / (end - first)
-        side.worth[side.parents[decision]] += now
-    for decision in range(len(side.parents)):
-        for sequence in range(side.firsts[decision], side.firsts[decision + 1]):
-            side.plan[sequence] = side.plan[side.parents[decision]] * side.odds[sequence]
-            side.average[sequence] += weight * side.plan[sequence]
+class Reached(NamedTuple):
+    shares: Ints  # by the tree's sequences; at each decision they add up to one number
+    payoffs: tuple[Fraction, ...]  # of that play, to within rounding
+    ceilings: tuple[Fraction, ...]  # proved: no player can get more against the others' play
+    regret: Fraction  # proved to be at most this
+    rounds: int
 
-
-@kernel
-def _iterate(first: _Side, second: _Side, done: int, rounds: int) -> None:
-    for count in range(done + 1, done + rounds + 1):
-        _respond(first, second, real(count) * count)
-        _respond(second, first, real(count) * count)
+    def gap(self, tree: Tree) -> Fraction:
+        return self.regret if tree.total is None else sum(self.ceilings, Fraction(0)) - tree.total
 
 
 class Regret:
-    def __init__(self, form: SequenceForm) -> None:
-        self._form, self.rounds = form, 0
-        self._gains, self._scale = form.scaled(lambda leaf: leaf[1])
-        largest = max(map(abs, self._gains)) or 1
-        gains, self._sides = np.array([gain / largest for gain in self._gains]), []
-        for player, count in enumerate(form.counts):
-            decisions = form.decisions[player].values()
-            regrets, odds, plan, average, worth = (np.zeros(count) for _ in range(5))
-            plan[0] = 1
-            parents, firsts = [one.parent for one in decisions], [*(one.first for one in decisions), count]
-            leaves = [sequences[player] for sequences in form.leaves]
-            indices = (np.array(part, np.int64) for part in (parents, firsts, leaves))
-            self._sides.append(_Side(*indices, -gains if player else gains, regrets, odds, plan, average, worth))  # type: ignore[call-arg, arg-type]
+    def __init__(self, tree: Tree, limits: Limits, pool: ThreadPoolExecutor) -> None:
+        self._tree, self._pool, self.rounds = tree, pool, 0
+        count = tree.decisions.sequences
+        self._lanes = limits.threads if count > THREADED else 1
+        self._layout, self._places, self._bounds = laid_out(tree, self._lanes, limits)
+        self._tables = Tables(*(np.zeros(count) for _ in range(4)), np.zeros(count, np.int32))  # type: ignore[call-arg, arg-type]
+        self._tables.plans[: tree.players] = 1
+        self._ready = Ready(self._layout), Ready(self._tables)
+
+        seats = range(tree.players)
+        self._adding = [self._worths(player) for player in seats]
+        self._round = [
+            stage
+            for player in seats
+            for stage in (self._adding[player], *self._upward(LEARN, player), *self._downward(PLAN, player))
+        ]
+        self._plan_all(PLAN)
+
+    def _worths(self, player: int) -> _Stage:
+        """Threads share the blocks and the loose leaves, but never one sequence's leaves."""
+        own = self._layout.loose[player, :, 0]
+        blocks = np.linspace(0, len(self._layout.blocks), self._lanes + 1).astype(int).tolist()
+        cuts = own[np.arange(self._lanes) * len(own) // self._lanes] if len(own) else np.zeros(self._lanes, own.dtype)
+        leaves = (player * len(own) + np.append(own.searchsorted(cuts), len(own))).tolist()
+        return [
+            [(BLOCKS, player, *blocks[lane : lane + 2]), (LEAVES, player, *leaves[lane : lane + 2])]  # type: ignore[list-item]
+            for lane in range(self._lanes)
+        ]
+
+    def _downward(self, kind: int, player: int) -> list[_Stage]:
+        starts = self._bounds[player].tolist()
+        top, *lanes = ([(kind, player, start, end)] for start, end in zip(starts, starts[1:]))
+        return [[top], lanes]
+
+    def _upward(self, kind: int, player: int) -> list[_Stage]:
+        return self._downward(kind, player)[::-1]
+
+    def _do(self, stages: Iterable[_Stage], first: int = 0, rounds: int = 1) -> None:
+        def run(jobs: list[_Job], first: int, rounds: int) -> None:
+            native(work)(*self._ready, np.array(jobs, np.int64), self._tree.players, first, rounds)
+
+        if self._lanes == 1:
+            return run([job for (jobs,) in stages for job in jobs], first, rounds)
+        for count in range(first, first + rounds):
+            for own, *others in stages:
+                helpers = [self._pool.submit(run, jobs, count, 1) for jobs in others]
+                run(own, count, 1)
+                for helper in helpers:
+                    helper.result()
+
+    def _plan_all(self, kind: int) -> None:
+        self._do([stage for player in range(self._tree.players) for stage in self._downward(kind, player)])
 
     def iterate(self, rounds: int) -> None:
-        native(_iterate)(*self._sides, self.rounds, rounds)
+        self._do(self._round, self.rounds + 1, rounds)
         self.rounds += rounds
 
-    def plans(self) -> list[list[int]]:
-        """The average strategies as integer weights that split exactly at every decision."""
-        found = []
-        for side, decisions in zip(self._sides, self._form.decisions):
-            plan, average = [_GRAIN**2] * len(side.plan), (side.average + 1e-300).tolist()
-            for decision in decisions.values():
-                weights, reach = average[decision.first : decision.sequences.stop], plan[decision.parent]
-                total = sum(weights)
-                parts = [reach * int(weight / total * _GRAIN) // _GRAIN for weight in weights]
-                parts[weights.index(max(weights))] += reach - sum(parts)
-                plan[decision.first : decision.sequences.stop] = parts
-            found.append(plan)
-        return found
+    def reached(self) -> Reached:
+        """Each payoff and best reply is a sum of products, whose sizes add up to 1 at most. So floats that round k
+        times on the way to any one term are out by less than k times their precision, and the bounds allow for that.
+        """
+        tree, tables, firsts = self._tree, self._tables, self._layout.firsts
+        self._plan_all(SETTLE)
+        earned, best = [], []
+        for player in range(tree.players):
+            tables.worths[player] = 0
+            self._do([self._adding[player]])
+            own = slice(firsts[self._bounds[player, 0]], firsts[self._bounds[player, -1]])
+            earned.append(tables.worths[player] + np.einsum("s,s", tables.worths[own], tables.plans[own]))
+            self._do(self._upward(REPLY, player))
+            best.append(tables.worths[player])
+        self._plan_all(PLAN)
 
-    def bounds(self, plans: list[list[int]]) -> tuple[Fraction, Fraction]:
-        """Player 0's payoff under each player's best reply to the other's plan, in exact arithmetic."""
-        ends = []
-        for replier, best in ((1, min), (0, max)):
-            worth = [0] * self._form.counts[replier]
-            for sequences, gain in zip(self._form.leaves, self._gains):
-                worth[sequences[replier]] += gain * plans[1 - replier][sequences[1 - replier]]
-            for decision in reversed(self._form.decisions[replier].values()):
-                worth[decision.parent] += best(worth[decision.first : decision.sequences.stop])
-            ends.append(Fraction(worth[0], self._scale * _GRAIN**2))
-        return ends[0], ends[1]
-
-
-class Bracket(NamedTuple):
-    """Both players' plans, and the bounds that best replies to them prove."""
-
-    plans: list[list[int]]
-    least: Fraction
-    most: Fraction
-    rounds: int
+        error = Fraction(4 * (tree.size + len(self._places) + 8), 2**53)
+        least = least_payoffs(tree)
+        if tree.total is not None:
+            least[1] = tree.total - least[0]
+        payoffs = tuple(low + Fraction(paid) * tree.spread for low, paid in zip(least, earned))
+        ceilings = tuple(low + _rounded_up(Fraction(most) + error) * tree.spread for low, most in zip(least, best))
+        regret = _rounded_up(max(Fraction(most) - Fraction(paid) for most, paid in zip(best, earned)) + 2 * error)
+        return Reached(tables.shares[self._places], payoffs, ceilings, regret * tree.spread, self.rounds)
 
 
-def minimize_regret(form: SequenceForm, limits: Limits, gap: Fraction | None = None) -> Bracket:
-    """Iterate until the bounds are within `gap`, or a limit. They are checked each time the rounds grow by half."""
-    regret, checked = Regret(form), 0
-    pace = slices(4, lambda: regret.rounds)
-    most_rounds = max(100, 100 * limits.budget // form.nodes) if limits.budget else 1_000_000
-    while True:
-        rounds = min(max(8, checked // 2), most_rounds - regret.rounds)
-        regret.iterate(rounds if limits.budget else min(rounds, next(pace)))
-        stop = limits.stop(f"minimizing regret: {regret.rounds:,} rounds")
-        over = stop or regret.rounds >= most_rounds
-        if over or 2 * regret.rounds >= 3 * checked:
-            checked, plans = regret.rounds, regret.plans()
-            least, most = regret.bounds(plans)
-            gap = (most - least) * CLOSE_ENOUGH if gap is None else gap
-            if over or most - least <= gap:
-                return Bracket(plans, least, most, regret.rounds)
+def _rounded_up(number: Fraction) -> Fraction:
+    return Fraction(math.ceil(number * 10**13), 10**13)
+
+
+def minimize_regret(tree: Tree, limits: Limits) -> tuple[Reached, Stop | None]:
+    """The nearest that it came, and why it stopped, if that was short of the gap."""
+    wanted = limits.gap or tree.spread * (CLOSE_ENOUGH if tree.total is not None else NEAR)
+    most_rounds = max(100, 100 * limits.budget // tree.size) if limits.budget else _MOST_ROUNDS
+    with ThreadPoolExecutor(limits.threads) as pool:
+        regret, best, due = Regret(tree, limits, pool), None, 8
+        pace, began = slices(1, lambda: regret.rounds), time.monotonic()
+        while True:
+            regret.iterate(min(due - regret.rounds, next(pace)))
+            stop = limits.stop(f"minimizing regret: {regret.rounds:,} rounds")
+            is_late = limits.left() < 3 * (time.monotonic() - began) / regret.rounds  # the proof takes about that
+            if not (stop or is_late or regret.rounds == due):
+                continue
+            found = regret.reached()
+            best = found if best is None or found.gap(tree) <= best.gap(tree) else best
+            if best.gap(tree) <= wanted:
+                return best, None
+            if stop or is_late or due == most_rounds:
+                return best._replace(rounds=regret.rounds), stop or _why(limits, is_late)
+            # The gap falls no faster than about the square of the rounds.
+            growth = math.sqrt(min(float(found.gap(tree) / wanted), 4))
+            due = min(max(int(due * growth), due + 2 + due // 16), most_rounds)
+
+
+def _why(limits: Limits, is_late: bool) -> Stop:
+    if is_late:
+        return OUT_OF_TIME
+    return OUT_OF_NODES if limits.budget else Stop(Cause.SIZE, f"It stopped at {_MOST_ROUNDS:,} rounds, the limit.")

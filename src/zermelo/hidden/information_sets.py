@@ -1,13 +1,15 @@
 """What each player has seen, and the tree of information sets that rules unfold to."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
-from zermelo.model.errors import LimitError, RulesError, listed
+from zermelo.model.contents import hashes
+from zermelo.model.errors import InputError, LimitError, RulesError, listed
+from zermelo.model.game import words_of
 from zermelo.model.game_tree import Node
-from zermelo.model.rules import BOTH, DICE, OVER
+from zermelo.model.rules import BOTH, DICE, OVER, Rules
 from zermelo.model.walk import Walk
 
 Seen = tuple[Any, ...]
@@ -18,13 +20,13 @@ class Observer:
 
     def __init__(self, walk: Walk) -> None:
         self.walk, self.rules = walk, walk.rules
-        self._trail: list[tuple[Seen, ...]] = []
+        self.trail: list[tuple[Seen, ...]] = []
         self.catch_up()
 
     def catch_up(self) -> None:
         """Note the moves that have been made on the walk itself."""
         steps = self.walk.steps
-        for made in range(len(self._trail), len(steps) + 1):
+        for made in range(len(self.trail), len(steps) + 1):
             self._note(steps[made][0] if made < len(steps) else self.walk.state, steps[made - 1] if made else None)
 
     def _note(self, state: Any, step: tuple[Any, Any] | None) -> None:
@@ -37,8 +39,8 @@ class Observer:
                     (rules.pick_label(step[1][player]),) if turn == BOTH and rules.hidden else (rules.label_at(*step),)
                 )
             sight = (rules.sees(state, player),) if rules.hidden else ()
-            views.append((self._trail[-1][player] if step else ()) + own + sight)
-        self._trail.append(tuple(views))
+            views.append((self.trail[-1][player] if step else ()) + own + sight)
+        self.trail.append(tuple(views))
 
     def push(self, move: Any) -> None:
         self.walk.push(move)
@@ -46,11 +48,11 @@ class Observer:
 
     def pop(self) -> None:
         self.walk.pop()
-        self._trail.pop()
+        self.trail.pop()
 
     def seen(self, player: int) -> Seen:
         named = self.rules.game.information_set(self.walk.state) if self.rules.from_data else None
-        return self._trail[-1][player] if named is None else (named,)
+        return self.trail[-1][player] if named is None else (named,)
 
 
 _following: list[Observer] = []
@@ -70,72 +72,119 @@ def labels_of(walk: Walk, menu: list[Any]) -> list[str]:
         return [*map(walk.rules.pick_label if walk.rules.together(walk.state) else walk.rules.label, menu)]
 
 
+def places_once_each(menu: list[Any]) -> Sequence[int]:
+    """A move that is listed twice, as from a hand with two equal cards, is one move."""
+    if not hashes(tuple(menu)):
+        return [place for place, move in enumerate(menu) if move not in menu[:place]]
+    firsts: dict[Any, int] = {}
+    for place, move in enumerate(menu):
+        firsts.setdefault(move, place)
+    return list(firsts.values())
+
+
+def different_offers(player: int, known: Sequence[str], labels: Sequence[str]) -> RulesError:
+    return RulesError(
+        f"two positions look the same to player {player}, but one offers {listed(known)} and the other "
+        f"{listed(labels)}; `sees` must show whatever decides the legal moves"
+    )
+
+
+def forgetful(rules: Rules, player: int, state: Any = None) -> InputError:
+    if not rules.from_data:
+        return RulesError(f"two different moves of player {player} share a label, so that player cannot recall which")
+    number = rules.game.information_set(state)
+    name = words_of(rules.game).decisions.get((player, number), number)
+    return InputError(
+        f"The game has imperfect recall: {rules.player_names[player]} reaches one information set, {name}, after "
+        "different moves of their own. No method here solves such a game."
+    )
+
+
+def endless(walk: Walk) -> LimitError:
+    return LimitError(
+        f"A position of {walk.rules.name} repeats after the moves {' '.join(walk.labels())}, so its tree is "
+        "endless. Hidden information and trees need play that ends; a turn limit in the state gives that."
+    )
+
+
 class SameLooks:
     """Checks that positions which look the same to a player offer that player the same moves."""
 
     def __init__(self) -> None:
         self._offers: dict[tuple[int, Seen], tuple[str, ...]] = {}
 
-    def aligned(
-        self, player: int, seen: Seen, labels: list[str], moves: list[Any]
-    ) -> tuple[tuple[str, ...], list[Any]]:
-        """The labels and the moves, in the order that this information set first had them."""
+    def aligned(self, player: int, seen: Seen, labels: list[str]) -> tuple[tuple[str, ...], Sequence[int]]:
+        """The labels in the order that this information set first had them, and their places in these."""
         known = self._offers.setdefault((player, seen), tuple(labels))
         if known == tuple(labels):
-            return known, moves
+            return known, range(len(labels))
         if sorted(known) != sorted(labels):
-            raise RulesError(
-                f"two positions look the same to player {player}, but one offers {listed(known)} and the other "
-                f"{listed(labels)}; `sees` must show whatever decides the legal moves"
-            )
-        return known, [moves[labels.index(label)] for label in known]
+            raise different_offers(player, known, labels)
+        places: dict[str, list[int]] = {}
+        for place, label in enumerate(labels):
+            places.setdefault(label, []).append(place)
+        return known, [places[label].pop(0) for label in known]
 
 
-def offers(observer: Observer, looks: SameLooks, moves: list[Any]) -> list[tuple[Node, list[Any]]]:
-    """The decisions at the observer's position, each with its moves."""
+class Offer(NamedTuple):
+    node: Node
+    menu: list[Any]  # as the rules gave it
+    places: list[int]  # in the menu, of the node's moves
+
+
+def offers(observer: Observer, looks: SameLooks, moves: list[Any]) -> list[Offer]:
+    """The decisions at the observer's position."""
     rules, state = observer.rules, observer.walk.state
     turn = rules.turn(state)
     if turn == DICE:
         weights = rules.weights(state, moves)
-        total, kept = sum(weights), [move for move, weight in zip(moves, weights) if weight]
-        odds = tuple(Fraction(weight, total) for weight in weights if weight)
-        return [(Node(DICE, None, tuple(map(rules.label, kept)), odds), kept)]
+        total, kept = sum(weights), [place for place, weight in enumerate(weights) if weight]
+        odds = tuple(Fraction(weights[place], total) for place in kept)
+        return [Offer(Node(DICE, None, tuple(rules.label(moves[place]) for place in kept), odds), moves, kept)]
     found = []
     for player, menu in rules.deciders(state, moves):
         seen, label = observer.seen(player), rules.pick_label if turn == BOTH else rules.label
-        labels, menu = looks.aligned(player, seen, [label(move) for move in menu], menu)
-        found.append((Node(player, seen, labels), menu))
+        once = places_once_each(menu) if rules.hidden else range(len(menu))
+        labels, order = looks.aligned(player, seen, [label(menu[place]) for place in once])
+        found.append(Offer(Node(player, seen, labels), menu, [once[one] for one in order]))
     return found
 
 
-def unfold(start: Walk) -> Iterator[Node]:
-    looks, on_path = SameLooks(), set[Any]()
+def unfold(observer: Observer, places: list[int], is_cut: Callable[[], bool] = bool) -> Iterator[Node]:
+    """The nodes from the observer's position on. It is at each as that is given, and `places` has its way there.
+
+    A position that `is_cut` is given as a leaf with no payoffs.
+    """
+    walk, looks, on_path = observer.walk, SameLooks(), set[Any]()
 
     def visit() -> Iterator[Node | None]:
         """A position's nodes. It yields None once it has played a move, to have the position after it visited."""
+        if is_cut():
+            yield Node(OVER)
+            return
         state = walk.state
         moves = walk.rules.moves(state)
         if not moves:
             yield Node(OVER, payoffs=walk.rules.payoffs(state))
             return
         if state in on_path:
-            raise LimitError(
-                f"A position of {walk.rules.name} repeats after the moves {' '.join(walk.labels())}, so its tree is "
-                "endless. Hidden information and trees need play that ends; a turn limit in the state gives that."
-            )
+            raise endless(walk)
         on_path.add(state)
-        decisions, together = offers(observer, looks, moves), walk.rules.together(state)
-        for picks in itertools.product(*(range(len(menu)) for _, menu in decisions)):
+        decisions = offers(observer, looks, moves)
+        for picks in itertools.product(*(range(len(offer.places)) for offer in decisions)):
             fresh = next((depth + 1 for depth in reversed(range(len(picks))) if picks[depth]), 0)
-            yield from (node for node, _ in decisions[fresh:])
-            move = tuple(menu[pick] for (_, menu), pick in zip(decisions, picks))
-            observer.push(move if together else move[0])
+            yield from (offer.node for offer in decisions[fresh:])
+            place = 0
+            for offer, pick in zip(decisions, picks):
+                place = place * len(offer.menu) + offer.places[pick]
+            places.append(place)
+            observer.push(moves[place])
             yield None
             observer.pop()
+            places.pop()
         on_path.remove(state)
 
-    with start.copy() as walk:
-        observer = Observer(walk)
+    with walk:
         stack = [visit()]
         while stack:
             for node in stack[-1]:

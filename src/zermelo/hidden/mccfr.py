@@ -3,20 +3,21 @@
 import math
 import random
 import statistics
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from zermelo.hidden.information_sets import Observer, SameLooks, Seen, labels_of, offers, seen_by
+from zermelo.hidden.information_sets import Observer, SameLooks, offers
+from zermelo.hidden.tabled import Tabled
 from zermelo.model.limits import CTRL_C, Limits
 from zermelo.model.numbers import approximate
-from zermelo.model.policy import Answers, Choice, only
-from zermelo.model.results import distinct, shares
+from zermelo.model.policy import Choice, only
+from zermelo.model.results import shares
 from zermelo.model.rules import DICE
 from zermelo.model.walk import Walk
 from zermelo.sampling.estimate import MAX_SAMPLES, Estimate, rough_mix
-from zermelo.sampling.players import drawn_from
 
-_EXPLORATION = 0.6
-_MAX_PLIES = 1000
+EXPLORATION = 0.6
+MAX_PLIES = 1000
 _BYTES_EACH = 2000
 
 
@@ -26,6 +27,10 @@ class Regrets:
         self.known: dict[Any, tuple[tuple[str, ...], list[float], list[float]]] = {}  # labels, regrets, shares so far
         self.games = self.plies = 0
 
+    @property
+    def decisions(self) -> int:
+        return len(self.known)
+
     def practise(self) -> None:
         self.play(self.games % self.start.rules.players)
         self.games += 1
@@ -33,26 +38,26 @@ class Regrets:
     def fits(self, memory: int) -> bool:
         return len(self.known) * _BYTES_EACH < memory
 
-    def player(self) -> "Tabled":
-        return Tabled(
-            {key: (tuple(distinct(labels)), _normalized(average)) for key, (labels, _, average) in self.known.items()}
-        )
+    def player(self) -> Tabled:
+        known = {key: (labels, list(average)) for key, (labels, _, average) in self.known.items()}
+        return Tabled(_Averages(known, self.start.rules.players))
 
     def play(self, learner: int | None) -> list[float]:
         """One game, in which `learner` explores and learns; with None, everyone plays their average strategy."""
         visits, bias = [], 1.0
         with self.start.copy() as walk:
             rules, observer = walk.rules, Observer(walk)
-            while (moves := rules.moves(walk.state)) and len(walk.steps) < _MAX_PLIES:
+            while (moves := rules.moves(walk.state)) and len(walk.steps) < MAX_PLIES:
                 picks = []
-                for node, menu in offers(observer, self.looks, moves):
+                for node, listed, places in offers(observer, self.looks, moves):
+                    menu = [listed[place] for place in places]
                     draw: Any = node.odds
                     if node.turn != DICE:
                         empty = node.labels, [0.0] * len(menu), [0.0] * len(menu)
                         _, regrets, average = self.known.setdefault((node.turn, node.seen), empty)
                         draw = odds = _normalized(average if learner is None else regrets)
                         if node.turn == learner:
-                            draw = [_EXPLORATION / len(menu) + (1 - _EXPLORATION) * share for share in odds]
+                            draw = [EXPLORATION / len(menu) + (1 - EXPLORATION) * share for share in odds]
                         elif learner is not None:
                             average[:] = (old + share / bias for old, share in zip(average, odds))
                     pick = self.chooser.choices(range(len(menu)), draw)[0]
@@ -70,27 +75,19 @@ class Regrets:
         return payoffs
 
 
-class Tabled:
-    """Plays the average strategy, and at random where it has none."""
+class _Averages(Mapping[Any, Choice]):
+    def __init__(self, known: dict[Any, tuple[tuple[str, ...], list[float]]], players: int) -> None:
+        self._known, self._players = known, players
 
-    steady = False
+    def __getitem__(self, key: Any) -> Choice:
+        labels, weights = self._known[key]
+        return only(key[0], shares(labels, rough_mix(weights)), self._players)
 
-    def __init__(self, mixes: dict[tuple[int, Seen], tuple[tuple[str, ...], list[float]]]) -> None:
-        self._mixes = mixes
+    def __len__(self) -> int:
+        return len(self._known)
 
-    @classmethod
-    def of(cls, answers: Answers) -> "Tabled":
-        mixes = ((key, choice[key[0]]) for key, choice in answers.pairs())
-        return cls({key: (tuple(mix), [*map(float, mix.values())]) for key, mix in mixes})
-
-    def picks(self, walk: Walk, seat: int, menu: list[Any], barred: int, chooser: random.Random) -> list[int]:
-        mix = dict(zip(*self._mixes.get((seat, seen_by(walk, seat)), ((), []))))
-        return drawn_from([mix.get(label, 0.0) for label in distinct(labels_of(walk, menu))], barred, chooser)
-
-    def policy(self, players: int) -> dict[Any, Choice]:
-        return {
-            key: only(key[0], shares(labels, rough_mix(mix)), players) for key, (labels, mix) in self._mixes.items()
-        }
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._known)
 
 
 def _normalized(weights: list[float]) -> list[float]:
@@ -106,6 +103,4 @@ def sampled_blindly(start: Walk, limits: Limits, samples: int | None) -> Estimat
         stop = learning.stop(f"sampling: {learner.games:,} games")
     results = [learner.play(None)[0] for _ in range(min(10 + learner.games // 10, 200 if stop is CTRL_C else 20_000))]
     uncertainty = 1.96 * statistics.stdev(results) / math.sqrt(len(results))
-    return Estimate(
-        statistics.fmean(results), uncertainty, len(results), policy=learner.player().policy(start.rules.players)
-    )
+    return Estimate(statistics.fmean(results), uncertainty, len(results), policy=learner.player().choices)

@@ -169,6 +169,7 @@ class Balance(Solution):
     shares_hold: bool | None = None  # whether the shares are best play whatever the unplayed pairs are
     test_next: tuple[NextTest, ...] | None = None
     alone: bool | None = aside()  # whether only player 0 decides
+    regret: Fraction | None = aside()  # of the play that was found, where it was measured
     table: Any = aside()
 
 

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, dataclass_transform
 
 from zermelo.model.errors import InputError, suggest
+from zermelo.model.words import Words
 
 
 class Turn(enum.Enum):
@@ -66,6 +67,7 @@ class DataGame(Game):
 
     def __init__(self, title: str, player_names: Sequence[str]) -> None:
         self.title, self.player_names, self.players = title, list(player_names), len(player_names)
+        self.words, self.notes = Words(), list[str]()  # the notes are on how the file was read
 
     def information_set(self, state: Any) -> Hashable | None:
         """The file's own name for what the mover knows; None leaves that to `sees`."""
@@ -91,3 +93,7 @@ def parameters(game: Game) -> dict[str, Any]:
 def changed(game: Game, values: dict[str, Any]) -> Game:
     """The same rules with some parameters changed."""
     return type(game)(**{**parameters(game), **values}) if values else game
+
+
+def words_of(game: object) -> Words:
+    return vars(game).get("words", Words()) if isinstance(game, DataGame) else Words()

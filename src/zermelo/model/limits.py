@@ -7,6 +7,7 @@ import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any, Protocol, Self, TypeVar
 
 from zermelo.model.errors import InputError, LimitError
@@ -86,6 +87,8 @@ class Limits:
     began: float = field(default_factory=time.monotonic)
     ctrl_c: CtrlC = field(default_factory=CtrlC)
     watcher: Watcher | None = None
+    gap: Fraction = Fraction(0)  # proved bounds that are this close are enough
+    refined: bool = True  # whether play has to be best off the path too, in a subgame that has hidden information
 
     @classmethod
     def of(
@@ -95,11 +98,15 @@ class Limits:
         seed: Number = 0,
         threads: Number | None = None,
         memory: Number | None = None,
+        gap: Number | None = None,
     ) -> Self:
         """Limits from a caller's options. A node budget replaces the clock and the threads, so the answer repeats."""
         clock = DEFAULT_SECONDS if seconds is None else approximate(exact(seconds, "--seconds"))
         if clock < 0:
             raise InputError(f"--seconds is {seconds}; it must be 0 (no limit) or more.")
+        close = Fraction(0 if gap is None else exact(gap, "--gap"))
+        if close < 0:
+            raise InputError(f"--gap is {gap}; it must be 0 or more.")
         nodes = None if budget is None else whole(budget, "--budget", 1)
         workers = cores() if threads is None else whole(threads, "--threads", 1, 256)
         return cls(
@@ -109,6 +116,7 @@ class Limits:
             threads=1 if nodes else workers,
             memory=DEFAULT_MEMORY if memory is None else _bytes(memory),
             progress=listener.get(),
+            gap=close,
         )
 
     def afresh(self) -> Self:

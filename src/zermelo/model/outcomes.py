@@ -62,8 +62,10 @@ class Method(enum.Enum):
 
     UNFOLDING = "unfolding the tree"
     SEQUENCE_FORM = "sequence-form linear program"
-    CFR = "predictive CFR+, with bounds from best replies"
-    REDUCED_TABLE = "the reduced table"
+    LEMKE = "Lemke's method on the sequence form"
+    TEAM_SEARCH = "branch and bound"
+    LOGIT = "the path of logit equilibria"
+    CFR = "discounted CFR, with bounds from best replies"
 
     NETWORK = "a value learnt by self-play, with a short look-ahead"
     SIGHT_NETWORK = "a value learnt by self-play from what each player sees"

@@ -13,12 +13,14 @@ from zermelo.model.errors import LimitError
 from zermelo.model.numbers import brief, clipped
 from zermelo.model.readings import Reading
 from zermelo.model.rules import BOTH, DICE, OVER
+from zermelo.model.words import Words
 
 if TYPE_CHECKING:
     from zermelo.model.policy import Policy
 
 Status = Literal["exact", "bounded", "estimated"]
 EngineName = Literal["compiled", "interpreted"]
+Concept = Literal["nash", "subgame", "sequential"]
 Mix = tuple[Fraction, ...]
 Shares = Mapping[str, Fraction]
 
@@ -29,11 +31,17 @@ class Detail(enum.Enum):
     VALUE, MOVES, LINE = range(3)
 
 
+def aside() -> Any:
+    """A field that is neither compared nor written to JSON."""
+    return field(default=None, compare=False, metadata={"json": False})
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Result:
     status: Status
     method: str
     notes: tuple[str, ...] = ()
+    _words: Words = field(default=Words(), compare=False)
     _headline: ClassVar[tuple[str, ...]] = ()
 
     def __repr__(self) -> str:
@@ -49,11 +57,6 @@ def _short(value: object) -> str:
     if isinstance(value, tuple):
         return f"({', '.join(map(_short, value[:20]))})"
     return brief(value) if isinstance(value, int | Fraction) else str(value)
-
-
-def aside() -> Any:
-    """A field that is neither compared nor written to JSON."""
-    return field(default=None, compare=False, metadata={"json": False})
 
 
 def public_fields(record: Any) -> Iterator[tuple[str, Any]]:
@@ -82,6 +85,22 @@ class Equilibrium:
     payoffs: Mix
     regret: Fraction = Fraction(0)
     status: Status = "exact"
+    # For a tree's equilibria. A mark is None where it was not decided.
+    subgame_perfect: bool | None = field(default=None, compare=False)
+    sequential: bool | None = field(default=None, compare=False)
+    beliefs: "tuple[Belief, ...] | None" = field(default=None, compare=False)
+    line: tuple[str, ...] | None = field(default=None, compare=False)  # where its play is certain
+
+
+@dataclass(frozen=True)
+class Belief:
+    """A decision, with the chance that its player gives to each position that it may be at, by the moves to there."""
+
+    player: int
+    seen: str
+    plays: Shares
+    positions: Shares | None
+    reach: float | None  # how often play comes to it
 
 
 @dataclass(frozen=True)
@@ -98,6 +117,7 @@ class Elimination:
 class TableSolution(Solution):
     actions: tuple[tuple[str, ...], ...]
     equilibria: tuple[Equilibrium, ...]
+    concept: Concept = "nash"
     complete: bool | None = None  # with `all`: whether the list is whole
     components: tuple[tuple[int, ...], ...] | None = None  # with `all`: connected sets, as indices into `equilibria`
     pure: tuple[tuple[int, ...], ...] = ()
@@ -145,9 +165,13 @@ class GameSolution(Solution):
     shortest_solutions: int | None = None  # for one player
     at_distance: tuple[int, ...] | None = None  # for one player, with `whole`: the positions at each distance
     trend: tuple[float, ...] | None = None  # self-play's result, each time that the training doubled
+    concept: Concept = "sequential"
+    regret: Fraction | None = None  # the most that any player gains by deviating; with bounds, proved to be no more
+    payoffs: Mix | None = None  # of play that is only near an equilibrium, where they are known exactly
+    beliefs: tuple[Belief, ...] | None = None
     policy: "Policy | None" = aside()
     alone: bool | None = aside()  # with an estimate: whether only player 0 decides
-    lists_all: bool | None = aside()  # whether `equilibria` was asked for
+    lists_all: Concept | None = aside()  # what `equilibria` was asked to list
     _headline = (*Solution._headline, "best_moves")
 
     def at(self, state: Any) -> "GameSolution":

@@ -1,5 +1,6 @@
 """A way through a game, move by move, which can say how it came to a fault."""
 
+import collections
 import itertools
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,8 +8,11 @@ from typing import Any
 
 from zermelo.model.contents import bare
 from zermelo.model.errors import InputError, listed
+from zermelo.model.game import words_of
 from zermelo.model.numbers import clipped
 from zermelo.model.rules import DICE, Rules
+
+_MOST_WORDS = 30  # in the name of a move
 
 
 class Walk:
@@ -74,11 +78,13 @@ class Walk:
         return walk
 
     def follow(self, labels: str | Iterable[object]) -> "Walk":
-        """Play moves by label."""
-        for label in labels.split() if isinstance(labels, str) else map(str, labels):
+        """Play moves by label, or by a file's own words for them."""
+        left = collections.deque(labels.split() if isinstance(labels, str) else map(str, labels))
+        while left:
             with self:
                 legal = [(self.rules.label_at(self.state, move), move) for move in self.rules.moves(self.state)]
-            found = [move for name, move in legal if name == label]
+            label = left.popleft()
+            found = [move for name, move in legal if name == label] or self._as_spoken(legal, label, left)
             if not found:
                 options = (
                     f"The legal moves are: {listed((n for n, _ in legal), 100)}." if legal else "The game is over."
@@ -87,6 +93,17 @@ class Walk:
             with self:
                 self.push(found[0])
         return self
+
+    def _as_spoken(self, legal: list[tuple[str, Any]], first: str, left: collections.deque[str]) -> list[Any]:
+        """The move whose words come next, if any does. They are taken from `left`."""
+        words = words_of(self.rules.game)
+        moves, spoken = {words.move(label): move for label, move in legal if words.moves}, [first, *left]
+        for count in range(min(len(spoken), _MOST_WORDS), 0, -1):
+            if (phrase := " ".join(spoken[:count]).removesuffix(",")) in moves:
+                for _ in range(count - 1):
+                    left.popleft()
+                return [moves[phrase]]
+        return []
 
     def wander(self, chooser: random.Random, plies: int) -> Iterator[list[Any]]:
         """Play at random, yielding the legal moves of each position on the way, the last included."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -45,6 +46,14 @@ def in_order(options: Sequence[Option]) -> list[int]:
     return sorted(range(len(options)), key=keys.__getitem__)
 
 
+def spoken(options: tuple[Option, ...], balance: Balance) -> tuple[Option, ...]:
+    words = balance._words
+    if not words.moves:
+        return options
+    beaten = (one.dominated_by and words.mix(one.dominated_by) for one in options)
+    return tuple(replace(one, name=words.move(one.name), dominated_by=by) for one, by in zip(options, beaten))
+
+
 def _listed(columns: dict[str, Any], options: tuple[Option, ...]) -> Grid:
     return filled(columns, [options[place] for place in in_order(options)], _HEAD if len(options) > MAX_ROWS else None)
 
@@ -84,7 +93,7 @@ def _suggestions(name: str, options: tuple[Option, ...]) -> Grid:
 
 
 def _play(balance: Balance) -> Iterator[Block]:
-    is_solved = balance.status != "estimated"
+    is_solved = balance.status != "estimated" or balance.regret is not None
     facts = []
     if not balance.alone:
         edge = figure(balance.edge)
@@ -94,7 +103,7 @@ def _play(balance: Balance) -> Iterator[Block]:
     if play := balance.play:
         facts.append(f"{_course(play, balance.alone)} ({play.status}).")
     facts += [
-        f"Player {player} never needs (each banned alone): {listed(moves)}."
+        f"{balance._words.player(player)} never needs (each banned alone): {listed(map(balance._words.move, moves))}."
         for player, moves in enumerate(balance.never_needed or ())
         if moves
     ]
@@ -113,14 +122,17 @@ def _course(play: Play, alone: bool | None) -> str:
 
 
 def _move_bans(balance: Balance) -> Iterator[Block]:
-    bans = balance.move_bans or ()
+    bans, words = balance.move_bans or (), balance._words
     unclear = [ban for ban in bans if ban.interval and ban.interval[0] <= 0 <= ban.interval[1]]
     if costly := [ban for ban in bans if ban.loss and ban not in unclear]:
         losses = decimals([ban.loss for ban in costly])
         statuses = [f"{ban.status}, {span(ban.interval)}" if ban.interval else ban.status for ban in costly]
         yield Grid(
             ["player", "without the move", "loses", ""],
-            [[str(ban.player), ban.move, *cells] for ban, *cells in zip(costly, losses, statuses)],
+            [
+                [words.player(ban.player, "{}"), words.move(ban.move), *cells]
+                for ban, *cells in zip(costly, losses, statuses)
+            ],
         )
     if unclear:
         yield f"For {len(unclear)} of the {len(bans)} bans, the games show no clear loss."
@@ -129,13 +141,13 @@ def _move_bans(balance: Balance) -> Iterator[Block]:
 def balance_blocks(balance: Balance) -> Iterator[Block]:
     rules = balance.edge is not None
     names = (
-        [f"Player {number}" for number in range(max(2, len(balance.value or ())))]
+        list(map(balance._words.player, range(max(2, len(balance.value or ())))))
         if rules
         else side_names(balance.table)
     )
     yield verdict(balance, names, None if rules else balance.table)
     sides = [
-        ("Option" if balance.symmetric else name, side.actions)
+        ("Option" if balance.symmetric else name, spoken(side.actions, balance))
         for name, side in zip(names, balance.players)
         if side.actions
     ][: 1 if balance.symmetric else 2]

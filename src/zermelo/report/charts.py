@@ -146,7 +146,7 @@ def _balance(balance: Balance) -> list[Spec]:
     table, charts = balance.table, []
     if table is None:
         return []
-    names = ["Player 0", "Player 1"] if balance.edge is not None else side_names(table)
+    names = list(map(balance._words.player, (0, 1))) if balance.edge is not None else side_names(table)
     for name, side in list(zip(names, balance.players))[: 1 if balance.symmetric else 2]:
         if options := [side.actions[place] for place in in_order(side.actions)]:
             title = f"{'Shares' if balance.symmetric else name}" + ": the line spans all equilibria" * (
@@ -155,7 +155,7 @@ def _balance(balance: Balance) -> list[Spec]:
             charts.append(
                 _shares(
                     title,
-                    [one.name for one in options],
+                    [balance._words.move(one.name) for one in options],
                     [one.share for one in options],
                     [(one.least, one.most) for one in options],
                 )
@@ -171,7 +171,7 @@ def _match_ups(balance: Balance) -> Spec:
     if [*map(len, orders)] != [*table.shape]:
         orders = [list(range(count)) for count in table.shape]
     down, across = (order[:MAX_HEAT] for order in orders)
-    rows, columns = map(short_names, table.actions)
+    rows, columns = (short_names(list(map(balance._words.move, side))) for side in table.actions)
     unplayed = {*table.source.unplayed, *(pair[::-1] for pair in table.source.unplayed)}
     places = [(i, j) for i in down for j in across]
     values = [None if place in unplayed else table.cell(0, *place) for place in places]

@@ -5,6 +5,7 @@ from typing import Any
 
 from zermelo.model.numbers import clipped
 from zermelo.model.playtests import Blunder, Interval, MoveUse, Playtest, Rung, Seat
+from zermelo.model.words import Words
 from zermelo.report.blocks import MAX_ROWS, Block, Heading, Lines, count, filled, percent, roughly, span, to_match
 
 _HEAD = 20  # rows that are shown of a long table
@@ -25,8 +26,9 @@ def _headline(playtest: Playtest) -> str:
     gets = f"gets {roughly(first.mean)} on average (estimated)"
     if playtest.alone:
         return f"Over {games}, {first.player} {gets}."
+    seat = f"as {playtest._words.player(0)}" if playtest._words.players else "in seat 0"
     won = percent(first.wins / (playtest.games - playtest.endless))
-    return f"Over {games}, {first.player} in seat 0 wins {won}, and {gets}."
+    return f"Over {games}, {first.player} {seat} wins {won}, and {gets}."
 
 
 def _seats(playtest: Playtest) -> Block:
@@ -34,7 +36,7 @@ def _seats(playtest: Playtest) -> Block:
     seats: list[tuple[int, Seat]] = list(enumerate(playtest.seats))[: 1 if playtest.alone else None]
     words = ("above 0", "at 0", "below 0") if playtest.alone else ("wins", "draws", "losses")
     columns: dict[str, Any] = {
-        "seat": lambda one: str(one[0]),
+        "seat": lambda one: playtest._words.player(one[0], "{}"),
         "player": lambda one: one[1].player,
         "mean": lambda one: _mean(one[1].mean, one[1].interval),
         words[0]: lambda one: _rate(one[1].wins / ended, one[1].win_interval),
@@ -46,7 +48,7 @@ def _seats(playtest: Playtest) -> Block:
 
 def _spreads(playtest: Playtest) -> Block:
     seats = playtest.seats[: 1 if playtest.alone else None]
-    rows = [(f"seat {number}'s score", seat.scores) for number, seat in enumerate(seats)]
+    rows = [(f"{playtest._words.player(number, 'seat {}')}'s score", seat.scores) for number, seat in enumerate(seats)]
     columns: dict[str, Any] = {
         "spread": lambda one: one[0],
         "mean": lambda one: _mean(one[1].mean, one[1].interval) if one[1].deviation else roughly(one[1].mean),
@@ -95,11 +97,11 @@ def by_loss(moves: tuple[MoveUse, ...]) -> list[MoveUse]:
     return sorted(moves, key=lambda one: (-abs(one.ban.loss) if one.ban and one.ban.matters else 0, -one.taken))
 
 
-def _moves(moves: tuple[MoveUse, ...]) -> Iterator[Block]:
+def _moves(moves: tuple[MoveUse, ...], words: Words) -> Iterator[Block]:
     yield Heading("Moves")
     columns: dict[str, Any] = {
-        "seat": lambda one: str(one.seat),
-        "move": lambda one: one.move,
+        "seat": lambda one: words.player(one.seat, "{}"),
+        "move": lambda one: words.move(one.move),
         "offered": lambda one: count(one.offered),
         "taken": lambda one: percent(one.taken / one.offered),
         "a ban loses": lambda one: _mean(one.ban.loss, one.ban.interval) if one.ban else "",
@@ -114,15 +116,15 @@ def _moves(moves: tuple[MoveUse, ...]) -> Iterator[Block]:
         )
 
 
-def _blunders(blunders: tuple[Blunder, ...]) -> Iterator[Block]:
+def _blunders(blunders: tuple[Blunder, ...], words: Words) -> Iterator[Block]:
     yield Heading("Where your player loses most against the best one")
     columns: dict[str, Any] = {
         "player": lambda one: one.player,
-        "plays": lambda one: one.played,
-        "better": lambda one: one.better,
+        "plays": lambda one: words.move(one.played),
+        "better": lambda one: words.move(one.better),
         "loses": lambda one: f"{roughly(one.loss)} ({one.status})",
         "times": lambda one: count(one.times),
-        "after the moves": lambda one: clipped(" ".join(one.moves), 120) or "(the start)",
+        "after the moves": lambda one: clipped(words.line(one.moves), 120) or "(the start)",
     }
     yield filled(columns, blunders) if blunders else "No loss was found in its first games."
     if blunders:
@@ -139,7 +141,7 @@ def playtest_blocks(playtest: Playtest) -> Iterator[Block]:
     if playtest.ladder:
         yield from _ladder(playtest.ladder)
     if playtest.moves:
-        yield from _moves(playtest.moves)
+        yield from _moves(playtest.moves, playtest._words)
     if playtest.blunders is not None:
-        yield from _blunders(playtest.blunders)
+        yield from _blunders(playtest.blunders, playtest._words)
     yield Lines([*playtest.notes, f"Method: {playtest.method}, with seed {playtest.seed}; {playtest.engine}."])

@@ -63,7 +63,8 @@ def _dots(title: str, rows: list[tuple[str, float, Interval]], mark: float, styl
 
 def playtest_specs(playtest: Playtest) -> list[Spec]:
     seats = playtest.seats[: 1 if playtest.alone else _SEATS]
-    spreads = [(f"Seat {number}'s score", seat.scores) for number, seat in enumerate(seats)]
+    words = playtest._words
+    spreads = [(f"{words.player(number, 'Seat {}')}'s score", seat.scores) for number, seat in enumerate(seats)]
     spreads.append(("Decisions in a game", playtest.lengths))
     bars = [_histogram(title, spread) for title, spread in spreads if spread]
     charts: list[Spec] = [{"hconcat": bars[at : at + 2]} for at in range(0, len(bars), 2)]
@@ -75,6 +76,7 @@ def playtest_specs(playtest: Playtest) -> list[Spec]:
         rates = [(f"{one.stronger} v {one.weaker}", one.win_rate, one.interval) for one in playtest.ladder]
         charts.append(_dots("Skill against luck: the stronger's wins", rates, playtest.ladder[0].even, "%"))
     tried = ((one, one.ban) for one in by_loss(playtest.moves) if one.ban)
-    if losses := [(f"seat {one.seat}: {one.move}", ban.loss, ban.interval) for one, ban in tried][:_MOVES]:
+    named = ((f"{words.player(one.seat, 'seat {}')}: {words.move(one.move)}", ban) for one, ban in tried)
+    if losses := [(name, ban.loss, ban.interval) for name, ban in named][:_MOVES]:
         charts.append(_dots("What a seat loses without a move", losses, 0))
     return charts

@@ -25,6 +25,7 @@ from zermelo.report.blocks import (
     percent,
     roughly,
 )
+from zermelo.report.decisions import decision_blocks, with_marks
 
 
 def side_names(table: Any) -> list[str]:
@@ -55,6 +56,15 @@ def verdict(solution: Solution, names: list[str], table: Any = None) -> str:
     return sentence
 
 
+def _regret_of(solution: Any) -> Fraction | None:
+    found: Fraction | None = getattr(solution, "regret", None)
+    return found
+
+
+def _at_most(number: Fraction) -> str:
+    return f"{Context(2, ROUND_CEILING).divide(Decimal(number.numerator), number.denominator):g}"
+
+
 def _value(solution: Solution, names: list[str], table: Any) -> str:
     value, first = solution.value, names[0]
     if solution.estimate == -math.inf:
@@ -63,9 +73,17 @@ def _value(solution: Solution, names: list[str], table: Any) -> str:
         least, most = solution.bounds or (None, None)
         span = f"from {_outward(least, ROUND_FLOOR)} to {_outward(most, ROUND_CEILING)}"
         proved = "No bounds are proved." if least is None and most is None else f"The proved bounds are {span}."
+        if solution.status == "estimated" and (regret := _regret_of(solution)) is not None:
+            payoffs = getattr(solution, "payoffs", None) or (solution.estimate or 0.0,)
+            paid = ", ".join(f"{name} gets about {float(payoff):.6g}" for name, payoff in zip(names, payoffs))
+            return f"Near an equilibrium, {paid} (estimated). Nobody gains more than {_at_most(regret)} by deviating."
         if solution.status != "estimated" or table is not None:
             return f"{first} gets about {solution.estimate:.9g} ({solution.status}). {proved}"
-        lead = "Best play gets at least" if getattr(solution, "alone", None) else "In self-play, player 0 gets"
+        lead = (
+            "Best play gets at least"
+            if getattr(solution, "alone", None)
+            else f"In self-play, {solution._words.player(0, 'player {}')} gets"
+        )
         return f"{lead} about {roughly(solution.estimate or 0.0)} (estimated). {proved}"
     if table is not None and table.source.out_of and value[0] * 2 == table.source.out_of:
         total = table.source.out_of
@@ -171,8 +189,12 @@ def moves_text(moves: int) -> str:
     return "1 move" if moves == 1 else f"{moves:,} moves"
 
 
+def _is_sampled(solution: GameSolution) -> bool:
+    return solution.status == "estimated" and solution.regret is None
+
+
 def _self_play_facts(solution: GameSolution) -> Iterator[str]:
-    if solution.status != "estimated":
+    if not _is_sampled(solution):
         return
     noise = f" Luck may have moved it by {solution.uncertainty:.2g} (95%)." if solution.uncertainty else ""
     yield f"The estimate is from {solution.samples:,} games.{noise}"
@@ -207,8 +229,10 @@ def _each_move(solution: GameSolution, moves: tuple[MoveValue, ...]) -> Iterator
     ordered = sorted(moves, key=rank)
     general = any(one.value and (len(one.value) > 2 or len(one.value) == 2 and sum(one.value)) for one in moves)
     columns = {
-        "move": lambda one: one.move,
-        "payoffs" if general else "value to player 0": lambda one: _worth(one, general),
+        "move": lambda one: solution._words.move(one.move),
+        "payoffs" if general else f"value to {solution._words.player(0, 'player {}')}": lambda one: _worth(
+            one, general
+        ),
         "moves left": lambda one: "" if one.distance is None else f"{one.distance:,}",
     }
     yield filled(columns, ordered[: 5 * MAX_ROWS])
@@ -225,19 +249,34 @@ def _worth(move: MoveValue, general: bool) -> str:
     return f"{_outward(least, ROUND_FLOOR)} to {_outward(most, ROUND_CEILING)}"
 
 
+def _listed(solution: GameSolution, equilibria: tuple[Equilibrium, ...], names: list[str]) -> Iterator[Block]:
+    words, are_many = solution._words, len(equilibria) > 1
+    grid = _equilibria(names, [list(map(words.move, side)) for side in solution.actions or ()], equilibria)
+    if solution.lists_all == "subgame":
+        yield Heading(f"{len(equilibria):,} subgame-perfect outcome{'s' * are_many}")
+        yield grid
+    else:
+        yield Heading(f"{len(equilibria):,} {'equilibria' if are_many else 'equilibrium'} of the reduced table")
+        yield with_marks(grid, equilibria, words)
+    if len(equilibria) > 5 * MAX_ROWS:
+        yield f"The first {5 * MAX_ROWS} are shown; --json has them all."
+
+
 def game_blocks(solution: GameSolution) -> Iterator[Block]:
-    players = len(solution.value or solution.strategy or solution.actions or (0, 1))
-    names, facts = [f"Player {number}" for number in range(players)], []
+    players = len(solution.value or solution.payoffs or solution.strategy or solution.actions or (0, 1))
+    words, facts = solution._words, []
+    names = list(map(words.player, range(players)))
     yield verdict(solution, names)
     if solution.turn is None and solution.status == "exact":
         facts.append("The game is over.")
     if solution.best_moves:
         kind = "Best moves" if len(solution.best_moves) > 1 else "Best move"
-        kind = "Sampled move" if solution.status == "estimated" else kind
-        facts.append(f"{kind} for player {solution.turn}: {listed(solution.best_moves, 60)}")
+        kind = "Sampled move" if _is_sampled(solution) else kind
+        mover = words.player(int(solution.turn or 0), "player {}")
+        facts.append(f"{kind} for {mover}: {listed(map(words.move, solution.best_moves), 60)}")
     if solution.line and solution.status != "estimated":
         rest = f" ... ({len(solution.line):,} moves)" if len(solution.line) > 100 else ""
-        facts.append(f"Best line: {' '.join(solution.line[:100])}{rest}")
+        facts.append(f"Best line: {words.line(solution.line[:100])}{rest}")
     if solution.turn == "chance":
         facts.append("Chance moves first. --moves picks a later position, and --out saves the whole strategy.")
     yield Lines([*_self_play_facts(solution), *facts, *_distance_facts(solution)])
@@ -252,20 +291,12 @@ def game_blocks(solution: GameSolution) -> Iterator[Block]:
         movers = [player for player, mix in enumerate(solution.strategy) if mix]
         yield _mixes(
             [names[p] for p in movers],
-            [solution.strategy[p] for p in movers],
+            [map(words.move, solution.strategy[p]) for p in movers],
             [solution.strategy[p].values() for p in movers],
         )
-    policy = solution.policy
-    if policy is not None and policy.by_sight and len(policy) <= MAX_ROWS and solution.status != "estimated":
-        rows = [
-            [str(player), str(seen[-1]) if seen else "", mixture(choice[player])]
-            for (player, seen), choice in policy.items()
-        ]
-        yield Grid(["player", "last sees", "plays"], rows)
-    if solution.equilibria and (solution.lists_all or len(solution.equilibria) > 1):
-        kind = "equilibria" if len(solution.equilibria) > 1 else "equilibrium"
-        yield Heading(f"{len(solution.equilibria):,} {kind} of the reduced table")
-        yield _equilibria(names, solution.actions, solution.equilibria)
+    yield from decision_blocks(solution)
+    if solution.equilibria and solution.lists_all:
+        yield from _listed(solution, solution.equilibria, names)
     sampled = (
         f", {solution.samples:,} {'rounds' if solution.seed is None else f'samples with seed {solution.seed}'}"
         if solution.samples

@@ -1,5 +1,6 @@
 """What a sampler finds."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -18,7 +19,7 @@ class Estimate:
     most: Fraction | None = None
     best_moves: tuple[str, ...] = ()
     strategy: Choice | None = None
-    policy: dict[Any, Choice] | None = None
+    policy: Mapping[Any, Choice] | None = None
     notes: tuple[str, ...] = ()
     trend: tuple[float, ...] | None = None
 

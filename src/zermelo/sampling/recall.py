@@ -14,7 +14,7 @@ from zermelo.model.limits import Limits
 from zermelo.model.walk import Walk
 
 Learnt = TypeVar("Learnt")
-_ENTRIES = 100  # of up to 8 MiB
+_ENTRIES, _LARGEST = 100, 32 << 20  # bytes
 _ENOUGH = 0.7  # of the time that there is now
 
 
@@ -50,5 +50,7 @@ def recalled(
             return found  # type: ignore[no-any-return]
     learnt = learn()
     if path and not limits.ctrl_c.pressed:
-        write_entry(path, pickle.dumps((limits.seconds * useful(), learnt)), _ENTRIES)
+        entry = pickle.dumps((limits.seconds * useful(), learnt))
+        if len(entry) <= _LARGEST:
+            write_entry(path, entry, _ENTRIES)
     return learnt

@@ -108,7 +108,7 @@ def by_what_is_seen(task: RulesTask) -> Outcome[GameSolution]:
     """Play is learnt for the whole game, since the players do not know where they are later."""
     from zermelo.engine.program import Program
     from zermelo.hidden.blind_coach import blind_champion
-    from zermelo.hidden.mccfr import Tabled
+    from zermelo.hidden.tabled import Tabled
     from zermelo.sampling.match import Cast
     from zermelo.sampling.tournament import Tournament
 
@@ -116,7 +116,7 @@ def by_what_is_seen(task: RulesTask) -> Outcome[GameSolution]:
         return Outcome()
     let_go(task)
     start, limits = Walk(task.workspace.rules), _own_limits(task.limits, task.limits.left())
-    champion = blind_champion(start, limits)
+    champion = blind_champion(start, task.workspace.engine, limits)
     found = _self_played(
         task, Tournament(Program(start.rules), start, Cast(), champion.senses, limits), champion, limits
     )
@@ -125,7 +125,7 @@ def by_what_is_seen(task: RulesTask) -> Outcome[GameSolution]:
     solution, decider = estimated(task, found, champion.method), champion.player.decider
     assert decider
     if isinstance(decider, Tabled):
-        return by_sight(task, solution, decider.policy(start.rules.players))
+        return by_sight(task, solution, decider.under(task.workspace.frozen_rules))
     return by_sight(task, solution, _choices_met(start, decider), decider)
 
 

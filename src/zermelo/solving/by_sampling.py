@@ -63,7 +63,7 @@ def blind_play(task: RulesTask) -> Outcome[GameSolution]:
 
 def let_go(task: RulesTask) -> None:
     """Free the exact methods' tables and lists before the sampler takes its own."""
-    task.workspace.prover = task.workspace.form = task.graph = task.order = task.bounded = None
+    task.workspace.prover = task.workspace.tree = task.graph = task.order = task.bounded = None
 
 
 def _allowance(task: RulesTask, longest: float) -> tuple[Limits, int | None]:

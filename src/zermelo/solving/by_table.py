@@ -24,9 +24,18 @@ def program(task: TableTask) -> Outcome[TableSolution]:
 def best_replies(task: TableTask) -> Outcome[TableSolution]:
     from zermelo.tables.equilibria import at_cells
 
+    cells = _best_first(task)
     if task.traits.players == 2:
-        return Outcome(_found(task, at_cells(task.table, task.pure[:1])))
-    return Outcome(_found(task, at_cells(task.table, task.pure))) if task.one_suffices else Outcome()
+        return Outcome(_found(task, at_cells(task.table, cells[:1])))
+    return Outcome(_found(task, at_cells(task.table, cells))) if task.one_suffices else Outcome()
+
+
+def _best_first(task: TableTask) -> Any:
+    """The pure equilibria. Where all players are paid alike, the best comes first."""
+    first, *others = task.table.numerators
+    if not all((grid == first).all() for grid in others):
+        return task.pure
+    return task.pure[(-first[tuple(task.pure.T)]).argsort(kind="stable")]
 
 
 def lemke_howson(task: TableTask) -> Outcome[TableSolution]:
@@ -38,7 +47,7 @@ def lemke_howson(task: TableTask) -> Outcome[TableSolution]:
 def numerical_search(task: TableTask) -> Outcome[TableSolution]:
     from zermelo.tables.equilibria import by_numerical_search
 
-    return Outcome(_found(task, by_numerical_search(task.table, task.pure, task.limits)))
+    return Outcome(_found(task, by_numerical_search(task.table, _best_first(task), task.limits)))
 
 
 def floats(task: TableTask) -> Outcome[TableSolution]:

@@ -84,9 +84,9 @@ PLAN = (
     Step(Method.ROUNDED_INDUCTION, Role.FALLBACK, lambda g: _listed_zero_sum(g) and not g.loops, by_listing.bounds),
 
     Step(Method.UNFOLDING, Role.SURVEY, lambda g: g.hidden, by_tree.unfold),
-    Step(Method.SEQUENCE_FORM, Role.PROOF, lambda g: _hidden_tree(g) and g.constant_sum, by_tree.program),
-    Step(Method.REDUCED_TABLE, Role.PROOF, lambda g: _hidden_tree(g) and not g.constant_sum, by_tree.reduced),
-    Step(Method.CFR, Role.FALLBACK, lambda g: _hidden_tree(g) and g.constant_sum, by_tree.regret),
+    Step(Method.CFR, Role.PROOF, lambda g: _hidden_tree(g) and g.constant_sum, by_tree.to_the_gap),
+    Step(Method.SEQUENCE_FORM, Role.PROOF, _hidden_tree, by_tree.exactly),
+    Step(Method.CFR, Role.FALLBACK, _hidden_tree, by_tree.regret),
 
     Step(Method.NETWORK, Role.SAMPLE, _open, by_learning.with_nothing_hidden),
     Step(Method.SIGHT_NETWORK, Role.SAMPLE, lambda g: g.hidden, by_learning.by_what_is_seen),
@@ -106,7 +106,7 @@ def follow(task: Task, roles: Collection[Role] = frozenset(Role)) -> Outcome[Any
         task.traits, task.stop = outcome.traits or task.traits, outcome.stop or task.stop
         if outcome.solution is not None:
             stop = task.stop if step.role in (Role.FALLBACK, Role.SAMPLE) else outcome.stop
-            return Outcome(outcome.solution, stop, task.traits, outcome.answers, step.method, task.proof.nodes)
+            return Outcome(outcome.solution, stop, task.traits, outcome.answers, task.method, task.proof.nodes)
     return Outcome(stop=task.stop, traits=task.traits, nodes=task.proof.nodes)
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
 from zermelo.model.errors import InputError, Interrupted
 from zermelo.model.limits import OUT_OF_MEMORY, Cause, Exhausted, amended
@@ -9,6 +10,7 @@ from zermelo.model.outcomes import Outcome
 from zermelo.model.policy import Answers, fastest_line
 from zermelo.model.results import Detail, GameSolution, MoveValue
 from zermelo.model.walk import Walk
+from zermelo.solving.by_tree import LISTED_WHOLE
 from zermelo.solving.delivery import delivered
 from zermelo.solving.endings import fastest_play, listed_if_small, shortest_count
 from zermelo.solving.solver import Solver
@@ -61,6 +63,8 @@ def _extended(
     solver: Solver, walk: Walk, question: Question, solution: GameSolution, outcome: Outcome[GameSolution]
 ) -> GameSolution:
     answers, traits = outcome.answers, outcome.traits or solver.traits
+    if solution.status == "exact" and not outcome.stop:
+        solution = amended(solution, regret=Fraction(0))
     lucky, has_line = traits.chance or traits.simultaneous, question.detail is Detail.LINE
     may_be_puzzle = not lucky and solution.status == "exact" and has_line
     is_searched = answers is not None and answers.positions is None and not lucky and not outcome.stop
@@ -81,11 +85,20 @@ def _extended(
     if may_be_puzzle and answers and answers.positions and answers.alone and solution.distance is not None:
         count = shortest_count(answers, walk, solution.distance, solver.limits.afresh().part(0.1))
         solution = amended(solution, shortest_solutions=count)
+    if solver.rules.from_data and has_line and answers and not traits.simultaneous:
+        solution = _with_decisions(solution, answers, walk)
     if question.whole and answers:
         counts = answers.distance_counts() if answers.alone else None
         solution = amended(solution, positions=answers.positions, at_distance=counts and tuple(counts))
         solution = amended(solution, notes=(*solution.notes, _WITHOUT_TOTALS)) if answers.whole_states else solution
     return solution
+
+
+def _with_decisions(solution: GameSolution, answers: Answers, walk: Walk) -> GameSolution:
+    from zermelo.hidden.beliefs import in_the_open
+
+    is_small = answers.positions and answers.positions <= LISTED_WHOLE
+    return amended(solution, beliefs=in_the_open(answers, walk)) if is_small else solution
 
 
 def _seems_alone(solver: Solver) -> bool:

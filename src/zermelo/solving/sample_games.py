@@ -39,3 +39,19 @@ def digest_of_play(start: Walk, key: Callable[[Any], int], totals: Totals) -> st
             state = options[sorted(options)[int(chooser.random() * len(options))]]
             plies, left = plies + 1, left - len(moves)
     return digest.hexdigest()
+
+
+def digest_of_labels(start: Walk) -> str:
+    """The same for hidden information, where moves are known by their labels."""
+    rules, chooser, digest, left = start.rules, random.Random(0), hashlib.sha256(), _MOVES
+    while left > 0:
+        with start.copy() as walk:
+            while left > 0 and len(walk.steps) < _PLIES and (moves := rules.possible(walk.state)):
+                turn, labels = rules.turn(walk.state), [rules.label_at(walk.state, move) for move in moves]
+                weights = rules.weights(walk.state, moves) if turn == DICE else [1] * len(moves)
+                digest.update(f"{turn:d} {len(moves)} {sorted(weights)}".encode())
+                walk.push(moves[labels.index(sorted(labels)[int(chooser.random() * len(moves))])])
+                left -= 1
+            digest.update(" ".join(map(str, () if rules.moves(walk.state) else rules.payoffs(walk.state))).encode())
+        left -= 1
+    return digest.hexdigest()

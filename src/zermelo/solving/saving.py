@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -17,13 +17,13 @@ from zermelo.graph.saved_keys import DIGEST_BYTES, Digests, Names, Unnamed, spel
 from zermelo.graph.states import PackedStates
 from zermelo.graph.subgame_perfect import Subgame
 from zermelo.model.errors import InputError
-from zermelo.model.game import parameters
 from zermelo.model.limits import Limits
 from zermelo.model.numbers import clipped
 from zermelo.model.outcomes import Outcome, Traits
 from zermelo.model.results import GameSolution
 from zermelo.model.rules import BOTH, Rules
 from zermelo.model.walk import Walk
+from zermelo.solving.same_rules import File, identity, require_same_play, require_same_rules
 from zermelo.solving.sample_games import digest_of_play
 from zermelo.solving.solver import Solver
 from zermelo.solving.whole_states import give_whole_states
@@ -33,15 +33,6 @@ _BLOCK = 1 << 15  # positions
 _MOST_SEATS = 4  # for whom distances are kept
 _TRAITS = ("scored", "chance", "simultaneous", "loops", "constant_sum", "costs")
 _CHECKED = 300  # positions
-_UNSEALED = "These rules can read outside themselves, as from a file. Only a few games were checked for a change there."
-_REORDERED = "A dict of the rules is in another order than when it was saved. If that changes the game, solve it again."
-
-
-class File(Protocol):
-    path: Any
-    header: dict[str, Any]
-
-    def row(self, key: int) -> tuple[Columns, int]: ...
 
 
 def contents(
@@ -63,11 +54,8 @@ def contents(
             f"{rules.name} cannot be saved: its states hold a {thing}, which another run could not recognise."
         ) from None
     header = {
-        "game": rules.name,
-        "rules": signature.rules,
-        "order": signature.order,
+        **identity(rules, signature),
         "play": digest_of_play(walk, source.spelling.key, source.totals),
-        "parameters": {name: [signature.parameters[name], _shown(rules, name)] for name in signature.parameters},
         "moves": walk.labels(),
         "method": solution.method,
         "engine": solution.engine,
@@ -82,10 +70,6 @@ def contents(
         **keys,
     }
     return header, _in_blocks(source, answers.positions or 0, limits)
-
-
-def _shown(rules: Rules, name: str) -> str:
-    return clipped(str(parameters(rules.game)[name]))
 
 
 def _in_blocks(source: "_FromList | _FromTable", count: int, limits: Limits) -> Iterator[Block]:
@@ -208,21 +192,10 @@ class _SavedLedger(Ledger):
 def reopen(file: File, solver: Solver) -> None:
     rules = solver.workspace.frozen_rules
     header, signature = file.header, Signature(rules.game)
-    if header["rules"] != signature.rules or header["parameters"].keys() != signature.parameters.keys():
-        _require_same_parameters(file, rules, signature, if_named_alike=True)
-        whose = f"{header['game']}, whose rules" if header["game"] != rules.name else "rules that"
-        raise InputError(f"{file.path} was saved from {whose} differ from these. Solve them again with --save.")
-    _require_same_parameters(file, rules, signature)
-
+    notes = require_same_rules(file, rules, signature)
     start = Walk(rules).follow(header["moves"])
     ledger = _SavedLedger(file, rules, signature)
-    if digest_of_play(start, ledger.key, ledger.totals) != header["play"]:
-        raise InputError(
-            f"{file.path} was saved from rules that played otherwise than these. If something that they read has "
-            "changed, solve them again with --save."
-        )
-    doubts = {_REORDERED: header["order"] != signature.order, _UNSEALED: not rules.reach.sealed}
-    notes = (f"The answer was read from {file.path}.", *filter(doubts.get, doubts))
+    require_same_play(file, digest_of_play(start, ledger.key, ledger.totals))
     model = GameSolution(status="exact", method=header["method"], engine=header["engine"], notes=notes)
     answers = LedgerAnswers(ledger, rules, start.state, model)
     since = f', which was solved from the moves "{clipped(" ".join(header["moves"]), 200)}"' if start.steps else ""
@@ -230,13 +203,3 @@ def reopen(file: File, solver: Solver) -> None:
     if not header["traits"]["costs"]:
         give_whole_states(answers, answers.ledger.totals, start.state, solver.limits)
     solver.answer_from(answers, Traits(rules.players, **{name: header["traits"][name] for name in _TRAITS}))
-
-
-def _require_same_parameters(file: File, rules: Rules, signature: Signature, if_named_alike: bool = False) -> None:
-    saved = file.header["parameters"]
-    if if_named_alike and (file.header["game"] != rules.name or saved.keys() != signature.parameters.keys()):
-        return
-    if names := [name for name, (digest, _) in saved.items() if digest != signature.parameters[name]]:
-        then = ", ".join(f"{name}={saved[name][1]}" for name in names)
-        now = ", ".join(f"{name}={_shown(rules, name)}" for name in names)
-        raise InputError(f"{file.path} was saved with other parameters: {then}, and not {now}. Give those with --set.")

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Iterable
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from zermelo.model.game import Game
 from zermelo.model.limits import CTRL_C, Limits, amended
-from zermelo.model.outcomes import Outcome, Traits
+from zermelo.model.outcomes import Outcome, Proof, Traits
 from zermelo.model.policy import Answers
 from zermelo.model.results import Detail, GameSolution, turn_name
 from zermelo.model.rules import BOTH, DICE, OVER, Rules
@@ -14,6 +15,9 @@ from zermelo.solving.delivery import delivered
 from zermelo.solving.lookout import Lookout
 from zermelo.solving.plan import Role, follow
 from zermelo.solving.tasks import RulesTask, Workspace
+
+if TYPE_CHECKING:
+    from zermelo.hidden.tree import Tree
 
 _EVERY_ROLE = frozenset(Role)
 _PROVING = _EVERY_ROLE - {Role.SAMPLE}
@@ -54,7 +58,17 @@ class Solver:
 
     def forget(self) -> None:
         """Free the memory of the last solve."""
-        self._last, self.workspace.prover, self.workspace.form = Outcome(), None, None
+        self._last, self.workspace.prover, self.workspace.tree = Outcome(), None, None
+
+    def tree(self, limits: Limits | None = None) -> "Tree":
+        """The whole tree, which a solve of a game with hidden information has kept."""
+        from zermelo.hidden.unfolding import interpreted_tree, unfolded
+
+        workspace, limits = self.workspace, limits or self.limits.afresh()
+        if not self.rules.hidden:
+            return interpreted_tree(self.walk(), limits)
+        workspace.tree = workspace.tree or unfolded(self.walk(), lambda: workspace.engine, limits, Proof())
+        return workspace.tree
 
     def walk(self, moves: str | Iterable[object] = ()) -> Walk:
         return Walk(self.rules).follow(moves)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from zermelo.graph.positions import Graph
     from zermelo.graph.stochastic_loops import Bounded
     from zermelo.graph.strong_components import Order
-    from zermelo.hidden.sequence_form import SequenceForm
+    from zermelo.hidden.tree import Tree
     from zermelo.sampling.players import Champion
     from zermelo.search.prover import Prover
     from zermelo.solving.lookout import Lookout
@@ -47,7 +47,7 @@ class Workspace:
     def __init__(self, rules: Rules, limits: Limits) -> None:
         self.rules, self.limits = rules, limits
         self.prover: Prover | None = None
-        self.form: SequenceForm | None = None
+        self.tree: Tree | None = None
         self.sparring = False  # whether one game is being played, for all of which the first champion will do
         self.champion: Champion | None = None  # from the last position that was past the limits
 
@@ -56,6 +56,10 @@ class Workspace:
         from zermelo.engine.picking import Engine
 
         return Engine(self.rules, self.limits.varying)
+
+    @property
+    def has_engine(self) -> bool:
+        return "engine" in vars(self)
 
     @cached_property
     def frozen_rules(self) -> Rules:

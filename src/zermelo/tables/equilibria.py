@@ -19,6 +19,10 @@ from zermelo.tables.profiles import assessed, pure_guarantees
 from zermelo.tables.zero_sum import guarantees, propose, solve_zero_sum, unit
 
 MAX_PURE = 10_000
+_SOME = (
+    "With more than two players, every pure equilibrium is listed, but at most one mixed one. There may be more, even "
+    "infinitely many."
+)
 
 
 def solution_of(
@@ -32,6 +36,8 @@ def solution_of(
     first, notes = equilibria[0], table.source.notes
     if len(pure) > MAX_PURE:
         notes += (f"Only the first {MAX_PURE:,} of {len(pure):,} pure equilibria are listed.",)
+    if len(table.shape) > 2 and len(equilibria) > 1:
+        notes += (_SOME,)
     maximin, minimax = pure_guarantees(table)
     status = "bounded" if bounds else first.status
     if status == "estimated":  # in every equilibrium a player gets their maximin or more
@@ -95,8 +101,7 @@ def with_every_equilibrium(solution: TableSolution, clock: Limits) -> tuple[Tabl
     """Adds to the list, and leaves the headline first."""
     table, known = solution.table, solution.equilibria[0]
     if len(table.shape) > 2:
-        note = "With more than two players, every pure equilibrium is listed, but at most one mixed one."
-        return replace(solution, complete=False, notes=(*solution.notes, note)), None
+        return replace(solution, complete=False, notes=tuple(dict.fromkeys((*solution.notes, _SOME)))), None
     if solution.status == "bounded":
         return solution, None
 

@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from zermelo.analysis.balance.right_moves import RightMoves
+from zermelo.hidden.information_sets import places_once_each
 from zermelo.model.findings import Play
 from zermelo.model.limits import Cause, Limits, Stop, attempted
 from zermelo.model.outcomes import Outcome
@@ -34,6 +35,7 @@ def spread(walk: Walk, outcome: Outcome[GameSolution], moves: list[Any]) -> Iter
     interchangeable = rules.scored and not outcome.traits.loops
     options = []
     for player, menu in rules.deciders(walk.state, moves):
+        menu = [menu[place] for place in places_once_each(menu)] if rules.hidden else menu
         labels = [(rules.pick_label if turn == BOTH else rules.label)(move) for move in menu]
         if solution.strategy:
             mix = [solution.strategy[player].get(label, Fraction(0)) for label in distinct(labels)]
@@ -103,7 +105,7 @@ class BestPlay:
         else:
             outcome = self._solver.outcome(walk, Detail.MOVES)
             solution = self._solver.delivered(outcome)
-            if solution.status == "estimated":
+            if solution.status == "estimated" and solution.regret is None:
                 return outcome.stop or _TOO_LONG
             self._count(walk, chance, solution, moves, bool(outcome.traits and outcome.traits.constant_sum))
             with walk:
@@ -125,7 +127,7 @@ class BestPlay:
             for player, menu in deciders:
                 self.met.update({(player, walk.rules.label(move)): move for move in menu if move is not None})
         for player, menu in deciders:
-            if len(menu) > 1:
+            if len(places_once_each(menu) if walk.rules.hidden else menu) > 1:
                 self._decisions += chance
                 if self._right.just_one(walk, solution, player, zero_sum):
                     self._narrow += chance

@@ -12,8 +12,7 @@ import numpy as np
 from zermelo.analysis.balance.best_play import BestPlay
 from zermelo.analysis.balance.options import table_balance
 from zermelo.analysis.variants import without
-from zermelo.hidden.reduced_table import reduced_table
-from zermelo.hidden.sequence_form import sequence_form
+from zermelo.hidden.reduced_table import table_of
 from zermelo.model.errors import InputError, Interrupted, LimitError
 from zermelo.model.findings import Balance, Figure, MoveBan, Play
 from zermelo.model.limits import OUT_OF_TIME, Limits, Stop
@@ -41,7 +40,7 @@ def rules_balance(
         )
     solution = solver.solve(walk, Detail.MOVES)
     report = Balance(status=solution.status, method=solution.method, notes=solution.notes)
-    if solution.status == "estimated":
+    if solution.status == "estimated" and solution.regret is None:
         report = _by_playtest(report, solver, walk, solution)
     else:
         report = with_opening(report, solver, walk, solution, slack, field)
@@ -60,6 +59,7 @@ def rules_balance(
         estimate=solution.estimate,
         edge=edge(solution),
         seed=seed,
+        regret=solution.regret,
         alone=solution.alone or solver.rules.players == 1,
     )
 
@@ -131,7 +131,7 @@ def _opening(solver: Solver, walk: Walk) -> tuple[Table | None, tuple[str, ...]]
     if rules.players > 2:
         return None, ("Options are ranked for games of one or two players.",)
     if rules.hidden:
-        table = reduced_table(solver.workspace.form or sequence_form(walk, solver.limits.afresh()))[0]
+        table = table_of(solver.tree())
         if max(table.shape) > MAX_PLANS:
             raise LimitError
         return table, ("An option here is a whole plan: a move for each thing that the player may have seen.",)

@@ -10,8 +10,12 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from zermelo.hidden.assessment import plans_of, worths_to
+from zermelo.hidden.equilibrium import fits
 from zermelo.hidden.information_sets import Observer
-from zermelo.hidden.sequence_program import in_some_best_plan
+from zermelo.hidden.quasi_perfect import TwoPlayers
+from zermelo.hidden.sequence_form import whole_form
+from zermelo.hidden.strategy import Strategy
 from zermelo.model.results import Detail, GameSolution, distinct
 from zermelo.model.walk import Walk
 from zermelo.solving.solver import Solver
@@ -31,31 +35,40 @@ class RightMoves:
             return False
         if walk.rules.hidden:
             with walk:
-                return len(self._by_sight[player, Observer(walk).seen(player)]) == 1
+                key = player, Observer(walk).seen(player)
+            return self._right_counts is None or self._right_counts[self._strategy.decision_at(key)] == 1
         if len(self._best_picks(walk, solution, player)) == 1:
             return True
         return zero_sum and self._picks_in_use(walk, solution, player) == 1
 
     @cached_property
-    def _by_sight(self) -> dict[Any, list[str]]:
-        solution, form = self._solver.solve(self._solver.walk(), Detail.VALUE), self._solver.workspace.form
-        assert solution.policy is not None and form
-        right = form.best_replies(solution.policy)
-        if not (solution.value and form.constant_sum):
-            return right
+    def _strategy(self) -> Strategy:
+        strategy = self._solver.outcome(self._solver.walk(), Detail.VALUE).answers.choices  # type: ignore[union-attr]
+        assert isinstance(strategy, Strategy)
+        return strategy
 
-        for player, decisions in enumerate(form.decisions):
-            plan, tied = form.plan(player, solution.policy), {}
-            for seen, decision in decisions.items():
-                if plan[decision.parent] and len(solution.policy[player, seen][player]) == 1:
-                    for label, sequence in zip(distinct(decision.labels), decision.sequences):
-                        if label in right[player, seen] and not plan[sequence]:
-                            tied[sequence] = seen, label
-            used = in_some_best_plan(form, player, solution.value[player], set(tied), self._solver.limits.afresh())
-            for sequence in tied.keys() - used:
-                seen, label = tied[sequence]
-                right[player, seen].remove(label)
-        return right
+    @cached_property
+    def _right_counts(self) -> list[int] | None:
+        """For each decision of a game with hidden information. None where its tree is too large for that."""
+        tree, limits = self._solver.tree(), self._solver.limits.afresh()
+        if not fits(tree, limits):
+            return None
+        form = whole_form(tree)
+        plans = plans_of(form, self._strategy.profile(form))
+        worths = {player: worths_to(form, plans, player) for player in form.choosers}
+        right = [set(worths[decision.player].best(decision)) for decision in form.decisions]
+        if not (self._strategy.fractions and form.constant_sum):
+            return list(map(len, right))
+
+        program, unused = TwoPlayers(form), set[int]()
+        for player in form.choosers:
+            tied = set[int]()
+            for decision in form.own(player):
+                is_reached = not plans.orders[decision.parent] and not worths[player].orders[decision.sequences.start]
+                if is_reached and sum(not plans.orders[move] for move in decision.sequences) == 1:
+                    tied |= {move for move in right[decision.number] if plans.orders[move]}
+            unused |= tied - program.in_some_best_plan(tied, limits)
+        return [len(moves - unused) for moves in right]
 
     def _picks_in_use(self, walk: Walk, solution: GameSolution, player: int) -> int:
         """How many picks the best mixes of a zero-sum simultaneous turn use between them; 0 if that is not known."""

@@ -9,7 +9,7 @@ from zermelo.analysis.playtest.perfect import Perfect
 from zermelo.analysis.playtest.venue import Court
 from zermelo.analysis.playtest.written import Written
 from zermelo.hidden.information_sets import labels_of, seen_by
-from zermelo.model.contents import bare
+from zermelo.hidden.phrasing import Phrasing
 from zermelo.model.limits import Limits
 from zermelo.model.numbers import approximate
 from zermelo.model.playtests import Blunder
@@ -177,7 +177,6 @@ def _described(decision: _Decision, better: int, loss: float, status: Status) ->
     walk, seat = min(decision.walks, key=lambda one: len(one.steps)), decision.seat
     labels, rules = labels_of(decision.walks[0], decision.menu), walk.rules
     with walk:
-        seen = (str(bare(sight)) for sight in seen_by(walk, seat) if sight not in (None, "")) if rules.hidden else ()
-        position = " | ".join(seen) if rules.hidden else rules.show(walk.state)
+        position = Phrasing(rules).history(seen_by(walk, seat)) if rules.hidden else rules.show(walk.state)
     moves, times = tuple(walk.labels()), len(decision.walks)
     return Blunder(decision.player, seat, moves, position, labels[decision.pick], labels[better], loss, times, status)

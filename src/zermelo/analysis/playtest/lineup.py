@@ -10,7 +10,8 @@ from functools import cached_property
 from zermelo.analysis.playtest.perfect import Perfect
 from zermelo.analysis.playtest.written import Written
 from zermelo.hidden.blind_coach import blind_champion, blind_greedy
-from zermelo.hidden.mccfr import Tabled
+from zermelo.hidden.sights import SightAnswers
+from zermelo.hidden.tabled import Tabled
 from zermelo.model.errors import InputError, RulesError, suggest
 from zermelo.model.limits import DEFAULT_SECONDS
 from zermelo.model.outcomes import Method
@@ -89,7 +90,7 @@ class Lineup:
         limits, walk = self._solver.limits, self._walk
         limits = replace(limits, seconds=limits.seconds or (0 if limits.budget else DEFAULT_SECONDS))
         if walk.rules.hidden:
-            return blind_champion(walk, limits)
+            return blind_champion(walk, self._solver.workspace.engine, limits)
         warm_up(self._solver.workspace.engine, walk)
         return Coach(self._solver.workspace.engine, walk, limits).champion(self._games)
 
@@ -121,8 +122,10 @@ class Lineup:
         self.best_status = solution.status
         least, most = solution.bounds or (0, 0)
         near = "" if solution.status == "exact" else f", to within proved bounds {float(most - least):.1g} apart"  # type: ignore[operator]
+        if solution.status == "estimated":
+            near = f", with a regret of {float(solution.regret or 0):.1g}"
         self.notes.append(f"best plays the solution by {solution.method}{near}.")
-        if answers.by_sight:
-            return Player(Kind.ASKED, decider=Tabled.of(answers))
+        if isinstance(answers, SightAnswers):
+            return Player(Kind.ASKED, decider=Tabled(answers.choices))
         self.travels = time.monotonic() - began < _QUICK
         return Player(Kind.ASKED, decider=Perfect(solver.limits, solver))

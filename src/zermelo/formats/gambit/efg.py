@@ -3,17 +3,18 @@
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterable
-from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+from zermelo.formats.gambit.chances import chances, printed
 from zermelo.formats.gambit.tokens import Tokens, braced, quoted
-from zermelo.model.errors import LimitError
+from zermelo.model.errors import LimitError, listed
 from zermelo.model.game import CHANCE, DataGame, Game
 from zermelo.model.game_tree import Node
 from zermelo.model.numbers import Exact, written
 from zermelo.model.results import distinct
 from zermelo.model.rules import DICE, OVER
+from zermelo.model.words import Words
 
 MAX_NODES = 2_000_000
 
@@ -43,7 +44,8 @@ class TreeGame(DataGame):
         return self._nodes[node].payoffs
 
     def show(self, node: int) -> str:
-        return f"node {node + 1}"
+        name = self.words.decisions.get((self._nodes[node].turn, self._nodes[node].seen))
+        return f"{name} (node {node + 1})" if name else f"node {node + 1}"
 
     def information_set(self, node: int) -> Hashable:
         return self._nodes[node].seen
@@ -51,13 +53,13 @@ class TreeGame(DataGame):
 
 class HiddenTreeGame(TreeGame):
     def sees(self, node: int, player: int) -> str:
-        return f"information set {self._nodes[node].seen}" if self._nodes[node].turn == player else ""
+        return self.words.decision(player, self._nodes[node].seen) if self._nodes[node].turn == player else ""
 
 
 def read_efg(path: Path) -> Game:
     tokens = Tokens(path, "EFG", "2")
     tokens.optional_string()
-    sets: dict[tuple[int, int], Node] = {}
+    sets = _Sets(tokens)
     outcomes: dict[int, tuple[Exact, ...]] = {0: (0,) * len(tokens.players)}
     nodes: list[Node] = []
     children: list[dict[str, int]] = []
@@ -69,7 +71,7 @@ def read_efg(path: Path) -> Game:
             tokens.unexpected("a node (c, p or t)")
         kind = tokens.take()
         tokens.string()
-        node = Node(OVER) if kind == "t" else _decision(tokens, kind, sets)
+        node = Node(OVER) if kind == "t" else sets.read(kind)
         earned = tuple(one + other for one, other in zip(earned, _outcome(tokens, outcomes)))
         nodes.append(node._replace(payoffs=earned) if kind == "t" else node)
         children.append({})
@@ -79,31 +81,66 @@ def read_efg(path: Path) -> Game:
     tokens.finish()
     hidden = max(Counter((node.turn, node.seen) for node in nodes if node.turn >= 0).values(), default=0) > 1
     names = [name or f"player {number}" for number, name in enumerate(tokens.players)]
-    return (HiddenTreeGame if hidden else TreeGame)(path.stem, names, nodes, children)
+    game = (HiddenTreeGame if hidden else TreeGame)(path.stem, names, nodes, children)
+    game.words, game.notes = sets.words(), list(sets.notes)
+    return game
 
 
-def _decision(tokens: Tokens, kind: str, sets: dict[tuple[int, int], Node]) -> Node:
-    turn = DICE if kind == "c" else tokens.natural() - 1
-    if kind == "p" and not 0 <= turn < len(tokens.players):
-        tokens.fail(f"there is no player {turn + 1}")
-    number = tokens.natural()
-    if tokens.at_string() or tokens.ahead == "{":
-        tokens.optional_string()
-        actions = tokens.braced(lambda: (tokens.string(), Fraction(tokens.number() if kind == "c" else 0)))
-        labels = tuple(distinct(["".join(label.split()) or str(at) for at, (label, _) in enumerate(actions, 1)]))
-        odds = tuple(share for _, share in actions) if kind == "c" else ()
+class _Sets:
+    """The information sets that have been described so far."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self._tokens, self._nodes = tokens, dict[tuple[int, int], Node]()
+        self._names: dict[tuple[int, Hashable], str] = {}
+        self._spellings: dict[str, set[str]] = {}  # by label
+        self.notes: dict[str, None] = {}
+
+    def read(self, kind: str) -> Node:
+        tokens = self._tokens
+        turn = DICE if kind == "c" else tokens.natural() - 1
+        if kind == "p" and not 0 <= turn < len(tokens.players):
+            tokens.fail(f"there is no player {turn + 1}")
+        number = tokens.natural()
+        if tokens.at_string() or tokens.ahead == "{":
+            if name := " ".join(tokens.optional_string().split()):
+                self._names.setdefault((turn, number), name)
+            node = self._described(turn, number)
+            known = self._nodes.setdefault((turn, number), node)
+            if known.labels != node.labels:
+                tokens.fail(
+                    f"information set {number} has the actions {listed(node.labels)}, but was described differently "
+                    f"before, with {listed(known.labels)}"
+                )
+            if known.odds != node.odds:
+                tokens.fail(f"information set {number} was described differently before")
+        elif (turn, number) not in self._nodes:
+            tokens.fail(f"information set {number} has not been described")
+        return self._nodes[turn, number]
+
+    def _described(self, turn: int, number: int) -> Node:
+        tokens = self._tokens
+        actions = tokens.braced(lambda: (tokens.string().split(), printed(tokens) if turn == DICE else None))
         if not actions:
             tokens.fail("a node needs one or more actions")
-        if odds and (min(odds) < 0 or sum(odds) != 1):
-            tokens.fail(
-                f"chance's probabilities must be 0 or more and add up to 1, but they add up to {written(sum(odds))}"
-            )
-        known = sets.setdefault((turn, number), Node(turn, number, labels, odds))
-        if len(known.labels) != len(labels) or known.odds != odds:
-            tokens.fail(f"information set {number} was described differently before")
-    elif (turn, number) not in sets:
-        tokens.fail(f"information set {number} has not been described")
-    return sets[turn, number]
+        labels = distinct(["".join(words) or str(at) for at, (words, _) in enumerate(actions, 1)])
+        for label, (words, _) in zip(labels, actions):
+            self._spellings.setdefault(label, set()).add(" ".join(words) if "".join(words) == label else label)
+        odds, note = chances([chance for _, chance in actions if chance], tokens)
+        self.notes.update({note: None} if note else {})
+        return Node(turn, number, tuple(labels), odds)
+
+    def words(self) -> Words:
+        """A name that stands for two things is not used."""
+        uses = Counter((turn, name) for (turn, _), name in self._names.items())
+        names = {
+            (turn, number): name if uses[turn, name] == 1 else f"{name} ({number})"
+            for (turn, number), name in self._names.items()
+        }
+        spelt = {
+            label: min(forms) for label, forms in self._spellings.items() if len(forms) == 1 and label not in forms
+        }
+        players = self._tokens.players
+        return Words(tuple(players) if len(set(players)) == len(players) else (), spelt, names)
 
 
 def _outcome(tokens: Tokens, outcomes: dict[int, tuple[Exact, ...]]) -> tuple[Exact, ...]:
@@ -118,25 +155,26 @@ def _outcome(tokens: Tokens, outcomes: dict[int, tuple[Exact, ...]]) -> tuple[Ex
     return outcomes[number]
 
 
-def efg_text(nodes: Iterable[Node], players: list[str], title: str) -> str:
+def efg_text(nodes: Iterable[Node], players: list[str], title: str, words: Words) -> str:
     lines = [f"EFG 2 R {quoted(title)} {braced(map(quoted, distinct(players)))}", '""', ""]
     sets: list[dict[Hashable, int]] = [{} for _ in players]
     outcomes: dict[tuple[Exact, ...], int] = {}
-    chances = 0
+    rolls = 0
     for node in nodes:
-        labels = [quoted(label) for label in distinct(node.labels)]
+        labels = [quoted(words.move(label)) for label in distinct(node.labels)]
         if node.turn == OVER:
             lines.append(
                 f't "" {outcomes.setdefault(node.payoffs, len(outcomes) + 1)} "" {braced(map(written, node.payoffs))}'
             )
         elif node.turn == DICE:
-            chances += 1
+            rolls += 1
             lines.append(
-                f'c "" {chances} "" {braced(f"{label} {written(share)}" for label, share in zip(labels, node.odds))} 0'
+                f'c "" {rolls} "" {braced(f"{label} {written(share)}" for label, share in zip(labels, node.odds))} 0'
             )
         else:
             number = sets[node.turn].setdefault(node.seen, len(sets[node.turn]) + 1)
-            lines.append(f'p "" {node.turn + 1} {number} "" {braced(labels)} 0')
+            name = words.decisions.get((node.turn, node.seen[-1]), "") if words.decisions else ""  # type: ignore[index]
+            lines.append(f'p "" {node.turn + 1} {number} {quoted(name)} {braced(labels)} 0')
         if len(lines) > MAX_NODES:
             raise LimitError(f"The tree has more than {MAX_NODES:,} nodes, which is the limit for an .efg file.")
     return "\n".join([*lines, ""])

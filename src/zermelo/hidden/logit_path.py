@@ -1,0 +1,104 @@
+"""The path of agent logit equilibria (McKelvey and Palfrey; Turocy), whose limit is a sequential equilibrium.
+
+The unknowns are the logarithm of each move's chance and, last, how sharply the players prefer better moves. A move's
+worth is its player's mean payoff over the leaves after it. All of this is in floats, and proves nothing.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from zermelo.hidden.sequence_form import SequenceForm
+from zermelo.model.limits import Limits
+
+SHARPEST = 1e8  # where payoffs span 1
+_MOST_STEPS, _CORRECTIONS, _LEAST_STEP = 2000, 6, 1e-7
+_STRAIGHT = 0.95  # the cosine of the most that the path may turn in a step
+
+
+class LogitPath:
+    def __init__(self, form: SequenceForm) -> None:
+        """Move m is the sequence m + `form.players`."""
+        moves, leaves = form.count - form.players, list(form.leaves.values())
+        ways: list[list[int]] = [[] for _ in range(form.players)]
+        for decision in form.decisions:
+            ways += [[*ways[decision.parent], move - form.players] for move in decision.sequences]
+        pairs = [(move, leaf) for leaf, ends in enumerate(form.leaves) for end in ends for move in ways[end]]
+        self._moves, self._leaves = np.array(sorted(pairs)).T
+        self._starts = np.searchsorted(self._moves, np.arange(moves + 1))
+        self._on_way = sparse.csr_array((np.ones(len(pairs)), (self._leaves, self._moves)), (len(leaves), moves))
+
+        widths = [len(decision.sequences) for decision in form.decisions]
+        self._heads = np.cumsum([0, *widths[:-1]])
+        self._head_of, self._even = np.repeat(self._heads, widths), -np.log(np.repeat(widths, widths))
+        self._luck = np.array([_logarithm(leaf[0]) for leaf in leaves])
+        payoffs = np.zeros((form.players, len(leaves)))
+        for player in form.choosers:
+            least, most = form.extremes(player)
+            payoffs[player] = [float((paid[1 + player] / paid[0] - least) / (most - least or 1)) for paid in leaves]
+        movers = np.repeat([decision.player for decision in form.decisions], widths)
+        self._payoffs = payoffs[movers[self._moves], self._leaves]
+
+    def _equations(self, point: Any) -> tuple[Any, Any]:
+        """How far the point is from the path, and the derivatives of that."""
+        logs, sharpness, starts = point[:-1], point[-1], self._starts[:-1]
+        weights = (self._luck + self._on_way @ logs)[self._leaves]
+        weights = np.exp(weights - np.maximum.reduceat(weights, starts)[self._moves])
+        weights /= np.add.reduceat(weights, starts)[self._moves]
+        worths = np.add.reduceat(weights * self._payoffs, starts)
+        swings = weights * (self._payoffs - worths[self._moves])
+        slopes = (sparse.csr_array((swings, self._leaves, self._starts), self._on_way.T.shape) @ self._on_way).toarray()
+
+        errors = logs - sharpness * worths
+        matrix = np.column_stack([np.eye(len(logs)) - sharpness * slopes, -worths])
+        errors, matrix = errors - errors[self._head_of], matrix - matrix[self._head_of]
+        shares = np.exp(np.minimum(logs, 1))
+        errors[self._heads] = np.add.reduceat(shares, self._heads) - 1
+        matrix[self._head_of, np.arange(len(logs))] = shares
+        return errors, matrix
+
+    def followed(self, clock: Limits) -> tuple[Any, float]:
+        """The logarithms and the sharpness, as far as the path could be followed."""
+        point, onward = np.append(self._even, 0), np.append(np.zeros(len(self._even)), 1)
+        tangent, step = self._tangent(self._equations(point)[1], onward), 0.3
+        for _ in range(_MOST_STEPS):
+            if point[-1] > SHARPEST or step < _LEAST_STEP * max(1, point[-1]):
+                break
+            clock.check(f"following the logit path: sharpness {point[-1]:.3g}")
+            found = self._corrected(point + step * tangent, tangent)
+            if found is None or found[0][-1] < 0:
+                step /= 2
+            else:
+                point, tangent, corrections = found
+                step *= 1.6 if corrections < 4 else 1
+        return point[:-1], float(point[-1])
+
+    @staticmethod
+    def _tangent(matrix: Any, earlier: Any) -> Any:
+        tangent = np.linalg.solve(np.vstack([matrix, earlier]), np.append(np.zeros(len(matrix)), 1))
+        return tangent / np.linalg.norm(tangent)
+
+    def _corrected(self, point: Any, tangent: Any) -> tuple[Any, Any, int] | None:
+        """Newton's method, across the path."""
+        longest = np.inf
+        try:
+            for corrections in range(_CORRECTIONS):
+                errors, matrix = self._equations(point)
+                change = np.linalg.solve(np.vstack([matrix, tangent]), np.append(errors, 0))
+                length = np.abs(change / np.maximum(np.abs(point), 1)).max()
+                if not length < min(longest / 2, 0.5):
+                    return None
+                point, longest = point - change, length
+                if length < 1e-6:
+                    onward = self._tangent(matrix, tangent)
+                    return (point, onward, corrections) if onward @ tangent > _STRAIGHT else None
+        except np.linalg.LinAlgError:
+            pass
+        return None
+
+
+def _logarithm(chance: Any) -> float:
+    """Right even where the chance is too small for a float."""
+    return math.log(int(chance.p)) - math.log(int(chance.q))
