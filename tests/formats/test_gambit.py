@@ -102,17 +102,15 @@ def test_every_public_table_has_its_counts(public):
 
 
 def test_every_public_tree_is_read_and_has_its_value(public):
-    expected, too_large = json.loads((public / "gambit" / "expected.json").read_text()), []
+    expected = json.loads((public / "gambit" / "expected.json").read_text())
     for path in sorted((public / "gambit").glob("*.efg")):
         game, known = zermelo.load(path), expected.get(path.name, {})
         assert game.players == known.get("players", game.players)
         try:
             solution = zermelo.solve(game)
-        except zermelo.LimitError:
-            too_large.append(path.name)
         except zermelo.InputError as refusal:
             assert "imperfect recall" in str(refusal) and not known.get("perfect_recall"), path.name
         else:
             assert known.get("perfect_recall", True), path.name
             assert "value" not in known or list(map(str, solution.value)) == known["value"], path.name
-    assert too_large == ["cs.efg"]  # four players, and a reduced table past the limit
+            assert solution.regret < 1e-5 and (game.players > 2 or solution.concept == "sequential"), path.name

@@ -78,6 +78,7 @@ NODES = {
     "kuhn-poker": 58,
     "leduc-poker": 1939,
     "auction": 121,
+    "liars-dice": 1142,
 }
 
 
@@ -86,6 +87,7 @@ NODES = {
 def test_the_node_count_is_the_recorded_one(name):
     """A change to the search shows here. If it is meant, record the new counts."""
     smaller = {"connect-four": {"width": 5, "height": 5}, "card-duel": {"turn_limit": 5}, "pig": {"goal": 10}}
+    smaller["liars-dice"] = {"faces": 3}
     assert zermelo.solve(zermelo.load(name, set=smaller.get(name)), value_only=True, threads=1).nodes == NODES[name]
 
 

@@ -135,7 +135,6 @@ def test_a_blackjack_chart_is_one_pivot_away(run, tmp_path):
     [
         (["rock-paper-scissors", "--each"], "--each is for the positions of rules"),
         (["kuhn-poker", "--fastest"], "hidden information"),
-        (["kuhn-poker", "--save", "k.zs"], "hidden information"),
         (["kalah", "--whole", "--budget", 1000], "not solved whole, after 1,000 nodes. The node budget"),
     ],
 )

@@ -46,13 +46,13 @@ SOLVES = {
     Method.PROVED_ITERATION: ("pig", {"goal": 4}, {}),
     Method.SEQUENCE_FORM: ("kuhn-poker", {}, {}),
     Method.CFR: ("kuhn-poker", {}, {}),
-    Method.REDUCED_TABLE: ("auction", {}, {}),
+    Method.LEMKE: ("auction", {}, {}),
     Method.TREE_SEARCH: ("kalah", {}, {"seconds": 1e-3}),
     Method.NETWORK: (Drift(), {}, {"budget": 5}),
     Method.SIGHT_NETWORK: (Signals(), {}, {"budget": 100}),
     Method.SAMPLED_CFR: ("kuhn-poker", {}, {"budget": 50}),
 }
-SQUEEZED = {Method.CFR: "hidden.sequence_program.MAX_PROGRAM", Method.ROUNDED_INDUCTION: "graph.induction.MAX_BITS"}
+SQUEEZED = {Method.CFR: "hidden.unfolding.MAX_KEPT_NODES", Method.ROUNDED_INDUCTION: "graph.induction.MAX_BITS"}
 SQUEEZED[Method.DEPTH_FIRST] = "solving.by_listing.MANY_MOVES"
 
 

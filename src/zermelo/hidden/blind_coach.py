@@ -22,7 +22,9 @@ from zermelo.sampling.referee import Fixture, seed_of
 from zermelo.sampling.tournament import Tournament
 
 _A_MOVE = 2  # units of work
-_NEW = 0.03  # of moves: where more lead to a history that was never met, a table will not do
+# Of moves: where more lead to a decision that was never met, a table may not do. Compiled rules get through more games
+# in the same time, but each decision needs as many visits.
+_NEW = {False: 0.03, True: 0.002}
 _WIDEST = 20_000  # things that a player may see next, each of which is replayed when a table is first read
 _A_ROUND, _GREEDY_ROUNDS = 128, 60  # decisions, and rounds
 
@@ -47,7 +49,7 @@ def _tabled(program: Program, start: Walk, limits: Limits) -> tuple[Champion | N
     stages = _stages(fill_in, table.player, allowance, lambda: table.fits(limits.memory // 2))
     early = [next(stages), next(stages)]
     plies, decisions = growth[max(bisect.bisect_left(growth, (table.plies // 2, 0)) - 1, 0)]
-    if table.decisions - decisions <= _NEW * (table.plies - plies):
+    if table.decisions - decisions <= _NEW[compiled] * (table.plies - plies):
         return _champion(Method.SAMPLED_CFR, [*early, *stages], table.games), True
     is_slow = compiled and table.player().choices.atlas.widest > _WIDEST  # type: ignore[attr-defined]
     return None if is_slow else _champion(Method.SAMPLED_CFR, early, table.games), False

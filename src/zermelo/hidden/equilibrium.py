@@ -10,11 +10,11 @@ from typing import Any
 
 from zermelo.graph.valuation import fraction
 from zermelo.hidden.assessment import Profile, improve, judged, pure_profile, unreached
-from zermelo.hidden.many_players import of_many
 from zermelo.hidden.quasi_perfect import TwoPlayers
 from zermelo.hidden.sequence_form import ONE, SequenceForm, whole_form
 from zermelo.hidden.subgames import Subgame, subgames_of
 from zermelo.hidden.teams import Team
+from zermelo.hidden.three_or_more import of_many
 from zermelo.hidden.tree import Tree
 from zermelo.model.limits import CTRL_C, Exhausted, Limits, Stop, attempted
 from zermelo.model.outcomes import Method

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from zermelo.graph.valuation import rational
 from zermelo.hidden.assessment import Profile, completions, judged, made_sequential, unreached
 from zermelo.hidden.sequence_form import SequenceForm
-from zermelo.hidden.subgames import root_nodes, subgames_of, widths_of
+from zermelo.hidden.subgames import Subgame, root_nodes, subgames_of, widths_of
 from zermelo.hidden.supporting import Support
 from zermelo.hidden.tree import Tree
 from zermelo.model.limits import Limits
@@ -26,8 +26,14 @@ class Marks(NamedTuple):
 class Marker:
     def __init__(self, tree: Tree, form: SequenceForm, clock: Limits) -> None:
         self._tree, self._form, self._clock = tree, form, clock
-        self._subgames = subgames_of(tree, clock)
-        self._is_whole = not any(subgame.form.decisions for subgame in self._subgames[1:])
+
+    @cached_property
+    def _subgames(self) -> list[Subgame]:
+        return subgames_of(self._tree, self._clock)
+
+    @cached_property
+    def _is_whole(self) -> bool:
+        return not any(subgame.form.decisions for subgame in self._subgames[1:])
 
     def marks(self, equilibrium: Profile) -> Marks:
         """A mark is true if some play at the decisions that the plans leave out makes it so."""

@@ -13,10 +13,10 @@ from zermelo.hidden.assessment import Profile, profile_of
 from zermelo.hidden.sequence_form import ZERO, SequenceForm, decisions_of, whole_form
 from zermelo.hidden.tree import Tree
 from zermelo.model.errors import LimitError
+from zermelo.model.own_words import Words
 from zermelo.model.readings import Source
 from zermelo.model.results import Mix
 from zermelo.model.table import Table
-from zermelo.model.words import Words
 
 MAX_CELLS = 300_000
 MAX_DECISIONS = 400

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, dataclass_transform
 
 from zermelo.model.errors import InputError, suggest
-from zermelo.model.words import Words
+from zermelo.model.own_words import Words
 
 
 class Turn(enum.Enum):

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 from zermelo.model import display
 from zermelo.model.errors import LimitError
 from zermelo.model.numbers import brief, clipped
+from zermelo.model.own_words import Words
 from zermelo.model.readings import Reading
 from zermelo.model.rules import BOTH, DICE, OVER
-from zermelo.model.words import Words
 
 if TYPE_CHECKING:
     from zermelo.model.policy import Policy

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from zermelo.model.numbers import clipped
+from zermelo.model.own_words import Words
 from zermelo.model.results import Belief, Equilibrium, GameSolution, Shares
-from zermelo.model.words import Words
 from zermelo.report.blocks import MAX_ROWS, Block, Grid, figure, filled, mixture, percent
 
 _SUMMARY = 12  # decisions

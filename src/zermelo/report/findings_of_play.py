@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from zermelo.model.numbers import clipped
+from zermelo.model.own_words import Words
 from zermelo.model.playtests import Blunder, Interval, MoveUse, Playtest, Rung, Seat
-from zermelo.model.words import Words
 from zermelo.report.blocks import MAX_ROWS, Block, Heading, Lines, count, filled, percent, roughly, span, to_match
 
 _HEAD = 20  # rows that are shown of a long table

@@ -12,7 +12,7 @@ from zermelo.hidden.reduced_table import Reduced, plan_name, reduced_of
 from zermelo.hidden.strategy import Strategy
 from zermelo.hidden.tree import Tree
 from zermelo.model.errors import LimitError
-from zermelo.model.limits import OUT_OF_MEMORY, Exhausted, Limits, Stop, attempted
+from zermelo.model.limits import CTRL_C, OUT_OF_MEMORY, Exhausted, Limits, Stop, attempted
 from zermelo.model.outcomes import Outcome
 from zermelo.model.results import Equilibrium, GameSolution
 from zermelo.solving.by_tree import LISTED_WHOLE
@@ -62,7 +62,7 @@ def _with_equilibria(
     clock = replace(limits.afresh(), seconds=limits.seconds and max(limits.left(), limits.seconds / 10))
     marker, equilibria, notes = Marker(tree, reduced.form, clock), list(listed.equilibria), list(listed.notes)
     for place, one in enumerate(equilibria):
-        marks = Marks() if one.regret else attempted(marker.marks, reduced.profile(one.strategies))
+        marks = stop if stop is CTRL_C else _marks(marker, reduced, one)
         if isinstance(marks, Stop):
             notes.append(f"Only {place:,} equilibria were marked. {marks.advice}")
             stop = stop or marks
@@ -80,6 +80,10 @@ def _with_equilibria(
         lists_all="nash",
     )
     return Outcome(solution, stop)
+
+
+def _marks(marker: Marker, reduced: Reduced, equilibrium: Equilibrium) -> Marks | Stop:
+    return Marks() if equilibrium.regret else attempted(marker.marks, reduced.profile(equilibrium.strategies))
 
 
 def _with_outcomes(solution: GameSolution, tree: Tree, limits: Limits) -> Outcome[GameSolution]:

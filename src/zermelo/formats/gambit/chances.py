@@ -35,7 +35,7 @@ def chances(given: list[Printed], tokens: Tokens) -> tuple[tuple[Fraction, ...],
     """With a note, if they are not just as they were written."""
     numbers = tuple(one.number for one in given)
     total = sum(numbers)
-    if all(number >= 0 for number in numbers):
+    if not any(number < 0 for number in numbers):
         for digits in (_FULL,) if total == 1 else (_FULL, _SCALED, _ROUNDED):
             simple = tuple(_simplest(one.number, one.slack(digits)) for one in given)
             if simple != numbers and sum(simple) == 1:

@@ -12,9 +12,9 @@ from zermelo.model.errors import LimitError, listed
 from zermelo.model.game import CHANCE, DataGame, Game
 from zermelo.model.game_tree import Node
 from zermelo.model.numbers import Exact, written
+from zermelo.model.own_words import Words
 from zermelo.model.results import distinct
 from zermelo.model.rules import DICE, OVER
-from zermelo.model.words import Words
 
 MAX_NODES = 2_000_000
 
