@@ -4,7 +4,7 @@ import sys
 from threadpoolctl import threadpool_limits
 
 USUAL = ("startup", "tables", "equilibria", "search", "everyday", "sampling", "graphs", "sweeps", "logs")
-ON_REQUEST = ("real", "compiling", "growth", "records", "programs", "whole", "yahtzee", "learning")
+ON_REQUEST = ("real", "compiling", "growth", "records", "programs", "whole", "yahtzee", "learning", "bluffing")
 
 names = sys.argv[1:] or USUAL
 if unknown := set(names) - {*USUAL, *ON_REQUEST}:

@@ -1,61 +1,14 @@
-"""Games with chance, simultaneous turns and hidden cards."""
+"""Games with chance and simultaneous turns."""
 
 import itertools
-from fractions import Fraction
 
 import pyspiel
 from open_spiel.python.algorithms import value_iteration
 
 import zermelo
 from benchmarks.racing import fact, race, report, timed
-from zermelo.games.leduc_poker import RANKS, LeducPoker
-from zermelo.hidden.cfr import minimize_regret
 from zermelo.model.limits import Limits
-from zermelo.model.rules import Rules
-from zermelo.model.walk import Walk
 from zermelo.solving.solver import Solver
-
-DECK = [rank + suit for rank in RANKS for suit in "hs"]
-
-
-class SuitedLeduc(LeducPoker):
-    """Six different cards, as OpenSpiel deals them. The built-in game deals ranks, for a tree a fifth the size."""
-
-    weight = None
-
-    def moves(self, hand):
-        return [card for card in DECK if card not in hand.cards] if self.dealing(hand) else super().moves(hand)
-
-    def score(self, hand):
-        return super().score(hand._replace(cards=tuple(card[0] for card in hand.cards)))
-
-
-def tree_size(state):
-    return 1 + sum(tree_size(state.child(action)) for action in state.legal_actions())
-
-
-def leduc_by_openspiel(peer):
-    """The time of its rounds alone, without the checks that tell when to stop; and its strategy's value."""
-    solver, seconds = pyspiel.CFRPlusSolver(peer), 0
-    while not seconds or pyspiel.exploitability(peer, solver.average_policy()) > 0.001:
-        seconds += timed(lambda: [solver.evaluate_and_update_policy() for _ in range(20)])[0]
-    return seconds, pyspiel.expected_returns(peer.new_initial_state(), solver.average_policy(), -1, True)[0]
-
-
-def leduc():
-    def bounded():
-        form = sequence_form(Walk(Rules(SuitedLeduc())), Limits())
-        # Exploitability is half the gap between the two best replies.
-        return form, minimize_regret(form, Limits(), Fraction(2, 1000))
-
-    peer = pyspiel.load_game("leduc_poker")
-    form, _ = bounded()
-    assert form.nodes == tree_size(peer.new_initial_state())
-    (ours, (_, found)), (theirs, value) = timed(bounded), leduc_by_openspiel(peer)
-    assert found.least - 0.002 <= value <= found.most + 0.002 and found.least <= -0.085606 <= found.most
-    report(f"Leduc with suits, {form.nodes:,} nodes, to an exploitability of 0.001", ours, "CFRPlusSolver", theirs, 20)
-    seconds, exact = timed(lambda: zermelo.solve(zermelo.load("leduc-poker")))
-    fact("Leduc without suits, exactly", f"{seconds:.2f} s", exact.status == "exact" and seconds < 60)
 
 
 def goofspiel_race(cards):
@@ -113,7 +66,6 @@ def plain_pig(goal=100):
 
 
 def main():
-    leduc()
     goofspiel()
     pig = zermelo.load("pig")
     zermelo.solve(pig, threads=1)

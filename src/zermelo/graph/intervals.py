@@ -79,7 +79,8 @@ def final_floors(graph: Graph) -> tuple[Any, float]:
     return floors, float(size)
 
 
-def intervals(graph: Graph, order: Order, limits: Limits) -> Intervals:
+def intervals(graph: Graph, order: Order, limits: Limits, enough: float = 0) -> Intervals:
+    """A sweep that moves nothing further than `enough` ends the iteration."""
     floors, size = final_floors(graph)
     edges, tables = graph.machine_edges(), np.flatnonzero(graph.edges.turns == BOTH)
     room = 2 * int((edges.first[tables + 1] - edges.first[tables]).max(initial=0)) + 4
@@ -90,7 +91,8 @@ def intervals(graph: Graph, order: Order, limits: Limits) -> Intervals:
     def own_work() -> Work:
         cells, norms, spare, mix = (np.zeros(room) for _ in range(4))
         names = np.zeros(room, np.int64)
-        scales = size, _SETTLED if len(graph) < _VAST else _ROUGHLY_SETTLED, len(graph)
+        settled = _SETTLED if len(graph) < _VAST else _ROUGHLY_SETTLED
+        scales = size, max(settled, enough / (size or 1)), len(graph)
         return Work(*found, graph.float_gains, saved, cells, norms, spare, names, mix, tally, *scales)
 
     works = [own_work(), own_work()]

@@ -112,10 +112,19 @@ class SameLooks:
 
     def __init__(self) -> None:
         self._offers: dict[tuple[int, Seen], tuple[str, ...]] = {}
+        self._orders: dict[tuple[str, ...], tuple[str, ...]] = {}  # by the labels, sorted
 
-    def aligned(self, player: int, seen: Seen, labels: list[str]) -> tuple[tuple[str, ...], Sequence[int]]:
-        """The labels in the order that this information set first had them, and their places in these."""
-        known = self._offers.setdefault((player, seen), tuple(labels))
+    def aligned(
+        self, player: int, seen: Seen, labels: list[str], as_compiled: bool
+    ) -> tuple[tuple[str, ...], Sequence[int]]:
+        """The labels in the order that this information set first had them, and their places in these.
+
+        `as_compiled` takes the order that any set first had them in, so that both engines find the same equilibrium.
+        """
+        known = self._offers.get((player, seen))
+        if known is None:
+            known = self._orders.setdefault(tuple(sorted(labels)), tuple(labels)) if as_compiled else tuple(labels)
+            self._offers[player, seen] = known
         if known == tuple(labels):
             return known, range(len(labels))
         if sorted(known) != sorted(labels):
@@ -145,8 +154,9 @@ def offers(observer: Observer, looks: SameLooks, moves: list[Any]) -> list[Offer
     for player, menu in rules.deciders(state, moves):
         seen, label = observer.seen(player), rules.pick_label if turn == BOTH else rules.label
         once = places_once_each(menu) if rules.hidden else range(len(menu))
-        labels, order = looks.aligned(player, seen, [label(menu[place]) for place in once])
-        found.append(Offer(Node(player, seen, labels), menu, [once[one] for one in order]))
+        labels = [label(menu[place]) for place in once]
+        known, order = looks.aligned(player, seen, labels, rules.hidden and not rules.from_data)
+        found.append(Offer(Node(player, seen, known), menu, [once[one] for one in order]))
     return found
 
 

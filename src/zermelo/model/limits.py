@@ -38,6 +38,7 @@ class Stop:
 OUT_OF_TIME = Stop(Cause.TIME, "Time ran out. Raise it with --seconds; 0 lifts the limit.")
 OUT_OF_NODES = Stop(Cause.NODES, "The node budget ran out. Raise it with --budget.")
 OUT_OF_MEMORY = Stop(Cause.MEMORY, "The memory limit was reached. Raise it with --memory.")
+AT_THE_GAP = Stop(Cause.SIZE, "It stopped at the gap that was asked for.")
 CTRL_C = Stop(Cause.CTRL_C, "It was stopped by Ctrl-C.")
 
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from zermelo.model.errors import InputError
-from zermelo.model.limits import CTRL_C, Cause, Exhausted, Limits, out_of_memory
-from zermelo.model.numbers import clipped
+from zermelo.model.limits import AT_THE_GAP, CTRL_C, Cause, Exhausted, Limits, out_of_memory
+from zermelo.model.numbers import approximate, clipped
 from zermelo.model.outcomes import Outcome, Traits
 from zermelo.model.results import GameSolution, TableSolution
 from zermelo.model.table import Table
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 LARGE = 5_000  # positions; from here on, bounds are made before exact fractions are tried
 # Past so many moves a game with no loops goes depth first. With chance that gives only bounds, so it waits longer.
+_SWEEPS_A_GAP = 10_000  # what the sweeps leave undone adds up, within a loop and from one to the next
 MANY_MOVES, MANY_WITH_CHANCE = 4_000_000, 20_000_000
 _LOOKS = 8  # how far along a listing is, is first asked at one part in so many of those
 _TO_SOLVE, _TO_WORK_BACK = 28, 3  # bytes a position
@@ -187,6 +188,12 @@ def bound(task: RulesTask, limits: Limits | None = None) -> Outcome[GameSolution
     from zermelo.graph.stochastic_paths import path_intervals
 
     (graph, order), limits = _listing(task), limits or _clock(task)
+    if limits.gap and task.traits.large and not (task.traits.costs or task.whole):
+        rough = Bounded(graph, order, intervals(graph, order, limits, approximate(limits.gap) / _SWEEPS_A_GAP))
+        least, most = rough.bounds(0)
+        if most - least <= limits.gap:
+            rough.notes += (AT_THE_GAP.advice,)
+            return _read(task, rough)
     if task.traits.costs:
         task.bounded = Bounded(graph, order, path_intervals(graph, order, task.stalling, limits))
     else:

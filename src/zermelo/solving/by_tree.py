@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from zermelo.model.limits import CTRL_C, Cause, Stop
+from zermelo.model.limits import AT_THE_GAP, CTRL_C, Cause, Stop
 from zermelo.model.numbers import approximate
 from zermelo.model.outcomes import Outcome
 from zermelo.model.policy import Choice
@@ -23,7 +23,6 @@ LISTED_WHOLE = 5000  # nodes; up to here, `beliefs` has every decision
 _QUICK = 500  # sequences; up to here, an exact answer comes as soon as any gap is reached
 _MEASURED = 1_000_000  # nodes; up to here, the regret of rounded play is measured exactly
 _TOO_LARGE = Stop(Cause.SIZE, "The tree is too large for an exact method in this memory. Raise it with --memory.")
-_AT_THE_GAP = "It stopped at the gap that was asked for."
 _UNVOUCHED = "Moves off the path are not vouched for."
 _NEARLY = "An equilibrium of three or more players can be irrational, so this one is rounded."
 
@@ -124,7 +123,7 @@ def regret(task: RulesTask) -> Outcome[GameSolution]:
         whole = _near(task, whole, found.payoffs, found.regret, False)
 
     why = (stop if stop is CTRL_C else None) or task.stop or stop
-    notes = [why.advice if why else _AT_THE_GAP, *[_UNVOUCHED] * task.limits.refined]
+    notes = [(why or AT_THE_GAP).advice, *[_UNVOUCHED] * task.limits.refined]
     if tree.paid_alike and tree.players > 1:
         notes.append("This play is not proved to be the best for the team.")
     whole = replace(whole, notes=tuple(notes), concept="nash", samples=found.rounds)

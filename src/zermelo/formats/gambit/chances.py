@@ -20,7 +20,9 @@ class Printed(NamedTuple):
 
     def slack(self, digits: int) -> Fraction:
         """How far the number that was printed may be, if it has so many digits."""
-        return max(self.unit, self.number * _PRECISION) if self.digits >= digits else Fraction(0)
+        if self.digits < digits:
+            return Fraction(0)
+        return max(self.unit, self.number * _PRECISION) if self.digits >= _SCALED else self.unit / 2
 
 
 def printed(tokens: Tokens) -> Printed:
