@@ -26,7 +26,12 @@ from scipy.optimize import linprog
 
 import zermelo
 from zermelo.hidden import unfolding
+from zermelo.hidden.assessment import completions, judged, made_sequential
+from zermelo.hidden.marking import Marker
+from zermelo.hidden.reduced_table import reduced_of
+from zermelo.model.limits import Limits
 from zermelo.solving import by_tree
+from zermelo.solving.solver import Solver
 
 SEEDS = st.integers(0, 10**6)
 PAYOFFS = st.sampled_from(["zero-sum", "any", "team"])
@@ -170,6 +175,23 @@ def test_marks_agree_with_brute_force(seed, seats, is_open):
         assert not (is_open and {one.subgame_perfect, one.sequential} == {True, False})
         if one.sequential:
             assert one.subgame_perfect and earned(game, assert_rational(game, one.beliefs)) == one.payoffs
+
+
+@settings(max_examples=30)
+@given(SEEDS)
+def test_the_exact_search_for_beliefs_finds_whatever_guessing_does(seed):
+    tree = Solver(Secrets(seed=seed, paid_as="any", ragged=True), Limits()).tree()
+    reduced, clock = reduced_of(tree), Limits(seconds=0)
+    form = reduced.form
+    assume(len(form.choosers) == 2)
+    marker = Marker(tree, form, clock)
+    for one in zermelo.solve(reduced.table(), all=True).equilibria[:6]:
+        profile = reduced.profile(one.strategies)
+        sequential, perfect = (support.completed(profile) for support in marker._supports)
+        guesses = list(completions(form, profile, 10, clock))
+        assert judged(form, sequential).is_sequential if sequential else not made_sequential(form, profile, 10, clock)
+        assert marker._is_perfect(perfect) if perfect else not (sequential or any(map(marker._is_perfect, guesses)))
+        assert all(reduced.mixes(found) == reduced.mixes(profile) for found in (sequential, perfect) if found)
 
 
 @settings(max_examples=40)

@@ -1,5 +1,6 @@
 """Trees where a Nash equilibrium is not best play, and trees in other people's words."""
 
+import gzip
 import sys
 from fractions import Fraction
 from io import StringIO
@@ -125,9 +126,9 @@ def test_an_information_set_that_comes_again_with_other_labels_is_refused(run, w
     assert "line 9" in refusal and "Tails, Heads" in refusal
 
 
-@pytest.mark.parametrize(("name", "value"), [("kuhn_poker", -1 / 18), ("leduc_poker", -0.0856064)])
-@pytest.mark.thinned(2)
+@pytest.mark.parametrize(("name", "value"), [("kuhn", -1 / 18), ("leduc", -0.0856064)])
 def test_openspiels_exports_have_their_values(write, name, value):
-    pyspiel, gambit = pytest.importorskip("pyspiel"), pytest.importorskip("open_spiel.python.algorithms.gambit")
-    solution = zermelo.solve(zermelo.load(write("t.efg", gambit.export_gambit(pyspiel.load_game(name)))))
+    """The files are what its `export_gambit` writes."""
+    exported = gzip.decompress((TREES / f"openspiel-{name}.efg.gz").read_bytes())
+    solution = zermelo.solve(zermelo.load(write("t.efg", exported)))
     assert solution.status == "exact" and abs(solution.value[0] - value) < 1e-7 and "floats" in solution.notes[0]
