@@ -164,7 +164,9 @@ def test_a_saved_strategy_answers_as_the_solve_did(run, flags):
     asked = "leduc-poker", "--moves", "K Q raise", "--json"
     first = run("solve", *asked, *flags, "--save", "l.zs", "--out", "first").json
     again = run("solve", *asked, "--saved", "l.zs", "--out", "again").json
-    assert again.pop("notes") == ["The answer was read from l.zs.", *first.pop("notes")] and again == first
+    notes, before = again.pop("notes"), first.pop("notes")
+    assert again == first and notes[0] == "The answer was read from l.zs." and notes[2:] == before[1:]
+    assert ("the gap that was asked for then" in notes[1]) == bool(flags)
     assert open("first/strategy.csv").read() == open("again/strategy.csv").read()
     assert "rules differ" in run("solve", "kuhn-poker", "--saved", "l.zs").refusal
     assert "rules differ" in run("solve", "nim", "--saved", "l.zs").refusal

@@ -177,13 +177,13 @@ def test_marks_agree_with_brute_force(seed, seats, is_open):
             assert one.subgame_perfect and earned(game, assert_rational(game, one.beliefs)) == one.payoffs
 
 
-@settings(max_examples=30)
-@given(SEEDS)
+@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.thinned(3)
 def test_the_exact_search_for_beliefs_finds_whatever_guessing_does(seed):
-    tree = Solver(Secrets(seed=seed, paid_as="any", ragged=True), Limits()).tree()
+    games = (Secrets(seed=one, paid_as="any", ragged=True) for one in itertools.count(seed, 1000))
+    tree = next(one for game in games if len(set((one := Solver(game, Limits()).tree()).decisions.players)) == 2)
     reduced, clock = reduced_of(tree), Limits(seconds=0)
     form = reduced.form
-    assume(len(form.choosers) == 2)
     marker = Marker(tree, form, clock)
     for one in zermelo.solve(reduced.table(), all=True).equilibria[:6]:
         profile = reduced.profile(one.strategies)

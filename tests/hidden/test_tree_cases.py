@@ -2,6 +2,7 @@
 
 import gzip
 import sys
+from collections import OrderedDict
 from fractions import Fraction
 from io import StringIO
 
@@ -132,3 +133,79 @@ def test_openspiels_exports_have_their_values(write, name, value):
     exported = gzip.decompress((TREES / f"openspiel-{name}.efg.gz").read_bytes())
     solution = zermelo.solve(zermelo.load(write("t.efg", exported)))
     assert solution.status == "exact" and abs(solution.value[0] - value) < 1e-7 and "floats" in solution.notes[0]
+
+
+OUT_OR_PENNIES = """EFG 2 R "" { "New Firm" "Old Firm" } ""
+p "" 1 1 "start" { "go" "go in" } 0  t "" 1 "" { 5, 5 }  p "" 1 2 "hide" { "left hand" "right hand" } 0
+p "" 2 1 "guess" { "say left" "say right" } 0  t "" 2 "" { 0, 1 }  t "" 3 "" { 1, 0 }  p "" 2 1 0  t "" 3  t "" 2
+"""
+
+
+def test_a_list_with_no_sequential_equilibrium_says_where_that_is(write):
+    solution = zermelo.solve(zermelo.load(write("out.efg", OUT_OR_PENNIES)), all=True)
+    assert not any(one.sequential for one in solution.equilibria)
+    assert any("None of these is sequential" in note for note in solution.notes)
+
+
+def test_a_move_may_start_with_the_label_of_another(write):
+    game = zermelo.load(write("out.efg", OUT_OR_PENNIES))
+    assert zermelo.solve(game, moves="go in left hand").turn == 1
+    assert zermelo.solve(game, moves="go").turn is None
+
+
+def test_files_and_play_use_a_trees_names(run, write, tmp_path, monkeypatch):
+    path = write("out.efg", OUT_OR_PENNIES)
+    run("solve", path, "--out", "saved")
+    assert "\nguess,1,sayleft,1/2" in (tmp_path / "saved" / "strategy.csv").read_text()
+    monkeypatch.setattr(sys, "stdin", StringIO("go in\nleft hand\n"))
+    assert "The moves were: go in, left hand, say " in run("play", path, "--as", "New Firm").out
+
+
+def test_a_converted_tree_is_named_by_what_is_seen(run, tmp_path):
+    run("convert", "kuhn-poker", "kuhn.efg")
+    assert any("Q bet" in one.seen for one in zermelo.solve(zermelo.load(tmp_path / "kuhn.efg")).beliefs)
+
+
+def test_a_saved_answer_says_that_it_is_less_than_is_asked_now(tmp_path):
+    solved("horse.efg", concept="nash", save=tmp_path / "horse")
+    assert "not vouched for" in solved("horse.efg", saved=tmp_path / "horse").notes[-1]
+    assert "not vouched for" not in solved("horse.efg", saved=tmp_path / "horse", concept="nash").notes[-1]
+
+
+class Shown(zermelo.Game):
+    """A card is shown, and then named."""
+
+    view: object = dict.items
+
+    def start(self):
+        return (), ()
+
+    def turn(self, state):
+        return 0 if state[0] else zermelo.CHANCE
+
+    def moves(self, state):
+        return [] if state[1] else [1, 2]
+
+    def play(self, state, move):
+        return (state[0], (move,)) if state[0] else ((move,), ())
+
+    def sees(self, state, player):
+        return self.view({card: card for card in state[0]})
+
+    def score(self, state):
+        return int(state[0] == state[1])
+
+
+class Card:
+    def __init__(self, cards):
+        self.cards = list(cards)
+
+
+@pytest.mark.parametrize("view", [dict.items, dict.keys, dict.values, lambda cards: OrderedDict(cards).items(), Card])
+def test_a_sight_is_told_by_what_it_holds(view):
+    assert zermelo.solve(Shown(view=view)).value == (1, -1)
+
+
+def test_a_sight_that_is_used_up_is_refused():
+    with pytest.raises(zermelo.RulesError, match="`sees` gives, holds a map"):
+        zermelo.solve(Shown(view=lambda cards: map(str, cards)))

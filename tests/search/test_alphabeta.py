@@ -78,7 +78,7 @@ NODES = {
     "kuhn-poker": 58,
     "leduc-poker": 1939,
     "auction": 121,
-    "liars-dice": 1142,
+    "liars-dice": 1147,
 }
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from zermelo.hidden.information_sets import places_once_each
 from zermelo.hidden.phrasing import Phrasing
+from zermelo.model.game import words_of
 from zermelo.model.limits import Exhausted
 from zermelo.model.results import Detail, GameSolution, Shares, distinct
 from zermelo.model.rules import BOTH, DICE
@@ -59,7 +60,9 @@ class Sparring:
         with self.walk:
             if not self.rules.hidden:
                 return self.rules.show(self.walk.state)
-            return f"You see: {self._phrasing.sight(self.rules.sees(self.walk.state, self.seat)) or 'nothing new'}"
+            if self.rules.from_data and not self.rules.moves(self.walk.state):  # a file's leaves show nothing
+                return f"The moves were: {words_of(self.rules.game).line(self.walk.labels())}"
+            return f"You see: {self._phrasing.sight(self.rules.sees(self.walk.state, self.seat)) or 'nothing'}"
 
     def solution(self, walk: Walk) -> GameSolution:
         key = tuple(walk.steps) if self.rules.hidden else walk.state

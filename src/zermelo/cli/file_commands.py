@@ -116,6 +116,7 @@ def _converted(game: Any, suffix: str, title: str, limits: Limits) -> str:
     from zermelo.formats.gambit.efg import efg_text
     from zermelo.formats.gambit.nfg import nfg_text
     from zermelo.hidden.information_sets import Observer, unfold
+    from zermelo.hidden.phrasing import Phrasing
     from zermelo.hidden.reduced_table import table_of
     from zermelo.hidden.unfolding import interpreted_tree
     from zermelo.model.oneshot import as_rules
@@ -124,7 +125,7 @@ def _converted(game: Any, suffix: str, title: str, limits: Limits) -> str:
     if suffix == ".efg":
         with Walk(Rules(as_rules(game))) as walk:
             nodes = _timely(unfold(Observer(walk), []), limits)
-        return efg_text(nodes, walk.rules.player_names, title, words_of(game))
+        return efg_text(nodes, walk.rules.player_names, title, words_of(game), Phrasing(walk.rules).in_a_file)
     table = game if isinstance(game, Table) else table_of(interpreted_tree(Walk(Rules(game)), limits), words_of(game))
     if suffix == ".nfg":
         return nfg_text(table, title)

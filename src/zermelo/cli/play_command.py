@@ -25,12 +25,13 @@ def play(options: Namespace) -> None:
     game = loaded(options)
     tell_reading(game)
     game = as_rules(game)
-    seat = whole(options.seat, "--as", 0, game.players - 1)
+    words = words_of(game)
+    is_named = options.seat in words.players and not options.seat.isdecimal()
+    seat = words.players.index(options.seat) if is_named else whole(options.seat, "--as", 0, game.players - 1)
     options.seed = secrets.randbelow(1_000_000) if options.seed is None else options.seed
     if options.seconds is None and options.budget is None:
         options.seconds = THINKING_SECONDS
     match = Sparring(solver_for(game, Limits.of(**limits(options)), options.saved), seat)
-    words = words_of(game)
     say(f"You are {words.player(seat, 'player {}')} (seed {options.seed}). Type a move, hint, undo or quit.")
     while (payoffs := match.payoffs) is None:
         menu, label = match.menus().get(seat), None
@@ -41,7 +42,7 @@ def play(options: Namespace) -> None:
             if not label:
                 continue
         picks = match.step(label)
-        if match.rules.hidden and seat not in match.menus() and match.payoffs is None:
+        if match.rules.hidden and not match.rules.from_data and seat not in match.menus() and match.payoffs is None:
             say(match.view())  # a sight between the person's turns may not be shown again
         for player, pick in picks.items():
             if player != seat and not match.rules.hidden and pick != "-":

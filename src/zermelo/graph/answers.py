@@ -11,6 +11,7 @@ import numpy as np
 from zermelo.graph.ledger import hopeless, labelled, never_ends, valued
 from zermelo.graph.strong_components import Order
 from zermelo.graph.valuation import Valuation
+from zermelo.model.game import words_of
 from zermelo.model.limits import amended
 from zermelo.model.numbers import brief
 from zermelo.model.outcomes import Method
@@ -128,6 +129,7 @@ def _line(valuation: Valuation, position: int) -> Iterator[str]:
 def working(answers: ListedAnswers, order: Order) -> Iterator[str]:
     valuation = answers.valuation
     graph, rules = valuation.graph, valuation.graph.rules
+    words = words_of(rules.game)
 
     def worth(state: Any) -> str:
         position = graph.states.find(state)
@@ -144,17 +146,17 @@ def working(answers: ListedAnswers, order: Order) -> Iterator[str]:
         if rules.stepped:
             state = rules.entered(rules.written(state))
         options = ", ".join(
-            f"{rules.label_at(state, move)} gives {worth(rules.play(state, move))}"
+            f"{words.move(rules.label_at(state, move))} gives {worth(rules.play(state, move))}"
             for move in itertools.islice(graph.moves(position), 25)
         )
         plays = (
-            " / ".join(f"{n} {brief(s)}" if s < 1 else n for n, s in own.items())
+            " / ".join(f"{n} {brief(s)}" if s < 1 else n for n, s in words.mix(own).items())
             for own in choice_at(valuation, position)
             if own
         )
         who = (
             "Chance averages these"
             if turn == DICE
-            else f"{'They pick' if turn == BOTH else f'Player {turn} picks'} {' against '.join(plays)}"
+            else f"{'They pick' if turn == BOTH else f'{words.player(int(turn))} picks'} {' against '.join(plays)}"
         )
         yield f"{' '.join(rules.show(state).split())}: {options}. {who}, so it is worth {worth(state)}."

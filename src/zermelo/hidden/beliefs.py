@@ -51,7 +51,7 @@ def beliefs_of(strategy: Strategy, also: Collection[Key]) -> tuple[Belief, ...]:
             reach = 0.0 if found.order else float(total)
             if strategy.has_beliefs or not found.is_avoided:
                 positions = {moves: amount / total for moves, amount in found.amounts.items()}
-        beliefs.append(Belief(key[0], name, strategy.mix(decision), positions, reach))
+        beliefs.append(Belief(key[0], name, strategy.mix(decision), positions, reach, key in also))
     return tuple(beliefs)
 
 

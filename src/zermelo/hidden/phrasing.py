@@ -4,13 +4,14 @@ import dataclasses
 import enum
 import random
 import re
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set, ValuesView
 from functools import cached_property
 from typing import Any
 
 from zermelo.hidden.atlas import Key
 from zermelo.model.contents import bare, hashes
 from zermelo.model.game import words_of
+from zermelo.model.game_tree import Node
 from zermelo.model.rules import Rules
 from zermelo.model.walk import Walk
 
@@ -36,6 +37,8 @@ class Phrasing:
             return None
         if named := _fields(thing):
             return [f"{name}: {self._inner(value)}" for name, value in named]
+        if isinstance(thing, ValuesView):
+            return self._parts(list(thing))
         if isinstance(thing, Set):
             return [", ".join(sorted(map(self._inner, thing))) or NOTHING]
         if isinstance(thing, Sequence):
@@ -72,6 +75,13 @@ class Phrasing:
             if not kept or not _is_within(words, kept[-1]):
                 kept.append(words)
         return " | ".join(reversed(kept))
+
+    def in_a_file(self, decision: Node) -> str:
+        """A name for a tree that is written out, or none."""
+        seen: Any = decision.seen
+        if self._rules.from_data:
+            return words_of(self._rules.game).decisions.get((decision.turn, seen[-1]), "") if seen else ""
+        return self.history(seen) if self._rules.hidden else ""
 
     def names(self, keys: list[Key]) -> list[str]:
         """For each player, the shortest kind of name that tells their decisions apart."""

@@ -31,9 +31,12 @@ def of_many(form: SequenceForm, refined: bool, clock: Limits) -> tuple[Profile, 
     if form.count > MAX_LOGIT:
         raise Exhausted(_NO_PATH)
 
+    from threadpoolctl import threadpool_limits
+
     from zermelo.hidden.logit_path import LogitPath
 
-    logs, sharpness = LogitPath(form).followed(clock)
+    with threadpool_limits(1):  # on a busy machine, threads that share so small a matrix mostly wait
+        logs, sharpness = LogitPath(form).followed(clock)
     roundings = [_rounded(form, logs.tolist(), sharpness, denominator) for denominator in _DENOMINATORS]
     verdict, nearest = min(((judged(form, one), one) for one in roundings), key=lambda pair: pair[0].regret)
     spread = max(most - least for least, most in map(form.extremes, form.choosers))

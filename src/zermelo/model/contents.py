@@ -6,7 +6,7 @@ import dataclasses
 import enum
 import functools
 import random
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, ItemsView, Iterable, Iterator, KeysView, ValuesView
 from fractions import Fraction
 from types import BuiltinFunctionType, SimpleNamespace
 from typing import Any
@@ -16,9 +16,12 @@ from zermelo.model.game import Game
 from zermelo.model.identity import Reach
 from zermelo.model.libraries import is_library, per_class
 
+_HOLDS = "a state, or what `sees` gives, holds"
 _PLAIN = {int, str, float, bool, bytes, type(None), Fraction}
-_CHANGING = (random.Random, Iterator)
-_ROWS = (list, collections.deque, bytearray, array.array)
+_CHANGING = (random.Random, Iterator, ValuesView)
+_ROWS = (list, collections.deque, bytearray, array.array, ValuesView)
+_SETS = (set, frozenset, KeysView, ItemsView)
+_MADE_ONLY_IN_C = 1 << 7  # among a type's flags
 
 
 class Held:
@@ -138,7 +141,8 @@ def _layout(kind: Any) -> tuple[frozenset[str], tuple[str, ...]]:
 def _hides_contents(bases: tuple[type, ...]) -> bool:
     """Whether a class is built on one that is not written in Python, and so holds more than its attributes."""
     makers = (vars(base).get("__new__") for base in bases if base not in (object, SimpleNamespace))
-    return any(isinstance(maker, BuiltinFunctionType) for maker in makers)
+    has_no_maker = any(base.__flags__ & _MADE_ONLY_IN_C for base in bases)
+    return has_no_maker or any(isinstance(maker, BuiltinFunctionType) for maker in makers)
 
 
 class _Reading:
@@ -196,14 +200,14 @@ class _Reading:
             self._orders.append(table)
             counts = isinstance(thing, collections.Counter)
             return frozenset([pair for pair in table.items() if pair[1]] if counts else table.items())
-        if isinstance(thing, set | frozenset):
+        if isinstance(thing, _SETS):
             return frozenset(collections.Counter(self._row(thing)).items())
         if isinstance(thing, random.Random):
             return thing.getstate()
         if hasattr(type(thing), "__array_interface__"):
             return thing.shape, self._row(thing.ravel().tolist())
         if isinstance(thing, Iterator):
-            raise RulesError(f"a state holds a {type(thing).__name__}, which is used up as it is read; make it a list")
+            raise RulesError(f"{_HOLDS} a {type(thing).__name__}, which is used up as it is read; make it a list")
         if isinstance(thing, int | float | str):
             return thing
         return self._as_pickled(thing) if _hides_contents(type(thing).__mro__) else None
@@ -215,7 +219,7 @@ class _Reading:
         except Exception:
             if hashes(thing):
                 return thing  # type: ignore[no-any-return]
-            raise RulesError(f"a state holds a {type(thing).__name__}, whose contents cannot be read") from None
+            raise RulesError(f"{_HOLDS} a {type(thing).__name__}, whose contents cannot be read") from None
         self._recipes.append(recipe)  # or a later object could take the id of one of its parts
         return self._part(recipe)
 

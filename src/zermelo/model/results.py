@@ -101,6 +101,7 @@ class Belief:
     plays: Shares
     positions: Shares | None
     reach: float | None  # how often play comes to it
+    _is_current: bool = field(default=False, repr=False, compare=False)  # whether it is the one that was asked about
 
 
 @dataclass(frozen=True)

@@ -128,8 +128,7 @@ class Rules:
         return self._kept(self.methods.start(), None, None)
 
     def sees(self, state: Any, player: int) -> Any:
-        sight = self._asked("sees", state, player)
-        return self.contents.held(sight) if self.changeable or not hashes(sight) else sight
+        return self.contents.held(self._asked("sees", state, player))
 
     def _kept(self, state: Any, parent: Any, move: Any) -> Any:
         """A state as the solvers keep it, which is hashable."""

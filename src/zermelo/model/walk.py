@@ -79,12 +79,23 @@ class Walk:
 
     def follow(self, labels: str | Iterable[object]) -> "Walk":
         """Play moves by label, or by a file's own words for them."""
-        left = collections.deque(labels.split() if isinstance(labels, str) else map(str, labels))
+        words = labels.split() if isinstance(labels, str) else list(map(str, labels))
+        if words_of(self.rules.game).moves:
+            try:
+                self.copy()._follow(words, by_label_first=True)
+            except InputError:  # a label may be only the first word of the move that was meant
+                return self._follow(words, by_label_first=False)
+        return self._follow(words, by_label_first=True)
+
+    def _follow(self, words: list[str], by_label_first: bool) -> "Walk":
+        left = collections.deque(words)
         while left:
             with self:
                 legal = [(self.rules.label_at(self.state, move), move) for move in self.rules.moves(self.state)]
             label = left.popleft()
-            found = [move for name, move in legal if name == label] or self._as_spoken(legal, label, left)
+            found = [move for name, move in legal if name == label]
+            if not (found and by_label_first):
+                found = self._as_spoken(legal, label, left) or found
             if not found:
                 options = (
                     f"The legal moves are: {listed((n for n, _ in legal), 100)}." if legal else "The game is over."

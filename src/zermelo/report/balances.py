@@ -9,6 +9,7 @@ from typing import Any
 from zermelo.model.errors import listed
 from zermelo.model.findings import Balance, Option, Play
 from zermelo.model.numbers import clipped
+from zermelo.model.own_words import Words
 from zermelo.report.blocks import (
     MAX_ROWS,
     Block,
@@ -74,10 +75,10 @@ def _standing(name: str, options: tuple[Option, ...], balance: Balance) -> Grid:
     return _listed(columns, options)
 
 
-def _suggestions(name: str, options: tuple[Option, ...]) -> Grid:
+def _suggestions(name: str, options: tuple[Option, ...], words: Words) -> Grid:
     def moved(one: Option) -> str:
         parts = (("in", one.ban.enters), ("out", one.ban.leaves)) if one.ban else ()
-        return "; ".join(f"{word}: {listed(names, 4)}" for word, names in parts if names)
+        return "; ".join(f"{word}: {listed(map(words.move, names), 4)}" for word, names in parts if names)
 
     least = in_one_style(lambda one: one.buff and one.buff.least, options)
     tried = in_one_style(lambda one: one.buff and one.buff.tried, options)
@@ -169,7 +170,7 @@ def balance_blocks(balance: Balance) -> Iterator[Block]:
         yield from evidence(balance, sides[0][1])
     if any(one.handicap is not None for _, options in sides for one in options):
         yield Heading("What to change")
-        yield from (_suggestions(name, options) for name, options in sides)
+        yield from (_suggestions(name, options, balance._words) for name, options in sides)
         yield (
             "A buff or handicap is added to all of an option's payoffs. The handicaps together make every option "
             "equally viable. Each was checked by solving the changed game."

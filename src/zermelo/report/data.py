@@ -74,8 +74,10 @@ def strategy_rows(solution: TableSolution | GameSolution) -> Iterator[list[Any]]
         yield from _position_rows(solution.policy)
         return
     yield [*_OF_A_CHOICE]
-    for (_, seen), choice in (solution.policy or {}).items():
-        yield from _choice_rows(" | ".join(map(str, seen)), choice)
+    decisions = solution._words.decisions
+    for (player, seen), choice in (solution.policy or {}).items():
+        name = decisions.get((player, seen[-1])) if decisions else None
+        yield from _choice_rows(name or " | ".join(map(str, seen)), choice)
 
 
 def _choice_rows(place: str, choice: Choice) -> Iterator[list[Any]]:

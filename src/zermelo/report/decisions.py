@@ -19,6 +19,9 @@ def decision_blocks(solution: GameSolution) -> Iterator[Block]:
         return
     total = len(solution.policy) if solution.policy is not None and solution.policy.by_sight else len(beliefs)
     if is_long := total > MAX_ROWS:
+        for one in beliefs:
+            if one._is_current and (believed := _believed(one, words)):
+                yield f"{words.player(one.player)} believes that the moves were: {believed}"
         beliefs = sorted((one for one in beliefs if one.reach), key=lambda one: -(one.reach or 0))[:_SUMMARY]
         yield f"The most reached of {total:,} decisions; --out saves them all."
     columns: dict[str, Any] = {

@@ -23,7 +23,8 @@ LISTED_WHOLE = 5000  # nodes; up to here, `beliefs` has every decision
 _QUICK = 500  # sequences; up to here, an exact answer comes as soon as any gap is reached
 _MEASURED = 1_000_000  # nodes; up to here, the regret of rounded play is measured exactly
 _TOO_LARGE = Stop(Cause.SIZE, "The tree is too large for an exact method in this memory. Raise it with --memory.")
-_UNVOUCHED = "Moves off the path are not vouched for."
+UNVOUCHED = "Moves off the path are not vouched for."
+NO_WORKING = "With --all, --steps shows the working of a small tree's reduced table."
 _NEARLY = "An equilibrium of three or more players can be irrational, so this one is rounded."
 
 
@@ -48,9 +49,9 @@ def exactly(task: RulesTask) -> Outcome[GameSolution]:
     if not fits(tree, limits):
         return Outcome(stop=_TOO_LARGE)
     found = Equilibrator(tree, limits.refined, task.share(0.8)).solved()
-    notes = [_NEARLY] * bool(found.regret)
+    notes = [_NEARLY] if found.regret else []
     if not found.is_sequential and limits.refined:
-        notes.append(f"{_UNVOUCHED} {found.unrefined.advice}" if found.unrefined else _UNVOUCHED)
+        notes.append(f"{UNVOUCHED} {found.unrefined.advice}" if found.unrefined else UNVOUCHED)
     if found.unproved:
         notes.append(f"This equilibrium is not proved to be the best one. {found.unproved.advice}")
     task.method = found.method
@@ -90,7 +91,7 @@ def _with_table(task: RulesTask, whole: GameSolution, profile: "Profile") -> Gam
 
     tree = _tree(task)
     if tree.total is not None or not has_a_table(form := SequenceForm(tree.players, decisions_of(tree))):
-        return whole
+        return replace(whole, notes=(*whole.notes, NO_WORKING)) if task.steps else whole
     reduced, labels = Reduced(whole_form(tree) if task.steps else form), tree.decisions.sequence_labels(tree.players)
     payoffs = whole.value or whole.payoffs or ()
     payoffs = payoffs if len(payoffs) > 1 else (*payoffs, -payoffs[0])
@@ -123,7 +124,9 @@ def regret(task: RulesTask) -> Outcome[GameSolution]:
         whole = _near(task, whole, found.payoffs, found.regret, False)
 
     why = (stop if stop is CTRL_C else None) or task.stop or stop
-    notes = [(why or AT_THE_GAP).advice, *[_UNVOUCHED] * task.limits.refined]
+    notes = [(why or AT_THE_GAP).advice]
+    if task.limits.refined:
+        notes.append(UNVOUCHED)
     if tree.paid_alike and tree.players > 1:
         notes.append("This play is not proved to be the best for the team.")
     whole = replace(whole, notes=tuple(notes), concept="nash", samples=found.rounds)

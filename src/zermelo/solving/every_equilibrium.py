@@ -15,7 +15,7 @@ from zermelo.model.errors import LimitError
 from zermelo.model.limits import CTRL_C, OUT_OF_MEMORY, Exhausted, Limits, Stop, attempted
 from zermelo.model.outcomes import Outcome
 from zermelo.model.results import Equilibrium, GameSolution
-from zermelo.solving.by_tree import LISTED_WHOLE
+from zermelo.solving.by_tree import LISTED_WHOLE, NO_WORKING
 from zermelo.solving.solver import Solver
 from zermelo.solving.table_solver import UNFINISHED, table_outcome
 
@@ -24,6 +24,9 @@ _EMPTY_THREATS = "An equilibrium that is not sequential rests on a threat that n
 _UNDECIDED = "With three or more players, a mark that is not given was neither proved nor refuted."
 _MIXES_TOO = "A player who is indifferent may also mix the moves, which gives outcomes that are not listed."
 _ONLY_PURE = "Where three or more players meet in a subgame, only its pure equilibria are followed."
+_NONE = "That gives no outcome to list, though the answer above is one."
+_CUT = f"The list is incomplete: at most {MAX_OUTCOMES:,} outcomes of a subgame are followed."
+_NONE_SEQUENTIAL = "None of these is sequential. The answer above is, and mixes its moves as none of them does."
 _TRY_OUTCOMES = "--concept subgame lists the subgame-perfect outcomes without it."
 
 
@@ -67,11 +70,17 @@ def _with_equilibria(
             notes.append(f"Only {place:,} equilibria were marked. {marks.advice}")
             stop = stop or marks
             break
-        notes += [_EMPTY_THREATS] * (marks.sequential is False) + [_UNDECIDED] * (None in marks[:2])
+        if marks.sequential is False:
+            notes.append(_EMPTY_THREATS)
+        if None in marks[:2]:
+            notes.append(_UNDECIDED)
         equilibria[place] = replace(one, subgame_perfect=marks.subgame_perfect, sequential=marks.sequential)
         if marks.supported and place * tree.size < _WITH_BELIEFS and tree.size <= LISTED_WHOLE:
             beliefs = beliefs_of(Strategy.exact(tree, marks.supported, True), ())
             equilibria[place] = replace(equilibria[place], beliefs=beliefs)
+    if solution.concept == "sequential" and all(one.sequential is False for one in equilibria):
+        notes.append(_NONE_SEQUENTIAL)
+    solution = replace(solution, notes=tuple(note for note in solution.notes if note != NO_WORKING))
     solution = replace(
         _noted(solution, *notes),
         actions=listed.actions,
@@ -106,7 +115,12 @@ def _with_outcomes(solution: GameSolution, tree: Tree, limits: Limits) -> Outcom
         )
         for course, mix, (shares, is_certain) in zip(courses, mixes, paths)
     )
-    notes = [_MIXES_TOO] * (len(courses) > 1) + [_ONLY_PURE] * outcomes.is_only_pure
-    notes += [f"The list is incomplete: at most {MAX_OUTCOMES:,} outcomes of a subgame are followed."] * outcomes.is_cut
+    caveats = {
+        _MIXES_TOO: len(courses) > 1,
+        _ONLY_PURE: outcomes.is_only_pure,
+        _NONE: not courses,
+        _CUT: outcomes.is_cut,
+    }
+    notes = [caveat for caveat, applies in caveats.items() if applies]
     actions = tuple(tuple(plan_name(plan, labels) for plan in side) for side in plans)
     return Outcome(replace(_noted(solution, *notes), actions=actions, equilibria=equilibria, lists_all="subgame"))

@@ -1,5 +1,6 @@
 """A strategy for hidden information as the header and arrays of a file, and such a file as answers again."""
 
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -10,13 +11,16 @@ from zermelo.hidden.atlas import Atlas, Histories, Witnesses
 from zermelo.hidden.sights import SightAnswers
 from zermelo.hidden.strategy import Strategy
 from zermelo.hidden.tree import Decisions
+from zermelo.model.limits import AT_THE_GAP, Limits
 from zermelo.model.outcomes import Outcome, Traits
 from zermelo.model.results import GameSolution
 from zermelo.model.walk import Walk
+from zermelo.solving.by_tree import UNVOUCHED
 from zermelo.solving.same_rules import File, identity, require_same_play, require_same_rules
 from zermelo.solving.sample_games import digest_of_labels
 from zermelo.solving.solver import Solver
 
+_OLD_GAP = "It was saved at the gap that was asked for then. For closer bounds, solve it again."
 _PLAIN = ("status", "method", "estimate", "nodes", "engine", "samples", "concept")
 _FRACTIONS = ("value", "bounds", "payoffs")
 _PARTS = {
@@ -69,8 +73,15 @@ def reopen(file: File, solver: Solver) -> None:
     saved = header["solution"]
     numbers: dict[str, Any] = {name: saved[name] and tuple(file.fractions(saved[name])) for name in _FRACTIONS}
     regret: Fraction = file.fractions([saved["regret"]])[0]
-    whole = GameSolution(
-        **{name: saved[name] for name in _PLAIN}, **numbers, regret=regret, notes=(*notes, *saved["notes"])
-    )
+    whole = GameSolution(**{name: saved[name] for name in _PLAIN}, **numbers, regret=regret)
+    whole = replace(whole, notes=(*notes, *_notes_now(saved["notes"], whole, solver.limits)))
     traits = Traits(rules.players, scored=rules.scored, hidden=True, constant_sum=header["constant_sum"])
     solver.answer_from(SightAnswers(rules, whole, strategy), traits)
+
+
+def _notes_now(saved: list[str], whole: GameSolution, limits: Limits) -> list[str]:
+    """More may be asked now than was asked when the file was saved."""
+    notes = [_OLD_GAP if note == AT_THE_GAP.advice else note for note in saved]
+    if limits.refined and whole.concept != "sequential" and not any(UNVOUCHED in note for note in notes):
+        notes.append(UNVOUCHED)
+    return notes

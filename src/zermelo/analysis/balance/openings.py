@@ -27,6 +27,9 @@ PLAY_WIDTH = 1000
 MAX_BANS = 200
 MAX_PLANS = 100
 _TESTED = 300  # games, at most
+_MANY_OPTIONS = "The first decision has too many options, or they were not all solved, so they are not ranked."
+_MANY_PLANS = "With hidden information an option is a whole plan, and there are too many plans to rank."
+_COMMITTED = "A loss below 0 is a gain: the others know that the move is banned, and change their play."
 
 
 def rules_balance(
@@ -108,10 +111,7 @@ def with_opening(
     try:
         table, notes = _opening(solver, walk)
     except LimitError:
-        table, notes = (
-            None,
-            ("The first decision has too many options, or they were not all solved, so they are not ranked.",),
-        )
+        table, notes = None, (_MANY_PLANS if solver.rules.hidden else _MANY_OPTIONS,)
     if table is None:
         if slack is not None or field is not None:
             raise InputError(f"--slack and --field need a table of first options. {notes[0]}")
@@ -184,6 +184,8 @@ def _with_bans(
             before, now = (approximate(one.value[0]) if one.value else one.estimate or 0.0 for one in (solution, after))
             status = "estimated" if after.status == "estimated" else "bounded"
             bans.append(MoveBan(player, label, status, round((before - now) * (-1 if player else 1), 9) + 0.0))  # type: ignore[arg-type]
+    if any(ban.loss < 0 and ban.status == "exact" for ban in bans):
+        notes += (_COMMITTED,)
     needless = [(ban.player, ban.move) for ban in bans if ban.loss <= 0 and ban.status != "estimated"]
     never = tuple(tuple(move for owner, move in needless if owner == player) for player in range(rules.players))
     return replace(report, move_bans=tuple(bans), never_needed=never, notes=notes)

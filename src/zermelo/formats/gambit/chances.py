@@ -36,8 +36,8 @@ def printed(tokens: Tokens) -> Printed:
 def chances(given: list[Printed], tokens: Tokens) -> tuple[tuple[Fraction, ...], str]:
     """With a note, if they are not just as they were written."""
     numbers = tuple(one.number for one in given)
-    total = sum(numbers)
-    if not any(number < 0 for number in numbers):
+    total = sum(numbers, Fraction(0))
+    if all(number >= 0 for number in numbers):
         for digits in (_FULL,) if total == 1 else (_FULL, _SCALED, _ROUNDED):
             simple = tuple(_simplest(one.number, one.slack(digits)) for one in given)
             if simple != numbers and sum(simple) == 1:

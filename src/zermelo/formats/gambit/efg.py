@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -107,9 +107,10 @@ class _Sets:
             node = self._described(turn, number)
             known = self._nodes.setdefault((turn, number), node)
             if known.labels != node.labels:
+                now, before = (listed(min(self._spellings[label]) for label in one.labels) for one in (node, known))
                 tokens.fail(
-                    f"information set {number} has the actions {listed(node.labels)}, but was described differently "
-                    f"before, with {listed(known.labels)}"
+                    f"information set {number} has the actions {now}, but was described differently before, with "
+                    f"{before}"
                 )
             if known.odds != node.odds:
                 tokens.fail(f"information set {number} was described differently before")
@@ -155,9 +156,12 @@ def _outcome(tokens: Tokens, outcomes: dict[int, tuple[Exact, ...]]) -> tuple[Ex
     return outcomes[number]
 
 
-def efg_text(nodes: Iterable[Node], players: list[str], title: str, words: Words) -> str:
+def efg_text(
+    nodes: Iterable[Node], players: list[str], title: str, words: Words, name_of: Callable[[Node], str]
+) -> str:
+    """`name_of` names a decision."""
     lines = [f"EFG 2 R {quoted(title)} {braced(map(quoted, distinct(players)))}", '""', ""]
-    sets: list[dict[Hashable, int]] = [{} for _ in players]
+    sets: list[dict[Hashable, str]] = [{} for _ in players]
     outcomes: dict[tuple[Exact, ...], int] = {}
     rolls = 0
     for node in nodes:
@@ -172,9 +176,10 @@ def efg_text(nodes: Iterable[Node], players: list[str], title: str, words: Words
                 f'c "" {rolls} "" {braced(f"{label} {written(share)}" for label, share in zip(labels, node.odds))} 0'
             )
         else:
-            number = sets[node.turn].setdefault(node.seen, len(sets[node.turn]) + 1)
-            name = words.decisions.get((node.turn, node.seen[-1]), "") if words.decisions else ""  # type: ignore[index]
-            lines.append(f'p "" {node.turn + 1} {number} {quoted(name)} {braced(labels)} 0')
+            own = sets[node.turn]
+            if node.seen not in own:
+                own[node.seen] = f"{len(own) + 1} {quoted(name_of(node))}"
+            lines.append(f'p "" {node.turn + 1} {own[node.seen]} {braced(labels)} 0')
         if len(lines) > MAX_NODES:
             raise LimitError(f"The tree has more than {MAX_NODES:,} nodes, which is the limit for an .efg file.")
     return "\n".join([*lines, ""])
