@@ -1,6 +1,8 @@
 """Runs one command, and turns every expected failure into one message and an exit status."""
 
+import atexit
 import contextlib
+import gc
 import importlib
 import io
 import os
@@ -37,6 +39,8 @@ class _Progress:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:  # the process is ours, and a last search for cycles would take a tenth of a short run
+        atexit.register(gc.freeze)
     sys.set_int_max_str_digits(0)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
