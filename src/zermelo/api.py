@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
+from zermelo.model.enforcing import enforced
 from zermelo.model.errors import InputError
 from zermelo.model.findings import Balance, Cost, Sweep
 from zermelo.model.game import DataGame, Game
@@ -120,25 +121,27 @@ def solve(
         from zermelo.solving.table_solver import solve_table
 
         _need_rules(each=each, fastest=fastest, whole=whole, save=save, saved=saved)
-        return replace(solve_table(game, limits, all, steps), concept=concept or "nash")  # type: ignore[arg-type]
+        with enforced(limits):
+            return replace(solve_table(game, limits, all, steps), concept=concept or "nash")  # type: ignore[arg-type]
     from zermelo.solving.questions import Question, answer
 
     if saved is not None and (save is not None or steps):
         raise InputError(f"--saved solves nothing, so it cannot go with --{'steps' if steps else 'save'}.")
-    solver = solver_for(game, limits, saved)
     question = Question(Detail.VALUE if value_only else Detail.LINE, steps, each, fastest, whole or save is not None)
-    walk = solver.walk(moves)
 
     def solved() -> GameSolution:
         outcome = answer(solver, walk, question) if save is None else _saved_to(Path(save), solver, walk, question)
         assert outcome.solution
         return as_asked(outcome.solution, game, concept)
 
-    if all:
-        from zermelo.solving.every_equilibrium import solve_and_list
+    with enforced(limits):
+        solver = solver_for(game, limits, saved)
+        walk = solver.walk(moves)
+        if all:
+            from zermelo.solving.every_equilibrium import solve_and_list
 
-        return solve_and_list(solver, solved, steps, concept == "subgame")
-    return solved()
+            return solve_and_list(solver, solved, steps, concept == "subgame")
+        return solved()
 
 
 def limits_for(concept: str | None, limits: Limits) -> Limits:
@@ -223,7 +226,8 @@ def cost(
     place = "The config" if config is None or isinstance(config, Mapping) else os.fspath(config)
     settings = config if config is None or isinstance(config, Mapping) else read_config(Path(config))
     limits = Limits.of(seconds, budget, seed, threads, memory)
-    return _in_own_words(costed(game, table, branching, depth, settings, place, limits), game)
+    with enforced(limits):
+        return _in_own_words(costed(game, table, branching, depth, settings, place, limits), game)
 
 
 def balance(
@@ -252,15 +256,16 @@ def balance(
         raise InputError("--columns names the share column of a --field file, but none is given.")
     usage, notes = (field, ()) if field is None or isinstance(field, Mapping) else read_field(Path(field), columns)
     game, limits = _playable(game, moves), Limits.of(seconds, budget, seed, threads, memory)
-    if isinstance(game, Table):
-        from zermelo.analysis.balance.options import table_balance
+    with enforced(limits):
+        if isinstance(game, Table):
+            from zermelo.analysis.balance.options import table_balance
 
-        _need_rules(saved=saved)
-        report = table_balance(game, slack, usage, limits)
-    else:
-        from zermelo.analysis.balance.openings import rules_balance
+            _need_rules(saved=saved)
+            report = table_balance(game, slack, usage, limits)
+        else:
+            from zermelo.analysis.balance.openings import rules_balance
 
-        report = rules_balance(solver_for(game, limits, saved), slack, usage, moves)
+            report = rules_balance(solver_for(game, limits, saved), slack, usage, moves)
     return _in_own_words(replace(report, notes=(*report.notes, *notes)), game)
 
 
@@ -288,13 +293,13 @@ def playtest(
     rules = _with_seats(_playable(game), "A playtest")
     entrants = _entrants(player, rules)
     only_reviews = entrants and not ladder and "best" not in entrants and "learnt" not in entrants
+    limits, workers = Limits.of(seconds, budget, seed, threads, memory), Limits.of(threads=threads).threads
     if only_reviews and seconds is None and budget is None:
-        seconds = REVIEW_SECONDS
-    solver = solver_for(rules, Limits.of(seconds, budget, seed, threads, memory), None)
-    workers = Limits.of(threads=threads).threads
-    return _in_own_words(
-        Trial(solver, solver.walk(), entrants, _game_count(games), workers, scheduler).run(ladder), rules
-    )
+        limits = replace(limits, seconds=REVIEW_SECONDS)
+    with enforced(limits):
+        solver = solver_for(rules, limits, None)
+        trial = Trial(solver, solver.walk(), entrants, _game_count(games), workers, scheduler)
+        return _in_own_words(trial.run(ladder), rules)
 
 
 def _with_seats(game: Game | Table, what: str) -> Game:

@@ -11,6 +11,7 @@ from zermelo.engine.audit import differences
 from zermelo.engine.picking import Engine
 from zermelo.hidden.information_sets import Observer, SameLooks, offers
 from zermelo.model.contents import Contents
+from zermelo.model.enforcing import enforced
 from zermelo.model.errors import RulesError, listed
 from zermelo.model.findings import Check
 from zermelo.model.game import Game
@@ -35,7 +36,8 @@ def checked(game: Game | Table, limits: Limits) -> Check:
 
     def attempt(test: Callable[[], None]) -> None:
         try:
-            test()
+            with enforced(limits):
+                test()
         except RulesError as fault:
             faults.append(str(fault))
 
@@ -63,7 +65,7 @@ def _wandered(rules: Rules, limits: Limits) -> Iterator[Walk]:
                 moves = _examined(rules, walk.state, chooser)
                 yield walk.copy()
                 count += 1
-                if not moves:
+                if not moves or limits.left() <= 0:
                     break
                 if observer:
                     offers(observer, looks, moves)

@@ -55,8 +55,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         print("The machine ran out of memory. A lower --memory makes zermelo stop in time.", file=sys.stderr)
         return BAD_INPUT
-    except KeyboardInterrupt:
-        print("Stopped.", file=sys.stderr)
+    except KeyboardInterrupt as stop:
+        print(f"Stopped. {stop}".strip(), file=sys.stderr)
         return STOPPED
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

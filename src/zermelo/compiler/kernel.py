@@ -2,10 +2,11 @@
 
 import ctypes
 import functools
+import sys
 import threading
 import time
 from collections.abc import Callable, Hashable
-from typing import Any
+from typing import Any, NamedTuple
 
 from zermelo.compiler.alphabet import Alphabet
 from zermelo.compiler.backend.llvm_text import as_llvm
@@ -19,15 +20,37 @@ from zermelo.compiler.lowering import arena
 from zermelo.compiler.lowering.code import Code, Lengthened, Target
 from zermelo.compiler.lowering.failures import CLASSES, OVERFLOW, Cause
 from zermelo.compiler.memory import Buffer
-from zermelo.compiler.shapes import Scalar, Unsupported
+from zermelo.compiler.shapes import INT, WORD, Scalar, Unsupported
+from zermelo.model import watchdog
 from zermelo.model.collector import collector_paused
 from zermelo.model.errors import ZermeloError
 
 MAX_PASSES = 40
 _C_TYPES = {PTR: ctypes.c_void_p, I64: ctypes.c_int64, F64: ctypes.c_double}
 _local = threading.local()
-Built = tuple[Any, list[Cause], Any]  # the function, its faults by number, and what keeps it in memory
 Vet = Callable[[], None]
+
+
+class Built(NamedTuple):
+    function: Any
+    faults: list[Cause]  # by number
+    arena_size: int
+    keeper: Any  # keeps the code in memory
+
+
+class _Arena(Buffer):
+    """One thread's."""
+
+    def __init__(self) -> None:
+        super().__init__(Scalar("int", 1), 0)
+        self.is_for_rules = False
+        watchdog.alarms[threading.get_ident()] = self
+
+    def ring(self) -> None:
+        """A loop that never ends is the first to go, so a call that is only long may still finish."""
+        if self.is_for_rules:
+            allowed = int.from_bytes(self.data[arena.SPINS_ALLOWED : arena.SPINS_ALLOWED + WORD], sys.byteorder)
+            self.write(arena.SPINS_ALLOWED, INT, allowed // 16)
 
 
 class Fault(Exception):
@@ -73,12 +96,16 @@ class Compiler:
         kinds = tuple(_flatten(argument, flat) for argument in arguments)
         built = self._built.get((kernel, kinds)) or self._build_once(kernel, kinds, vet, quick)
         if not hasattr(_local, "arena"):
-            _local.arena = Buffer(Scalar("int", 1), arena.SIZE)
+            _local.arena = _Arena()
+        own = _local.arena
+        if own.length < built.arena_size:
+            own.grow(built.arena_size, arena.ANSWERS + arena.ANSWER_BYTES)
+        own.is_for_rules = self.owner is not None
         began = time.perf_counter()
-        status: int = built[0](_local.arena.address, varying, *flat)
+        status: int = built.function(own.address, varying, *flat)
         self.seconds += time.perf_counter() - began
         if status < 0:
-            raise Fault(built[1][-status // CLASSES - 1])
+            raise Fault(built.faults[-status // CLASSES - 1])
         return status
 
     def lengthen(self, to: Lengthened = Lengthened.PRODUCTS) -> bool:
@@ -96,7 +123,8 @@ class Compiler:
             if key in self._refused:
                 raise Unsupported(*self._refused[key])
             try:
-                self._built[key] = self._built.get(key) or self._attempt(kernel, kinds, vet, quick)
+                with watchdog.gauge().compiling():
+                    self._built[key] = self._built.get(key) or self._attempt(kernel, kinds, vet, quick)
             except Unsupported as refusal:
                 self._refused[key] = refusal.what, refusal.place
                 raise
@@ -117,12 +145,13 @@ class Compiler:
                 raise
             raise Unsupported(f"code that the compiler could not handle: {type(error).__name__}") from error
         types = [_C_TYPES[parameter.type] for parameter in code.kernel.parameters]
-        return ctypes.CFUNCTYPE(ctypes.c_int64, *types)(address), list(code.faults), engine
+        return Built(ctypes.CFUNCTYPE(ctypes.c_int64, *types)(address), list(code.faults), arena.size_for(code), engine)
 
     def _translated(self, kernel: Callable[..., Any], kinds: tuple[Any, ...]) -> Code:
         """Translate until no variable's shape grows any more."""
         inference = Inference()
         for _ in range(MAX_PASSES):
+            watchdog.heed_ctrl_c()
             parameters: list[Parameter] = []
             arguments = [_parameter(kind, parameters) for kind in kinds]
             code = Code(self._target, inference, parameters)

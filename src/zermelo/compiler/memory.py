@@ -37,9 +37,11 @@ from zermelo.compiler.shapes import (
     size_of,
 )
 from zermelo.model.contents import bare
-from zermelo.model.limits import OUT_OF_MEMORY, Exhausted
+from zermelo.model.limits import REFUSED, Exhausted
 
 _HUGE_PAGE = 2 << 20
+_LARGE, _HEADROOM = 8 << 20, 128 << 20
+_PRIVATE = {"flags": mmap.MAP_PRIVATE} if hasattr(mmap, "MAP_PRIVATE") else {}
 _WORD = struct.Struct("q")
 
 
@@ -142,19 +144,50 @@ def decode(data: bytes, shape: Shape, alphabet: Alphabet) -> Any:
     return None
 
 
+def _mapped(size: int) -> mmap.mmap:
+    """A large block is taken only if it leaves some room, since LLVM and the BLAS abort when they are refused."""
+    try:
+        if size >= _LARGE:
+            mmap.mmap(-1, size + _HEADROOM, **_PRIVATE).close()
+        return mmap.mmap(-1, max(1, size), **_PRIVATE)
+    except (OSError, OverflowError):
+        raise Exhausted(REFUSED) from None
+
+
 class Buffer:
-    """An array of one shape. It starts as zeros, and a page costs nothing until it is first touched."""
+    """An array of one shape, which starts as zeros.
+
+    Windows, and a cap on address space, charge for pages that are never touched, so start it small and let it grow.
+    """
 
     def __init__(self, shape: Shape, length: int, alphabet: Alphabet | None = None, shared: bool = False) -> None:
-        self.shape, self.length, self.shared = shape, length, shared
+        self.shape, self.shared = shape, shared
         self.alphabet = alphabet or Alphabet()
         self.step = size_of(shape)
-        private = {"flags": mmap.MAP_PRIVATE} if hasattr(mmap, "MAP_PRIVATE") else {}
-        try:
-            self.data = mmap.mmap(-1, max(1, self.step * length), **private)
-        except (OSError, OverflowError):
-            raise Exhausted(OUT_OF_MEMORY) from None
-        self.address = ctypes.addressof(ctypes.c_char.from_buffer(self.data))
+        self._adopt(_mapped(self.step * length), length)
+
+    def _adopt(self, data: mmap.mmap, length: int) -> None:
+        self.data, self.length = data, length
+        self.address = ctypes.addressof(ctypes.c_char.from_buffer(data))
+
+    def grow(self, length: int, used: int | None = None) -> None:
+        """Keep the first `used` items, or all. The array moves, so any view of it or `Ready` has to be made again."""
+        if length <= self.length:
+            return
+        data, kept = _mapped(self.step * length), self.length if used is None else min(used, self.length)
+        chunk = 1 + _LARGE // max(self.step, 1)
+        with memoryview(self.data) as old:
+            for first in range(0, kept, chunk):  # the old pages go as the new ones fill
+                last = min(first + chunk, kept)
+                data[first * self.step : last * self.step] = old[first * self.step : last * self.step]
+                self.release(0, last)
+        self._adopt(data, length)
+
+    def numbers(self) -> Any:
+        """A NumPy view of an array of integers."""
+        import numpy as np
+
+        return np.frombuffer(self.data, f"i{self.step}", self.length)
 
     def scattered(self) -> "Buffer":
         """Ask for huge pages, which random access all over a large array needs to be fast."""
@@ -188,11 +221,9 @@ class Buffer:
         self.data[offset : offset + len(data)] = data
 
 
-def zeros(size: int, count: int) -> Any:
-    """A NumPy array of integers of `size` bytes, of which only the pages that are touched take memory."""
-    import numpy as np
-
-    return np.frombuffer(Buffer(Scalar("int", size), count + 1).data, f"i{size}", count)
+def integers(size: int, count: int) -> Any:
+    """A buffer of integers of `size` bytes."""
+    return Buffer(Scalar("int", size), count)
 
 
 class _Fields:
@@ -224,6 +255,9 @@ class Sparse(defaultdict[int, Any]):
 
     def __len__(self) -> int:
         return self.length
+
+    def grow(self, length: int, used: int | None = None) -> None:
+        self.length = max(self.length, length)
 
 
 def _zero(shape: Shape) -> Any:

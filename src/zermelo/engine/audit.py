@@ -13,7 +13,7 @@ from zermelo.engine.kernel_rules import KernelRules, Move, SightSpot, Spot
 from zermelo.engine.program import Program, Stumble
 from zermelo.model.contents import bare
 from zermelo.model.errors import RulesError
-from zermelo.model.rules import DICE, MAX_MOVES, OVER, Rules
+from zermelo.model.rules import DICE, OVER, Rules
 from zermelo.model.walk import Walk
 
 _NOT_STORABLE = (TypeError, ValueError, OverflowError, AttributeError, LookupError)
@@ -36,6 +36,7 @@ def _inspect(
     """Writes each move with its weight and the state after it; then the turn, the payoffs or hints, and the sights."""
     state, count = spots[0].state, 0
     for move in list(rules.moves(state)):
+        assert count < len(options), "too many moves"
         options[count].move = move
         if count == 0:
             unit = rules.odds_unit(state) if rules.turn(state) == DICE else 0
@@ -96,8 +97,8 @@ def _difference(inspectors: tuple["_Inspector", "_Inspector"], walk: Walk) -> st
 class _Inspector:
     def __init__(self, program: Program, hinted: bool) -> None:
         self.program, self._hinted = program, hinted
-        self._spots = program.array(program.spot, MAX_MOVES + 1)
-        self._options = program.array(Struct.like(_Option, move=program.move), MAX_MOVES)
+        self._spots = program.array(program.spot, program.rules.most_moves + 1)
+        self._options = program.array(Struct.like(_Option, move=program.move), program.rules.most_moves)
         self._facts = program.array(INT, 104)
         self._sights = program.array(program.sight, program.rules.players)
 

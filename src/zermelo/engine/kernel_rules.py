@@ -24,6 +24,7 @@ class KernelRules(Protocol):
     players: int
     infinity: Score
     scale: int
+    most_moves: int  # in one position
     scored: bool
     hidden: bool
     weighted: bool

@@ -40,9 +40,12 @@ from zermelo.engine.observing import Observer
 from zermelo.engine.totals import Totals
 from zermelo.model.contents import Held, bare, uncompared_names
 from zermelo.model.numbers import Exact
+from zermelo.model.rules import MAX_MOVES
 from zermelo.model.steps import Scored
 
 MAX_STATE = 4096  # bytes
+_ROOMS_FOR_MOVES = (1 << 14, 1 << 17)
+_SPARE = 64  # times the most moves that were seen, which a look-ahead needs for all of its positions
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ class Layout:
     fractional: bool = False  # whether a weight may be other than whole
     reach: Exact = 0  # a power of 256 above every score seen
     totals: Totals = Totals()
+    most_moves: int = _ROOMS_FOR_MOVES[0]  # that arrays have room for in one position
 
     @property
     def value_size(self) -> int:
@@ -94,7 +98,8 @@ class Layout:
         shape = layout.move
         for move in moves:
             shape = join(shape, observer.shape(move), in_place=True)
-        layout = replace(layout, move=shape)
+        room = next((room for room in _ROOMS_FOR_MOVES if room >= _SPARE * len(moves)), MAX_MOVES)
+        layout = replace(layout, move=shape, most_moves=max(layout.most_moves, room))
         for payoff in payoffs:
             layout = layout.with_number(payoff)
         return layout

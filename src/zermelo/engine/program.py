@@ -20,6 +20,7 @@ from zermelo.model.results import EngineName
 from zermelo.model.rules import DICE, Rules, located
 from zermelo.model.tracing import PlacedError
 from zermelo.model.walk import Walk
+from zermelo.model.watchdog import Abandoned, Stuck
 
 
 class Program:
@@ -81,7 +82,7 @@ class Program:
             raise
         except Fault as fault:
             raise Stumble(where(), str(fault), fault.overflowed) from None
-        except Exception as error:
+        except (Exception, Stuck, Abandoned) as error:
             if isinstance(error, PlacedError) and error.place:
                 _explain_in_place(error, where, self._reference.name)
             walk = where()

@@ -21,6 +21,7 @@ from zermelo.model.game import Game
 from zermelo.model.identity import Reach
 from zermelo.model.numbers import Number
 from zermelo.model.rules import located
+from zermelo.model.watchdog import Stuck
 
 if TYPE_CHECKING:
     from zermelo.model.table import Table
@@ -69,7 +70,7 @@ def load(
             return rules(**values)
         except InputError:
             raise
-        except Exception as error:
+        except (Exception, Stuck) as error:
             raise RulesError(located(error, name)) from error
     if set and (name in games.TABLES or suffix in (*SUFFIXES, ".nfg", ".efg")):
         raise InputError(f"--set changes the parameters of rules, but {name} has none.")
@@ -179,7 +180,7 @@ def _executed(origin: _Origin, known: Mapping[str, ModuleType] | None = None) ->
             Reach(*_game_classes(module))  # imports what the rules import as they run, while the folder is on the path
     except SyntaxError as error:
         raise RulesError(f"{error.filename}, line {error.lineno}: {type(error).__name__}: {error.msg}.") from None
-    except (Exception, SystemExit) as error:
+    except (Exception, SystemExit, Stuck) as error:
         raise RulesError(located(error, filename)) from error
     return module
 

@@ -7,29 +7,29 @@ from typing import Any, cast
 
 import numpy as np
 
-from zermelo.compiler.memory import Buffer, zeros
+from zermelo.compiler.arrays import Array
+from zermelo.compiler.memory import Buffer, integers
 from zermelo.compiler.shapes import WORD, Struct
 from zermelo.engine.pacing import slices
 from zermelo.engine.program import Compiled
 from zermelo.graph.codebook import Codebook, width_of
 from zermelo.graph.key_table import KeyTable
-from zermelo.graph.lanes import ALONE, FULL, Batch, Counts, Lane, Lists, advance
+from zermelo.graph.lanes import ALONE, CRAMPED, FULL, Batch, Counts, Lane, Lists, advance
 from zermelo.graph.positions import Edges, Finders, Graph, Rewards
 from zermelo.graph.spelling import Spelling
 from zermelo.graph.states import PackedStates
 from zermelo.model.limits import Exhausted, Limits, out_of_memory
 from zermelo.model.outcomes import Proof
-from zermelo.model.rules import MAX_MOVES, OVER
+from zermelo.model.rules import OVER
 from zermelo.model.walk import Walk
 
 _WORTH_SHARING = 1000  # positions for each thread
 _MANY_WEIGHTS = 1 << 24  # from here on, small ones are worth a narrower copy
-_LANE_BYTES = 8 << 20
+_LANE_BYTES, _LANE_MOVES = 8 << 20, 1 << 18
+_FIRST_ROOM, _MOST_POSITIONS = 1 << 12, (1 << 31) - 4
 
 
 class BreadthFirst:
-    """The arrays are as large as the memory limit allows from the start; a page costs nothing until it is touched."""
-
     def __init__(self, program: Compiled, walk: Walk, limits: Limits, reserve: int) -> None:
         """`reserve` is the bytes a position that solving the list will take."""
         self._program, self._walk, self._limits, rules = program, walk, limits, program.rules
@@ -39,25 +39,43 @@ class BreadthFirst:
         self._per_position = 1 + detail + offset + reserve
         self._per_edge = 4 + 4 * rules.weighted + self._paid * value * rules.tallied
 
-        most = min(limits.memory // (self._per_position + 8), (1 << 31) - 4)
-        most_edges = limits.memory // self._per_edge
-        sizes = (
-            (1, most),
-            (4, most * rules.simultaneous),
-            (offset, most + 1),
-            (4, most_edges),
-            (4, most_edges * rules.weighted),
-        )
-        self._edges = Edges(*(zeros(size, count) for size, count in sizes))
-        self._queue: Buffer = program.array(program.spot, limits.memory // program.spot.size)
-        amounts = (zeros(value, count * self._paid) for count in (most, most_edges * rules.tallied))
-        self._lists = Lists(program.array(Struct.like(Counts), 1), cast(Any, self._queue), *amounts)
-        self._counts, self._table, self._lanes = self._lists.control[0], KeyTable(own=1), list[Lane]()
+        self._stores: Any = Edges(*(integers(size, 0) for size in (1, 4, offset, 4, 4)))  # `_edges` views these
+        self._payoffs, self._rewards = integers(value, 0), integers(value, 0)
+        self._queue: Buffer = program.array(program.spot, _FIRST_ROOM)
+        self._control: Array[Counts] = program.array(Struct.like(Counts), 1)
+        self._counts, self._table, self._lanes = self._control[0], KeyTable(own=1), list[Lane]()
+        self._make_room(_FIRST_ROOM, _FIRST_ROOM)
 
         self._queue[0].state = walk.state
         self._book = Codebook.of(self._queue.data[: WORD * program.spot.key_words], limits.memory)
         self._table.add_origin()
         self._counts.count, self._counts.room = 1, self._table.room
+
+    def _make_room(self, positions: int, moves: int) -> None:
+        """Only what is in use is copied, so the rest stays untouched."""
+        stores, counts, rules, paid = self._stores, self._counts, self._program.rules, self._paid
+        listed = stores.first[counts.done] if counts.done else 0
+        stores.turns.grow(positions, counts.count)
+        stores.details.grow(positions * rules.simultaneous, counts.count)
+        stores.first.grow(positions + 1, counts.count + 1)
+        stores.targets.grow(moves, listed)
+        stores.weights.grow(moves * rules.weighted, listed)
+        self._payoffs.grow(positions * paid, counts.ends)
+        self._rewards.grow(moves * paid * rules.tallied, listed * paid)
+
+        self._edges = Edges(*(store.numbers() for store in stores))
+        self._lists = Lists(self._control, cast(Any, self._queue), self._payoffs.numbers(), self._rewards.numbers())
+
+    def _make_room_for(self, batch: Batch) -> None:
+        counts, edges = self._counts, self._edges
+        positions, moves = counts.count + batch.strangers, int(edges.first[batch.start]) + batch.moves
+        if positions > _MOST_POSITIONS:
+            raise self._too_large()
+        self._keep_to_the_limit()
+        self._queue.grow(_doubled(len(self._queue), positions - counts.dropped), counts.count - counts.dropped)
+        most_positions = min(_doubled(len(edges.turns), positions), _MOST_POSITIONS)
+        most_moves = min(_doubled(len(edges.targets), moves), max(moves, self._limits.memory // self._per_edge))
+        self._make_room(most_positions, most_moves)
 
     def finished(self, proof: Proof, gives_way: Callable[[int], bool]) -> Graph | None:
         limits, counts, before = self._limits, self._counts, proof.nodes
@@ -79,14 +97,14 @@ class BreadthFirst:
         return Spelling.of(self._program.spot, self._queue.alphabet, self._book).found_in(self._table, states)
 
     def _work(self, pool: ThreadPoolExecutor, until: int) -> None:
-        counts, edges = self._counts, self._edges
+        counts = self._counts
         waiting = min(until, counts.count) - counts.done
         threads = min(self._limits.threads, waiting // _WORTH_SHARING)
         if threads < 2:
             self._merged(self._lane(0, counts.done, min(waiting, ALONE)), until)
             return
         recent = min(counts.done, 10_000)
-        moves = 1 + int(edges.first[counts.done] - edges.first[counts.done - recent]) / max(recent, 1)
+        moves = 1 + int(self._edges.first[counts.done] - self._edges.first[counts.done - recent]) / max(recent, 1)
         share = max(1, min(waiting // threads, int(0.6 * self._lanes[0].enough / moves)))
         lanes = [self._lane(number, counts.done + number * share, share) for number in range(threads)]
         helpers = [pool.submit(self._run, lane, -1) for lane in lanes[1:]]
@@ -100,11 +118,12 @@ class BreadthFirst:
     def _lane(self, number: int, start: int, count: int) -> Lane:
         program, rules = self._program, self._program.rules
         if number == len(self._lanes):
-            enough = max(100, min(_LANE_BYTES, self._limits.memory // 32 // self._limits.threads) // program.spot.size)
-            most, value = enough + MAX_MOVES + 1, program.layout.value_size
-            spots, keys = program.array(program.spot, most), zeros(4, most * self._book.room)
-            numbers = zeros(4, most), zeros(4, most), zeros(4, most * rules.weighted)
-            amounts = zeros(value, most * self._paid * rules.tallied), zeros(value, enough + self._paid)
+            memory = min(_LANE_BYTES, self._limits.memory // 32 // self._limits.threads)
+            enough = max(100, min(memory // program.spot.size, _LANE_MOVES))
+            most, value = enough + rules.most_moves + 1, program.layout.value_size
+            spots, keys = program.array(program.spot, most), integers(4, most * self._book.room)
+            numbers = integers(4, most), integers(4, most), integers(4, most * rules.weighted)
+            amounts = integers(value, most * self._paid * rules.tallied), integers(value, enough + self._paid)
             self._lanes.append(Lane(program.array(Struct.like(Batch), 1), spots, keys, *numbers, *amounts, enough))
         batch = self._lanes[number].batch[0]
         batch.start, batch.reached, batch.stop = start, start, start + count
@@ -117,6 +136,9 @@ class BreadthFirst:
 
     def _merged(self, lane: Lane, until: int) -> None:
         while status := self._run(lane, until):
+            if status == CRAMPED:
+                self._make_room_for(lane.batch[0])
+                continue
             counts, width = self._counts, int(width_of(self._book))
             each = self._outside_the_table() / counts.count + self._table.bytes_each(width)
             wanted, most = counts.count + lane.batch[0].strangers, int(self._limits.memory / each)
@@ -127,7 +149,7 @@ class BreadthFirst:
     def _outside_the_table(self) -> int:
         counts = self._counts
         lists = counts.count * self._per_position + int(self._edges.first[counts.done]) * self._per_edge
-        return lists + counts.ends * self._lists.payoffs.itemsize
+        return int(lists + counts.ends * self._lists.payoffs.itemsize)
 
     def _keep_to_the_limit(self) -> None:
         counts, size = self._counts, self._program.spot.size
@@ -141,7 +163,7 @@ class BreadthFirst:
 
     def _used(self) -> int:
         queued = (self._counts.count - self._counts.dropped) * self._program.spot.size
-        return self._outside_the_table() + self._table.nbytes + queued
+        return int(self._outside_the_table() + self._table.nbytes + queued)
 
     def _too_large(self) -> Exhausted:
         counts = self._counts
@@ -183,3 +205,7 @@ class BreadthFirst:
         if rules.scored:
             outcomes = [(score, -score)[: rules.players] for (score,) in outcomes]
         return outcomes, which.ravel()
+
+
+def _doubled(length: int, wanted: int) -> int:
+    return length if wanted <= length else max(2 * length, wanted)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from zermelo.compiler.memory import zeros
+from zermelo.compiler.memory import integers
 from zermelo.compiler.shapes import WORD, Struct
 from zermelo.engine.pacing import slices
 from zermelo.engine.program import Compiled
@@ -19,12 +19,12 @@ from zermelo.graph.ledger import Columns, Entry, Ledger, distance_name, entry_of
 from zermelo.graph.spelling import Spelling
 from zermelo.model.limits import Exhausted, Limits, out_of_memory
 from zermelo.model.outcomes import Proof
-from zermelo.model.rules import MAX_MOVES
 from zermelo.model.walk import Walk
 
 _SOLO_NODES = 30_000  # in these most values of most bytes are met, which only a lone thread may learn
 _LEARNING_NODES = 200
 _FOR_PATHS = 16  # the paths get one part in so many of the memory
+_FIRST_DEPTH = 1024
 _SALT = 0x2545F491
 
 
@@ -72,17 +72,26 @@ class DepthFirst:
         return path
 
     def _new_path(self) -> Path:
-        program, frame, node = self.program, Struct.like(Frame), Struct.like(Node)
-        memory = self._memory // _FOR_PATHS
-        most = memory // (node.size + 2 * program.spot.size) + MAX_MOVES + 1
+        program, most = self.program, self.program.rules.most_moves + _FIRST_DEPTH
         return Path(
             program.array(Struct.like(Control), 1),
-            program.array(frame, memory // frame.size),
-            program.array(node, most),
+            program.array(Struct.like(Frame), _FIRST_DEPTH),
+            program.array(Struct.like(Node), most),
             program.array(program.spot, most),
-            zeros(4, most * 2 * program.spot.key_words),
+            integers(4, most * 2 * program.spot.key_words),
             self._paths[0].halt if self._paths else program.array(Struct.like(Halt), 1, shared=True),
         )
+
+    def _lengthen(self, path: Any) -> None:
+        depth, spot = path.control[0].depth, self.program.spot
+        used = path.frames[depth].first + path.frames[depth].count
+        if max(depth * path.frames.step, used * (path.nodes.step + 2 * spot.size)) > self._memory // _FOR_PATHS:
+            raise Exhausted(out_of_memory(self._proof.positions, self._memory))
+        most = self.program.rules.most_moves + used * 3 // 2 + 1
+        path.frames.grow(depth * 3 // 2 + 2)
+        path.nodes.grow(most, used)
+        path.spots.grow(most, used)
+        path.keys.grow(most * 2 * spot.key_words, used * 2 * spot.key_words)
 
     def _round(self, pool: ThreadPoolExecutor, crew: list[Path], amount: int) -> int:
         if self._limits.budget is not None:
@@ -97,6 +106,8 @@ class DepthFirst:
         for number, path in enumerate(crew):
             if statuses[number] == descent.UNSEEN and width_of(self._book) <= self._table.slots.width:
                 statuses[number] = self._counted(*self._work(path, _LEARNING_NODES, self._table.room - self._held, 0))
+            if statuses[number] == descent.CRAMPED:
+                self._lengthen(path)
         if descent.FULL in statuses:
             raise Exhausted(out_of_memory(self._proof.positions, self._memory))
         if descent.CROWDED in statuses:

@@ -13,9 +13,9 @@ from zermelo.engine.kernel_rules import KernelRules, Spot
 from zermelo.graph.codebook import Codebook, pack, pack_anew, width_of
 from zermelo.graph.key_table import LEAST_HEAD, Slots, add, code_of, find, prepare
 from zermelo.graph.rounding import HUGE, mean_below, sum_below
-from zermelo.model.rules import BOTH, DICE, MAX_MOVES, OVER
+from zermelo.model.rules import BOTH, DICE, OVER
 
-DONE, PAUSED, CROWDED, UNSEEN, FULL, REPEATED, MET_CHANCE, MET_TOGETHER, TOO_FAR = range(9)
+DONE, PAUSED, CROWDED, UNSEEN, CRAMPED, FULL, REPEATED, MET_CHANCE, MET_TOGETHER, TOO_FAR = range(10)
 NO_CODE = -1
 SHORT_BITS = 15  # of a value that shares the head with its distance
 _SHORT_DISTANCE = (1 << 16) - 2
@@ -130,15 +130,15 @@ def _pass_on(frame: Frame) -> None:
 def _open(rules: KernelRules, form: Form, path: Path, book: Codebook, slots: Slots, own: int, first: int) -> int:
     control, spot = path.control[0], path.spots[own]
     depth = control.depth + 1
-    if depth == len(path.frames) or first + MAX_MOVES > len(path.nodes):
-        return FULL
+    if depth == len(path.frames) or first + rules.most_moves > len(path.nodes):
+        return CRAMPED
     # Brent's check: compare with one earlier position on the path, which moves up at each power of two.
     if depth > 2 and words(spot) == words(path.spots[path.frames[1 << (depth - 1).bit_length() - 1].own]):
         return REPEATED
     forget()
     state, banked, count, turn = spot.state, rules.banked(spot)[0], 0, OVER
     for move in list(rules.moves(state)):
-        assert count < MAX_MOVES, "too many moves"
+        assert count < rules.most_moves, "too many moves"
         if turn == OVER:
             turn = rules.turn(state)
             unit = rules.odds_unit(state) if rules.weighted and turn == DICE else 1

@@ -13,9 +13,9 @@ from zermelo.engine.kernel_rules import KernelRules, Spot
 from zermelo.graph.codebook import Codebook, pack, pack_anew, width_of
 from zermelo.graph.key_table import LEAST_HEAD, Slots, add, code_of, find, prepare
 from zermelo.graph.positions import Edges
-from zermelo.model.rules import BOTH, DICE, MAX_MOVES, OVER
+from zermelo.model.rules import BOTH, DICE, OVER
 
-_FINE, _CROWDED, FULL = range(3)
+_FINE, _CROWDED, CRAMPED, FULL = range(4)
 _UNSEEN = -1  # in place of the code of a state that could not be packed yet
 _AHEAD = 24  # records that are fetched before they are needed
 _TOGETHER = 400  # children that are looked up at a time, so that their waits for memory overlap
@@ -96,7 +96,7 @@ def _expand(rules: KernelRules, lists: Lists, edges: Edges, book: Codebook, slot
     state, banked, count, turn = spot.state, rules.banked(spot), 0, OVER
     pack_anew(book, lane.keys, 0, words(spot), False)
     for move in list(rules.moves(state)):
-        assert count < MAX_MOVES, "too many moves"
+        assert count < rules.most_moves, "too many moves"
         if turn == OVER:
             turn = rules.turn(state)
             unit = rules.odds_unit(state) if rules.weighted and turn == DICE else 1
@@ -164,7 +164,7 @@ def _merge(lists: Lists, edges: Edges, book: Codebook, slots: Slots, lane: Lane)
             lane.codes[index] = code_of(lane.keys, (index + 1) * book.room, width_of(book))
     most, edge = control.count + batch.strangers, edges.first[batch.start]
     if most > len(edges.turns) or edge + batch.moves > len(edges.targets) or most - control.dropped > len(lists.queue):
-        return FULL
+        return CRAMPED
     if width_of(book) > slots.width or most > control.room:
         return _CROWDED
 

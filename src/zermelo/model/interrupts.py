@@ -1,11 +1,17 @@
 """Ctrl-C as a flag that solvers look at, so that they stop with what they know."""
 
 import _thread
+import atexit
+import contextlib
+import functools
+import os
 import signal
+import socket
 import threading
 from typing import Any
 
-PATIENCE = 0.7  # seconds
+PATIENCE = 0.45  # seconds
+_overhearing: list[socket.socket] = []
 
 
 class CtrlC:
@@ -51,3 +57,44 @@ class CtrlC:
         self.pressed = True
         self._reminder = threading.Timer(PATIENCE, _thread.interrupt_main)
         self._reminder.start()
+
+
+@functools.cache
+def _line(process: int) -> tuple[socket.socket, socket.socket]:
+    """Two sockets that are joined to each other alone. A forked process gets its own."""
+    ends = socket.socketpair()
+    for end in ends:
+        end.setblocking(False)
+        atexit.register(end.close)
+    return ends
+
+
+def start_overhearing() -> None:
+    """A handler waits while the main thread runs machine code, but Python tells a socket of a signal at once."""
+    if threading.current_thread() is not threading.main_thread():
+        return
+    reader, writer = _line(os.getpid())
+    if (taken := signal.set_wakeup_fd(writer.fileno(), warn_on_full_buffer=False)) != -1:
+        signal.set_wakeup_fd(taken)  # an event loop has it
+        return
+    _signals_in(reader)
+    _overhearing[:] = [reader]
+
+
+def stop_overhearing() -> None:
+    if _overhearing and threading.current_thread() is threading.main_thread():
+        signal.set_wakeup_fd(-1)
+        _overhearing.clear()
+
+
+def overheard() -> bool:
+    """Whether Ctrl-C has been pressed. A program's own handler may mean something else by it."""
+    is_pressed = any(signal.SIGINT in _signals_in(reader) for reader in list(_overhearing))
+    handler = signal.getsignal(signal.SIGINT)
+    return is_pressed and (handler is signal.default_int_handler or type(getattr(handler, "__self__", None)) is CtrlC)
+
+
+def _signals_in(reader: socket.socket) -> bytes:
+    with contextlib.suppress(OSError):
+        return reader.recv(4096)
+    return b""

@@ -2,7 +2,6 @@
 
 import contextvars
 import enum
-import os
 import re
 import time
 from collections.abc import Callable
@@ -10,8 +9,10 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Protocol, Self, TypeVar
 
+from zermelo.model import watchdog
 from zermelo.model.errors import InputError, LimitError
 from zermelo.model.interrupts import CtrlC
+from zermelo.model.machine import usual_threads
 from zermelo.model.numbers import Number, approximate, exact, parse, whole
 
 DEFAULT_SECONDS = 60
@@ -38,6 +39,7 @@ class Stop:
 OUT_OF_TIME = Stop(Cause.TIME, "Time ran out. Raise it with --seconds; 0 lifts the limit.")
 OUT_OF_NODES = Stop(Cause.NODES, "The node budget ran out. Raise it with --budget.")
 OUT_OF_MEMORY = Stop(Cause.MEMORY, "The memory limit was reached. Raise it with --memory.")
+REFUSED = Stop(Cause.MEMORY, "The machine refused more memory. A lower --memory makes zermelo plan for what there is.")
 AT_THE_GAP = Stop(Cause.SIZE, "It stopped at the gap that was asked for.")
 CTRL_C = Stop(Cause.CTRL_C, "It was stopped by Ctrl-C.")
 
@@ -69,6 +71,8 @@ def attempted(work: Callable[..., Record], *arguments: Any) -> Record | Stop:
         return work(*arguments)
     except Exhausted as limit:
         return limit.stop
+    except MemoryError:
+        return REFUSED
 
 
 class Watcher(Protocol):
@@ -90,6 +94,7 @@ class Limits:
     watcher: Watcher | None = None
     gap: Fraction = Fraction(0)  # proved bounds that are this close are enough
     refined: bool = True  # whether play has to be best off the path too, in a subgame that has hidden information
+    patience: float = DEFAULT_SECONDS  # the clock for a rule that does not return, which a node budget cannot stop
 
     @classmethod
     def of(
@@ -109,7 +114,7 @@ class Limits:
         if close < 0:
             raise InputError(f"--gap is {gap}; it must be 0 or more.")
         nodes = None if budget is None else whole(budget, "--budget", 1)
-        workers = cores() if threads is None else whole(threads, "--threads", 1, 256)
+        workers = usual_threads() if threads is None else whole(threads, "--threads", 1, 256)
         return cls(
             seconds=0 if nodes and seconds is None else clock,
             budget=nodes,
@@ -118,6 +123,7 @@ class Limits:
             memory=DEFAULT_MEMORY if memory is None else _bytes(memory),
             progress=listener.get(),
             gap=close,
+            patience=clock,
         )
 
     def afresh(self) -> Self:
@@ -142,6 +148,9 @@ class Limits:
             return CTRL_C
         if self.budget is not None and nodes >= self.budget:
             return OUT_OF_NODES
+        if (gauge := watchdog.gauge()).is_over:
+            gauge.heeded()
+            return OUT_OF_MEMORY
         if self.watcher and (verdict := self.watcher.verdict(nodes)):
             return verdict
         return OUT_OF_TIME if self.left() <= 0 else None
@@ -161,10 +170,6 @@ def amended(record: Record, **changes: object) -> Record:
     twin = object.__new__(type(record))
     vars(twin).update(vars(record), **changes)
     return twin
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _bytes(memory: Number) -> int:

@@ -20,6 +20,7 @@ from zermelo.model.numbers import Exact, clipped, exact, odds
 from zermelo.model.own_dice import DiceWatch
 from zermelo.model.steps import Scored, Stepping, mentions_step
 from zermelo.model.tracing import PlacedError
+from zermelo.model.watchdog import Stuck
 
 DICE, BOTH, OVER = -1, -2, -3  # whose turn it is, where it is no single player's
 MAX_MOVES = 1 << 20
@@ -36,6 +37,7 @@ class Rules:
 
     infinity: Any = float("inf")
     scale = 1  # compiled scores are whole numbers of one over this
+    most_moves = MAX_MOVES
 
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -279,7 +281,7 @@ class Rules:
     def show(self, state: Any) -> str:
         return str(self._asked("show", state)) if self.has("show") else repr(self.written(state))
 
-    def blame(self, error: Exception, line: Sequence[str]) -> ZermeloError:
+    def blame(self, error: BaseException, line: Sequence[str]) -> ZermeloError:
         """An exception in the rules, as one message with its file, line and the moves that led there."""
         if isinstance(error, LimitError):
             return error
@@ -295,11 +297,14 @@ def located(error: BaseException, fallback: str) -> str:
     """`file, line N, in function: what went wrong`, at the deepest frame that is the user's."""
     if isinstance(error, PlacedError) and error.place:
         return f"{error.place}: {error}"
+    what = str(error) if isinstance(error, ZermeloError | Stuck) else f"{type(error).__name__}: {error}"
+    return f"{place_of_error(error) or fallback}: {what}"
+
+
+def place_of_error(error: BaseException) -> str | None:
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_users_file(frame.filename)]
     frames = [frame for frame in frames if not frame.filename.startswith("<")] or frames
-    place = f"{frames[-1].filename}, line {frames[-1].lineno}, in {frames[-1].name}" if frames else fallback
-    what = str(error) if isinstance(error, ZermeloError) else f"{type(error).__name__}: {error}"
-    return f"{place}: {what}"
+    return f"{frames[-1].filename}, line {frames[-1].lineno}, in {frames[-1].name}" if frames else None
 
 
 def _collect(moves: Any, method: str) -> list[Any]:

@@ -10,7 +10,8 @@ from zermelo.model.contents import bare
 from zermelo.model.errors import InputError, listed
 from zermelo.model.game import words_of
 from zermelo.model.numbers import clipped
-from zermelo.model.rules import DICE, Rules
+from zermelo.model.rules import DICE, Rules, place_of_error, when
+from zermelo.model.watchdog import Abandoned, Stuck
 
 _MOST_WORDS = 30  # in the name of a move
 
@@ -28,7 +29,9 @@ class Walk:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        if isinstance(error, Exception) and not getattr(error, "explained", False):
+        if isinstance(error, Abandoned) and not error.args:
+            error.args = (f"It was in {place_of_error(error)}. {when(self.labels())}",)
+        if isinstance(error, Exception | Stuck) and not getattr(error, "explained", False):
             blamed = self.rules.blame(error, self.labels())
             blamed.explained = True  # type: ignore[attr-defined]
             raise blamed from error
@@ -48,7 +51,7 @@ class Walk:
     def labels(self) -> list[str]:
         try:
             return [self.rules.label_at(state, move) for state, move in self.steps]
-        except Exception:  # the fault being reported may be in `label` itself
+        except (Exception, Stuck):  # the fault being reported may be in `label` itself
             return [repr(move) for _, move in self.steps]
 
     def push(self, move: Any) -> None:

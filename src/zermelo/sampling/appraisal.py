@@ -10,7 +10,7 @@ from zermelo.compiler.kernel import Ready, native
 from zermelo.compiler.marks import compiled_as, kernel, routine
 from zermelo.engine.kernel_rules import KernelRules, Spot
 from zermelo.engine.program import Compiled, Program
-from zermelo.model.rules import BOTH, MAX_MOVES, Rules
+from zermelo.model.rules import BOTH, Rules
 from zermelo.sampling.desk import PLAYING, Desk, is_over, outputs_of, pay, play
 from zermelo.sampling.fields import Reader, Schema
 from zermelo.sampling.network import Inputs, Network, add_input, forward
@@ -35,8 +35,8 @@ class Mind(NamedTuple):
         script: Any = Reader(schema, rules.contents)
         if isinstance(program, Compiled):
             script = Script.of(program, schema, rules.contents)
-        worths = np.zeros((2 * MAX_MOVES + 1) * outputs)
-        return cls(script, Inputs.of(schema.room, outputs), worths, Mixes.blank(), int(sees_the_end))
+        worths, mixes = np.zeros((2 * program.rules.most_moves + 1) * outputs), Mixes.blank(program.rules.most_moves)
+        return cls(script, Inputs.of(schema.room, outputs), worths, mixes, int(sees_the_end))
 
 
 @routine

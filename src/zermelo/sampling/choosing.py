@@ -134,7 +134,7 @@ def like_by_search(
     assert count < len(tree.nodes), "more moves than there is memory for"
     expand(rules, tree, top, count, turn.mover, int(desk.sizes[rules.players - 1]) if together else 1)
     while control.work <= effort and top.lower < top.upper:
-        sample(rules, tree, control.samples + 1, 1 << 62)
+        sample(rules, tree, control.samples + 1, 1 << 62, 1 << 62)
     desk.clerk[0].work += control.work
     control.plies = 0
 

@@ -15,7 +15,7 @@ from zermelo.compiler.shapes import Struct
 from zermelo.engine.hashing import uniform
 from zermelo.engine.kernel_rules import KernelRules, MoveSpot, Spot
 from zermelo.engine.program import Program
-from zermelo.model.rules import BOTH, DICE, MAX_MOVES, OVER
+from zermelo.model.rules import BOTH, DICE, OVER
 from zermelo.model.walk import Walk
 
 MAX_PLIES = 10_000  # a longer game counts as endless
@@ -45,8 +45,8 @@ class Desk(NamedTuple):
         desk = cls(
             program.array(Struct.like(Clerk), 1),
             program.array(program.spot, AHEAD + MAX_DEPTH + 3),
-            program.array(Struct.of(move=program.move), 2 * MAX_MOVES),
-            np.zeros(2 * MAX_MOVES),
+            program.array(Struct.of(move=program.move), 2 * program.rules.most_moves),
+            np.zeros(2 * program.rules.most_moves),
             np.zeros((MAX_DEPTH + 1) * program.rules.players, np.int64),
             np.zeros(MAX_PLIES + MAX_DEPTH + 2, np.int32),
         )
@@ -74,7 +74,7 @@ def list_moves(
     for move in rules.moves(state):
         if first < 0:
             return 1, 0
-        assert count < MAX_MOVES, "too many moves"
+        assert count < rules.most_moves, "too many moves"
         moves[first + count].move = move
         count += 1
     turn = rules.turn(state) if count else OVER

@@ -13,7 +13,7 @@ from zermelo.compiler.shapes import Struct
 from zermelo.engine.hashing import uniform
 from zermelo.engine.kernel_rules import KernelRules
 from zermelo.engine.program import Program
-from zermelo.model.rules import BOTH, DICE, MAX_MOVES, OVER
+from zermelo.model.rules import BOTH, DICE, OVER
 from zermelo.sampling.appraisal import Mind, Turn, appraise_moves, average, mix_table, worth_to
 from zermelo.sampling.desk import AHEAD, MAX_DEPTH, Desk, listed, outputs_of, pay, play
 from zermelo.sampling.network import Network
@@ -71,11 +71,11 @@ def look_ahead(
             appraise_moves(rules, desk, mind, network, sight.which, _turn(frame, depth), AHEAD + depth)
             if depth == 0 and barred >= 0:
                 desk.shares[barred] = BARRED
-            has_room = depth < MAX_DEPTH - 16 and frame.first + frame.moves < MAX_MOVES // 2
+            has_room = depth < MAX_DEPTH - 16 and frame.first + frame.moves < rules.most_moves // 2
             left = effort - real(clerk.work - before) if has_room else 0.0
             _shortlist(rules, desk, mind, frame, left, sight.usual, NARROWER if depth else sight.width)
 
-        while not _has_more(desk, frames[depth]) or _is_too_deep(frames[depth], depth):
+        while not _has_more(desk, frames[depth]) or _is_too_deep(rules, frames[depth], depth):
             if depth == 0:
                 return
             _hand_back(rules, desk, mind, frames, depth)
@@ -97,9 +97,9 @@ def _turn(frame: Frame, depth: int) -> Turn:
 
 
 @kernel
-def _is_too_deep(frame: Frame, depth: int) -> bool:
+def _is_too_deep(rules: KernelRules, frame: Frame, depth: int) -> bool:
     """Only chance leads here."""
-    return depth == MAX_DEPTH or frame.first + frame.moves >= MAX_MOVES
+    return depth == MAX_DEPTH or frame.first + frame.moves >= rules.most_moves
 
 
 @kernel

@@ -15,8 +15,8 @@ from zermelo.compiler.shapes import FLOAT, INT, INT32, Struct
 from zermelo.engine.hashing import below
 from zermelo.engine.kernel_rules import KernelRules, Move, MoveSpot, Score, Spot
 from zermelo.engine.program import Program
-from zermelo.model.rules import BOTH, DICE, MAX_MOVES, OVER
-from zermelo.sampling.desk import MAX_PLIES, PLAYING, drawn, list_moves, play_move
+from zermelo.model.rules import BOTH, DICE, OVER
+from zermelo.sampling.desk import MAX_PLIES, PLAYING, drawn, list_moves, outputs_of, play_move
 
 MAX_PATH = 500
 EXPLORATION = 1.5
@@ -71,23 +71,36 @@ class Tree(NamedTuple):
     trail: Array[MoveSpot]  # this sample's moves, to explain a fault
 
     @classmethod
-    def of(cls, program: Program, memory: int) -> "Tree":
-        links = dict.fromkeys(("first", "children", "visits", "turn", "width", "weight"), INT32)
-        extra = dict(Struct.like(Matching).fields) if program.rules.simultaneous else {}
-        node = Struct.like(Node, **links, lower=program.value, upper=program.value, move=program.move, **extra)
-        paid = 1 if program.rules.scored else program.rules.players
-        most = min(memory // (program.bytes_each(node) + 8 * paid), 1 << 30)
+    def of(cls, program: Program) -> "Tree":
+        """It has room for the root alone."""
+        paid = outputs_of(program.rules)
         return cls(
             program.array(Struct.like(Control), 1),
-            program.array(node, most),
-            program.array(FLOAT, most * paid),
+            program.array(_node_for(program), 1),
+            program.array(FLOAT, paid),
             program.array(INT, MAX_PATH + 1),
             program.array(program.spot, 3),
-            program.array(Struct.of(move=program.move), MAX_MOVES),
-            np.zeros(MAX_MOVES),
+            program.array(Struct.of(move=program.move), program.rules.most_moves),
+            np.zeros(program.rules.most_moves),
             program.array(FLOAT, paid),
             program.array(Struct.of(move=program.move), MAX_PLIES),
         )
+
+
+def _node_for(program: Program) -> Struct:
+    links = dict.fromkeys(("first", "children", "visits", "turn", "width", "weight"), INT32)
+    extra = dict(Struct.like(Matching).fields) if program.rules.simultaneous else {}
+    return Struct.like(Node, **links, lower=program.value, upper=program.value, move=program.move, **extra)
+
+
+def most_nodes(program: Program, memory: int) -> int:
+    return min(memory // (program.bytes_each(_node_for(program)) + 8 * outputs_of(program.rules)), 1 << 30)
+
+
+def make_room(tree: Any, nodes: int) -> None:
+    used, paid = max(tree.control[0].count, 1), len(tree.payoffs)
+    tree.totals.grow(nodes * paid, used * paid)
+    tree.nodes.grow(nodes, used)
 
 
 @kernel
@@ -110,10 +123,10 @@ def _clear(rules: KernelRules, tree: Tree, index: int) -> None:
 
 
 @kernel
-def sample(rules: KernelRules, tree: Tree, samples: int, moves: int) -> None:
-    """Run until either count is reached or the root is proved."""
+def sample(rules: KernelRules, tree: Tree, samples: int, moves: int, nodes: int) -> None:
+    """Run until any of the counts is reached or the root is proved."""
     control, top = tree.control[0], tree.nodes[0]
-    while control.samples < samples and control.moves < moves and top.lower < top.upper:
+    while control.samples < samples and control.moves < moves and control.count < nodes and top.lower < top.upper:
         forget()
         control.side, control.depth, control.plies = 2, 0, 0
         control.moves, control.work = control.moves + 1, control.work + PLAYING

@@ -12,7 +12,6 @@ from zermelo.engine.hashing import below
 from zermelo.engine.pacing import slices
 from zermelo.engine.program import Compiled, Program
 from zermelo.model.numbers import approximate
-from zermelo.model.rules import MAX_MOVES
 from zermelo.model.walk import Walk
 from zermelo.sampling import match
 from zermelo.sampling.appraisal import Mind
@@ -20,7 +19,7 @@ from zermelo.sampling.choosing import Pick
 from zermelo.sampling.desk import MAX_PLIES, START, Desk, outputs_of
 from zermelo.sampling.look_ahead import frames_for
 from zermelo.sampling.match import HABIT_SLOTS, LABEL_SLOTS, MAX_LABELS, Cast, Entry, Means, Seat, Sheet, Umpire
-from zermelo.sampling.mcts import Tree
+from zermelo.sampling.mcts import Tree, make_room, most_nodes
 from zermelo.sampling.network import Network
 from zermelo.sampling.players import Kind, Player, Senses
 
@@ -78,7 +77,8 @@ class Referee:
         self._sheet = self._blank_sheet()
         self._umpire, self._seats = self._sheet.umpire[0], [self._sheet.seats[n] for n in range(walk.rules.players)]
         mind: Any = Mind.of(program, walk.rules, senses.schema, senses.sees_the_end) if any(cast[:3]) else None
-        tree: Any = Tree.of(program, memory) if cast.searches else None
+        tree: Any = Tree.of(program) if cast.searches else None
+        self._most_nodes = most_nodes(program, memory)
         self._means = Means(mind, frames_for(program), Network.blank(outputs_of(walk.rules)), senses.usual, tree)
         self._fixture: Fixture | None = None
         self._followed: tuple[int, Walk] = -1, walk
@@ -88,9 +88,9 @@ class Referee:
         return Sheet(
             program.array(Struct.like(Umpire), 1),
             program.array(Struct.like(Seat), program.rules.players),
-            program.array(Struct.like(Pick), MAX_MOVES),
+            program.array(Struct.like(Pick), program.rules.most_moves),
             program.array(entry, LABEL_SLOTS) if isinstance(program, Compiled) else self._label_number,
-            np.zeros(MAX_MOVES + 128, np.int32),
+            np.zeros(program.rules.most_moves + 128, np.int32),
             np.zeros(MAX_LABELS + 1, np.int64),
             np.zeros(MAX_LABELS + 1, np.int64),
             program.array(entry, HABIT_SLOTS),
@@ -111,6 +111,9 @@ class Referee:
             seat.kind, seat.effort = int(player.kind), player.effort
             seat.steady = int(bool(player.decider and player.decider.steady))
             seat.which = next((which for which, one in enumerate(networks) if one is player.network), 0)
+        if efforts := [int(player.effort) for player in fixture.players if player.kind is Kind.TREE]:
+            # A node costs a unit of work, and only the root's and the last sample's go unpaid.
+            make_room(self._means.tree, min(max(efforts) + 3 * self._program.rules.most_moves, self._most_nodes))
         if networks:
             self._means = self._means._replace(network=Network.stacked(networks))
         self._sheet = self._sheet._replace(habits=self._program.array(Struct.like(Entry), HABIT_SLOTS))

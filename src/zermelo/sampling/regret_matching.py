@@ -7,7 +7,6 @@ import numpy as np
 from zermelo.compiler.arrays import Floats, Ints
 from zermelo.compiler.kernel import native
 from zermelo.compiler.marks import compiled_as, kernel
-from zermelo.model.rules import MAX_MOVES
 
 
 class Mixes(NamedTuple):
@@ -19,8 +18,8 @@ class Mixes(NamedTuple):
     totals: Floats
 
     @classmethod
-    def blank(cls) -> "Mixes":
-        return cls(*(np.zeros(MAX_MOVES + 128) for _ in range(4)))
+    def blank(cls, cells: int) -> "Mixes":
+        return cls(*(np.zeros(cells + 128) for _ in range(4)))
 
 
 class Grid(NamedTuple):

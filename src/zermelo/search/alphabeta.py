@@ -26,6 +26,7 @@ PEEK_EFFORT = 4  # ...where subtrees at that depth have lately had about 2 ** th
 SHARE_EFFORT = 7
 HISTORY = 1 << 12
 BUSY = 1 << 14
+_FIRST_DEPTH, _FIRST_OPTIONS = 256, 4096
 
 
 class Control:
@@ -75,20 +76,40 @@ class Stack(NamedTuple):
     halt: Array[Halt]  # shared: set to make every thread pause
 
     @classmethod
-    def of(cls, program: Program, memory: int, leader: "Stack | None" = None) -> "Stack":
-        frame, option = Struct.like(Frame), Struct.like(Option, move=Struct.of(move=program.move))
-        depth = memory // 2 // (program.bytes_each(frame) + program.bytes_each(program.spot))
+    def of(cls, program: Program, leader: "Stack | None" = None) -> "Stack":
         return cls(
             program.array(Struct.like(Control), 1),
-            program.array(program.spot, depth + 1),
-            program.array(frame, depth),
-            program.array(option, memory // 2 // program.bytes_each(option)),
+            program.array(program.spot, _FIRST_DEPTH + 1),
+            program.array(Struct.like(Frame), _FIRST_DEPTH),
+            program.array(_option_for(program), _FIRST_OPTIONS),
             program.array(program.glimpse, PEEKS),
             program.array(INT, PEEKS),
             program.array(INT, HISTORY),
             leader.busy if leader else program.array(INT, BUSY, shared=True),
             leader.halt if leader else program.array(Struct.like(Halt), 1, shared=True),
         )
+
+
+def _option_for(program: Program) -> Struct:
+    return Struct.like(Option, move=Struct.of(move=program.move))
+
+
+def deepest(program: Program, memory: int) -> int:
+    return memory // 2 // (program.bytes_each(Struct.like(Frame)) + program.bytes_each(program.spot))
+
+
+def deepened(stack: Any, program: Program, memory: int) -> bool:
+    """After `TOO_DEEP`, make more of the room that ran out. False if that would take more than `memory`."""
+    if stack.control[0].depth + 1 == len(stack.frames):
+        array, most = stack.frames, deepest(program, memory)
+    else:
+        array, most = stack.options, memory // 2 // program.bytes_each(_option_for(program))
+    if len(array) >= most:
+        return False
+    array.grow(min(4 * len(array), most))
+    stack.spots.grow(len(stack.frames) + 1)
+    stack.control[0].nodes -= 1  # the position is opened again
+    return True
 
 
 @kernel

@@ -8,8 +8,10 @@ from zermelo.compiler.marks import kernel
 from zermelo.compiler.shapes import INT, Struct
 from zermelo.engine.kernel_rules import KernelRules, Spot
 from zermelo.engine.program import Program
-from zermelo.search.alphabeta import DONE, PAUSED, TOO_DEEP, Stack, met, narrow
+from zermelo.search.alphabeta import DONE, PAUSED, Stack, met, narrow
 from zermelo.search.transposition import Table
+
+_FIRST_LENGTH = 1 << 12
 
 
 class Tally:
@@ -20,12 +22,12 @@ class Tally:
 class Line(NamedTuple):
     tally: Array[Tally]
     spots: Array[Spot]  # the position that the line has reached
-    choices: Array[int]  # each move's index among the legal ones
+    choices: Array[int]  # each move's index among the legal ones; the kernel pauses when it is full
 
     @classmethod
-    def of(cls, program: Program, length: int) -> "Line":
+    def of(cls, program: Program) -> "Line":
         tally = program.array(Struct.like(Tally), 1)
-        return cls(tally, program.array(program.spot, 1), program.array(INT, length))
+        return cls(tally, program.array(program.spot, 1), program.array(INT, _FIRST_LENGTH))
 
 
 @kernel
@@ -52,7 +54,7 @@ def follow(rules: KernelRules, table: Table, stack: Stack, stop: int, room: int,
                 return DONE
             mover = rules.turn(state)
             if mover < 0 or tally.length + 1 == len(line.choices):
-                return met(mover) if mover < 0 else TOO_DEEP
+                return met(mover) if mover < 0 else PAUSED
             if line.choices[tally.length] + 1 < count:  # some move keeps the value, so the last needs no proof
                 control.least = control.floor if mover else -rules.infinity
                 control.most = rules.infinity if mover else control.floor

@@ -3,16 +3,16 @@
 import enum
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, cast
 
 from zermelo.engine.pacing import slices
 from zermelo.engine.program import Program
-from zermelo.model.limits import Limits, Stop
+from zermelo.model.limits import OUT_OF_MEMORY, Limits, Stop
 from zermelo.model.outcomes import Proof
 from zermelo.model.results import Detail
 from zermelo.model.walk import Walk
 from zermelo.search import alphabeta
-from zermelo.search.alphabeta import Stack, narrow
+from zermelo.search.alphabeta import Stack, deepened, deepest, narrow
 from zermelo.search.best_line import Line, follow
 from zermelo.search.transposition import Memo
 
@@ -41,9 +41,9 @@ class Prover:
     def __init__(self, program: Program, limits: Limits) -> None:
         self.program = program
         self._threads = limits.threads if program.engine == "compiled" else 1
-        self._helper_memory = limits.memory // 8 // self._threads
+        self._memory, self._helper_memory = limits.memory // 4, limits.memory // 8 // self._threads
         self._memo = Memo(program, limits.memory * 3 // 4)
-        self._stacks = [Stack.of(program, limits.memory // 4)]
+        self._stacks = [Stack.of(program)]
         self._control, self._leader = self._stacks[0].control[0], program.ready(self._stacks[0])
         self._kernel: tuple[Any, ...]  # the kernel that rounds run, and its last arguments
         self._root: Callable[[], Walk]  # the position at the bottom of the stack, to explain a fault
@@ -88,7 +88,7 @@ class Prover:
         return None
 
     def _followed(self, walk: Walk, value: Any) -> tuple[Walk, Halt]:
-        stack, line = self._stacks[0], Line.of(self.program, len(self._stacks[0].frames))
+        stack, line = self._stacks[0], Line.of(self.program)
         tally = line.tally[0]
 
         def reached() -> Walk:
@@ -104,6 +104,10 @@ class Prover:
         while (status := self._round([stack], next(amounts))) == alphabeta.PAUSED:
             if stop := self._limits.stop(f"following the best line: {tally.length:,} moves", self._proof.nodes):
                 return walk, stop
+            if tally.length >= deepest(self.program, self._memory):
+                return walk, Obstacle.DEPTH
+            if tally.length + 1 == len(line.choices):
+                cast(Any, line.choices).grow(4 * len(line.choices))
         return (reached(), None) if status == alphabeta.DONE else (walk, Obstacle(status))
 
     def _slices(self) -> Iterator[int]:
@@ -146,7 +150,8 @@ class Prover:
 
         began, crew, recruited, amounts = self._proof.nodes, self._stacks[:1], self._threads == 1, self._slices()
         while (status := self._round(crew, next(amounts))) == alphabeta.PAUSED:
-            if stop := self._limits.stop(f"searching: {self._proof.nodes:,} nodes", self._proof.nodes):
+            stop = self._limits.stop(f"searching: {self._proof.nodes:,} nodes", self._proof.nodes)
+            if stop and not (stop is OUT_OF_MEMORY and self._memo.shrunk()):
                 return stop
             if self._may_give_way and self._visits > max(_PATIENCE, _MOST_VISITS * self._positions):
                 return Obstacle.REVISITS
@@ -156,7 +161,7 @@ class Prover:
 
     def _recruit(self, walk: Walk, start: dict[str, Any]) -> list[Stack]:
         while len(self._stacks) < self._threads:
-            self._stacks.append(Stack.of(self.program, self._helper_memory, self._stacks[0]))
+            self._stacks.append(Stack.of(self.program, self._stacks[0]))
         for stack in self._stacks[1:]:
             _begin(stack, walk.state, {**start, "passes": self._control.passes})
         return list(self._stacks)
@@ -203,19 +208,24 @@ class Prover:
         status = None
         try:
             with self.program.watching(where):
-                status = self.program.run(
-                    self._kernel[0],
-                    table,
-                    self._leader if leads else stack,
-                    nodes + amount,
-                    stored + room,
-                    *self._kernel[1:],
-                )
+                status = self._run(stack, table, nodes + amount, stored + room)
         finally:
             # A helper that has only used up its share lets the leader go on, or the leader might never get a turn.
             if table.shared and (leads or status != alphabeta.PAUSED):
                 stack.halt[0].version = 1
         return status, control.nodes - nodes, control.stored - stored
+
+    def _run(self, stack: Stack, table: Any, stop: int, room: int) -> int:
+        kernel, *last_arguments = self._kernel
+        leads = stack is self._stacks[0]
+        while True:
+            status = self.program.run(kernel, table, self._leader if leads else stack, stop, room, *last_arguments)
+            if status != alphabeta.TOO_DEEP:
+                return status
+            if not deepened(stack, self.program, self._memory if leads else self._helper_memory):
+                return status
+            if leads:
+                self._leader = self.program.ready(stack)
 
 
 def _begin(stack: Stack, state: Any, fields: dict[str, Any]) -> None:

@@ -9,6 +9,7 @@ from zermelo.compiler.shapes import INT, WORD, Inline, Scalar, Struct, size_of
 from zermelo.engine.hashing import mixed, slot
 from zermelo.engine.kernel_rules import KernelRules, Spot
 from zermelo.engine.program import Program
+from zermelo.model.limits import Exhausted
 
 _BYTE = Scalar("int", 1)
 _LINE = 64
@@ -17,6 +18,7 @@ _LINE = 64
 _TURNOVER, _KEYED_TURNOVER, _TALLIED_TURNOVER = 8, 32, 1
 _FIRST_BUCKETS = 1 << 10
 _REHASH_CHUNK = 1 << 19
+_FEW_ENTRIES, _ENDLESS = 1000, 1 << 62
 
 
 class Entry:
@@ -134,7 +136,7 @@ class Memo:
         self.table = Buckets(self._program.array(self._bucket, count, shared=True).scattered(), 0)
         rules = self._program.rules
         turnover = _KEYED_TURNOVER if rules.keyed else _TALLIED_TURNOVER if rules.tallied else _TURNOVER
-        self._quota = count * self._ways * turnover if count < self._most else 1 << 62
+        self._quota = count * self._ways * turnover if count < self._most else _ENDLESS
         self.room = self._quota  # new keys until it grows again
 
     def begin(self) -> None:
@@ -142,12 +144,24 @@ class Memo:
         if isinstance(self.table, Buckets):
             self.room = self._quota
 
+    def shrunk(self) -> bool:
+        """For interpreted states that take more memory than was reckoned. False if the table is not to blame."""
+        if not isinstance(self.table, Entries) or len(self.table.entries) < _FEW_ENTRIES:
+            return False
+        self._most = len(self.table.entries) * 3 // 4
+        self.grow()
+        return True
+
     def grow(self) -> None:
         if isinstance(self.table, Entries):
             self.table.entries.clear()
             self.room = self._most
             return
         old = self.table.buckets
-        self._allocate(4 * len(old) if 16 * len(old) <= self._most else self._most)
+        try:
+            self._allocate(4 * len(old) if 16 * len(old) <= self._most else self._most)
+        except Exhausted:  # the machine has no more, and a small table only makes the search slower
+            self.room = self._quota = _ENDLESS
+            return
         for start in range(0, len(old), _REHASH_CHUNK):
             self._program.run(_rehash, old, self.table, start)

@@ -4,8 +4,9 @@ import enum
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
-from zermelo.model.limits import CTRL_C, Cause, Exhausted, Stop
+from zermelo.model.limits import CTRL_C, REFUSED, Cause, Exhausted, Stop
 from zermelo.model.outcomes import Method, Outcome, Traits
+from zermelo.model.watchdog import Abandoned
 from zermelo.solving import by_descent, by_learning, by_listing, by_sampling, by_search, by_table, by_tree
 from zermelo.solving.tasks import Task
 
@@ -122,6 +123,10 @@ def _run(step: Step, task: Task) -> Outcome[Any]:
         return step.run(task)
     except Exhausted as limit:
         return Outcome(stop=limit.stop)
+    except MemoryError:
+        return Outcome(stop=REFUSED)
+    except Abandoned:
+        raise
     except KeyboardInterrupt:  # from code that never looks at the limits, such as the rules or the compiler
         if task.stop is CTRL_C:
             raise

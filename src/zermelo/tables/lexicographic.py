@@ -11,7 +11,8 @@ from typing import Any
 import highspy
 import numpy as np
 
-from zermelo.model.limits import Exhausted, Limits, Stop
+from zermelo.model.limits import Limits
+from zermelo.tables.highs import run, simplex
 from zermelo.tables.lemke import Problem
 
 _NOTHING = 1e-9
@@ -24,11 +25,7 @@ class Proposer:
         """`variables` are the z of the program itself. The others' w are its constraints."""
         self._variables = np.array(variables, np.int32)
         self._constraints = np.setdiff1d(np.arange(len(problem.columns), dtype=np.int32), self._variables)
-        self._highs = highs = highspy.Highs()
-        for option, value in {"output_flag": False, "threads": 1, "solver": "simplex"}.items():
-            highs.setOptionValue(option, value)
-        for option in ("primal_feasibility_tolerance", "dual_feasibility_tolerance"):
-            highs.setOptionValue(option, _NOTHING)
+        self._highs = highs = simplex(_NOTHING)
 
         rows = {index: row for row, index in enumerate(self._constraints.tolist())}
         columns = [problem.columns[variable] for variable in variables]
@@ -69,21 +66,7 @@ class Proposer:
         highs.changeRowsBounds(
             len(limit), np.arange(len(limit), dtype=np.int32), limit - highest[width:], limit - lowest[width:]
         )
-
-        stops: list[Stop] = []
-
-        def look_up(event: Any) -> None:
-            if not stops and (stop := clock.stop("solving a linear program")):
-                stops.append(stop)
-            event.data_in.user_interrupt = bool(stops)
-
-        highs.cbSimplexInterrupt.subscribe(look_up)
-        try:
-            highs.run()
-        finally:
-            highs.cbSimplexInterrupt.clear()
-        if stops:
-            raise Exhausted(stops[0])
+        run(highs, clock)
         return bool(highs.getModelStatus() == highspy.HighsModelStatus.kOptimal and highs.getBasis().valid)
 
 

@@ -109,6 +109,8 @@ class LinearProgram:
     def _propose(self, gains: list[int]) -> Basis | None:
         import highspy
 
+        from zermelo.tables.highs import run, simplex
+
         self.clock.check("solving a linear program")
         height, width = self.matrix.shape
         if self._highs is None:
@@ -120,21 +122,16 @@ class LinearProgram:
                 self.matrix, np.array(sizes, dtype=self.matrix.dtype if max(sizes) < 1 << 62 else object)[:, None]
             )
             rows, columns = np.nonzero(dense)
-            self._highs = highs = highspy.Highs()
-            for option, value in {"output_flag": False, "presolve": "off", "threads": 1, "solver": "simplex"}.items():
-                highs.setOptionValue(option, value)
-            for option in ("primal_feasibility_tolerance", "dual_feasibility_tolerance"):
-                highs.setOptionValue(option, 1e-9)
+            self._highs = highs = simplex(1e-9)
+            highs.setOptionValue("presolve", "off")
             highs.addVars(width, np.zeros(width), np.full(width, np.inf))
             uppers = np.array([limit / (size * self.over) for limit, size in zip(self.limits, sizes)])
             starts = np.searchsorted(rows, np.arange(height))
             highs.addRows(height, np.full(height, -np.inf), uppers, len(rows), starts, columns, dense[rows, columns])
         highs, largest = self._highs, max(map(abs, gains)) or 1
-        highs.setOptionValue("time_limit", highs.getRunTime() + max(0.0, self.clock.left()))
         highs.changeColsCost(width, np.arange(width), np.array([-gain / largest for gain in gains]))
-        highs.run()
+        run(highs, self.clock)
         basis, basic = highs.getBasis(), highspy.HighsBasisStatus.kBasic
-        self.clock.check("solving a linear program")
         if not basis.valid:
             return None
         return (

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -15,7 +15,7 @@ from zermelo.analysis.variants import without
 from zermelo.hidden.reduced_table import table_of
 from zermelo.model.errors import InputError, Interrupted, LimitError
 from zermelo.model.findings import Balance, Figure, MoveBan, Play
-from zermelo.model.limits import OUT_OF_TIME, Limits, Stop
+from zermelo.model.limits import CTRL_C, OUT_OF_TIME, Limits, Stop
 from zermelo.model.numbers import Number, approximate
 from zermelo.model.results import Detail, GameSolution
 from zermelo.model.rules import BOTH, OVER
@@ -35,26 +35,57 @@ _COMMITTED = "A loss below 0 is a gain: the others know that the move is banned,
 def rules_balance(
     solver: Solver, slack: Number | None, field: Mapping[str, Number] | None, moves: str | Iterable[object]
 ) -> Balance:
-    walk, limits = solver.walk(moves), solver.limits
+    """Raises `Interrupted` at Ctrl-C, with what was known by then."""
+    walk = solver.walk(moves)
     if walk.steps and solver.rules.hidden:
         raise InputError(
             "--moves cannot start a balance midway in a game with hidden information, since the players do not "
             "know where they are."
         )
-    solution = solver.solve(walk, Detail.MOVES)
-    report = Balance(status=solution.status, method=solution.method, notes=solution.notes)
+    try:
+        solution = solver.solve(walk, Detail.MOVES)
+    except Interrupted as stop:
+        raise Interrupted(_with_value(_begun(stop.result), stop.result, solver)) from None
+    report = _begun(solution)
+    try:
+        for fuller in _stages(report, solver, walk, solution, slack, field):
+            report = fuller
+    except KeyboardInterrupt:
+        report = replace(report, notes=(*report.notes, f"The report is not complete. {CTRL_C.advice}"))
+        raise Interrupted(_with_value(report, solution, solver)) from None
+    return _with_value(report, solution, solver)
+
+
+def _begun(solution: GameSolution) -> Balance:
+    return Balance(status=solution.status, method=solution.method, notes=solution.notes)
+
+
+def _stages(
+    report: Balance,
+    solver: Solver,
+    walk: Walk,
+    solution: GameSolution,
+    slack: Number | None,
+    field: Mapping[str, Number] | None,
+) -> Iterator[Balance]:
+    """The report, ever fuller."""
     if solution.status == "estimated" and solution.regret is None:
-        report = _by_playtest(report, solver, walk, solution)
+        yield _by_playtest(report, solver, walk, solution)
+        return
+    report = with_opening(report, solver, walk, solution, slack, field)
+    yield report
+    best_play = BestPlay(solver, replace(solver.limits.afresh(), budget=None), PLAY_WIDTH)
+    play = best_play.followed(walk)
+    if isinstance(play, Stop):
+        report = replace(report, notes=(*report.notes, f"Best play was not followed to its end. {play.advice}"))
     else:
-        report = with_opening(report, solver, walk, solution, slack, field)
-        best_play = BestPlay(solver, replace(limits.afresh(), budget=None), PLAY_WIDTH)
-        play = best_play.followed(walk)
-        if isinstance(play, Stop):
-            report = replace(report, notes=(*report.notes, f"Best play was not followed to its end. {play.advice}"))
-        else:
-            report = replace(report, play=play)
-        report = _with_bans(report, walk, solution, best_play.met, limits.afresh())
-    seed = limits.seed if report.play and report.play.status != "exact" else solution.seed
+        report = replace(report, play=play)
+    yield report
+    yield from _with_bans(report, walk, solution, best_play.met, solver.limits.afresh())
+
+
+def _with_value(report: Balance, solution: GameSolution, solver: Solver) -> Balance:
+    seed = solver.limits.seed if report.play and report.play.status != "exact" else solution.seed
     return replace(
         report,
         value=solution.value,
@@ -75,10 +106,7 @@ def _by_playtest(report: Balance, solver: Solver, walk: Walk, solution: GameSolu
             report, notes=(*report.notes, "There was too little time to learn the game, and so to playtest it.")
         )
     games = min(solution.samples or _TESTED, _TESTED)
-    try:
-        tested = Trial(solver, walk, ["learnt"], games, solver.limits.threads, None).run()
-    except Interrupted:
-        raise KeyboardInterrupt from None
+    tested = Trial(solver, walk, ["learnt"], games, solver.limits.threads, None).run()
     length = tested.lengths.mean if tested.lengths and not tested.endless else math.inf
     play = Play("estimated", length, (tested.seats[0].draws + tested.endless) / tested.games, None)
     bans = tuple(
@@ -157,7 +185,7 @@ def _opening(solver: Solver, walk: Walk) -> tuple[Table | None, tuple[str, ...]]
 
 def _with_bans(
     report: Balance, walk: Walk, solution: GameSolution, met: dict[tuple[int, str], Any], limits: Limits
-) -> Balance:
+) -> Iterator[Balance]:
     """Solve the game again without each move. A move that costs nothing to lose is one that best play never needs."""
     rules, chooser = walk.rules, random.Random(limits.seed)
     for _ in range(100):
@@ -166,12 +194,13 @@ def _with_bans(
                 for player, menu in rules.deciders(wanderer.state, moves):
                     met.update({(player, rules.label(move)): move for move in menu if move is not None})
     keys = sorted(met, key=lambda key: (key[0], len(key[1]) * key[1].isdigit(), key[1]))
-    variant, bans, notes = without(walk, tuple(met[key] for key in keys)), [], report.notes
+    variant, bans, notes = without(walk, tuple(met[key] for key in keys)), list[MoveBan](), report.notes
     for which, (player, label) in enumerate(keys):
         if which == MAX_BANS or limits.left() <= 0:
             advice = f"The limit is {MAX_BANS}." if which == MAX_BANS else OUT_OF_TIME.advice
             notes += (f"Only {which} of {len(keys)} moves were tried for a ban. {advice}",)
             break
+        yield replace(report, move_bans=tuple(bans))
         limits.tell(f"trying bans: {which} of {len(keys)}")
         own = replace(
             limits, seconds=limits.seconds and max(limits.left(), 1), varying=("player", "which"), progress=None
@@ -188,4 +217,4 @@ def _with_bans(
         notes += (_COMMITTED,)
     needless = [(ban.player, ban.move) for ban in bans if ban.loss <= 0 and ban.status != "estimated"]
     never = tuple(tuple(move for owner, move in needless if owner == player) for player in range(rules.players))
-    return replace(report, move_bans=tuple(bans), never_needed=never, notes=notes)
+    yield replace(report, move_bans=tuple(bans), never_needed=never, notes=notes)

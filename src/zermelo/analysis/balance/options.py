@@ -10,9 +10,9 @@ from zermelo.analysis.balance.entropy import bits, most_varied
 from zermelo.analysis.balance.optimal_set import Face, faces, is_symmetric
 from zermelo.analysis.balance.resampling import RESAMPLES, resampled
 from zermelo.analysis.balance.unplayed import Sureness
-from zermelo.model.errors import InputError, LimitError, listed, suggest
+from zermelo.model.errors import InputError, Interrupted, LimitError, listed, suggest
 from zermelo.model.findings import Balance, Option, Reply, Side
-from zermelo.model.limits import Exhausted, Limits
+from zermelo.model.limits import CTRL_C, Exhausted, Limits
 from zermelo.model.numbers import Number, exact
 from zermelo.model.results import Mix, distinct, shares
 from zermelo.model.table import Table
@@ -31,22 +31,31 @@ def standing(table: Table, clock: Limits) -> tuple[Balance, tuple[Face, Face] | 
             f"Variety is measured for two players, but this table has {len(table.shape)}. `solve` can solve it."
         )
     try:
-        if not table.constant_sum:
-            return _over_extremes(table, clock), None
-        matrix = table.numerators[0]
-        sides = faces(matrix, solve_zero_sum(matrix, clock), clock)
-        first = most_varied(*sides)
-        second = first if sides[0] is sides[1] else most_varied(*sides[::-1])
-        method = "linear programs over all equilibria"
-        return _described(
-            table, (first[0], second[0]), [side.ranges for side in sides], method, first[1] or second[1]
-        ), sides
+        return _over_faces(table, clock) if table.constant_sum else (_over_extremes(table, clock), None)
     except Exhausted as limit:
         raise LimitError(f"The table's equilibria were not all explored. {limit.stop.advice}") from None
 
 
+def _over_faces(table: Table, clock: Limits) -> tuple[Balance, tuple[Face, Face]]:
+    matrix, method = table.numerators[0], "linear programs over all equilibria"
+    saddle = solve_zero_sum(matrix, clock)
+    try:
+        sides = faces(matrix, saddle, clock)
+        first = most_varied(*sides)
+        second = first if sides[0] is sides[1] else most_varied(*sides[::-1])
+    except KeyboardInterrupt:
+        value = assessed(table, [saddle.rows, saddle.columns]).payoffs
+        notes = (*table.source.notes, f"The options were not ranked. {CTRL_C.advice}")
+        raise Interrupted(Balance(status="exact", method=method, notes=notes, value=value)) from None
+    ranges = [side.ranges for side in sides]
+    return _described(table, (first[0], second[0]), ranges, method, first[1] or second[1]), sides
+
+
 def _over_extremes(table: Table, clock: Limits) -> Balance:
-    solution = solve_table(table, clock, every=True)
+    try:
+        solution = solve_table(table, clock, every=True)
+    except Interrupted:  # no verdict follows from some of the equilibria
+        raise KeyboardInterrupt from None
     if not solution.complete:
         raise LimitError(solution.notes[-1])
     profiles = [one.strategies for one in solution.equilibria]
@@ -104,7 +113,7 @@ def table_balance(
     usage = None if field is None or len(table.shape) != 2 else _usage(table, field)
     report, sides = standing(table, clock)
     extras: list[list[dict[str, Any]]] = [[{} for _ in names] for names in table.actions]
-    notes, players = list[str](), (0,) if report.symmetric else (0, 1)
+    stop, players = None, (0,) if report.symmetric else (0, 1)
     try:
         if report.symmetric and (table.source.matches or table.source.unplayed):
             report = _with_resampling(table, report, extras[0], clock)
@@ -120,7 +129,10 @@ def table_balance(
         if sides and with_levers:
             _levers(table, report, sides, extras, players)
     except Exhausted as limit:
-        notes.append(f"Some suggestions are missing. {limit.stop.advice}")
+        stop = limit.stop
+    except KeyboardInterrupt:
+        stop = CTRL_C
+    notes = [f"Some suggestions are missing. {stop.advice}"] if stop else []
     extras = [extras[0]] * 2 if report.symmetric else extras
     full = (
         Side(tuple(replace(option, **extra) for option, extra in zip(side.actions, own)), side.entropy)
@@ -129,7 +141,10 @@ def table_balance(
     if absent := [name for name in field or () if _is_left_out(table, name)]:
         notes.append(f"The field is taken without what the table does not have: {listed(absent, 12)}.")
     reply = _reply(table, usage, report) if usage else None
-    return replace(report, players=tuple(full), notes=(*report.notes, *notes), slack=margin, field_reply=reply)
+    report = replace(report, players=tuple(full), notes=(*report.notes, *notes), slack=margin, field_reply=reply)
+    if stop is CTRL_C:
+        raise Interrupted(report)
+    return report
 
 
 def _with_resampling(table: Table, report: Balance, extras: list[dict[str, Any]], clock: Limits) -> Balance:

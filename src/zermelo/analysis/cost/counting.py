@@ -9,10 +9,10 @@ from fractions import Fraction
 from typing import Any
 
 from zermelo.analysis.balance.options import standing
-from zermelo.model.errors import InputError, LimitError
+from zermelo.model.errors import InputError, Interrupted, LimitError
 from zermelo.model.findings import Cost, Depth
 from zermelo.model.game import Game
-from zermelo.model.limits import Limits
+from zermelo.model.limits import CTRL_C, Limits
 from zermelo.model.numbers import Number, whole
 from zermelo.model.results import Mix
 from zermelo.model.table import Table
@@ -61,7 +61,11 @@ def costed(
     elif width and deepest:
         report = formulas(width, deepest, budget or DEFAULT_BUDGET)
     if shape:
-        report = _variety(report, shape, table, replace(limits.afresh(), budget=None))
+        try:
+            report = _variety(report, shape, table, replace(limits.afresh(), budget=None))
+        except KeyboardInterrupt:
+            counted = _variety(report, shape, None, limits)
+            raise Interrupted(replace(counted, notes=(*counted.notes, CTRL_C.advice))) from None
     return replace(report, elapsedMs=round(1000 * (time.monotonic() - began)))
 
 

@@ -6,17 +6,17 @@ import statistics
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from zermelo.analysis.variants import cut_off
-from zermelo.model.errors import InputError, RulesError
+from zermelo.model.errors import InputError, Interrupted, RulesError
 from zermelo.model.findings import Cost, Measured
 from zermelo.model.game import Game
-from zermelo.model.limits import Cause, Limits, Stop
+from zermelo.model.limits import CTRL_C, Cause, Limits, Stop
 from zermelo.model.walk import Walk
 from zermelo.solving.solver import Solver
 
-PROBES = 4000
+PROBES, _FEW_PROBES = 4000, 30
 PROBE_MOVES = 150_000  # in all, so that long games take fewer probes
 MAX_PLIES = 1000
 MAX_MEASURED_DEPTH = 60
@@ -33,54 +33,79 @@ def measure(
     limits: Limits,
     formulas: Callable[[int, int, int], Cost],
 ) -> Cost:
+    """Raises `Interrupted` at Ctrl-C, with what was measured by then."""
     own = replace(limits, budget=budget, threads=1, seconds=limits.seconds / 3)
     solver = Solver(game, own)
     start = solver.walk()
-
     probes = _probes(start, limits)
-    widths = [width for probe, _ in probes for width in probe]
-    longest = max(len(probe) for probe, _ in probes)
+    report = _probed(probes, branching, depth, budget, formulas, limits.seed)
+    try:
+        trial = _trial(solver, start)
+        report = _with_trial(report, trial, solver)
+        if not trial.refused:
+            report = _with_searches(report, _by_depth(start, min(report.turnLimit or 1, MAX_MEASURED_DEPTH), own))
+        if trial.stop and trial.nodes and not solver.rules.hidden:
+            needed = _extrapolated(start, [probe.moves for probe in probes], replace(own, budget=budget // 10 + 1))
+            report = _with_forecast(report, trial, needed)
+    except KeyboardInterrupt:
+        raise Interrupted(replace(report, notes=(*report.notes, CTRL_C.advice))) from None
+    return report
+
+
+def _probed(
+    probes: "list[_Probe]",
+    branching: int | None,
+    depth: int | None,
+    budget: int,
+    formulas: Callable[[int, int, int], Cost],
+    seed: int,
+) -> Cost:
+    widths = [width for probe in probes for width in probe.widths]
+    longest = max(len(probe.widths) for probe in probes)
     mean_width = statistics.geometric_mean(widths) if widths else 1.0
-    levels = [_levels(probe) for probe, _ in probes]
+    levels = [_levels(probe.widths) for probe in probes]
     sizes = [min(sum(level), _HUGE) for level in levels]
     size, error = statistics.fmean(sizes), _Z99 * statistics.stdev(sizes) / math.sqrt(len(sizes))
-    notes = []
-    if longest == MAX_PLIES:
-        notes.append(f"Probes were cut off at {MAX_PLIES:,} moves, so the tree is larger than shown, or endless.")
+    interval = max(1.0, size - error), size + error
 
     report = formulas(branching or max(1, round(mean_width)), depth or max(1, longest), budget)
-    trial = _trial(solver, start)
-    by_depth = [] if trial.refused else _by_depth(start, min(report.turnLimit or 1, MAX_MEASURED_DEPTH), own)
-    if trial.stop:
-        notes.append(trial.stop.advice)
-    if not solver.rules.hidden:
-        notes += solver.workspace.engine.notes
-
-    needed: float | None = None if trial.stop else trial.nodes
-    if trial.stop and trial.nodes and not solver.rules.hidden:
-        needed = _extrapolated(game, [walk for _, walk in probes], replace(own, budget=budget // 10 + 1))
-        needed = needed and min(max(needed, trial.nodes), max(size, trial.nodes))
-    seconds = needed and trial.seconds * needed / trial.nodes
-    interval = max(1.0, size - error), size + error
-    measured = Measured(len(probes), mean_width, longest, size, interval, not trial.stop, needed, seconds, limits.seed)
-
     rows = (
-        replace(
-            row,
-            treeNodes=statistics.fmean(level[row.depth] if row.depth < len(level) else 0 for level in levels),
-            searchNodes=by_depth[row.depth - 1] if row.depth <= len(by_depth) else None,
-        )
+        replace(row, treeNodes=statistics.fmean(level[row.depth] if row.depth < len(level) else 0 for level in levels))
         for row in report.depths
     )
+    cut_short = f"Probes were cut off at {MAX_PLIES:,} moves, so the tree is larger than shown, or endless."
     return replace(
         report,
         status="estimated",
         method="random probes and trial searches",
-        notes=tuple(notes),
-        verdict="sample" if trial.stop else "exact",
-        rule=_rule(trial, own),
+        notes=(cut_short,) if longest == MAX_PLIES else (),
         depths=tuple(rows),
-        measured=measured,
+        measured=Measured(len(probes), mean_width, longest, size, interval, False, None, None, seed),
+    )
+
+
+def _with_trial(report: Cost, trial: "_Trial", solver: Solver) -> Cost:
+    notes = [*report.notes, *([trial.stop.advice] if trial.stop else [])]
+    if not solver.rules.hidden:
+        notes += solver.workspace.engine.notes
+    report = replace(
+        report, notes=tuple(notes), verdict="sample" if trial.stop else "exact", rule=_rule(trial, solver.limits)
+    )
+    return report if trial.stop else _with_forecast(report, trial, trial.nodes)
+
+
+def _with_searches(report: Cost, nodes: list[int]) -> Cost:
+    searched = (replace(row, searchNodes=count) for row, count in zip(report.depths, nodes))
+    return replace(report, depths=(*searched, *report.depths[len(nodes) :]))
+
+
+def _with_forecast(report: Cost, trial: "_Trial", needed: float | None) -> Cost:
+    """`needed` is the nodes of a whole solve, which is no less than the trial took and no more than the tree has."""
+    assert report.measured
+    needed = needed and min(max(needed, trial.nodes), max(report.measured.treeSize, trial.nodes))
+    seconds = needed and trial.seconds * needed / trial.nodes
+    return replace(
+        report, measured=replace(report.measured, solved=not trial.stop, solveNodes=needed, solveSeconds=seconds)
     )
 
 
@@ -108,17 +133,28 @@ def _rule(trial: _Trial, limits: Limits) -> str:
     return f"our own search ran out of {spent} after {trial.nodes:,} nodes"
 
 
-def _probes(start: Walk, limits: Limits) -> list[tuple[list[int], Walk]]:
-    """Random games, each move equally likely, with the number of moves on offer at every step."""
-    chooser, probes, spent = random.Random(limits.seed), list[tuple[list[int], Walk]](), 0
-    while len(probes) < 30 or (len(probes) < PROBES and spent < PROBE_MOVES and limits.part(0.2).left() > 0):
+class _Probe(NamedTuple):
+    widths: list[int]  # the number of moves on offer at every step
+    moves: list[Any]
+
+
+def _probes(start: Walk, limits: Limits) -> list[_Probe]:
+    """Random games, each move equally likely."""
+    chooser, probes, spent = random.Random(limits.seed), list[_Probe](), 0
+
+    def wants_more() -> bool:
+        if len(probes) < _FEW_PROBES:
+            return len(probes) < 2 or limits.part(0.5).left() > 0
+        return len(probes) < PROBES and spent < PROBE_MOVES and limits.part(0.2).left() > 0
+
+    while wants_more():
         limits.tell(f"probing the tree: {len(probes):,}")
         with start.copy() as walk:
             widths: list[int] = []
             while len(widths) < MAX_PLIES and (moves := walk.rules.possible(walk.state)):
                 widths.append(len(moves))
                 walk.push(chooser.choice(moves))
-        probes.append((widths, walk))
+        probes.append(_Probe(widths, [move for _, move in walk.steps]))
         spent += len(widths)
     return probes
 
@@ -160,11 +196,15 @@ def _nodes(solver: Solver, walk: Walk) -> int | None:
     return None if stop else nodes
 
 
+def _rest_of(clock: Limits) -> Limits:
+    return replace(clock, seconds=clock.seconds and max(clock.left(), 1e-3))
+
+
 def _by_depth(start: Walk, deepest: int, limits: Limits) -> list[int]:
     """Stops at the budget, and once the searches together have taken three budgets."""
     horizon, found, clock = cut_off(start), list[int](), limits.afresh()
     for depth in range(1, deepest + 1):
-        solver = Solver(horizon(depth=depth), replace(limits, varying=("depth",)))
+        solver = Solver(horizon(depth=depth), replace(_rest_of(clock), varying=("depth",)))
         if (
             sum(found) > 3 * (limits.budget or 0)
             or clock.left() <= 0
@@ -175,13 +215,12 @@ def _by_depth(start: Walk, deepest: int, limits: Limits) -> list[int]:
     return found
 
 
-def _extrapolated(game: Game, walks: list[Walk], limits: Limits) -> float | None:
+def _extrapolated(start: Walk, lines: list[list[Any]], limits: Limits) -> float | None:
     """Solve random positions ever nearer to the start, and extend the line of log(nodes) back to it."""
-    walks = sorted(walks, key=lambda walk: -len(walk.steps))[: 40 * _LADDER : 40] or walks
-    points, clock, reach = list[tuple[int, float]](), limits.afresh(), len(walks[-1].steps)
+    lines = sorted(lines, key=len, reverse=True)[: 40 * _LADDER : 40]
+    points, clock, reach = list[tuple[int, float]](), limits.afresh(), len(lines[-1])
     for ply in range(reach - 1, 0, -max(1, reach // 20)):
-        positions = [Walk(walk.rules).retrace(move for _, move in walk.steps[:ply]) for walk in walks]
-        counts = [_nodes(Solver(game, limits), position) for position in positions]
+        counts = [_nodes(Solver(start.rules.game, _rest_of(clock)), start.retrace(line[:ply])) for line in lines]
         if None in counts or clock.left() <= 0:
             break
         points.append((ply, math.log(statistics.fmean(count or 1 for count in counts))))

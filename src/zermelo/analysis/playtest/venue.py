@@ -14,9 +14,10 @@ from zermelo.analysis.playtest.written import Written
 from zermelo.analysis.workers import CannotSend, Job, locally, on_cluster
 from zermelo.engine.picking import Engine
 from zermelo.engine.program import Program
+from zermelo.model.enforcing import enforced
 from zermelo.model.errors import RulesError
 from zermelo.model.game import Game
-from zermelo.model.limits import Limits
+from zermelo.model.limits import CTRL_C, Limits
 from zermelo.model.results import EngineName
 from zermelo.model.rules import Rules
 from zermelo.model.walk import Walk
@@ -65,14 +66,16 @@ class _Visitor:
     def __init__(self, court: Court, limits: Limits, fixtures: Sequence[Fixture]) -> None:
         self._game: Game = court.walk.rules.game
         self._moves, self._compiles, self._fixtures = court.walk.labels(), court.engine is not None, fixtures
-        self._setting = court.cast, court.senses, Limits(seconds=0, memory=limits.memory // limits.threads)
+        self._limits = Limits(seconds=0, memory=limits.memory // limits.threads, patience=limits.patience)
+        self._setting = court.cast, court.senses, self._limits
         self._court: Court | None = None
 
     def __call__(self, part: Part) -> Batch:
-        if self._court is None:
-            walk = Walk(Rules(self._game)).follow(self._moves)
-            self._court = Court(Engine(walk.rules) if self._compiles else None, walk, *self._setting)
-        return joined(self._court.played(self._fixtures[part[0]], part[1]))
+        with enforced(self._limits):
+            if self._court is None:
+                walk = Walk(Rules(self._game)).follow(self._moves)
+                self._court = Court(Engine(walk.rules) if self._compiles else None, walk, *self._setting)
+            return joined(self._court.played(self._fixtures[part[0]], part[1]))
 
 
 class Venue:
@@ -97,13 +100,16 @@ class Venue:
             self._limits.ctrl_c.pressed = True
         return [joined(batches) for batches in found]
 
+    def _is_stopped(self, doing: str) -> bool:
+        return self._limits.stop(doing) is CTRL_C
+
     def _is_held_up(self, fixtures: Sequence[Fixture]) -> bool:
         return self._court.engine_name == "interpreted" or bool(_deciders(fixtures))
 
     def _here(self, fixtures: Sequence[Fixture], parts: list[Part], found: list[list[Batch]], doing: str) -> None:
         for number, games in parts:
             if games and not self._limits.ctrl_c.pressed:
-                found[number] += self._court.played(fixtures[number], games, lambda: self._limits.stop(doing))
+                found[number] += self._court.played(fixtures[number], games, lambda: self._is_stopped(doing))
 
     def _here_or_away(
         self, fixtures: Sequence[Fixture], parts: list[Part], found: list[list[Batch]], doing: str
@@ -141,7 +147,7 @@ class Venue:
                 while due in early:
                     found[pieces[due][0]].append(early.pop(due))
                     due += 1
-                if self._limits.stop(doing):
+                if self._is_stopped(doing):
                     return
 
 

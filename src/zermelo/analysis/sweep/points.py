@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from zermelo.analysis.balance.options import standing
+from zermelo.model.enforcing import enforced
 from zermelo.model.errors import InputError, ZermeloError, suggest
 from zermelo.model.findings import Balance, Point
 from zermelo.model.game import Game, changed
@@ -76,10 +77,11 @@ def _edited(table: Table, values: Mapping[str, Any]) -> Table:
 def solve_point(game: Game | Table, limits: Limits, testers: Testers | None, values: Mapping[str, Any]) -> Point:
     began = time.monotonic()
     try:
-        if isinstance(game, Table):
-            point = _table_point(game, values, limits.afresh())
-        else:
-            point = _tested_point(game, values, limits, testers) if testers else _rules_point(game, values, limits)
+        with enforced(limits):
+            if isinstance(game, Table):
+                point = _table_point(game, values, limits.afresh())
+            else:
+                point = _tested_point(game, values, limits, testers) if testers else _rules_point(game, values, limits)
     except (Exception, SystemExit) as error:
         point = Point(
             {}, "error", error=str(error) if isinstance(error, ZermeloError) else located(error, type(game).__name__)

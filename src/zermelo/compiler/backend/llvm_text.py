@@ -69,6 +69,7 @@ _FORMS = {operation: f"{{r}} = {name} {{0}}, {{v[1]}}" for operation, name in _I
     ops.MOVE: "call void @llvm.memmove.p0.p0.i64({0}, {1}, {2}, i1 false)",
     ops.FILL: "call void @llvm.memset.p0.i64({0}, {1}, {2}, i1 false)",
     ops.PREFETCH: "call void @llvm.prefetch.p0({0}, i32 0, i32 3, i32 1)",
+    ops.POLL: "{r} = load volatile i64, {0}, align 8",
     ops.ACQUIRE: "fence acquire\n{r} = load atomic i64, {0} acquire, align 8",
     ops.RELEASE: "store atomic {1}, {0} release, align 8",
     ops.SWAP_IF: "{r}.1 = cmpxchg {0}, {1}, {2} acq_rel monotonic, align 8\nfence release\n"

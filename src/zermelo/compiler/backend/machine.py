@@ -15,6 +15,7 @@ import llvmlite
 import llvmlite.binding as llvm
 
 from zermelo.compiler.backend.cache import cache_folder, read_entry, write_entry
+from zermelo.model.waiting import aside
 
 MAX_ENTRIES = 2000
 _lock = threading.Lock()
@@ -54,7 +55,7 @@ def loaded(text: str, effort: Effort, data: tuple[tuple[bytes, str], ...] = ()) 
         if effort is Effort.QUICK:
             machine_code: bytes | None = _compile(text, effort)
         elif (machine_code := read_entry(path := _path(text, effort))) is None:
-            machine_code = _compile(text, effort)
+            machine_code = aside(_compile, text, effort)
             write_entry(path, machine_code, MAX_ENTRIES)
         for table, name in data:
             llvm.add_symbol(name, ctypes.cast(table, ctypes.c_void_p).value)  # type: ignore[arg-type]

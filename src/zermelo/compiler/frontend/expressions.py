@@ -13,7 +13,7 @@ from zermelo.compiler.builtins.indexing import sliced, subscript, unpacked
 from zermelo.compiler.builtins.operators import binary, joined, unary
 from zermelo.compiler.builtins.ownership import identical
 from zermelo.compiler.builtins.searching import contains
-from zermelo.compiler.builtins.sequences import fresh, gathered, iterate, settled, source_of
+from zermelo.compiler.builtins.sequences import fresh, gathered, iterate, length, settled, source_of
 from zermelo.compiler.folding import fold
 from zermelo.compiler.frontend.attributes import attribute, inherited_attribute
 from zermelo.compiler.frontend.call_sites import CallSites, is_super
@@ -37,10 +37,13 @@ from zermelo.compiler.frontend.values import (
     record,
 )
 from zermelo.compiler.ir.operands import I1, Operand, Parameter
+from zermelo.compiler.lowering import arena
 from zermelo.compiler.runtime.sets import all_in
 from zermelo.compiler.shapes import Unsupported
 
 Comprehension = ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp
+
+_SHORT_LOOP = 64
 
 
 class Expressions(CallSites):
@@ -256,6 +259,19 @@ class Expressions(CallSites):
             value = (as_string if node.conversion == ord("s") else as_source)(self.code, value)
         return formatted(self.code, value, self.value(node.format_spec) if node.format_spec else Const(""))
 
+    def go_through(self, items: Value, visit: Body) -> None:
+        """A loop of the user's over a range may be very long, so it can be told to end."""
+        count = length(self.code, items) if self.users and class_of(items) is range else 0
+        if isinstance(count, int) and count <= _SHORT_LOOP:
+            iterate(self.code, items, visit)
+            return
+
+        def visit_if_allowed(item: Value) -> None:
+            arena.allow_spin(self.code, count)
+            visit(item)
+
+        iterate(self.code, items, visit_if_allowed)
+
     def lazily(self, node: Comprehension) -> Value:
         if name := read_before_its_loop(node):
             raise Unsupported(f"`{name}`, which a comprehension reads before its own loop over it")
@@ -279,7 +295,7 @@ class Expressions(CallSites):
                     else:
                         clause(depth + 1, inner.items(node.generators[depth + 1].iter))
 
-                iterate(code, items, visit)
+                self.go_through(items, visit)
 
             clause(0, outermost)
 

@@ -11,20 +11,19 @@ from typing import Any
 from zermelo.compiler.builtins import subscripts
 from zermelo.compiler.builtins.indexing import sliced, subscript
 from zermelo.compiler.builtins.operators import updated
-from zermelo.compiler.builtins.sequences import iterate, length
+from zermelo.compiler.builtins.sequences import iterate
 from zermelo.compiler.frontend.attributes import assign_attribute, attribute
 from zermelo.compiler.frontend.expressions import Expressions
 from zermelo.compiler.frontend.flow import Merge
 from zermelo.compiler.frontend.functions import closure
 from zermelo.compiler.frontend.patterns import Matcher
 from zermelo.compiler.frontend.source import as_try, assigned, outer_names, unsupported
-from zermelo.compiler.frontend.values import NONE, UNKNOWN, Body, Const, Fn, Value, class_of
+from zermelo.compiler.frontend.values import NONE, UNKNOWN, Body, Const, Fn, Value
 from zermelo.compiler.ir.operands import Label, Operand
+from zermelo.compiler.lowering import arena
 from zermelo.compiler.lowering.failures import Handler
 from zermelo.compiler.shapes import Unsupported
 from zermelo.model.libraries import is_library
-
-MAX_SPINS = 1 << 28  # a longer loop in the rules goes to the interpreter, where Ctrl-C can stop it
 
 
 class Statements(Expressions):
@@ -131,9 +130,7 @@ class Statements(Expressions):
             self.assign(node.target, item)
             self._round(node, done)
 
-        if self.users and class_of(items) is range:
-            self.code.require(self.code.test("slt", length(self.code, items), MAX_SPINS), "a very long loop")
-        self.code.run(iterate, self.code, items, visit)
+        self.code.run(self.go_through, items, visit)
         self._finish_loop(node, done)
 
     def _While(self, node: ast.While) -> None:
@@ -145,7 +142,7 @@ class Statements(Expressions):
                 code.exit_if(code.negate(self.condition(node.test)), ended)
                 if not self.kernel:
                     code.put(spins, code.add(code.get(spins), 1))
-                    code.require(code.test("slt", code.get(spins), MAX_SPINS), "a very long loop")
+                    arena.allow_spin(code, code.get(spins))
                 self._round(node, done)
 
         code.run(loop)

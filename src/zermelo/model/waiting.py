@@ -1,0 +1,20 @@
+"""Waiting that Ctrl-C can end."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any, TypeVar
+
+from zermelo.model import watchdog
+
+Answer = TypeVar("Answer")
+GLANCE = 0.05  # seconds; on Windows a wait with no end does not see Ctrl-C
+
+
+def aside(work: Callable[..., Answer], *arguments: Any) -> Answer:
+    """Make a library's long call on another thread. After Ctrl-C it runs on there, and its answer is dropped."""
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(work, *arguments)
+    pool.shutdown(wait=False)
+    while not wait([future], GLANCE).done:
+        watchdog.heed_ctrl_c()
+    return future.result()
