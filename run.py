@@ -16,9 +16,11 @@ def main() -> int:
         sys.exit("zermelo needs Python 3.11 or later.")
     if not any(BIN.glob("uv*")):
         print("Setting up the environment (first run only)...", file=sys.stderr)
-        venv.create(TOOLS, with_pip=True)
+        venv.create(TOOLS, with_pip=True, symlinks=os.name != "nt")  # a copied interpreter can lose its libraries
         subprocess.run([BIN / "python", "-m", "pip", "install", "--quiet", "uv"], check=True)
     command = [str(BIN / "uv"), "run", "--quiet", "--frozen", "--project", str(ROOT), "--python", sys.executable]
+    if sys.argv[1:2] == ["zermelo"]:
+        command.append("--no-dev")
     environment = {name: value for name, value in os.environ.items() if name != "VIRTUAL_ENV"}
     if os.name == "nt":
         return subprocess.call([*command, *sys.argv[1:]], env=environment)

@@ -2,9 +2,11 @@
 
 import json
 
-import vl_convert
+from matplotlib.ticker import EngFormatter, LogLocator
 
 from benchmarks.racing import ROOT, ZERMELO, fact, process
+from zermelo.report.canvas import Panel, svg_of
+from zermelo.report.chart_parts import BLUE
 
 
 def main():
@@ -25,15 +27,16 @@ def main():
         max(ratios.values()) < 1.5 * ratios["positions"],
     )
 
-    def chart(name):
-        axes = {"x": {"field": "positions", "axis": {"format": "~s"}}, "y": {"field": name}}
-        encoding = {axis: {**field, "type": "quantitative", "scale": {"type": "log"}} for axis, field in axes.items()}
-        return {"mark": {"type": "line", "point": True}, "encoding": encoding, "width": 280, "height": 200}
+    def panel(name):
+        def draw(axes):
+            axes.loglog([row["positions"] for row in rows], [row[name] for row in rows], "o-", color=BLUE)
+            for axis in (axes.xaxis, axes.yaxis):
+                axis.set_major_locator(LogLocator(subs=(1, 3)))
+                axis.set_major_formatter(EngFormatter(sep="") if axis is axes.xaxis else "{x:g}")
+            axes.minorticks_off()
+            axes.set(xlabel="positions", ylabel=name)
+            axes.grid()
 
-    spec = {
-        "title": "Solving Pig, whole command",
-        "data": {"values": rows},
-        "hconcat": [chart("seconds"), chart("MiB")],
-        "background": "white",
-    }
-    (ROOT / "docs" / "growth.svg").write_text(vl_convert.vegalite_to_svg(spec))
+        return Panel(f"Solving Pig, whole command: {name}", draw, 280, 200)
+
+    (ROOT / "docs" / "growth.svg").write_text(svg_of([[panel("seconds"), panel("MiB")]]))

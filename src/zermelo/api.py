@@ -367,7 +367,8 @@ def sweep(
         raise InputError("--games counts the games of a playtest, so it needs --player.")
     testers = Testers(_entrants(player, _with_seats(game, "--player")), _game_count(games)) if player else None
     limits, workers = Limits.of(seconds, budget, seed, threads, memory), Limits.of(threads=threads).threads
-    grid = Grid(game, axes, limits, workers, testers, None if target is None else exact(target, "--target"))
+    with enforced(limits):
+        grid = Grid(game, axes, limits, workers, testers, None if target is None else exact(target, "--target"))
     if out is not None:
         with Journal(Path(out) / "sweep.jsonl", grid.identity, scratch=False) as journal:
             return grid.run(journal, scheduler)

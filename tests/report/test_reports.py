@@ -36,7 +36,7 @@ def test_the_page_works_offline_in_a_real_browser(page, tmp_path):
         pytest.skip("no Chromium on PATH")
     probe = """<script>const count = (what) => document.querySelectorAll(what).length;
     document.body.innerText = "FACTS" + JSON.stringify({title: document.title, markup: count("b") + count("script") - 1,
-      fetched: count("[src], link, [href]"), cells: count("svg .mark-rect path"), width: document.querySelector("svg").clientWidth,
+      fetched: count("[src], link, [href]"), cells: count("svg [id^=QuadMesh] path"), width: document.querySelector("svg").clientWidth,
       names: [...document.querySelectorAll("td:first-child")].map((cell) => cell.textContent)}) + "FACTS";</script>"""
     page.write_text(page.read_text().replace("</body>", probe + "</body>"))
     flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --dump-dom".split()

@@ -1,153 +1,83 @@
-"""Sends tasks, such as a sweep's points, to processes on this machine or to a Dask cluster."""
+"""Sends tasks, such as a sweep's points, to processes on this machine."""
 
-import contextlib
-import functools
-import itertools
-import linecache
-import pickle
+import collections
+import multiprocessing
+import os
+import signal
 import sys
-import sysconfig
-from collections.abc import Callable, Generator, Iterator, Mapping
+import threading
+import time
+from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, wait
-from pathlib import Path
-from types import CodeType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
-import cloudpickle
+from zermelo.analysis.parcels import Done, Job, Tasks, packing, run_sent
+from zermelo.model.waiting import GLANCE
 
-from zermelo.model import shipping
-from zermelo.model.errors import InputError, ZermeloError
-from zermelo.model.game import Game
-from zermelo.model.identity import Reach, reach_of
-from zermelo.model.libraries import PACKAGE
-from zermelo.model.table import Table
-
-Tasks = Mapping[int, Any]
-Done = Generator[tuple[int, Any], None, None]  # each task's number and result, which is None if its worker died
-CONNECT_SECONDS = 10
-
-
-class Job(NamedTuple):
-    run: Callable[[Any], Any]  # does one task; a worker keeps it from one task to the next
-    game: Game | Table
-    functions: tuple[Any, ...] = ()  # the user's own code, apart from the game
-
-
-class CannotSend(InputError):
-    pass
-
-
-@functools.lru_cache(maxsize=4)
-def _unpacked(parcel: bytes) -> Any:
-    sources, packed = pickle.loads(parcel)
-    for filename, lines in sources.items():  # the compiler reads the rules' source, and this machine may not have it
-        linecache.cache[filename] = 0, None, lines, filename
-    run, helpers = pickle.loads(packed)
-    sys.modules.update(helpers)  # for rules that import them as they run
-    return run
-
-
-def _run_sent(parcel: bytes, task: bytes) -> Any:
-    from threadpoolctl import threadpool_limits
-
-    run = _unpacked(parcel)
-    with threadpool_limits(1):
-        return run(pickle.loads(task))
-
-
-@contextlib.contextmanager
-def _packing(job: Job) -> Iterator[tuple[bytes, Callable[[Any], bytes]]]:
-    """The job with the user's own code and source, so that a worker needs neither our files nor our imports."""
-    installed = [PACKAGE, *map(Path, (sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib")))]
-    things = (reach_of(job.game).things if isinstance(job.game, Game) else []) + Reach(*job.functions).things
-    helpers = {thing.__name__: thing for thing in things if isinstance(thing, ModuleType)}
-    files = {thing.co_filename for thing in things if isinstance(thing, CodeType)}
-    files |= {vars(helper).get("__file__") or "" for helper in helpers.values()}
-    files = {name for name in files if name and not any(Path(name).is_relative_to(folder) for folder in installed)}
-    modules = [
-        one for one in list(sys.modules.values()) if vars(one).get("__file__") in files and one.__name__ in sys.modules
-    ]
-    helpers = {name: helper for name, helper in helpers.items() if helper in modules and name != "__main__"}
-
-    def packed(thing: Any) -> bytes:
-        try:
-            return shipping.packed(thing, with_script=True)
-        except (pickle.PicklingError, TypeError) as error:
-            raise CannotSend(f"The rules cannot be sent to workers: {error}. --threads 1 does without.") from None
-
-    for module in modules:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        yield pickle.dumps(({name: linecache.getlines(name) for name in files}, packed((job.run, helpers)))), packed
-    finally:
-        for module in {one.__name__: one for one in modules}.values():
-            cloudpickle.unregister_pickle_by_value(module)
+_MAX_BATCH = 256
+Send = Callable[[Any, list[int]], Any]  # gives a pool some tasks, by number, and returns their future
 
 
 def locally(job: Job, tasks: Tasks, workers: int) -> Done:
-    if workers == 1:
+    if workers == 1 or multiprocessing.current_process().daemon:  # which may start no process of its own
         yield from ((index, job.run(task)) for index, task in tasks.items())
         return
+    with packing(job) as (parcel, packed):
+
+        def send(pool: Any, batch: list[int]) -> Any:
+            return pool.submit(run_sent, parcel, packed([tasks[index] for index in batch]))
+
+        waiting = collections.deque(tasks)
+        while waiting:
+            suspects = collections.deque[int]()
+            yield from _until_a_death(waiting, suspects, send, workers, 2 * workers)
+            while suspects:  # one at a time, so that only the guilty one fails
+                guilty = collections.deque[int]()
+                yield from _until_a_death(suspects, guilty, send, 1, 1)
+                yield from ((index, None) for index in guilty)
+
+
+def _until_a_death(
+    waiting: collections.deque[int], lost: collections.deque[int], send: Send, workers: int, at_once: int
+) -> Done:
+    """Tasks that were under way when a worker died go to `lost`. Batches grow for as long as they are finished."""
     from loky import ProcessPoolExecutor
     from loky.process_executor import TerminatedWorkerError
 
-    with _packing(job) as (parcel, packed):
-        waiting, suspects = iter(tasks), list[int]()
-        while True:
-            # After a worker dies, the tasks that were under way run one at a time, so that only the guilty one fails.
-            alone = suspects.pop() if suspects else None
-            queue = waiting if alone is None else iter([alone])
-            # The timeout ends the workers of a command that was killed.
-            pool, running = ProcessPoolExecutor(workers, timeout=10, initializer=_set_up_worker), dict[Any, int]()
-            try:
-                while True:
-                    for index in itertools.islice(queue, 2 * workers - len(running)):
-                        suspects.append(index)
-                        running[pool.submit(_run_sent, parcel, packed(tasks[index]))] = index
-                    if not running:
-                        break
-                    for future in wait(running, return_when=FIRST_COMPLETED).done:
-                        result = future.result()
-                        suspects.remove(running[future])
-                        yield running.pop(future), result
-                if alone is None:
-                    return
-            except TerminatedWorkerError:
-                if alone is not None:
-                    suspects.remove(alone)
-                    yield alone, None
-            finally:
-                pool.shutdown(kill_workers=bool(running))
+    pool = ProcessPoolExecutor(workers, initializer=_set_up_worker, initargs=(os.getpid(),))
+    running, size = dict[Any, list[int]](), 1
+    try:
+        while waiting or running:
+            while waiting and len(running) < at_once:
+                batch = [waiting[at] for at in range(min(size, len(waiting) // at_once) or 1)]
+                running[send(pool, batch)] = batch
+                for _ in batch:
+                    waiting.popleft()
+            for future in wait(running, GLANCE, FIRST_COMPLETED).done:
+                results, batch = future.result(), running.pop(future)
+                waiting.extendleft(reversed(batch[len(results) :]))
+                size = min(2 * len(results), _MAX_BATCH) if at_once > 1 else 1
+                yield from zip(batch, results)
+    except TerminatedWorkerError:
+        lost.extend(index for batch in running.values() for index in batch)
+    finally:
+        pool.shutdown(kill_workers=bool(running))
 
 
-def _set_up_worker() -> None:
-    import signal
-
+def _set_up_worker(parent: int) -> None:
     sys.stdout = sys.stderr  # what the user's code prints stays out of the report
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole process group; the parent deals with it
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
 
 
-def on_cluster(job: Job, tasks: Tasks, address: str) -> Done:
+def _end_with(parent: int) -> None:
+    """However the command ends, even by a signal that it cannot catch."""
+    import psutil
+
     try:
-        import distributed
-    except ImportError:
-        raise InputError("--scheduler needs Dask. Install zermelo with its `cluster` extra.") from None
-    try:
-        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answered at {address}: {error}") from None
-    with client, _packing(job) as (parcel, packed):
-        futures = {client.submit(_run_sent, parcel, packed(task), pure=False): index for index, task in tasks.items()}
-        for future in distributed.as_completed(list(futures), loop=client.loop):
-            try:
-                result = future.result()
-            except distributed.KilledWorker:
-                result = None
-            except ZermeloError:
-                raise
-            except Exception as error:
-                raise InputError(
-                    f"The cluster at {address} could not run a task: {error!r}. Its workers need this version of "
-                    "zermelo."
-                ) from None
-            yield futures.pop(future), result
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(4 * GLANCE)
+    except psutil.NoSuchProcess:
+        pass
+    os._exit(1)

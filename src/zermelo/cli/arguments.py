@@ -2,8 +2,10 @@
 
 import argparse
 import re
+import sys
 from typing import Any, NoReturn
 
+from zermelo.cli.streams import put
 from zermelo.model.errors import InputError
 
 GAME = "a built-in name, a .py rules file (which is run), a sheet, a .nfg or a .efg"
@@ -14,6 +16,9 @@ class _Parser(argparse.ArgumentParser):
     def __init__(self, *names: Any, **settings: Any) -> None:
         super().__init__(*names, **settings)
         self._negative_number_matcher = re.compile(r"-\.?\d")  # so that -1/2 and -5% are values, not flags
+
+    def print_help(self, file: object = None) -> None:
+        put(self.format_help(), sys.stdout)
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")

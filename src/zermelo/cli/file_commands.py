@@ -10,6 +10,7 @@ from zermelo.cli.output import say, show
 from zermelo.formats.files import write_whole
 from zermelo.formats.loading import built_in
 from zermelo.games import RULES, TABLES
+from zermelo.model.enforcing import enforced
 from zermelo.model.errors import InputError, LimitError
 from zermelo.model.game import parameters, words_of
 from zermelo.model.limits import Exhausted, Limits
@@ -97,8 +98,10 @@ def convert(options: Namespace) -> None:
         raise InputError(f"{target} must end in .nfg, .efg, .csv or .json.")
     if target.exists() and Path(options.game).exists() and target.samefile(options.game):
         raise InputError(f"{target} is the file being read. Give another name.")
+    own = Limits.of(**limits(options))
     try:
-        text = _converted(game, target.suffix.lower(), Path(options.game).stem, Limits.of(**limits(options)))
+        with enforced(own):
+            text = _converted(game, target.suffix.lower(), Path(options.game).stem, own)
     except Exhausted as limit:
         raise LimitError(f"The game's tree is too large to convert. {limit.stop.advice}") from None
     write_whole({target: text})

@@ -12,6 +12,7 @@ from zermelo.formats.contest import read_positions
 from zermelo.formats.files import ensure_folder, write_whole
 from zermelo.formats.loading import load
 from zermelo.formats.settings import assignments
+from zermelo.model.enforcing import enforced, enforced_everywhere
 from zermelo.model.errors import InputError, Interrupted, LimitError
 from zermelo.model.game import DataGame, Game
 from zermelo.model.limits import Limits
@@ -23,6 +24,8 @@ from zermelo.report.solutions import one_line
 MAX_SAVED = 1_000_000  # positions in strategy.csv
 _OF_A_SHEET = ("cells", "out_of", "columns", "sheet", "encoding", "min_games")
 _OF_A_SOLVE = ("moves", "value_only", "all", "steps", "each", "fastest", "whole", "save", "saved", "concept", "gap")
+_ON_ONE_CLOCK = ("solve", "cost", "balance", "check", "convert")  # the others have a clock for each point or move
+_A_MOMENT = 0.25  # seconds of reading, which are not worth taking off the clock
 Files = Callable[[Any], dict[str, str | None]]
 
 
@@ -30,7 +33,13 @@ def loaded(options: Namespace, name: str | None = None) -> Game | Table:
     settings = None if name else assignments(options.set, "--set")
     flags = {flag: getattr(options, flag) for flag in _OF_A_SHEET}
     flags["columns"] = _roles(options) or None
-    return load(name or options.game, set=settings, **flags)
+    own = Limits.of(**limits(options))
+    with enforced_everywhere(own, f"{name or options.game} could not be read within the limits."):
+        game = load(name or options.game, set=settings, **flags)
+    if options.command in _ON_ONE_CLOCK and not getattr(options, "positions", None) and own.seconds:
+        if own.left() < own.seconds - _A_MOMENT:
+            options.seconds = max(own.left(), own.seconds / 10)
+    return game
 
 
 def _roles(options: Namespace) -> dict[str, str]:
@@ -52,7 +61,7 @@ def limits(options: Namespace) -> dict[str, Any]:
 
 
 def _deliver(options: Namespace, answer: Callable[[], Any], files: Files) -> int:
-    """Print the answer, or what was known at Ctrl-C, and write the files that --out asks for."""
+    """Print the answer, or what was known at Ctrl-C; then write the files of --out, even if the printing failed."""
     if options.out:
         ensure_folder(Path(options.out))
     try:
@@ -60,9 +69,11 @@ def _deliver(options: Namespace, answer: Callable[[], Any], files: Files) -> int
     except Interrupted as stop:
         show(stop.result, options)
         return STOPPED
-    if options.out:
-        write_whole({Path(options.out) / name: text for name, text in files(result).items() if text is not None})
-    show(result, options)
+    try:
+        show(result, options)
+    finally:
+        if options.out:
+            write_whole({Path(options.out) / name: text for name, text in files(result).items() if text is not None})
     return 0
 
 
@@ -73,7 +84,9 @@ def _json(result: Any) -> str:
 def solve(options: Namespace) -> int:
     game = loaded(options)
     if options.positions:
-        return _positions(game, options)
+        own = api.limits_for(options.concept, Limits.of(**limits(options), gap=options.gap))
+        with enforced(own):
+            return _positions(game, options, own)
     wanted = {name: getattr(options, name) for name in _OF_A_SOLVE}
     return _deliver(
         options,
@@ -96,7 +109,7 @@ def _strategy(result: Any) -> str | None:
         return None
 
 
-def _positions(game: Game | Table, options: Namespace) -> int:
+def _positions(game: Game | Table, options: Namespace, own: Limits) -> int:
     if isinstance(game, Table):
         raise InputError("--positions needs rules to play them by, but this game is a table.")
     if options.all or options.steps:
@@ -106,7 +119,6 @@ def _positions(game: Game | Table, options: Namespace) -> int:
     from zermelo.solving.batches import solve_each
     from zermelo.solving.questions import Question
 
-    own = api.limits_for(options.concept, Limits.of(**limits(options), gap=options.gap))
     solver, walks, lines = api.solver_for(game, own, options.saved), [], []
     for place, moves in read_positions(options.positions):
         try:

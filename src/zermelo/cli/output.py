@@ -2,31 +2,26 @@
 
 import sys
 from argparse import Namespace
-from typing import Any, TextIO
+from typing import Any
 
+from zermelo.cli.streams import put, put_aside
 from zermelo.report.blocks import harmless
 
 
-def say(text: str, stream: TextIO | None = None) -> None:
-    _clear_progress()
-    print(harmless(text), file=stream, flush=True)
+def say(text: str, end: str = "\n") -> None:
+    put(harmless(text) + end, sys.stdout)
 
 
 def complain(text: str) -> None:
-    _clear_progress()
-    print(harmless(text), file=sys.stderr)
-
-
-def _clear_progress() -> None:
-    if sys.stderr.isatty():
-        print("\033[K", end="", file=sys.stderr, flush=True)
+    put_aside(harmless(text))
 
 
 def show(result: Any, options: Namespace) -> None:
     if options.json:
         from zermelo.report.data import json_text
 
-        say(json_text(result, ascii_only="utf" not in options.stdout.encoding.lower()), options.stdout)
+        is_unicode = "utf" in getattr(options.stdout, "encoding", "").lower()
+        put(harmless(json_text(result, ascii_only=not is_unicode)) + "\n", options.stdout)
     else:
         from zermelo.report.text import text
 

@@ -9,7 +9,8 @@ from zermelo.analysis.play import Sparring
 from zermelo.api import solver_for
 from zermelo.cli.game_commands import limits, loaded, tell_reading
 from zermelo.cli.output import say
-from zermelo.model.errors import listed
+from zermelo.model.enforcing import enforced
+from zermelo.model.errors import InputError, listed
 from zermelo.model.game import words_of
 from zermelo.model.limits import Limits
 from zermelo.model.numbers import whole
@@ -22,6 +23,8 @@ THINKING_SECONDS = 5
 
 
 def play(options: Namespace) -> None:
+    if sys.stdin is None:
+        raise InputError("Standard input is closed, and `play` reads your moves from it.")
     game = loaded(options)
     tell_reading(game)
     game = as_rules(game)
@@ -31,8 +34,16 @@ def play(options: Namespace) -> None:
     options.seed = secrets.randbelow(1_000_000) if options.seed is None else options.seed
     if options.seconds is None and options.budget is None:
         options.seconds = THINKING_SECONDS
-    match = Sparring(solver_for(game, Limits.of(**limits(options)), options.saved), seat)
-    say(f"You are {words.player(seat, 'player {}')} (seed {options.seed}). Type a move, hint, undo or quit.")
+    own = Limits.of(**limits(options))
+    with enforced(own):
+        match = Sparring(solver_for(game, own, options.saved), seat)
+        say(f"You are {words.player(seat, 'player {}')} (seed {options.seed}). Type a move, hint, undo or quit.")
+        _play_out(match)
+        _review(match)
+
+
+def _play_out(match: Sparring) -> None:
+    seat, words = match.seat, words_of(match.rules.game)
     while (payoffs := match.payoffs) is None:
         menu, label = match.menus().get(seat), None
         if menu and list(menu.values()) != [None]:
@@ -49,7 +60,6 @@ def play(options: Namespace) -> None:
                 say(f"{'Chance gives' if player == DICE else f'{words.player(player)} plays'} {words.move(pick)}.")
     if payoffs is not None:
         say(f"\n{match.view()}\nThe game is over. You get {figure(payoffs[seat])}.")
-    _review(match)
 
 
 def _ask(match: Sparring, labels: list[str]) -> str | None:
@@ -57,8 +67,8 @@ def _ask(match: Sparring, labels: list[str]) -> str | None:
     moves = listed(map(words_of(match.rules.game).move, labels), 100)
     say(f"\n{match.view()}\nMoves: {moves}")
     while True:
-        print("> ", end="", flush=True)
-        line = sys.stdin.readline()
+        say("> ", end="")
+        line = _typed()
         word = "".join(line.split())
         alike = [word] if word in labels else [label for label in labels if label.casefold() == word.casefold()]
         if len(alike) == 1:
@@ -73,6 +83,13 @@ def _ask(match: Sparring, labels: list[str]) -> str | None:
             say(_hint(match))
         else:
             say(f'"{word}" is not a legal move. The moves are: {moves}; or hint, undo, quit.')
+
+
+def _typed() -> str:
+    try:
+        return sys.stdin.readline()
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"Standard input cannot be read: {error}.") from None
 
 
 def _hint(match: Sparring) -> str:

@@ -12,6 +12,7 @@ from typing import BinaryIO, TextIO
 from zermelo.model.errors import InputError, LimitError
 
 MAX_BYTES = 256 << 20
+_PIECE = 1 << 20  # a read sets aside as much memory as it asks for
 UTF_8 = "utf-8"
 # Names are too short to tell all encodings apart, so only those that spreadsheets save in are guessed.
 _SAVED_IN = ["utf_8", "utf_16", "utf_32", "utf_16_le", "cp1252", "gb18030", "cp932", "cp1251"]
@@ -19,12 +20,17 @@ _SAVED_IN = ["utf_8", "utf_16", "utf_32", "utf_16_le", "cp1252", "gb18030", "cp9
 
 def read_bytes(path: str | Path) -> bytes:
     """A file's bytes; `-` is standard input."""
+    if str(path) == "-" and sys.stdin is None:
+        raise InputError("Standard input is closed. Give a file.")
     try:
         with open(sys.stdin.fileno() if str(path) == "-" else path, "rb", closefd=str(path) != "-") as file:
-            data = b"" if os.fstat(file.fileno()).st_size > MAX_BYTES else file.read(MAX_BYTES + 1)
-            if len(data) > MAX_BYTES or os.fstat(file.fileno()).st_size > MAX_BYTES:
+            data = io.BytesIO()
+            size = os.fstat(file.fileno()).st_size  # 0 for a pipe
+            while size <= MAX_BYTES and data.write(file.read(_PIECE)):
+                size = data.tell()
+            if size > MAX_BYTES:
                 raise LimitError(f"{path} is larger than {MAX_BYTES >> 20} MiB, which is the limit.")
-            return data
+            return data.getvalue()
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
 

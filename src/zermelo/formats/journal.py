@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Self
@@ -11,6 +12,7 @@ from filelock import FileLock, Timeout
 from zermelo.model.errors import InputError
 
 FORMAT = 2
+_SYNC_SECONDS = 0.5  # a line outlives the process as soon as it is written, and a power cut once it is synced
 
 
 class Journal:
@@ -21,7 +23,7 @@ class Journal:
 
     def __init__(self, path: Path, identity: Callable[[int], Mapping[str, Any]], scratch: bool) -> None:
         self.path, self._identity, self._scratch = path, identity, scratch
-        self.format = FORMAT
+        self.format, self._synced = FORMAT, 0.0
         self._lock = FileLock(f"{path}.lock", timeout=0)
         self.saved: list[dict[str, Any]] = []
         self.notes: list[str] = []
@@ -91,7 +93,9 @@ class Journal:
         try:
             while data:
                 data = data[self._file.write(data) :]
-            os.fsync(self._file.fileno())
+            if time.monotonic() >= self._synced + _SYNC_SECONDS:
+                os.fsync(self._file.fileno())
+                self._synced = time.monotonic()
         except OSError as error:
             raise InputError(
                 f"{self.path} cannot be written: {error.strerror}. The points saved so far are kept; the same "

@@ -78,8 +78,10 @@ def _typed(kind: str, text: str, name: str) -> Any:
         return guess
     try:
         return ast.literal_eval(text)
-    except (ValueError, SyntaxError):
+    except (ValueError, SyntaxError, TypeError):
         return text
+    except (RecursionError, MemoryError):
+        raise InputError(f"{name} is nested too deeply.") from None
 
 
 def swept(game: type[Game] | None, name: str, text: str) -> list[Any]:
@@ -105,6 +107,8 @@ def read_config(path: Path) -> dict[str, Any]:
         data = tomllib.loads(read_text(path)) if path.suffix.lower() == ".toml" else read_json(path)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
+    except RecursionError:
+        raise InputError(f"{path} is nested too deeply to be settings.") from None
     if not isinstance(data, dict):
         raise InputError(f"{path} must hold an object of settings, such as nodeBudget and turnLimit.")
     return data

@@ -10,9 +10,9 @@ from fractions import Fraction
 from typing import Any, Protocol, Self, TypeVar
 
 from zermelo.model import watchdog
+from zermelo.model.cores import usual_threads
 from zermelo.model.errors import InputError, LimitError
 from zermelo.model.interrupts import CtrlC
-from zermelo.model.machine import usual_threads
 from zermelo.model.numbers import Number, approximate, exact, parse, whole
 
 DEFAULT_SECONDS = 60

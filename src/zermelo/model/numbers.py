@@ -15,11 +15,14 @@ Number = int | float | Fraction | Decimal | str
 MAX_EXPONENT = 10_000
 _ROUNDING, _SIMPLE = Fraction(1, 10**13), 10**10  # by chance, one float in a thousand is so near so simple a fraction
 _DECIMAL = r"[+-]?(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:[eE][+-]?\d{1,9})?"
+_SHORT = re.compile(r"(-?[0-9]{1,99})(?:\.([0-9]{1,99}))?")
 _NUMBER = re.compile(rf"({_DECIMAL})(?:\s*/\s*({_DECIMAL}))?\s*(%?)")
 
 
 def parse(text: str) -> Exact | None:
     """Read `3`, `-.5`, `1e7`, `10_000`, `1/3` or `90%` exactly. None if the text is no such number."""
+    if short := _SHORT.fullmatch(text):
+        return _ratio(int(short[1] + short[2]), 10 ** len(short[2])) if short[2] else int(text)
     match = _NUMBER.fullmatch(text.strip().replace("\N{MINUS SIGN}", "-"))
     if not match:
         return None
@@ -30,6 +33,10 @@ def parse(text: str) -> Exact | None:
     if match[2] or match[3]:
         value /= Fraction(bottom) * (100 if match[3] else 1)
     return value.numerator if value.denominator == 1 else value
+
+
+def _ratio(top: int, bottom: int) -> Exact:
+    return Fraction(top, bottom) if top % bottom else top // bottom
 
 
 def exact(value: object, what: str = "The value") -> Exact:
@@ -100,6 +107,13 @@ def approximate(value: Exact) -> float:
         return float(value)
     except OverflowError:
         return math.inf if value > 0 else -math.inf
+
+
+def rounded(value: Exact | float, style: str) -> str:
+    """As `format` gives a float, and past the floats' range too."""
+    if isinstance(value, float) or not value or 1e-300 < max(value, -value) < 1e300:
+        return format(float(value), style)
+    return format((Decimal(value.numerator) / value.denominator).normalize(), style)
 
 
 def brief(value: Exact) -> str:

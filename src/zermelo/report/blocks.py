@@ -8,10 +8,11 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from zermelo.model.numbers import approximate, brief, plain
+from zermelo.model.numbers import brief, plain, rounded
 
 MAX_ROWS = 40
 _MOST_PLACES = 6
+_NOT_TEXT = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 class Heading(NamedTuple):
@@ -45,7 +46,7 @@ def figure(number: Fraction | float | int | None) -> str:
     if isinstance(number, float):
         return f"~{number:.4g}" if number else "0"
     text = plain(number)
-    return text if len(text) <= 9 and text[0] != "~" else f"~{approximate(number):.4g}"
+    return text if len(text) <= 9 and text[0] != "~" else f"~{rounded(number, '.4g')}"
 
 
 def roughly(number: float) -> str:
@@ -98,7 +99,7 @@ def in_one_style(number_of: Callable[[Any], Any], items: Sequence[Any]) -> Calla
 def both(number: Fraction) -> str:
     """An exact number, with its decimal where the fraction does not show it."""
     text = plain(number)
-    return f"{text} ({approximate(number):.4g})" if "/" in text else text
+    return f"{text} ({rounded(number, '.4g')})" if "/" in text else text
 
 
 def mixture(mix: Any) -> str:
@@ -138,11 +139,11 @@ def filled(columns: dict[str, Any], items: Sequence[Any], head: int | None = Non
 
 
 def harmless(text: str) -> str:
-    """Users' names cannot move the cursor or recolour the terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\N{REPLACEMENT CHARACTER}", text)
+    """Users' names cannot move the cursor or recolour the terminal, or hold what XML and UTF-8 forbid."""
+    return _NOT_TEXT.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
-def _width(text: str) -> int:
+def columns_of(text: str) -> int:
     return sum(0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
 
 
@@ -151,15 +152,15 @@ def as_text(blocks: Iterable[Block]) -> str:
     for block in blocks:
         if isinstance(block, Grid):
             rows = [[" ".join(cell.split()) for cell in row] for row in (block.header, *block.rows[: block.head])]
-            widths = [max(map(_width, column)) for column in zip(*rows)]
+            widths = [max(map(columns_of, column)) for column in zip(*rows)]
             padded = (
-                "   ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths)) for row in rows
+                "   ".join(cell + " " * (width - columns_of(cell)) for cell, width in zip(row, widths)) for row in rows
             )
             parts.append("\n".join(f"  {line}".rstrip() for line in padded))
             if more := len(block.rows) + 1 - len(rows):
                 parts[-1] += f"\n  and {more:,} more; --out DIR saves them all."
         elif isinstance(block, Heading):
-            parts.append(f"{block.text}\n{'-' * _width(block.text)}")
+            parts.append(f"{block.text}\n{'-' * columns_of(block.text)}")
         else:
             parts.append("\n".join(block.lines) if isinstance(block, Lines) else block)
     return harmless("\n\n".join(filter(None, parts)))

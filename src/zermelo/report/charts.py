@@ -1,271 +1,186 @@
-"""Charts, as Vega-Lite drawn to SVG. Colour is never the only cue."""
+"""The charts of each kind of result."""
 
 import math
 from typing import Any
 
-from zermelo.model.findings import Balance, Cost, Sweep
-from zermelo.model.numbers import approximate
+from zermelo.model.findings import Balance, Cost, Point, Sweep
 from zermelo.model.playtests import Playtest
 from zermelo.model.results import Result, TableSolution
 from zermelo.report.balances import in_order
-from zermelo.report.blocks import decimals, harmless, setting
-from zermelo.report.chart_parts import BLUE, GREEN, MAX_BARS, MAX_HEAT, RED, Spec, data, field, short_names
-from zermelo.report.playtest_charts import playtest_specs
+from zermelo.report.blocks import count, decimals, setting
+from zermelo.report.canvas import Panel, Rows, svg_of
+from zermelo.report.chart_parts import (
+    BLUE,
+    GREEN,
+    INK,
+    MAX_BARS,
+    MAX_HEAT,
+    RED,
+    drawable,
+    heat_map,
+    label_across,
+    legend_beside,
+    share_bars,
+    short_name,
+    short_names,
+)
+from zermelo.report.playtest_charts import playtest_panels
 from zermelo.report.solutions import side_names
 
-_FONT = "sans-serif"
+_MAX_POINTS, _MAX_MARKED = 10_000, 200
+_COUNTS = {
+    "abLeaves": ("alpha-beta at best", "o"),
+    "treeNodes": ("real tree (estimated)", "^"),
+    "searchNodes": ("our search", "s"),
+}
+_BARS = {True: ("minimax, within the budget", GREEN, "solid"), False: ("minimax, past the budget", RED, "dashed")}
+_MARKS = {"exact": "o", "bounded": "s", "estimated": "^"}
 
 
-def _depths(cost: Cost) -> Spec:
+def _depths(cost: Cost) -> Panel:
     """Heights are logarithms worked out here, since the counts can pass the range of floats."""
     rows = cost.depths[:: -(-len(cost.depths) // MAX_BARS)]
-    budget, width = math.log10(cost.budget or 1), max(420, min(26 * len(rows), 900))
-    across = field("depth", "ordinal", "depth", axis={"labelAngle": 0, "labelOverlap": True})
-    up = field("log", "quantitative", "nodes (log scale)", axis={"labelExpr": "'1e' + datum.value", "tickMinStep": 1})
-    fits = ["within the budget (solid)", "past the budget (dashed)"]
-    bars = (
-        {"depth": row.depth, "log": max(math.log10(row.leaves), 0.03), "fit": fits[not row.feasible]} for row in rows
-    )
-    series = {"alpha-beta at best": "abLeaves"} | (
-        {"real tree (estimated)": "treeNodes", "our search": "searchNodes"} if cost.measured else {}
-    )
-    points = (
-        {"depth": row.depth, "log": math.log10(found), "what": what}
-        for what, name in series.items()
-        for row in rows
-        if (found := getattr(row, name))
-    )
-    paint = field("fit", "nominal", "minimax leaves", scale={"domain": fits, "range": [GREEN, RED]})
-    outline = field("fit", "nominal", "minimax leaves", scale={"domain": fits, "range": [[1, 0], [3, 2]]})
-    shape = field("what", "nominal", None, scale={"domain": list(series), "range": ["circle", "triangle-up", "square"]})
-    line = {"data": data([{"log": budget, "text": f"budget {cost.budget:,}"}]), "encoding": {"y": up}}
-    return {
-        "title": (
-            f"Computation: {'search exactly' if cost.verdict == 'exact' else 'sample'} (branching {cost.branching}, "
-            f"depth {cost.turnLimit})"
-        ),
-        "width": width,
-        "height": 300,
-        "layer": [
-            {
-                "data": data(bars),
-                "mark": {"type": "bar", "stroke": "#222", "strokeWidth": 0.8, "fillOpacity": 0.75},
-                "encoding": {"x": across, "y": up, "fill": paint, "strokeDash": outline},
-            },
-            {
-                "data": data(points),
-                "encoding": {"x": across, "y": up, "detail": {"field": "what"}},
-                "layer": [
-                    {"mark": {"type": "line", "color": "#111", "strokeWidth": 1}},
-                    {
-                        "mark": {"type": "point", "fill": "white", "stroke": "#111", "opacity": 1, "size": 45},
-                        "encoding": {"shape": shape},
-                    },
-                ],
-            },
-            {**line, "mark": {"type": "rule", "strokeWidth": 2}},
-            {
-                **line,
-                "mark": {"type": "text", "align": "left", "x": 4, "dy": -8, "fontWeight": "bold"},
-                "encoding": {"y": up, "text": {"field": "text"}},
-            },
-        ],
-    }
+    width = max(420, min(26 * len(rows), 900))
+
+    def draw(axes: Any) -> None:
+        from matplotlib.ticker import MaxNLocator
+
+        for fits, (name, colour, outline) in _BARS.items():
+            if bars := {at: max(math.log10(row.leaves), 0.03) for at, row in enumerate(rows) if row.feasible == fits}:
+                style = {"color": (colour, 0.75), "edgecolor": INK, "linewidth": 0.8, "linestyle": outline}
+                axes.bar(list(bars), list(bars.values()), label=name, **style)
+        for field, (name, mark) in _COUNTS.items():
+            if logs := {at: math.log10(nodes) for at, row in enumerate(rows) if (nodes := getattr(row, field))}:
+                style = {"color": INK, "linewidth": 1, "marker": mark, "markerfacecolor": "white"}
+                axes.plot(list(logs), list(logs.values()), label=name, **style)
+        axes.axhline(math.log10(cost.budget or 1), color=INK, linewidth=2, label=f"budget {count(cost.budget)}")
+        label_across(axes, [str(row.depth) for row in rows], width)
+        axes.yaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_formatter("1e{x:.0f}")
+        axes.set(xlabel="depth", ylabel="nodes (log scale)")
+        axes.grid(axis="y")
+        legend_beside(axes)
+
+    verdict = "search exactly" if cost.verdict == "exact" else "sample"
+    title = f"Computation: {verdict} (branching {count(cost.branching)}, depth {cost.turnLimit})"
+    return Panel(title, draw, width, 300, left=70, right=220)
 
 
-def _shares(title: str, names: Any, shares: Any, ranges: Any = None) -> Spec:
-    spans = ranges or [(share, share) for share in shares]
-    rows = [
-        {"name": name, "share": float(share), "least": float(low), "most": float(high)}
-        for name, share, (low, high) in zip(short_names(names), shares, spans)
-    ]
-    rows = sorted(rows, key=lambda row: -row["share"])[:MAX_BARS]  # type: ignore[operator]
-    scale = {"axis": {"format": "%", "tickCount": 5}, "scale": {"domain": [0, 1]}}
-    layers = [
-        {
-            "mark": {"type": "bar", "color": BLUE, "opacity": 0.75},
-            "encoding": {"x": field("share", "quantitative", "share", **scale)},
-        },
-        {
-            "mark": {"type": "rule", "strokeWidth": 2},
-            "encoding": {"x": field("least", "quantitative", "share"), "x2": {"field": "most"}},
-        },
-        {
-            "mark": {"type": "text", "align": "left", "dx": 4},
-            "encoding": {"x": field("most", "quantitative", "share"), "text": {"field": "share", "format": ".1%"}},
-        },
-    ]
-    return {
-        "title": harmless(title),
-        "width": 260,
-        "height": {"step": 20},
-        "data": data(rows),
-        "encoding": {"y": field("name", "nominal", sort=None)},
-        "layer": layers,
-    }
+def _cost(cost: Cost) -> Rows:
+    mixes = zip(("Variety: row player", "Variety: column player"), cost.actions or (), cost.strategies or ())
+    return [[_depths(cost)] if cost.depths else [], [share_bars(*side) for side in mixes]]
 
 
-def _heat(title: str, cells: list[Spec], across: str | None, down: str | None, middle: float) -> Spec:
-    """Each cell has `x`, `y`, `value` and `text`."""
-    columns, rows = (len({cell[axis] for cell in cells}) for axis in "xy")
-    reach = max((abs(cell["value"] - middle) for cell in cells if cell["value"] is not None), default=0) or 1
-    colour = field(
-        "value",
-        "quantitative",
-        scale={
-            "domain": [middle - reach, middle, middle + reach],
-            "range": ["#e98a7d", "#f7f7f7", "#74a9dc"],
-            "interpolate": "rgb",
-        },
-    )
-    unknown = {"condition": {"test": "datum.value === null", "value": "#b8b8b8"}}
-    layers: list[Spec] = [{"mark": {"type": "rect", "invalid": None}, "encoding": {"color": unknown | colour}}]
-    layers += [{"mark": {"type": "text", "fontSize": 10}, "encoding": {"text": {"field": "text"}}}] * (
-        max(columns, rows) <= 30
-    )
-    step = 42 if columns <= 30 else max(2, 900 // columns)
-    axis = {"labelOverlap": max(columns, rows) > 30}
-    return {
-        "title": title,
-        "width": {"step": step},
-        "height": {"step": min(step, 24)},
-        "data": data(cells),
-        "encoding": {
-            "x": field("x", "ordinal", across, sort=None, axis={**axis, "orient": "top", "labelAngle": -45}),
-            "y": field("y", "ordinal", down, sort=None, axis=axis),
-        },
-        "layer": layers,
-    }
+def _table(solution: TableSolution) -> Rows:
+    mixes = zip(side_names(solution.table), solution.actions, solution.equilibria[0].strategies)
+    return [[share_bars(*side) for side in mixes]]
 
 
-def _bounded(number: Any) -> float:
-    return max(-1e300, min(approximate(number), 1e300))
-
-
-def _balance(balance: Balance) -> list[Spec]:
-    table, charts = balance.table, []
+def _balance(balance: Balance) -> Rows:
+    table, panels = balance.table, []
     if table is None:
         return []
     names = list(map(balance._words.player, (0, 1))) if balance.edge is not None else side_names(table)
-    for name, side in list(zip(names, balance.players))[: 1 if balance.symmetric else 2]:
+    for name, side in zip(["Shares"] if balance.symmetric else names, balance.players):
         if options := [side.actions[place] for place in in_order(side.actions)]:
-            title = f"{'Shares' if balance.symmetric else name}" + ": the line spans all equilibria" * (
-                not balance.unique
-            )
-            charts.append(
-                _shares(
-                    title,
-                    [balance._words.move(one.name) for one in options],
-                    [one.share for one in options],
-                    [(one.least, one.most) for one in options],
-                )
-            )
-    charts.append(_match_ups(balance))
-    return [{"hconcat": charts, "spacing": 50}] if balance.symmetric and max(table.shape) <= 12 else charts
+            title = name if balance.unique else f"{name}: the line spans all equilibria"
+            labels, shares = [balance._words.move(one.name) for one in options], [one.share for one in options]
+            panels.append(share_bars(title, labels, shares, [(one.least, one.most) for one in options]))
+    if balance.symmetric and max(table.shape) <= 12:
+        return [[*panels, _match_ups(balance)]]
+    return [panels, [_match_ups(balance)]]
 
 
-def _match_ups(balance: Balance) -> Spec:
+def _match_ups(balance: Balance) -> Panel:
     """In the order of the verdicts. Of a large table it shows the first options."""
     table = balance.table
     orders = [in_order(side.actions) for side in balance.players]
     if [*map(len, orders)] != [*table.shape]:
-        orders = [list(range(count)) for count in table.shape]
+        orders = [list(range(size)) for size in table.shape]
     down, across = (order[:MAX_HEAT] for order in orders)
-    rows, columns = (short_names(list(map(balance._words.move, side))) for side in table.actions)
+    rows, columns = (short_names(map(balance._words.move, side)) for side in table.actions)
     unplayed = {*table.source.unplayed, *(pair[::-1] for pair in table.source.unplayed)}
-    places = [(i, j) for i in down for j in across]
-    values = [None if place in unplayed else table.cell(0, *place) for place in places]
-    texts = decimals(values)
-    if max(map(len, texts)) > 6:
-        largest = max(abs(_bounded(value or 0)) for value in values)
-        style = ".3f" if 0.01 <= largest < 10 else ".1f" if 10 <= largest < 1000 else ".0e"
-        texts = ["" if value is None else format(_bounded(value), style) for value in values]
-    cells = [
-        {"y": rows[i], "x": columns[j], "value": None if value is None else _bounded(value), "text": text or "?"}
-        for (i, j), value, text in zip(places, values, texts)
-    ]
+    values = [None if (i, j) in unplayed else table.cell(0, i, j) for i in down for j in across]
+    cells = [(None, "?") if value is None else (drawable(value), text) for value, text in zip(values, _short(values))]
     title = "What the row gets" + (f": the first {MAX_HEAT} options" if max(table.shape) > MAX_HEAT else "")
-    title += ". Grey was never played" if unplayed else ""
-    return _heat(title, cells, None, None, _bounded(balance.value[0] if balance.value else 0))
+    return heat_map(
+        f"{title}. Grey was never played" if unplayed else title,
+        [rows[i] for i in down],
+        [columns[j] for j in across],
+        [cells[at : at + len(across)] for at in range(0, len(cells), len(across))],
+        drawable(balance.value[0]) if balance.value else 0,
+    )
 
 
-def _sweep(sweep: Sweep) -> list[Spec]:
+def _short(values: list[Any]) -> list[str]:
+    texts = decimals(values)
+    largest = max(abs(value or 0) for value in values)
+    if max(map(len, texts)) <= 6 or not 0.01 <= largest < 1000:
+        return texts
+    return [format(drawable(value or 0), ".3f" if largest < 10 else ".1f") for value in values]
+
+
+def _worth(point: Point) -> float | None:
+    worth = point.value[0] if point.value else point.estimate
+    return None if worth is None else drawable(worth)
+
+
+def _sweep(sweep: Sweep) -> Rows:
     if not sweep.points:
         return []
     *others, last = sweep.points[0].parameters
-    points = sweep.points[:10_000]
-    cells = [
-        {
-            "x": harmless(setting(point.parameters[last])),
-            "y": harmless(", ".join(setting(point.parameters[name]) for name in others)),
-            "value": (value := _bounded(point.value[0]) if point.value else point.estimate),
-            "text": "error" if value is None else "~" * (point.status != "exact") + f"{value:.2g}",
-            "entropy": point.entropy,
-            "status": point.status,
-        }
-        for point in points
-    ]
+    points = sweep.points[:_MAX_POINTS]
     if others:
-        fairest = points[0] if not sweep.fairest else sweep.points[sweep.fairest[0]]
-        even = _bounded(fairest.value[0]) if fairest.value and not fairest.unfairness else 0
-        even = even if sweep.target is None else _bounded(sweep.target)
-        return [_heat("Value to player 0", cells, last, ", ".join(others), even)]
-    across = field("x", "ordinal", last, sort=None, axis={"labelAngle": 0, "labelOverlap": True})
-    layers = [
-        {"mark": {"type": "line", "color": BLUE}},
-        {
-            "mark": {"type": "point", "filled": True, "size": 60, "color": BLUE, "opacity": 1},
-            "encoding": {"shape": field("status", "nominal")},
-        },
-    ]
-    titles = {"value": "Value to player 0", "entropy": "Entropy of the first decision, in bits"}
-    return [
-        {
-            "title": title,
-            "width": 520,
-            "height": 180,
-            "data": data(cells),
-            "encoding": {"x": across, "y": field(name, "quantitative")},
-            "layer": layers,
-        }
-        for name, title in titles.items()
-        if any(cell[name] is not None for cell in cells)
-    ]
+        return [[_sweep_map(sweep, points, others, last)]]
+    lines = {
+        "Value to player 0": list(map(_worth, points)),
+        "Entropy of the first decision, in bits": [point.entropy for point in points],
+    }
+    return [[_sweep_line(title, points, last, heights)] for title, heights in lines.items() if set(heights) != {None}]
 
 
-def _specs(result: Result) -> list[Spec]:
-    if isinstance(result, Cost):
-        mixes = zip(("Variety: row player", "Variety: column player"), result.actions or (), result.strategies or ())
-        sides = [_shares(*side) for side in mixes]
-        return ([_depths(result)] if result.depths else []) + ([{"hconcat": sides}] if sides else [])
-    if isinstance(result, Playtest):
-        return playtest_specs(result)
-    if isinstance(result, TableSolution):
-        return [
-            {
-                "hconcat": [
-                    _shares(*side)
-                    for side in zip(side_names(result.table), result.actions, result.equilibria[0].strategies)
-                ]
-            }
-        ]
-    return _balance(result) if isinstance(result, Balance) else _sweep(result) if isinstance(result, Sweep) else []
+def _sweep_line(title: str, points: tuple[Point, ...], parameter: str, heights: list[float | None]) -> Panel:
+    def draw(axes: Any) -> None:
+        axes.plot([math.nan if height is None else height for height in heights], color=BLUE)
+        size = 6 if len(points) <= _MAX_MARKED else 2
+        for status, mark in _MARKS.items():
+            if own := [at for at, point in enumerate(points) if point.status == status and heights[at] is not None]:
+                axes.plot(own, [heights[at] for at in own], mark, color=BLUE, markersize=size, label=status)
+        label_across(axes, [short_name(setting(point.parameters[parameter])) for point in points], 520)
+        axes.set(xlabel=short_name(parameter))
+        axes.grid(axis="y")
+        legend_beside(axes)
+
+    return Panel(title, draw, 520, 180, right=110, above=8)
+
+
+def _sweep_map(sweep: Sweep, points: tuple[Point, ...], others: list[str], last: str) -> Panel:
+    found: dict[tuple[str, str], tuple[float | None, str]] = {}
+    for point in points:
+        place = ", ".join(setting(point.parameters[name]) for name in others), setting(point.parameters[last])
+        worth, mark = _worth(point), "" if point.status == "exact" else "~"
+        found[place] = worth, "error" if worth is None else f"{mark}{worth:.3g}"
+    rows, columns = (list(dict.fromkeys(labels)) for labels in zip(*found))
+    cells = [[found.get((row, column), (None, "")) for column in columns] for row in rows]
+
+    fairest = sweep.points[sweep.fairest[0]] if sweep.fairest else points[0]
+    even = drawable(fairest.value[0]) if fairest.value and not fairest.unfairness else 0
+    middle = even if sweep.target is None else drawable(sweep.target)
+    return heat_map(
+        "Value to player 0", short_names(rows), short_names(columns), cells, middle, (", ".join(others), last)
+    )
+
+
+_CHARTS: dict[type, Any] = {
+    Cost: _cost,
+    TableSolution: _table,
+    Balance: _balance,
+    Sweep: _sweep,
+    Playtest: playtest_panels,
+}
 
 
 def svg(result: Result) -> str | None:
-    specs = _specs(result)
-    if not specs:
-        return None
-    import vl_convert
-
-    config = {
-        "font": _FONT,
-        "view": {"stroke": None},
-        "axis": {"labelLimit": 200},
-        "legend": {"labelLimit": 220},
-        "title": {"anchor": "start"},
-    }
-    independent = dict.fromkeys(("color", "fill", "shape", "strokeDash"), "independent")
-    return vl_convert.vegalite_to_svg(
-        {"vconcat": specs, "spacing": 30, "resolve": {"scale": independent}, "config": config, "background": "white"}
-    )
+    panels = _CHARTS.get(type(result))
+    rows = [row for row in panels(result) if row] if panels else []
+    return svg_of(rows) if rows else None

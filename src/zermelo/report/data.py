@@ -15,6 +15,7 @@ from zermelo.model.numbers import approximate, parse, written
 from zermelo.model.playtests import Playtest
 from zermelo.model.policy import Choice, Policy, with_values
 from zermelo.model.results import GameSolution, TableSolution, public_fields
+from zermelo.report.blocks import harmless
 from zermelo.report.state_columns import cells_of
 
 Rows = Iterable[Iterable[Any]]
@@ -52,7 +53,8 @@ def _cell(value: Any) -> str:
             if isinstance(value, Fraction)
             else str(int(value) if isinstance(value, bool) else value)
         )
-    risky = value.lstrip()[:1] in ("=", "+", "-", "@") or value[:1] in ("\t", "\r")
+    value = harmless(value)
+    risky = value.lstrip()[:1] in ("=", "+", "-", "@") or value[:1] == "\t"
     return f"'{value}" if risky and (value[0] == "+" or parse(value) is None) else value
 
 

@@ -1,10 +1,10 @@
 """Reports as HTML, for a notebook or as one page that needs no network and no script."""
 
+import html
 from collections.abc import Iterable
-from html import escape
 
 from zermelo.model.results import Result
-from zermelo.report.blocks import Block, Grid, Heading, Lines
+from zermelo.report.blocks import Block, Grid, Heading, Lines, harmless
 from zermelo.report.charts import svg
 from zermelo.report.text import blocks
 
@@ -15,6 +15,10 @@ table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular
 th, td { text-align: left; padding: .2rem .8rem; border-bottom: 1px solid #ddd }
 h1 + p { font-size: 1.2rem; font-weight: 600 }
 """
+
+
+def escape(text: str) -> str:
+    return html.escape(harmless(text))
 
 
 def _cells(tag: str, cells: Iterable[str]) -> str:

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from zermelo.model.errors import listed
-from zermelo.model.numbers import brief, plain, written
+from zermelo.model.numbers import brief, plain, rounded, written
 from zermelo.model.results import Equilibrium, GameSolution, MoveValue, Solution, TableSolution
 from zermelo.report.blocks import (
     MAX_ROWS,
@@ -65,6 +65,14 @@ def _at_most(number: Fraction) -> str:
     return f"{Context(2, ROUND_CEILING).divide(Decimal(number.numerator), number.denominator):g}"
 
 
+def _estimate(solution: Solution) -> Fraction | float:
+    """A float is infinite or 0 where the bounds are past its range."""
+    least, most = solution.bounds or (None, None)
+    if least is None or most is None or least <= (solution.estimate or 0) <= most:
+        return solution.estimate or 0.0
+    return (least + most) / 2
+
+
 def _value(solution: Solution, names: list[str], table: Any) -> str:
     value, first = solution.value, names[0]
     if solution.estimate == -math.inf:
@@ -75,10 +83,10 @@ def _value(solution: Solution, names: list[str], table: Any) -> str:
         proved = "No bounds are proved." if least is None and most is None else f"The proved bounds are {span}."
         if solution.status == "estimated" and (regret := _regret_of(solution)) is not None:
             payoffs = getattr(solution, "payoffs", None) or (solution.estimate or 0.0,)
-            paid = ", ".join(f"{name} gets about {float(payoff):.6g}" for name, payoff in zip(names, payoffs))
+            paid = ", ".join(f"{name} gets about {rounded(payoff, '.6g')}" for name, payoff in zip(names, payoffs))
             return f"Near an equilibrium, {paid} (estimated). Nobody gains more than {_at_most(regret)} by deviating."
         if solution.status != "estimated" or table is not None:
-            return f"{first} gets about {solution.estimate:.9g} ({solution.status}). {proved}"
+            return f"{first} gets about {rounded(_estimate(solution), '.9g')} ({solution.status}). {proved}"
         lead = (
             "Best play gets at least"
             if getattr(solution, "alone", None)
@@ -131,7 +139,7 @@ def _equilibria(names: list[str], actions: Any, equilibria: tuple[Equilibrium, .
                 for side, mix in zip(actions, one.strategies)
             ),
             ", ".join(next(payoffs) for _ in one.payoffs),
-            f"{one.status}, regret {float(one.regret):.1e}" if one.regret else one.status,
+            f"{one.status}, regret {rounded(one.regret, '.1e')}" if one.regret else one.status,
         ]
         for index, one in shown
     ]
@@ -143,7 +151,7 @@ def table_blocks(solution: TableSolution) -> Iterator[Block]:
     names = side_names(table)
     yield verdict(solution, names, table)
     yield _mixes(names, solution.actions, first.strategies)
-    facts = [f"The most that anyone gains by deviating is {float(first.regret):.1e}."] if first.regret else []
+    facts = [f"The most that anyone gains by deviating is {rounded(first.regret, '.1e')}."] if first.regret else []
     for name, side, mix in zip(names, solution.actions, first.strategies):
         if unused := [action for action, share in zip(side, mix) if not share]:
             facts.append(f"Not played by {name}: {listed(unused)}.")

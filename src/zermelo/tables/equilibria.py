@@ -40,6 +40,7 @@ def solution_of(
         notes += (_SOME,)
     maximin, minimax = pure_guarantees(table)
     status = "bounded" if bounds else first.status
+    estimate = sum(bounds) / Fraction(2) if bounds else first.payoffs[0]
     if status == "estimated":  # in every equilibrium a player gets their maximin or more
         bounds = maximin[0], Fraction(int(table.numerators[0].max()), table.denominator)
     return TableSolution(
@@ -48,7 +49,7 @@ def solution_of(
         notes=notes,
         value=None if bounds else first.payoffs,
         bounds=bounds,
-        estimate=approximate(first.payoffs[0]) if bounds else None,
+        estimate=approximate(estimate) if bounds else None,
         actions=table.actions,
         equilibria=tuple(equilibria),
         pure=tuple(map(tuple, pure[:MAX_PURE].tolist())),

@@ -7,6 +7,8 @@ import highspy
 from zermelo.model.limits import CTRL_C, Exhausted, Limits, Stop
 from zermelo.model.waiting import aside
 
+_DOING = "solving a linear program"
+
 
 def simplex(tolerance: float) -> Any:
     highs = highspy.Highs()
@@ -19,10 +21,11 @@ def simplex(tolerance: float) -> Any:
 
 def run(highs: Any, clock: Limits) -> None:
     """On a thread of its own, since HiGHS holds each thread to the count of helpers that it first asked for."""
+    clock.check(_DOING)
     stops: list[Stop] = []
 
     def look_up(event: Any) -> None:
-        if not stops and (stop := clock.stop("solving a linear program")):
+        if not stops and (stop := clock.stop(_DOING)):
             stops.append(stop)
         event.data_in.user_interrupt = bool(stops)
 

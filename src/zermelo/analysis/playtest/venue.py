@@ -10,8 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from zermelo.analysis.cluster import on_cluster
+from zermelo.analysis.parcels import CannotSend, Job
 from zermelo.analysis.playtest.written import Written
-from zermelo.analysis.workers import CannotSend, Job, locally, on_cluster
+from zermelo.analysis.workers import locally
 from zermelo.engine.picking import Engine
 from zermelo.engine.program import Program
 from zermelo.model.enforcing import enforced

@@ -9,9 +9,11 @@ from dataclasses import asdict, replace
 from fractions import Fraction
 from typing import Any, Protocol
 
+from zermelo.analysis.cluster import on_cluster
+from zermelo.analysis.parcels import Job
 from zermelo.analysis.sweep.fingerprints import doubt, fingerprint
 from zermelo.analysis.sweep.points import Testers, cell_named, solve_point
-from zermelo.analysis.workers import Job, locally, on_cluster
+from zermelo.analysis.workers import locally
 from zermelo.model.errors import InputError, Interrupted, LimitError
 from zermelo.model.findings import Point, Sweep, worth_of
 from zermelo.model.game import Game, changed

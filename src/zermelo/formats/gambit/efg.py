@@ -1,13 +1,16 @@
 """Gambit's files of trees. A tree that is read becomes rules like any others, whose states number its nodes."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 from zermelo.formats.gambit.chances import chances, printed
-from zermelo.formats.gambit.tokens import Tokens, braced, quoted
+from zermelo.formats.gambit.tokens import STRING, Tokens, braced, quoted
+from zermelo.model.collector import collector_paused
 from zermelo.model.errors import LimitError, listed
 from zermelo.model.game import CHANCE, DataGame, Game
 from zermelo.model.game_tree import Node
@@ -17,6 +20,10 @@ from zermelo.model.results import distinct
 from zermelo.model.rules import DICE, OVER
 
 MAX_NODES = 2_000_000
+_NODE = re.compile(rf'[cpt][^"cpt]*(?:{STRING}[^"cpt]*)*', re.DOTALL)  # outside strings, these letters start nodes
+_NO_CHILDREN: dict[str, int] = {}
+Payoffs = tuple[Exact, ...]
+Actions = tuple[tuple[str, ...], tuple[Fraction, ...]]  # labels and odds
 
 
 class TreeGame(DataGame):
@@ -56,14 +63,16 @@ class HiddenTreeGame(TreeGame):
         return self.words.decision(player, self._nodes[node].seen) if self._nodes[node].turn == player else ""
 
 
+@collector_paused()
 def read_efg(path: Path) -> Game:
     tokens = Tokens(path, "EFG", "2")
     tokens.optional_string()
-    sets = _Sets(tokens)
-    outcomes: dict[int, tuple[Exact, ...]] = {0: (0,) * len(tokens.players)}
+    if tokens.has_more_than(MAX_NODES, _NODE):
+        raise LimitError(f"{path}: the tree has more than {MAX_NODES:,} nodes, which is the limit.")
+    sets, outcomes = _Sets(tokens), _Outcomes(tokens)
     nodes: list[Node] = []
     children: list[dict[str, int]] = []
-    pending: list[tuple[dict[str, int], str, tuple[Exact, ...]]] = [({}, "", outcomes[0])]
+    pending: list[tuple[dict[str, int], str, tuple[Exact, ...]]] = [({}, "", outcomes.nothing)]
     while pending:
         siblings, label, earned = pending.pop()
         siblings[label] = len(nodes)
@@ -71,13 +80,14 @@ def read_efg(path: Path) -> Game:
             tokens.unexpected("a node (c, p or t)")
         kind = tokens.take()
         tokens.string()
-        node = Node(OVER) if kind == "t" else sets.read(kind)
-        earned = tuple(one + other for one, other in zip(earned, _outcome(tokens, outcomes)))
-        nodes.append(node._replace(payoffs=earned) if kind == "t" else node)
+        if kind == "t":
+            nodes.append(Node(OVER, payoffs=outcomes.added_to(earned)))
+            children.append(_NO_CHILDREN)
+            continue
+        nodes.append(sets.read(kind))
         children.append({})
-        pending += [(children[-1], label, earned) for label in reversed(node.labels)]
-        if len(nodes) > MAX_NODES:
-            tokens.fail(f"the tree has more than {MAX_NODES:,} nodes, which is the limit")
+        earned = outcomes.added_to(earned)
+        pending += [(children[-1], label, earned) for label in reversed(nodes[-1].labels)]
     tokens.finish()
     hidden = max(Counter((node.turn, node.seen) for node in nodes if node.turn >= 0).values(), default=0) > 1
     names = [name or f"player {number}" for number, name in enumerate(tokens.players)]
@@ -93,6 +103,7 @@ class _Sets:
         self._tokens, self._nodes = tokens, dict[tuple[int, int], Node]()
         self._names: dict[tuple[int, Hashable], str] = {}
         self._spellings: dict[str, set[str]] = {}  # by label
+        self._lists: dict[str, dict[str, Actions]] = {"c": {}, "p": {}}
         self.notes: dict[str, None] = {}
 
     def read(self, kind: str) -> Node:
@@ -104,7 +115,7 @@ class _Sets:
         if tokens.at_string() or tokens.ahead == "{":
             if name := " ".join(tokens.optional_string().split()):
                 self._names.setdefault((turn, number), name)
-            node = self._described(turn, number)
+            node = Node(turn, number, *tokens.remembered(lambda: self._actions(turn), self._lists[kind]))
             known = self._nodes.setdefault((turn, number), node)
             if known.labels != node.labels:
                 now, before = (listed(min(self._spellings[label]) for label in one.labels) for one in (node, known))
@@ -118,7 +129,7 @@ class _Sets:
             tokens.fail(f"information set {number} has not been described")
         return self._nodes[turn, number]
 
-    def _described(self, turn: int, number: int) -> Node:
+    def _actions(self, turn: int) -> Actions:
         tokens = self._tokens
         actions = tokens.braced(lambda: (tokens.string().split(), printed(tokens) if turn == DICE else None))
         if not actions:
@@ -128,7 +139,7 @@ class _Sets:
             self._spellings.setdefault(label, set()).add(" ".join(words) if "".join(words) == label else label)
         odds, note = chances([chance for _, chance in actions if chance], tokens)
         self.notes.update({note: None} if note else {})
-        return Node(turn, number, tuple(labels), odds)
+        return tuple(labels), odds
 
     def words(self) -> Words:
         """A name that stands for two things is not used."""
@@ -144,16 +155,29 @@ class _Sets:
         return Words(tuple(players) if len(set(players)) == len(players) else (), spelt, names)
 
 
-def _outcome(tokens: Tokens, outcomes: dict[int, tuple[Exact, ...]]) -> tuple[Exact, ...]:
-    number = tokens.natural()
-    tokens.optional_string()
-    if tokens.ahead == "{":
-        payoffs = tokens.payoffs(tokens.braced(tokens.number))
-        if outcomes.setdefault(number, payoffs) != payoffs:
-            tokens.fail(f"outcome {number} was described differently before")
-    elif number not in outcomes:
-        tokens.fail(f"outcome {number} has not been described")
-    return outcomes[number]
+class _Outcomes:
+    """The outcomes that have been described so far."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self.nothing: Payoffs = (0,) * len(tokens.players)
+        self._by_number: dict[int, Payoffs] = {0: self.nothing}
+        self._tokens, self._lists = tokens, dict[str, Payoffs]()
+
+    def added_to(self, earned: Payoffs) -> Payoffs:
+        tokens = self._tokens
+        number = tokens.natural()
+        tokens.optional_string()
+        if tokens.ahead == "{":
+            payoffs = tokens.remembered(self._payoffs, self._lists)
+            if self._by_number.setdefault(number, payoffs) != payoffs:
+                tokens.fail(f"outcome {number} was described differently before")
+        elif number not in self._by_number:
+            tokens.fail(f"outcome {number} has not been described")
+        paid = self._by_number[number]
+        return paid if earned is self.nothing else tuple(one + other for one, other in zip(earned, paid))
+
+    def _payoffs(self) -> Payoffs:
+        return self._tokens.payoffs(self._tokens.braced(self._tokens.number))
 
 
 def efg_text(

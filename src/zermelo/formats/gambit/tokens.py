@@ -1,5 +1,6 @@
 """The token stream that Gambit's .nfg and .efg files share."""
 
+import itertools
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -10,7 +11,9 @@ from zermelo.model.errors import InputError
 from zermelo.model.numbers import Exact, clipped, parse
 
 Item = TypeVar("Item")
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[{}"]|[^\s{}",]+', re.DOTALL)
+STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
+_TOKEN = re.compile(rf'{STRING}|[{{}}"]|[^\s{{}}",]+', re.DOTALL)
+_GROUP = re.compile(rf'\{{[^"{{}}]*(?:{STRING}[^"{{}}]*)*\}}', re.DOTALL)
 
 
 class Tokens:
@@ -52,7 +55,8 @@ class Tokens:
     def string(self) -> str:
         if not self.at_string():
             self.unexpected("a quoted string")
-        return re.sub(r'\\(["\\])', r"\1", self.take()[1:-1])
+        text = self.take()[1:-1]
+        return re.sub(r'\\(["\\])', r"\1", text) if "\\" in text else text
 
     def optional_string(self) -> str:
         return self.string() if self.at_string() else ""
@@ -76,6 +80,24 @@ class Tokens:
             items.append(item())
         self.take()
         return items
+
+    def remembered(self, read: Callable[[], Item], known: dict[str, Item]) -> Item:
+        """What `read` makes of the braces ahead. A large tree has the same few over and over."""
+        group = _GROUP.match(self._text, self._at)
+        if group is None:
+            return read()
+        if group[0] not in known:
+            known[group[0]] = read()
+        else:
+            self._matches, self._at = _TOKEN.finditer(self._text, group.end()), group.end() - 1
+            self.take()
+        return known[group[0]]
+
+    def has_more_than(self, most: int, pattern: re.Pattern[str]) -> bool:
+        """Whether so many matches lie ahead, each of which has a string."""
+        if self._text.count('"') <= 2 * most:
+            return False
+        return any(itertools.islice(pattern.finditer(self._text, self._at), most, None))
 
     def payoffs(self, values: list[Exact]) -> tuple[Exact, ...]:
         if len(values) != len(self.players):

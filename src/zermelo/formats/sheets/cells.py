@@ -50,6 +50,8 @@ _SHARE_OF = re.compile(
 )
 _TRIPLE = re.compile(r"(\d{1,9}) ?/ ?(\d{1,9}) ?/ ?(\d{1,9})")
 ERROR = re.compile(r"#(REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|N/A|SPILL!|CALC!|ERROR!)|Err:\d{3}")
+_DIGITS = r"-?[0-9]{1,99}(?:\.[0-9]{1,99})?"
+_PLAIN = re.compile(rf"{_DIGITS}|\(({_DIGITS}), ?({_DIGITS})\)")  # most cells, which need no tidying or guessing
 _SLASH = re.compile(rf"({_AMOUNT}) ?/ ?({_AMOUNT})")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([,.])\d{3}(?:\1\d{3})*((?!\1)[.,]\d+)?")
 
@@ -80,6 +82,8 @@ class Ambiguous(Exception):
 @functools.lru_cache(maxsize=1 << 16)
 def _normal(text: str) -> str:
     """Without the differences that never matter: kinds of dash and digit, currency signs, spaces among digits."""
+    if _PLAIN.fullmatch(text):
+        return text
     if not text.isascii():
         text = re.sub("[\u2010-\u2015\u2212]", "-", re.sub("^([-+]?\\d*)½$", r"\1.5", text))
         text = "".join(
@@ -118,12 +122,15 @@ def is_blank(text: str) -> bool:
 @functools.lru_cache(maxsize=1 << 16)
 def is_value(text: str) -> bool:
     """Whether any reading makes a value of this text."""
-    if text.isdecimal() or text.isalpha():
-        return text.isdecimal()
+    if text.isdecimal() or _PLAIN.fullmatch(text):
+        return True
+    if text.isalpha():
+        return False
     text = _normal(text)
     return any(_read(text, reading) is not None for reading in ("plain", *READINGS))
 
 
+@functools.lru_cache(maxsize=1 << 16)
 def _number(text: str, reading: str) -> Exact | None:
     grouped = _GROUPED.fullmatch(text)
     if grouped and (
@@ -133,7 +140,14 @@ def _number(text: str, reading: str) -> Exact | None:
     return parse(text if reading == "pair" else text.replace(",", "."))
 
 
+@functools.lru_cache(maxsize=1 << 16)
+def _plain_number(text: str) -> Exact:
+    return parse(text) or 0
+
+
 def _read(text: str, reading: str) -> Cell:
+    if (plain := _PLAIN.fullmatch(text)) and plain[1]:
+        return _plain_number(plain[1]), _plain_number(plain[2])
     if DATE.match(text):
         return None
     if score := _SCORE.fullmatch(text) or (reading == "score" and _SLASH.fullmatch(text)):
@@ -173,17 +187,12 @@ def meanings(rows: list[list[str]], reading: str | None) -> tuple[dict[str, Cell
 
 
 def _inferred(rows: list[list[str]], normal: dict[str, str]) -> str:
-    valid = {text: plain for text, plain in sorted(normal.items()) if ("," in plain or "/" in plain) and is_value(text)}
-    commas = {
-        text: plain
-        for text, plain in valid.items()
-        if "," in plain and plain[0] not in "([" and as_score(plain) is None
-    }
+    doubtful = (text for text, plain in normal.items() if ("," in plain or "/" in plain) and plain[0] not in "([")
+    valid = {text: normal[text] for text in sorted(doubtful) if is_value(text)}
+    commas = {text: plain for text, plain in valid.items() if "," in plain and as_score(plain) is None}
     slashes = {text: found for text, plain in valid.items() if (found := _SLASH.fullmatch(plain))}
-    off_diagonal = {
-        text for i, row in enumerate(rows) for j, text in enumerate(row) if i != j and text in normal and is_value(text)
-    }
-    if slashes and off_diagonal <= set(slashes):
+    off_diagonal = (text for i, row in enumerate(rows) for j, text in enumerate(row) if i != j and text in normal)
+    if slashes and all(text in slashes for text in off_diagonal if is_value(text)):
         scores = {text: _read(normal[text], "score") for text in slashes}
         if any(re.search("[.,]|/ ?0$", normal[text]) for text in slashes):
             return "score"

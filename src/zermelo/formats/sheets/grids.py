@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 Row = list[str]
 Grid = list[Row]
 HEAD = SPREAD = 600  # rows of a sample: the first ones, and as many from all over the rest
+_NO_CELLS: Row = []  # one list for all the empty rows, of which there may be a million
 _RULE = re.compile(r"[-=+:|~ \u2500-\u257f]*(?:[-=\u2500-\u257f]{3}|[-=]\+[-=])[-=+:|~ \u2500-\u257f]*")
 
 
@@ -26,7 +27,7 @@ class Sheet:
 
     @classmethod
     def of(cls, path: str, rows: Grid, encoding: str | None = None) -> "Sheet":
-        rest = rows[HEAD:]
+        rest = list(filter(None, rows[HEAD:]))
         return cls(path, lambda: rows, tidied(rows[:HEAD] + rest[:: len(rest) // SPREAD + 1]), encoding)
 
     def grid(self) -> Grid:
@@ -41,7 +42,7 @@ def tidy(cell: str) -> str:
 
 
 def tidied(rows: Iterable[Row]) -> Grid:
-    return [list(map(tidy, row)) for row in rows]
+    return [list(map(tidy, row)) if row else _NO_CELLS for row in rows]
 
 
 def filled(row: Row) -> int:

@@ -41,6 +41,8 @@ def opened(path: Path, sheet: str | None = None, encoding: str | None = None) ->
         raise InputError(f"{name} is not text in the encoding {encoding}.") from None
     except csv.Error as error:
         raise InputError(f"{name} is not a readable table: {error}. Is a quote left open?") from None
+    except RecursionError:
+        raise InputError(f"{name} is nested too deeply to be a table.") from None
     finally:
         csv.field_size_limit(usual_limit)
 

@@ -5,10 +5,10 @@ from fractions import Fraction
 from pathlib import Path
 
 from zermelo.formats.sheets.block_tables import Found, read_block
-from zermelo.formats.sheets.cells import READINGS
+from zermelo.formats.sheets.cells import READINGS, is_value
 from zermelo.formats.sheets.columns import Listing
 from zermelo.formats.sheets.evidence import Chart, chart_table, unplayed_note
-from zermelo.formats.sheets.grids import Sheet
+from zermelo.formats.sheets.grids import Sheet, filled, tidy
 from zermelo.formats.sheets.match_logs import LogReader
 from zermelo.formats.sheets.pooling import pooled
 from zermelo.formats.sheets.regions import Block, find_block
@@ -18,7 +18,7 @@ from zermelo.model.collector import collector_paused
 from zermelo.model.errors import InputError, LimitError, listed, suggest
 from zermelo.model.numbers import Number, exact, whole
 from zermelo.model.readings import Kind, Reading
-from zermelo.model.table import Table
+from zermelo.model.table import MAX_CELLS, Table
 
 _MOST_READINGS = 8  # that are compared, and offered
 
@@ -50,6 +50,7 @@ def read_sheet(sheet: Sheet, asking: Asking) -> Table:
             f"such as win or loss, or numbers. The columns are: {names}."
         )
 
+    _refuse_too_many_cells(sheet)
     try:
         block = find_block(sheet.path, sheet.grid())
         found = read_block(block, asking.cells, asking.out_of)
@@ -57,6 +58,18 @@ def read_sheet(sheet: Sheet, asking: Asking) -> Table:
         raise unread_log(listing) or fault from None
     kind: Kind = "chart" if isinstance(found.content, Chart) else "table"
     return _finished(sheet, found, kind, block.columns, [_used(block), *block.notes], asking)
+
+
+def _refuse_too_many_cells(sheet: Sheet) -> None:
+    """Before any row is kept. Where the corner is no number, the first row and column are taken for names."""
+    rows = filter(any, sheet.rows())
+    first = next(rows, [""])
+    has_names = not is_value(tidy(first[0]))
+    cells = 0 if has_names else filled(first)
+    for row in rows:
+        cells += filled(row) - has_names
+        if cells > MAX_CELLS:
+            raise LimitError(f"{sheet.path} has more than {MAX_CELLS:,} cells, which is the limit for a table.")
 
 
 def _used(block: Block) -> str:

@@ -66,9 +66,8 @@ def _is_word(text: str) -> bool:
 
 
 def find_block(path: str, grid: Grid) -> Block:
-    width = max(map(len, grid), default=0)
-    rows = {line: row + [""] * (width - len(row)) for line, row in enumerate(grid) if any(row) and not _is_comment(row)}
-    rules = [line for line, row in rows.items() if is_rule(row)]
+    rows, places = _drawn_together({line: row for line, row in enumerate(grid) if any(row) and not _is_comment(row)})
+    rules = {line for line, row in rows.items() if is_rule(row)}
     rows = {line: row for line, row in rows.items() if line not in rules}
     numbers = {line: sum(map(is_value, row)) for line, row in rows.items()}
     if not any(numbers.values()):
@@ -81,9 +80,23 @@ def find_block(path: str, grid: Grid) -> Block:
     if not body:
         raise InputError(f"{path} has a header but no rows of numbers below it.")
     block = _columns(path, None if top is None else rows[top], [rows[line] for line in body], body, skipped)
+    block.places = [places[at] for at in block.places]
+    block.names_at = None if block.names_at is None else places[block.names_at]
     if skipped:
         block.notes.append(f"Left out as totals or remarks: {listed(skipped)}.")
     return block
+
+
+def _drawn_together(rows: dict[int, Row]) -> tuple[dict[int, Row], list[int]]:
+    """Rows of one length, in which a run of blank columns is cut to two; and each column's place in the sheet."""
+    width, used = max(map(len, rows.values()), default=0), set[int]()
+    for row in rows.values():
+        if len(used) < width:
+            used.update(itertools.compress(itertools.count(), row))
+    places = [place for place in range(width) if place in used or place + 1 in used or place - 1 in used]
+    if len(places) == width:
+        return {line: row + [""] * (width - len(row)) for line, row in rows.items()}, places
+    return {line: [row[at] if at < len(row) else "" for at in places] for line, row in rows.items()}, places
 
 
 def _body(rows: dict[int, Row], numbers: dict[int, int], top: int | None, skipped: list[str]) -> list[int]:

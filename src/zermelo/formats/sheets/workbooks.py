@@ -1,42 +1,60 @@
-"""A workbook's sheets. A cell that shows an error keeps its text, so that it is never taken for a blank."""
+"""A workbook's sheets, at a cost that follows the cells that are filled, however far apart they lie.
 
+A cell that shows an error keeps its text, so that it is never taken for a blank.
+"""
+
+import contextlib
+import functools
 import io
+import re
+import warnings
 import zipfile
-from collections.abc import Iterable, Iterator
-from typing import Any
-from xml.etree import ElementTree
-
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from zermelo.formats.sheets.grids import Grid, Sheet
-from zermelo.model.errors import InputError, suggest
+from zermelo.formats.sheets.open_document import open_document_tabs
+from zermelo.model.errors import InputError, LimitError, suggest
+from zermelo.model.numbers import clipped
 
+MAX_UNZIPPED = 1 << 30  # bytes
+MAX_EXTENT = 50_000_000  # cells of a sheet, with the blanks to the left of each
+MAX_ROWS = 1 << 24
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-_KIND = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
-Errors = Iterator[tuple[int, int, str]]  # each with its row and column
+_FEW_BLANKS = 100_000
+Rows = Iterable[Sequence[Any]]
+
+
+class _Tab(NamedTuple):
+    name: str
+    is_shown: bool
+    rows: Callable[[], Rows]
 
 
 def worksheets(path: str, data: bytes, wanted: str | None) -> tuple[dict[str, Sheet], list[str]]:
     """The sheet that is wanted, or else all that are shown; and the names of the hidden ones."""
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        tabs = [tab for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
-        hidden = [tab.name for tab in tabs if tab.visible != SheetVisibleEnum.Visible]
-        names = [tab.name for tab in tabs]
-        chosen = [name for name in names if name not in hidden] if wanted is None else [_named(path, names, wanted)]
-        grids = {name: _grid(book.get_sheet_by_name(name).to_python(skip_empty_area=False)) for name in chosen}
-    except CalamineError as error:
-        raise InputError(f"{path} is not a readable workbook: {error}.") from None
+    with _explained(path):
+        tabs = {tab.name: tab for tab in _tabs(path, data)}
+        hidden = [name for name, tab in tabs.items() if not tab.is_shown]
+        chosen = [name for name in tabs if name not in hidden] if wanted is None else [_named(path, [*tabs], wanted)]
+        grids = {name: _grid(f'{path}: the sheet "{name}"', tabs[name].rows()) for name in chosen}
     if not grids:
         advice = f' Give --sheet "{hidden[0]}" to read a hidden one.' if hidden else ""
         raise InputError(f"{path} shows no sheet of cells.{advice}")
-    for name, grid in grids.items():
-        for row, column, shown in _errors(data, name):
-            grid += [[] for _ in range(len(grid), row + 1)]
-            grid[row] += [""] * (column + 1 - len(grid[row]))
-            grid[row][column] = shown
     return {name: Sheet.of(path, grid) for name, grid in grids.items()}, hidden
+
+
+@contextlib.contextmanager
+def _explained(path: str) -> Iterator[None]:
+    """The libraries raise errors of every kind for a damaged file."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        reason = clipped(" ".join(str(error).split()), 200).rstrip(".") or type(error).__name__
+        raise InputError(f"{path} is not a readable workbook: {reason}.") from None
 
 
 def _named(path: str, names: list[str], wanted: str) -> str:
@@ -48,56 +66,84 @@ def _named(path: str, names: list[str], wanted: str) -> str:
     return found
 
 
-def _grid(rows: list[list[Any]]) -> Grid:
+def _grid(place: str, rows: Rows) -> Grid:
+    grid: Grid = []
+    extent, no_cells = 0, list[str]()
+    for row in rows:
+        grid.append(list(map(_text, row)) if row else no_cells)
+        extent += len(row)
+        if extent > MAX_EXTENT or len(grid) > MAX_ROWS:
+            raise LimitError(
+                f"{place} is past the limit of {MAX_EXTENT:,} cells and {MAX_ROWS:,} rows. --sheet reads another."
+            )
+    return grid
+
+
+def _text(cell: Any) -> str:
     # A spreadsheet shows 15 digits; the rest is the noise of binary arithmetic, as in 1 - 0.55.
-    return [[f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
+    return f"{cell:.15g}" if isinstance(cell, float) else "" if cell is None else str(cell)
 
 
-def _errors(data: bytes, name: str) -> Errors:
-    """Calamine is quick, but gives errors as blanks. The slower readers are asked only for those."""
+def _tabs(path: str, data: bytes) -> Iterable[_Tab]:
     if data.startswith(_OLD_EXCEL):
-        return _in_old_excel(data, name)
+        return _old_excel_tabs(data)
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNZIPPED:
+            raise LimitError(f"{path} unpacks to more than {MAX_UNZIPPED >> 30} GiB, which is the limit.")
         if "content.xml" in archive.namelist():
-            content = archive.read("content.xml")
-            return _in_open_document(content, name) if b'value-type="error"' in content else iter(())
-        parts = (archive.read(part) for part in archive.namelist() if part.startswith("xl/worksheets/"))
-        return _in_excel(data, name) if any(b' t="e"' in part for part in parts) else iter(())
+            with archive.open("content.xml") as content:
+                return list(map(_Tab._make, open_document_tabs(content)))
+        parts = (archive.read(part) for part in archive.namelist() if "worksheets/" in part)
+        return _quick_excel_tabs(data) if all(map(_is_plain, parts)) else _excel_tabs(data)
 
 
-def _in_excel(data: bytes, name: str) -> Errors:
-    import warnings
+def _is_plain(sheet: bytes) -> bool:
+    """Calamine is the quickest reader, but it gives errors as blanks, and keeps every blank between two cells."""
+    if re.search(rb"""t=["']e["']""", sheet):
+        return False
+    places = re.findall(rb""" r=["']([A-Z]+)""", sheet)
+    width = max(map(_column_number, set(places)), default=1)
+    height = max(map(int, re.findall(rb"""row r=["'](\d+)""", sheet)), default=0)
+    return width * height <= 4 * len(places) + _FEW_BLANKS
 
+
+def _column_number(letters: bytes) -> int:
+    return functools.reduce(lambda number, letter: 26 * number + letter - ord("A") + 1, letters, 0)
+
+
+def _quick_excel_tabs(data: bytes) -> Iterator[_Tab]:
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    def rows(name: str) -> Rows:
+        return book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    for tab in book.sheets_metadata:
+        if tab.typ == SheetTypeEnum.WorkSheet:
+            yield _Tab(tab.name, tab.visible == SheetVisibleEnum.Visible, functools.partial(rows, tab.name))
+
+
+def _excel_tabs(data: bytes) -> Iterator[_Tab]:
     import openpyxl
 
-    with warnings.catch_warnings(action="ignore"):
-        sheet = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)[name]
+    for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
         sheet.reset_dimensions()
-        cells = [cell for row in sheet.iter_rows() for cell in row if cell.data_type == "e"]
-    return ((cell.row - 1, cell.column - 1, str(cell.value)) for cell in cells)
+        yield _Tab(sheet.title, sheet.sheet_state == "visible", functools.partial(sheet.iter_rows, values_only=True))
 
 
-def _in_old_excel(data: bytes, name: str) -> Errors:
+def _old_excel_tabs(data: bytes) -> Iterator[_Tab]:
     import xlrd
 
-    sheet = xlrd.open_workbook(file_contents=data, logfile=io.StringIO()).sheet_by_name(name)
-    for row in range(sheet.nrows):
-        for column, cell in enumerate(sheet.row(row)):
-            if cell.ctype == xlrd.XL_CELL_ERROR:
-                yield row, column, xlrd.error_text_from_code[cell.value]
+    def value(cell: Any) -> Any:
+        if cell.ctype == xlrd.XL_CELL_ERROR:
+            return xlrd.error_text_from_code[cell.value]
+        if cell.ctype == xlrd.XL_CELL_DATE:
+            return xlrd.xldate_as_datetime(cell.value, book.datemode)
+        return bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
 
+    def rows(sheet: Any) -> Rows:
+        return (list(map(value, row)) for row in sheet.get_rows())
 
-def _in_open_document(content: bytes, name: str) -> Errors:
-    def places(parts: Iterable[Any], kind: str) -> Iterator[tuple[range, Any]]:
-        start = 0
-        for part in parts:
-            end = start + int(part.get(f"{_TABLE}number-{kind}-repeated", 1))
-            yield range(start, end), part
-            start = end
-
-    tables = ElementTree.fromstring(content).iter(f"{_TABLE}table")
-    table = next(one for one in tables if one.get(f"{_TABLE}name") == name)
-    for rows, line in places(table.iter(f"{_TABLE}table-row"), "rows"):
-        for columns, cell in places(line, "columns"):
-            if cell.get(_KIND) == "error":
-                yield rows[0], columns[0], "".join(cell.itertext())
+    book = xlrd.open_workbook(file_contents=data, logfile=io.StringIO(), ragged_rows=True)
+    for sheet in book.sheets():
+        yield _Tab(sheet.name, not sheet.visibility, functools.partial(rows, sheet))
