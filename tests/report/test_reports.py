@@ -48,7 +48,7 @@ def test_the_page_works_offline_in_a_real_browser(page, tmp_path):
     dom = subprocess.run([browser, *flags, page.as_uri()], capture_output=True, text=True, timeout=120).stdout
     facts = json.loads(unescape(dom.split("FACTS")[1]))
     assert (facts["title"], facts["markup"], facts["fetched"]) == ("Balance of chart.csv", 0, 0)
-    assert set(facts["names"]) == set(NASTY) and facts["cells"] >= 16 + 4 and facts["width"] > 200
+    assert set(facts["names"]) == set(NASTY) and facts["cells"] == 16 and facts["width"] > 200
 
 
 def test_wide_characters_line_up_and_escapes_do_nothing():

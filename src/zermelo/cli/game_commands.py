@@ -8,6 +8,7 @@ from typing import Any
 from zermelo import api
 from zermelo.cli import FAULTY, STOPPED
 from zermelo.cli.output import complain, say, show
+from zermelo.cli.streams import ReaderLeft
 from zermelo.formats.contest import read_positions
 from zermelo.formats.files import ensure_folder, write_whole
 from zermelo.formats.loading import load
@@ -71,10 +72,16 @@ def _deliver(options: Namespace, answer: Callable[[], Any], files: Files) -> int
         return STOPPED
     try:
         show(result, options)
-    finally:
-        if options.out:
-            write_whole({Path(options.out) / name: text for name, text in files(result).items() if text is not None})
+    except (InputError, ReaderLeft):
+        _write(options.out, files, result)
+        raise
+    _write(options.out, files, result)
     return 0
+
+
+def _write(folder: str | None, files: Files, result: Any) -> None:
+    if folder:
+        write_whole({Path(folder) / name: text for name, text in files(result).items() if text is not None})
 
 
 def _json(result: Any) -> str:

@@ -25,13 +25,13 @@ THINKING_SECONDS = 5
 def play(options: Namespace) -> None:
     if sys.stdin is None:
         raise InputError("Standard input is closed, and `play` reads your moves from it.")
+    options.seed = secrets.randbelow(1_000_000) if options.seed is None else options.seed
     game = loaded(options)
     tell_reading(game)
     game = as_rules(game)
     words = words_of(game)
     is_named = options.seat in words.players and not options.seat.isdecimal()
     seat = words.players.index(options.seat) if is_named else whole(options.seat, "--as", 0, game.players - 1)
-    options.seed = secrets.randbelow(1_000_000) if options.seed is None else options.seed
     if options.seconds is None and options.budget is None:
         options.seconds = THINKING_SECONDS
     own = Limits.of(**limits(options))
