@@ -3,8 +3,19 @@ import sys
 
 from threadpoolctl import threadpool_limits
 
-USUAL = ("startup", "tables", "equilibria", "search", "everyday", "sampling", "graphs", "sweeps", "logs")
-ON_REQUEST = ("real", "compiling", "growth", "records", "programs", "whole", "yahtzee", "learning", "bluffing")
+USUAL = ("startup", "tables", "equilibria", "search", "everyday", "sampling", "graphs", "sweeps", "logs", "readers")
+ON_REQUEST = (
+    "real",
+    "compiling",
+    "growth",
+    "records",
+    "programs",
+    "whole",
+    "yahtzee",
+    "learning",
+    "bluffing",
+    "limits",
+)
 
 names = sys.argv[1:] or USUAL
 if unknown := set(names) - {*USUAL, *ON_REQUEST}:
