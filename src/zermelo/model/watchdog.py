@@ -137,7 +137,8 @@ def _patrol() -> None:
         before, last = last, time.monotonic()
         passed = min(last - before, _LONGEST_TICK)
         _take_readings(watches, passed)
-        calls = _look_at_threads({thread: own[-1] for thread, own in watches.items()}, calls, passed)
+        with collector_paused():  # Python 3.11 can hang or crash if it collects while it hands out a thread's frames
+            calls = _look_at_threads({thread: own[-1] for thread, own in watches.items()}, calls, passed)
 
 
 def _take_readings(watches: dict[int, list[Watch]], passed: float) -> None:
@@ -154,10 +155,8 @@ def _take_readings(watches: dict[int, list[Watch]], passed: float) -> None:
 
 def _look_at_threads(watches: dict[int, Watch], earlier: dict[int, _Call], passed: float) -> dict[int, _Call]:
     """A thread with no watch of its own is a helper, and goes by the latest."""
-    with collector_paused():  # a collection in here can deadlock Python 3.11
-        tops = sys._current_frames()
     calls, latest = dict[int, _Call](), list(watches.values())[-1]
-    for thread, top in tops.items():
+    for thread, top in sys._current_frames().items():
         watch, users = watches.get(thread, latest), _users_call(top)
         if watch.everywhere and thread in watches and not users:
             _judge_all_work(thread, top, watch)
