@@ -142,7 +142,8 @@ def test_a_table_is_read_in_the_order_of_its_keys_a_part_at_a_time(monkeypatch, 
 
 
 @pytest.mark.parametrize("name", ["kalah", "pursuit"])
-def test_past_the_memory_limit_a_whole_solve_says_how_far_it_got(run, name):
+def test_past_the_memory_limit_a_whole_solve_says_how_far_it_got(run, name, monkeypatch):
+    monkeypatch.setattr("zermelo.model.gauge._FLOOR", 1 << 30)  # the solver's own count is what is tested
     flags = ["--set", "width=60", "--set", "height=60"] if name == "pursuit" else []
     message = run("solve", name, *flags, "--whole", "--memory", "16M").refusal
     assert re.search(r"not solved whole.* at [\d,]{7,} positions.* more than \d+ MiB.*--memory", message)

@@ -46,6 +46,8 @@ CTRL_C = Stop(Cause.CTRL_C, "It was stopped by Ctrl-C.")
 
 def out_of_memory(positions: int, wanted: int) -> Stop:
     """How many positions are still to come is not known, so `wanted` is a lower bound."""
+    if not positions:
+        return OUT_OF_MEMORY
     size = f"{wanted / 2**30:.1f} GiB" if wanted >= 1 << 30 else f"{wanted >> 20} MiB"
     return Stop(
         Cause.MEMORY,

@@ -40,7 +40,8 @@ def plain_data(thing: Any) -> Any:
 
 
 def json_text(thing: Any, ascii_only: bool = False) -> str:
-    return json.dumps(plain_data(thing), ensure_ascii=ascii_only)
+    """Half of a surrogate pair, which a JSON file can bring in, is escaped again."""
+    return json.dumps(plain_data(thing), ensure_ascii=ascii_only).encode(errors="backslashreplace").decode()
 
 
 def _cell(value: Any) -> str:

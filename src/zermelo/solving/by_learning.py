@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from zermelo.model.limits import CTRL_C, DEFAULT_SECONDS, Limits
+from zermelo.model.limits import CTRL_C, DEFAULT_SECONDS, HURRIED_SECONDS, Limits
 from zermelo.model.outcomes import Method, Outcome, Traits
 from zermelo.model.policy import Choice, Policy, only
 from zermelo.model.results import GameSolution, shares
@@ -155,7 +155,7 @@ def _self_played(task: RulesTask, tournament: "Tournament", champion: "Champion"
     if found and (games or found.samples >= _TELLING or not champion.player.network):
         return found
     if limits.ctrl_c.pressed:
-        task.stop, limits = CTRL_C, replace(limits.hurried(), seconds=1)
+        task.stop, limits = CTRL_C, replace(limits.hurried(), seconds=2 * HURRIED_SECONDS)
     quickest = replace(champion.player, effort=0)
     again = quickest.network and self_played(tournament, replace(champion, rungs=(quickest,)), limits, games)
     return again if again and (not found or again.samples > found.samples) else found

@@ -170,9 +170,11 @@ def _opening(solver: Solver, walk: Walk) -> tuple[Table | None, tuple[str, ...]]
         names = [[*map(rules.pick_label, menu)] for menu in (*menus, [None])[:2]]
     if turn < 0 and turn != BOTH:
         return None, ("The game does not start with a decision. --moves picks a position whose options to rank.",)
-    results = [solver.solve(walk.retrace([move]), Detail.VALUE) for move in moves]
-    if any(result.status == "estimated" for result in results):
-        raise LimitError
+    results = []
+    for move in moves:
+        results.append(solver.solve(walk.retrace([move]), Detail.VALUE))
+        if results[-1].status == "estimated":
+            raise LimitError
     worths = [result.value or (Fraction(result.estimate or 0).limit_denominator(10**9),) for result in results]
     cells = np.array([(worth[0], worth[1] if len(worth) > 1 else -worth[0]) for worth in worths], object)
     grids = [grid.reshape(*map(len, names)) for grid in cells.T]
