@@ -82,7 +82,7 @@ def test_deep_nesting_gets_a_message(run, write):
         ("cost", "--config", write("deep.toml", f"a = {deep}")),
         ("cost", "--config", write("deep.json", deep)),
         ("solve", write("cells.json", "[" * 900 + "1" + "]" * 900)),
-        ("solve", write("keys.json", "[" + '{"a": ' * 900 + "1" + "}" * 900 + "]")),
+        ("solve", write("keys.json", "[" + '{"a": ' * 9000 + "1" + "}" * 9000 + "]")),
         ("solve", write("own.py", rules), "--set", "extra=" + "-" * 100_000 + "x"),
     ):
         assert len(run(*command).refusal) < 400

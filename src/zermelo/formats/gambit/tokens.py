@@ -41,7 +41,7 @@ class Tokens:
         raise InputError(f"{self.path}, line {line}: {why}.")
 
     def unexpected(self, wanted: str) -> NoReturn:
-        found = self.take()
+        found = " ".join(self.take().split())
         self.fail(f"expected {wanted}, but {f'found {clipped(found)}' if found else 'the file ends'}")
 
     def expect(self, word: str) -> None:
