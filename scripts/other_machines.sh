@@ -43,13 +43,15 @@ arm() {
   run_commands arm "$home/bin/emulated"
 }
 
-mac() {
-  for platform in x86_64-apple-darwin aarch64-apple-darwin; do
-    for python in 3.11 3.12 3.13; do
-      "$uv" pip compile --quiet --python-version $python --python-platform $platform --only-binary :all: \
-        "$root/pyproject.toml" >/dev/null
-      echo "ok  wheels for $platform, Python $python"
+mac() { # Both the newest versions, which pip would pick, and the locked ones must have wheels.
+  "$uv" export --quiet --project "$root" --frozen --no-dev --no-emit-project --no-hashes >"$work/locked.txt"
+  for machine in x86_64:3.{11,12,13} aarch64:3.{11,12,13,14}; do
+    local resolve=("$uv" pip compile --quiet --python-platform "${machine%:*}-apple-darwin" --python-version "${machine#*:}")
+    "${resolve[@]}" "$root/pyproject.toml" >"$work/newest.txt"
+    for versions in newest locked; do
+      "${resolve[@]}" --only-binary :all: "$work/$versions.txt" >/dev/null
     done
+    echo "ok  wheels for a Mac with $machine"
   done
 }
 

@@ -49,7 +49,10 @@ OTHERS = {
     "piles.txt": ("4 0\n1 2 3 4\n", lambda path: contest.read_stones(path, 100)),
     "crews.txt": ("2\n3 100 2\n4 100 2\n", lambda path: list(contest.read_pirate_cases(path))),
     "moves.txt": ("4 4 5,1\n3 2,-2\n", lambda path: list(contest.read_positions(path))),
-    "settings.toml": ("nodeBudget = 100\nturnLimit = 4\nhandSize = 3\nplayerActions = ['a', 'b']\nenemyStances = ['c']\n", lambda path: zermelo.cost(config=path)),
+    "settings.toml": (
+        "nodeBudget = 100\nturnLimit = 4\nhandSize = 3\nplayerActions = ['a', 'b']\nenemyStances = ['c']\n",
+        lambda path: zermelo.cost(config=path),
+    ),
     "range.txt": ("0..1:0.25,3", lambda path: settings.swept(None, "x", path.read_text(encoding="utf-8"))),
     "heaps.txt": ("(3, 4, 5)", lambda path: zermelo.load("nim", set={"heaps": path.read_text(encoding="utf-8")})),
 }

@@ -95,7 +95,9 @@ def swept(game: type[Game] | None, name: str, text: str) -> list[Any]:
             continue
         start, stop, step = (exact(end or "1", f"--vary {name}: a limit or step") for end in span.groups())
         if step <= 0 or stop < start:
-            raise InputError(f"--vary {name}={' '.join(part.split())} is empty; write the low end first, and a step above 0.")
+            raise InputError(
+                f"--vary {name}={' '.join(part.split())} is empty; write the low end first, and a step above 0."
+            )
         if (stop - start) // step + len(words) >= MAX_RANGE:
             raise LimitError(f"--vary {name} has more than {MAX_RANGE:,} values, which is the limit for a sweep.")
         words += [str(start + index * step) for index in range((stop - start) // step + 1)]

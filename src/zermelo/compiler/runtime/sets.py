@@ -23,7 +23,7 @@ from zermelo.compiler.runtime.probing import (
 )
 from zermelo.compiler.shapes import WORD, Unsupported
 
-CHECKED_ON = ((3, 11), (3, 12), (3, 13))  # the versions of CPython whose sets have been compared with these
+CHECKED_ON = ((3, 11), (3, 12), (3, 13), (3, 14))  # the versions of CPython whose sets were compared with these
 AnySet = set | frozenset
 
 

@@ -76,7 +76,9 @@ def _by_side(sides: Sides, cells: set[str]) -> Reader:
         letter = cell[0] if by_initial and cell in marks else cell
         if (letter in initials[0]) != (letter in initials[1]):
             return WON if letter in initials[0] else LOST
-        side = sides.side_of(words_of(cell)) if words_of(cell) <= usual and cell[:1] != "-" and "." not in cell else None
+        side = (
+            sides.side_of(words_of(cell)) if words_of(cell) <= usual and cell[:1] != "-" and "." not in cell else None
+        )
         if side is not None:
             return (WON, LOST)[side]
         return DRAWN if cell in (*_NO_WINNER, "1.5") or by_word(cell) is DRAWN else None
