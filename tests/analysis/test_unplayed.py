@@ -108,11 +108,13 @@ def test_a_long_report_shows_the_head_and_saves_the_rest(run, write, tmp_path, m
     assert (tmp_path / "out/balance.html").read_text().count("<td>d44</td>") == 2
 
 
-def test_the_heat_map_is_in_the_order_of_the_verdicts_and_marks_unplayed_pairs(run):
-    cells = _match_ups(zermelo.balance(zermelo.load(LEAGUE, min_games=10)))["data"]["values"]
+def test_the_heat_map_is_in_the_order_of_the_verdicts_and_marks_unplayed_pairs(run, monkeypatch):
+    monkeypatch.setattr("zermelo.report.charts.heat_map", lambda *drawn: drawn)
+    _, rows, columns, cells, _ = _match_ups(zermelo.balance(zermelo.load(LEAGUE, min_games=10)))
     listed = re.findall(r"^  (\w+) +(?:must|dead)", run("balance", LEAGUE, "--min-games", 10).out, re.MULTILINE)
-    assert [cell["x"] for cell in cells[:5]] == [cell["y"] for cell in cells[::5]] == listed
-    assert {(cell["x"], cell["y"]) for cell in cells if cell["text"] == "?"} == {("Mire", "Frost"), ("Frost", "Mire")}
+    assert rows == columns == listed
+    marked = {(row, column) for row, line in zip(rows, cells) for column, cell in zip(columns, line) if cell[1] == "?"}
+    assert marked == {("Mire", "Frost"), ("Frost", "Mire")}
 
 
 @given(st.lists(st.fractions(-1000, 1000, max_denominator=10**5), min_size=1, max_size=6))
