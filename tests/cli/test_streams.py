@@ -21,6 +21,7 @@ def in_a_shell(line, folder):
         ("pirates 5 100 >/dev/full", "Standard output cannot be written: No space left"),
         ("--help >/dev/full", "Standard output cannot be written"),
         ("pirates 5 100 --json >&-", "Standard output is closed"),
+        ("sweep nim --vary heaps=2,3 --threads 2 >&-", "Standard output is closed"),
         ("stones <&-", "Standard input is closed"),
         ("play nim <&-", "Standard input is closed"),
     ],

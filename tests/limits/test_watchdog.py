@@ -55,7 +55,7 @@ def impatient(monkeypatch):
 @pytest.mark.parametrize(
     "name, words",
     [
-        ("spins.py", r"line (19|20), in play: time ran out.*After the moves: \d"),
+        ("spins.py", r"line 2[01], in play: time ran out.*After the moves: \d"),
         ("spins_compiled.py", r"line 2[23], in play: time ran out.*After the moves:( 0){30}$"),
     ],
 )
@@ -89,7 +89,7 @@ def test_a_rule_that_catches_every_exception_is_stopped_too(run, write):
 
 
 def test_a_rule_that_takes_all_the_memory_is_stopped(run, write):
-    body = "vars().setdefault('hoard', []).append(b'x' * 1_000_000); time.sleep(0.001)"
+    body = "place = type('Hoard', (str,), dict(kept=(place, b'x' * 1_000_000)))(place); time.sleep(0.001)"
     message = run("solve", write("heap.py", RULES.format(place="play", body=body)), "--memory", "16M").refusal
     assert "in trouble: the memory limit was reached" in message
 

@@ -70,6 +70,7 @@ def _run(arguments: Sequence[str] | None) -> int:
     if not options.command:
         top.print_help()
         return 0
+    streams.put("", sys.stdout)  # if it is closed, that is said before any work is done
     if sys.stderr.isatty():
         from zermelo.model.limits import listener
 

@@ -56,6 +56,10 @@ class Engine:
         return self._study.loops
 
     @property
+    def has_extreme_scores(self) -> bool:
+        return self._study.has_extreme_scores
+
+    @property
     def totals(self) -> Totals:
         """What the program now in use leaves out of a position."""
         return Totals.of_steps(self.rules) if self.refusal else self._study.layout.totals

@@ -24,6 +24,7 @@ from zermelo.engine.totals import Path, Totals
 from zermelo.model.contents import bare
 from zermelo.model.game import parameters
 from zermelo.model.identity import hold_the_same, reach_of
+from zermelo.model.numbers import can_be_averaged
 from zermelo.model.rules import BOTH, DICE, Rules
 from zermelo.model.walk import Walk
 
@@ -45,6 +46,7 @@ class Study:
         self.vetted: Layout | None = None
         rehearsal = Rehearsal(rules)
         self.rehearsed = [walk for walk, _ in rehearsal.positions]
+        self._ends = [walk for walk, moves in rehearsal.positions if not moves]
         self.turns, self._repeats = rehearsal.turns & {DICE, BOTH}, rehearsal.repeats
         self.seems_alone = max(rehearsal.turns, default=0) < 1 and BOTH not in rehearsal.turns
         try:
@@ -67,6 +69,15 @@ class Study:
     def loops(self) -> bool:
         """Whether a position has been seen to repeat. False is no proof that none can."""
         return self._repeats or loops_nearby(Walk(self.rules))
+
+    @functools.cached_property
+    def has_extreme_scores(self) -> bool:
+        """Whether a random game has paid too much, or too little, for floats."""
+        for walk in self._ends:
+            with walk:
+                if not all(can_be_averaged(abs(payoff)) for payoff in self.rules.payoffs(walk.state)):
+                    return True
+        return False
 
     def learn(self, positions: Iterator[tuple[Walk, list[Any]]]) -> None:
         layout = self.layout

@@ -24,7 +24,7 @@ _LONG = 1000  # integers; a longer row of them is one part
 _BOOKKEEPING = {
     *("__dict__", "__weakref__", "__module__", "__doc__", "__firstlineno__", "__annotations__", "__slotnames__"),
     *("__annotate__", "__annotate_func__", "__annotations_cache__", "__objclass__", "__static_attributes__"),
-    *("_value_", "_name_", "_sort_order_", "_inverted_"),
+    *("_value_", "_name_", "_sort_order_", "_inverted_", "__classdictcell__"),
 }
 _CACHES = ("__dataclass", "__orig", "_abc", "_value2member_map_")
 _DYNAMIC = {"getattr", "vars", "__dict__", "attrgetter", "globals", "eval", "exec"}

@@ -35,12 +35,16 @@ class Stop:
     cause: Cause
     advice: str
 
+    def with_note(self, note: str) -> "Stop":
+        return self if note in self.advice else Stop(self.cause, f"{self.advice} {note}")
+
 
 OUT_OF_TIME = Stop(Cause.TIME, "Time ran out. Raise it with --seconds; 0 lifts the limit.")
 OUT_OF_NODES = Stop(Cause.NODES, "The node budget ran out. Raise it with --budget.")
 OUT_OF_MEMORY = Stop(Cause.MEMORY, "The memory limit was reached. Raise it with --memory.")
 REFUSED = Stop(Cause.MEMORY, "The machine refused more memory. A lower --memory makes zermelo plan for what there is.")
 AT_THE_GAP = Stop(Cause.SIZE, "It stopped at the gap that was asked for.")
+TOO_EXTREME = "Sampled games are averaged in floats, so a score must be 0, or from 1e-100 to 1e100 in size."
 CTRL_C = Stop(Cause.CTRL_C, "It was stopped by Ctrl-C.")
 
 

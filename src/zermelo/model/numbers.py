@@ -6,6 +6,7 @@ import numbers
 import re
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any
 
 from zermelo.model.errors import InputError
 
@@ -99,6 +100,11 @@ def written(value: Exact) -> str:
     """`str(value)` without Python's limit on the digits of an integer."""
     top = f"{Decimal(value.numerator):f}"
     return top if value.denominator == 1 else f"{top}/{Decimal(value.denominator):f}"
+
+
+def can_be_averaged(size: Any) -> Any:
+    """Whether floats can square and add numbers of this size, or of each in an array."""
+    return (size == 0) | ((size >= 1e-100) & (size <= 1e100))
 
 
 def approximate(value: Exact) -> float:

@@ -298,6 +298,8 @@ def located(error: BaseException, fallback: str) -> str:
     if isinstance(error, PlacedError) and error.place:
         return f"{error.place}: {error}"
     what = str(error) if isinstance(error, ZermeloError | Stuck) else f"{type(error).__name__}: {error}"
+    if isinstance(error, MemoryError):
+        what = "the machine refused more memory"
     return f"{place_of_error(error) or fallback}: {what}"
 
 

@@ -11,7 +11,7 @@ from zermelo.model.policy import Choice, Policy, only
 from zermelo.model.results import GameSolution, shares
 from zermelo.model.rules import BOTH
 from zermelo.model.walk import Walk
-from zermelo.solving.by_sampling import NODES_A_SAMPLE, estimated, let_go, tree_searched
+from zermelo.solving.by_sampling import NODES_A_SAMPLE, estimated, make_ready, tree_searched
 from zermelo.solving.by_tree import by_sight
 from zermelo.solving.tasks import RulesTask
 
@@ -32,7 +32,7 @@ _TELLING = 20  # games; with fewer, the players go again with no thought
 def with_nothing_hidden(task: RulesTask) -> Outcome[GameSolution]:
     if _is_hurried(task):
         return Outcome()
-    let_go(task)
+    make_ready(task)
     engine = task.workspace.engine
     name, notes = engine.name, engine.notes  # `engine` goes with `nodes`, so it describes the exact method
     # With no luck, tree search often proves a win, and it is likely to be the stronger player.
@@ -114,7 +114,7 @@ def by_what_is_seen(task: RulesTask) -> Outcome[GameSolution]:
 
     if _is_hurried(task):
         return Outcome()
-    let_go(task)
+    make_ready(task)
     start, limits = Walk(task.workspace.rules), _own_limits(task.limits, task.limits.left())
     champion = blind_champion(start, task.workspace.engine, limits)
     found = _self_played(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from zermelo.model.limits import CTRL_C, Limits
+from zermelo.model.limits import CTRL_C, TOO_EXTREME, Exhausted, Limits
 from zermelo.model.numbers import approximate
 from zermelo.model.outcomes import Method, Outcome
 from zermelo.model.policy import Policy
@@ -35,7 +35,7 @@ def tree_searched(task: RulesTask) -> "Estimate":
 
 
 def tree_search(task: RulesTask) -> Outcome[GameSolution]:
-    let_go(task)
+    make_ready(task)
     engine = task.workspace.engine
     name, notes = engine.name, engine.notes  # `engine` goes with `nodes`, so it describes the exact method
     found = tree_searched(task)
@@ -50,7 +50,7 @@ def blind_play(task: RulesTask) -> Outcome[GameSolution]:
     from zermelo.hidden.mccfr import sampled_blindly
     from zermelo.hidden.sights import SightAnswers
 
-    let_go(task)
+    make_ready(task)
     workspace, hidden = task.workspace, task.traits.hidden
     longest = task.limits.seconds if hidden and task.limits.seconds else SAMPLING_SECONDS
     found = sampled_blindly(Walk(workspace.rules) if hidden else task.walk, *_allowance(task, longest))
@@ -61,8 +61,11 @@ def blind_play(task: RulesTask) -> Outcome[GameSolution]:
     return Outcome(replace(solution, policy=Policy(SightAnswers(workspace.frozen_rules, solution, found.policy or {}))))
 
 
-def let_go(task: RulesTask) -> None:
-    """Free the exact methods' tables and lists before the sampler takes its own."""
+def make_ready(task: RulesTask) -> None:
+    """Free the exact methods' tables and lists before the sampler takes its own, and stop if it can do nothing."""
+    assert task.stop
+    if task.workspace.engine.has_extreme_scores:
+        raise Exhausted(task.stop if task.stop is CTRL_C else task.stop.with_note(TOO_EXTREME))
     task.workspace.prover = task.workspace.tree = task.graph = task.order = task.bounded = None
 
 

@@ -6,6 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from zermelo.model.errors import LimitError
+from zermelo.model.limits import TOO_EXTREME
+from zermelo.model.numbers import can_be_averaged
 from zermelo.model.playtests import Interval, Seat, Standing
 from zermelo.sampling.confidence import Histogram, Mean, share_interval
 from zermelo.sampling.match import ENDLESS
@@ -53,6 +56,8 @@ class Scorebook:
 
     def add(self, batches: Sequence[Batch]) -> None:
         """One for each seating, on the same dice, or only for the first."""
+        if not all(can_be_averaged(np.abs(batch.payoffs)).all() for batch in batches):
+            raise LimitError(TOO_EXTREME)
         self._add_seats(batches[0])
         if len(batches) == len(self.seatings):
             self._add_standings(batches)

@@ -11,7 +11,8 @@ from zermelo.analysis.playtest.scorebook import Scorebook
 from zermelo.analysis.playtest.venue import Court, Venue
 from zermelo.analysis.playtest.written import Written, borrowed_dice
 from zermelo.engine.score_range import rough_score_range
-from zermelo.model.errors import Interrupted
+from zermelo.model.errors import Interrupted, LimitError
+from zermelo.model.limits import TOO_EXTREME
 from zermelo.model.playtests import Playtest
 from zermelo.model.walk import Walk
 from zermelo.sampling.coach import rivals
@@ -33,6 +34,8 @@ class Trial:
         self._entrants = seated(entrants, walk.rules.players, walk.rules.name)
         self._limits = replace(solver.limits, seconds=0, budget=None, threads=workers)
         self._lineup, self._engine = Lineup(solver, walk, games), solver.workspace.engine
+        if self._engine.has_extreme_scores:
+            raise LimitError(TOO_EXTREME)
         self._alone = walk.rules.players == 1 or self._engine.seems_alone
         self._book = Scorebook([name_of(entrant) for entrant in self._entrants], rough_score_range(walk.rules))
 

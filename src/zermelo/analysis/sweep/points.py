@@ -1,5 +1,6 @@
 """Solves one point of a sweep. This is what runs on a worker."""
 
+import gc
 import math
 import time
 from collections.abc import Mapping
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from zermelo.analysis.playtest.lineup import Entrant
 
 PLAY_WIDTH = 16
+_LONG_ENOUGH_TO_HOARD = 0.05  # seconds
 
 
 class Testers(NamedTuple):
@@ -86,6 +88,8 @@ def solve_point(game: Game | Table, limits: Limits, testers: Testers | None, val
         point = Point(
             {}, "error", error=str(error) if isinstance(error, ZermeloError) else located(error, type(game).__name__)
         )
+    if point.error and time.monotonic() - began > _LONG_ENOUGH_TO_HOARD:
+        gc.collect()  # an exception and its frames hold each other, and with them whatever the rules took
     return replace(point, seconds=round(time.monotonic() - began, 4) if point.seconds is None else point.seconds)
 
 
@@ -142,7 +146,12 @@ def _rules_point(game: Game, values: Mapping[str, Any], limits: Limits) -> Point
     solution = solver.solve(walk, Detail.VALUE)
     known = solution.value, solution.bounds, solution.estimate
     point = Point(
-        {}, solution.status, *known, abs(float(edge(solution) or 0)), solution.nodes, round(time.monotonic() - began, 4)
+        {},
+        solution.status,
+        *known,
+        abs(approximate(edge(solution) or 0)),
+        solution.nodes,
+        round(time.monotonic() - began, 4),
     )
     if solution.status == "estimated":
         return point

@@ -9,8 +9,12 @@ from zermelo.compiler.runtime.primitives import asked, made
 Number = int | float | complex
 
 
+def _stays_real(number: Any) -> bool:
+    """From Python 3.14 on, a real number gets no imaginary 0, which shows in the sign of a zero."""
+    return sys.version_info >= (3, 14) and not isinstance(number, complex)
+
+
 def _as_complex(number: Any) -> Any:
-    assert isinstance(number, complex) or sys.version_info < (3, 14), "a complex number with a real one"
     return number if isinstance(number, complex) else made(complex, float(number), 0.0)
 
 
@@ -52,6 +56,8 @@ class Complex:
     def __add__(self, other: Any) -> Any:
         if not isinstance(other, Number):
             return NotImplemented
+        if _stays_real(other):
+            return made(complex, self.real + float(other), self.imag)
         return made(complex, self.real + _as_complex(other).real, self.imag + _as_complex(other).imag)
 
     def __sub__(self, other: Any) -> Any:
@@ -60,7 +66,11 @@ class Complex:
         return made(complex, self.real - _as_complex(other).real, self.imag - _as_complex(other).imag)
 
     def __rsub__(self, other: Any) -> Any:
-        return _as_complex(other) - self if isinstance(other, Number) else NotImplemented
+        if not isinstance(other, Number):
+            return NotImplemented
+        if _stays_real(other):
+            return made(complex, float(other) - self.real, -self.imag)
+        return _as_complex(other) - self
 
     def __mul__(self, other: Any) -> Any:
         if not isinstance(other, Number):
@@ -69,6 +79,8 @@ class Complex:
         assert self.real.is_integer() and self.imag.is_integer() and real.is_integer() and imag.is_integer(), (
             "a product of complex numbers that are not whole, which a processor may round in its own way"
         )
+        if _stays_real(other):
+            return made(complex, self.real * real, self.imag * real)
         return made(complex, self.real * real - self.imag * imag, self.real * imag + self.imag * real)
 
     __radd__, __rmul__ = __add__, __mul__

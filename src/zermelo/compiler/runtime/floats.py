@@ -228,18 +228,21 @@ def _added_exactly(first: float, second: float) -> tuple[float, float]:
 
 
 def corrected_sum(numbers: Any, start: Any) -> Any:
-    """`sum` from Python 3.12 on, which makes up for the rounding of each float that it adds (Neumaier)."""
+    """`sum` from Python 3.12 on, which makes up for the rounding of each float that it adds (Neumaier).
+
+    From 3.14 on it does so for integers too.
+    """
     total, lost, plain = start, 0.0, type(start) is int or type(start) is float
     for number in numbers:
-        if plain and type(total) is float and type(number) is float:
-            larger, smaller = (total, number) if abs(total) >= abs(number) else (number, total)
+        is_corrected = type(number) is float or (sys.version_info >= (3, 14) and isinstance(number, int))
+        if plain and type(total) is float and is_corrected:
+            addend = float(number)
+            larger, smaller = (total, addend) if abs(total) >= abs(addend) else (addend, total)
             assert not isinf(total + number), "a sum that is infinite"
             lost += (larger - (total + number)) + smaller
         elif not isinstance(number, int | float):
             assert not lost, "a sum of floats and other numbers"
             plain = False
-        else:
-            assert sys.version_info < (3, 14) or type(total) is not float, "a sum of floats and integers"
         total = total + number
     return total + lost if lost else total
 

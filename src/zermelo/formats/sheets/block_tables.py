@@ -205,6 +205,15 @@ def _named(block: Block) -> list[list[str]]:
 
 def _values(block: Block, reading: str | None) -> list[list[Any]]:
     for row, texts in enumerate(block.cells):
+        if (
+            len(texts) > block.width
+            and block.places
+            and block.places[len(texts) - 1] > block.places[len(texts) - 2] + 1
+        ):
+            raise InputError(
+                f'{block.where(row, len(texts) - 1)}: "{clipped(texts[-1])}" stands apart from the table. Delete it, '
+                "or move it to another sheet."
+            )
         if len(texts) > block.width:
             raise InputError(f"{block.row(row)}: {len(texts)} values for {block.width} columns.{_stray(block, row)}")
     try:
@@ -218,17 +227,18 @@ def _values(block: Block, reading: str | None) -> list[list[Any]]:
         for column, text in enumerate(texts):
             value = known.get(text, 0)
             if value is None:
-                date = DATE.match(text)
-                hint = (
-                    " A spreadsheet may have turned a score such as 6-4 into a date; format the cells as text."
-                    if date
-                    else ""
-                )
-                hint = " The spreadsheet shows an error there." if ERROR.fullmatch(text) else hint
-                raise InputError(f'{block.where(row, column)}: "{clipped(text)}" is not a number.{hint}')
+                raise InputError(f'{block.where(row, column)}: "{clipped(text)}" is not a number.{_why_not(text)}')
             if percents and "%" not in text and not isinstance(value, tuple) and not -1 <= value <= 1:
                 raise InputError(f'{block.where(row, column)}: "{text}" has no % sign, though other cells do.')
     return [[known.get(text) for text in texts] for texts in block.cells]
+
+
+def _why_not(text: str) -> str:
+    if DATE.match(text):
+        return " A spreadsheet may have turned a score such as 6-4 into a date; format the cells as text."
+    if text.startswith("="):
+        return " It is a formula with no saved result; open the file in a spreadsheet program, and save it."
+    return " The spreadsheet shows an error there." if ERROR.fullmatch(text) else ""
 
 
 def _stray(block: Block, row: int) -> str:

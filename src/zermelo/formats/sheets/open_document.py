@@ -54,7 +54,10 @@ def _value(cell: Element) -> float | bool | str:
         for kind in ("string", "date", "time"):
             if text := cell.get(f"{_OFFICE}{kind}-value"):
                 return text
-    return "\n".join(map(_text_of, cell.findall(f"{_TEXT}p")))
+    paragraphs = cell.findall(f"{_TEXT}p")
+    if not paragraphs and not cell.get(f"{_OFFICE}value-type") and (formula := cell.get(f"{_TABLE}formula")):
+        return formula.removeprefix("of:")  # it has no saved result
+    return "\n".join(map(_text_of, paragraphs))
 
 
 def _text_of(element: Element) -> str:

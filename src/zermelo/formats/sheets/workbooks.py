@@ -1,6 +1,6 @@
 """A workbook's sheets, at a cost that follows the cells that are filled, however far apart they lie.
 
-A cell that shows an error keeps its text, so that it is never taken for a blank.
+A cell that shows an error keeps its text, as does a formula with no saved result, so neither is taken for a blank.
 """
 
 import contextlib
@@ -22,6 +22,9 @@ MAX_EXTENT = 50_000_000  # cells of a sheet, with the blanks to the left of each
 MAX_ROWS = 1 << 24
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _FEW_BLANKS = 100_000
+_STALE = re.compile(rb"""fullCalcOnLoad=["'](1|true)""")  # a script wrote it, and left the working out to Excel
+_FORMULA = re.compile(rb"<(\w+:)?f[ >]")
+_NO_RESULT = re.compile(rb"<(\w+:)?f\b[^<>]*(/>|>[^<]*</(\w+:)?f>)(?!\s*<(\w+:)?v>[^<])")
 Rows = Iterable[Sequence[Any]]
 
 
@@ -93,8 +96,12 @@ def _tabs(path: str, data: bytes) -> Iterable[_Tab]:
         if "content.xml" in archive.namelist():
             with archive.open("content.xml") as content:
                 return list(map(_Tab._make, open_document_tabs(content)))
-        parts = (archive.read(part) for part in archive.namelist() if "worksheets/" in part)
-        return _quick_excel_tabs(data) if all(map(_is_plain, parts)) else _excel_tabs(data)
+        sheets = [part for part in archive.namelist() if "worksheets/" in part]
+        books = [part for part in archive.namelist() if part.endswith("workbook.xml")]
+        is_stale = any(_STALE.search(archive.read(part)) for part in books)
+        if any((_FORMULA if is_stale else _NO_RESULT).search(archive.read(part)) for part in sheets):
+            return _unfinished_excel_tabs(data, is_stale)
+        return _quick_excel_tabs(data) if all(_is_plain(archive.read(part)) for part in sheets) else _excel_tabs(data)
 
 
 def _is_plain(sheet: bytes) -> bool:
@@ -129,6 +136,24 @@ def _excel_tabs(data: bytes) -> Iterator[_Tab]:
     for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
         sheet.reset_dimensions()
         yield _Tab(sheet.title, sheet.sheet_state == "visible", functools.partial(sheet.iter_rows, values_only=True))
+
+
+def _unfinished_excel_tabs(data: bytes, is_stale: bool) -> Iterator[_Tab]:
+    """Some libraries save no result for a formula, and others save 0."""
+    import openpyxl
+
+    def shown(saved: Any, written: Any) -> Any:
+        is_missing = (saved.value is None and saved.data_type == "n") or (is_stale and saved.value == 0)
+        return getattr(written.value, "text", written.value) if is_missing else saved.value
+
+    def rows(*sheets: Any) -> Rows:
+        for sheet in sheets:
+            sheet.reset_dimensions()
+        return (list(map(shown, *pair)) for pair in zip(*(sheet.iter_rows() for sheet in sheets)))
+
+    books = (openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=saved) for saved in (True, False))
+    for saved, written in zip(*(book.worksheets for book in books)):
+        yield _Tab(saved.title, saved.sheet_state == "visible", functools.partial(rows, saved, written))
 
 
 def _old_excel_tabs(data: bytes) -> Iterator[_Tab]:
