@@ -8,10 +8,10 @@ import pytest
 import zermelo
 from zermelo.compiler.marks import kernel
 from zermelo.model.limits import Limits
+from zermelo.networks.fields import Reader, Schema
+from zermelo.networks.network import Network
 from zermelo.sampling.appraisal import Mind, foresee
 from zermelo.sampling.desk import START, Desk
-from zermelo.sampling.fields import Reader, Schema
-from zermelo.sampling.network import Network
 from zermelo.solving.solver import Solver
 
 RULES = Path(__file__).parent.parent / "cases" / "rules"

@@ -20,8 +20,8 @@ from zermelo.hidden.information_sets import Seen, labels_of, seen_by
 from zermelo.model.contents import Contents, bare
 from zermelo.model.numbers import approximate
 from zermelo.model.walk import Walk
-from zermelo.sampling.fields import Input, Reader, Schema
-from zermelo.sampling.network import Inputs, Network, forward
+from zermelo.networks.fields import Input, Reader, Schema
+from zermelo.networks.network import Inputs, Network, forward
 from zermelo.sampling.training import Notes, Trainer
 
 _ENDS = 4  # sights at each end of a history that are read in their places

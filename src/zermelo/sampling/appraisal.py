@@ -11,10 +11,10 @@ from zermelo.compiler.marks import compiled_as, kernel, routine
 from zermelo.engine.kernel_rules import KernelRules, Spot
 from zermelo.engine.program import Compiled, Program
 from zermelo.model.rules import BOTH, Rules
+from zermelo.networks.fields import Reader, Schema
+from zermelo.networks.network import Inputs, Network, add_input, forward
+from zermelo.networks.packed_fields import Script, read_packed
 from zermelo.sampling.desk import PLAYING, Desk, is_over, outputs_of, pay, play
-from zermelo.sampling.fields import Reader, Schema
-from zermelo.sampling.network import Inputs, Network, add_input, forward
-from zermelo.sampling.packed_fields import Script, read_packed
 from zermelo.sampling.regret_matching import Grid, Mixes, cell_odds, match_regrets
 
 _ROUNDS = 32  # of regret matching

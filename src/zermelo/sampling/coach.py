@@ -9,11 +9,11 @@ from zermelo.model.limits import Limits
 from zermelo.model.outcomes import Method
 from zermelo.model.rules import DICE
 from zermelo.model.walk import Walk
+from zermelo.networks.network import Network
 from zermelo.sampling.allowance import Allowance
 from zermelo.sampling.duel import lead
 from zermelo.sampling.learner import STAGES, Glance, Learner, glance
 from zermelo.sampling.match import Cast
-from zermelo.sampling.network import Network
 from zermelo.sampling.players import RANDOM, Champion, Kind, Player, Senses
 from zermelo.sampling.recall import recalled
 from zermelo.sampling.referee import Fixture, seed_of

@@ -11,7 +11,7 @@ import numpy as np
 from zermelo.compiler.arrays import Floats, Ints, Singles
 from zermelo.compiler.builtins.vectors import ROW, add_row, copy_row, dot_rows, gate_row, inverse_root, rectify_row
 from zermelo.compiler.marks import kernel
-from zermelo.sampling.network import MAX_ROWS, UNITS, aligned
+from zermelo.networks.network import MAX_ROWS, UNITS, aligned
 
 BATCH = 256
 _CENTRED, _MEAN, _COMMON, _BLAME, _ZERO = range(BATCH, BATCH + 5)  # rows of the bench, after each sample's hidden layer

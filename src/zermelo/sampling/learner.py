@@ -13,13 +13,13 @@ import numpy as np
 from zermelo.engine.program import Compiled, Program
 from zermelo.model.rules import DICE
 from zermelo.model.walk import Walk
+from zermelo.networks.fields import Schema
+from zermelo.networks.network import Network
 from zermelo.sampling.allowance import Allowance
 from zermelo.sampling.appraisal import Mind
 from zermelo.sampling.desk import MAX_PLIES, PLAYING, START, Desk, outputs_of
-from zermelo.sampling.fields import Schema
 from zermelo.sampling.gradients import BATCH
 from zermelo.sampling.match import ENDLESS
-from zermelo.sampling.network import Network
 from zermelo.sampling.players import RANDOM, Senses
 from zermelo.sampling.referee import Fixture, seed_of
 from zermelo.sampling.self_play import Pupil, practise

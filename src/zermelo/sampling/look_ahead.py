@@ -14,9 +14,9 @@ from zermelo.engine.hashing import uniform
 from zermelo.engine.kernel_rules import KernelRules
 from zermelo.engine.program import Program
 from zermelo.model.rules import BOTH, DICE, OVER
+from zermelo.networks.network import Network
 from zermelo.sampling.appraisal import Mind, Turn, appraise_moves, average, mix_table, worth_to
 from zermelo.sampling.desk import AHEAD, MAX_DEPTH, Desk, listed, outputs_of, pay, play
-from zermelo.sampling.network import Network
 
 WIDEST, NARROWER = 4, 3  # moves that are looked into: at the position itself, and further on
 _DOUBT = 20.0  # a sample of so many outcomes counts for as much as the network's own value

@@ -8,12 +8,12 @@ from zermelo.compiler.marks import compiled_as, kernel
 from zermelo.engine.hashing import below, stirred
 from zermelo.engine.kernel_rules import KernelRules, Score
 from zermelo.model.rules import BOTH, DICE, OVER
+from zermelo.networks.network import Network
 from zermelo.sampling.appraisal import Mind, Turn
 from zermelo.sampling.choosing import Menu, Pick, chosen, like_by_search, like_by_worth, like_greedily, menu_of
 from zermelo.sampling.desk import START, Desk, advance, drawn, listed
 from zermelo.sampling.look_ahead import WIDEST, Frame, Sight, look_ahead
 from zermelo.sampling.mcts import Tree
-from zermelo.sampling.network import Network
 from zermelo.sampling.players import Kind
 
 DONE, PAUSED, NEW_MOVE, ASKING, ADVISED = range(5)

@@ -8,9 +8,9 @@ from typing import Protocol
 
 from zermelo.model.outcomes import Method
 from zermelo.model.walk import Walk
+from zermelo.networks.fields import Schema
+from zermelo.networks.network import Network
 from zermelo.sampling.desk import MAX_PLIES
-from zermelo.sampling.fields import Schema
-from zermelo.sampling.network import Network
 
 
 class Kind(enum.IntEnum):

@@ -1,8 +1,10 @@
 """Drives the match kernel on one thread, and answers for the players that are written in Python."""
 
 import hashlib
+import math
 import random
 from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +15,7 @@ from zermelo.engine.pacing import slices
 from zermelo.engine.program import Compiled, Program
 from zermelo.model.numbers import approximate
 from zermelo.model.walk import Walk
+from zermelo.networks.network import Network
 from zermelo.sampling import match
 from zermelo.sampling.appraisal import Mind
 from zermelo.sampling.choosing import Pick
@@ -20,7 +23,6 @@ from zermelo.sampling.desk import MAX_PLIES, START, Desk, outputs_of
 from zermelo.sampling.look_ahead import frames_for
 from zermelo.sampling.match import HABIT_SLOTS, LABEL_SLOTS, MAX_LABELS, Cast, Entry, Means, Seat, Sheet, Umpire
 from zermelo.sampling.mcts import Tree, make_room, most_nodes
-from zermelo.sampling.network import Network
 from zermelo.sampling.players import Kind, Player, Senses
 
 MAX_GAMES = 1 << 15  # in one batch
@@ -131,10 +133,11 @@ class Referee:
 
         played, players = umpire.game - games.start, len(self._seats)
         paid: Any = sheet.payoffs
-        if isinstance(self._program, Compiled):
-            payoffs = np.frombuffer(paid.data, np.int64, played * players) / self._program.scale
+        if isinstance(self._program, Compiled) and (scale := self._program.scale) < 1 << 63:
+            payoffs = np.frombuffer(paid.data, np.int64, played * players) / scale
         else:
-            payoffs = np.array([approximate(paid[place]) for place in range(played * players)], float)
+            exact = (Fraction(paid[place], self._program.scale) for place in range(played * players))
+            payoffs = np.fromiter(map(_keeping_its_sign, exact), float)
         counts = ((move, sheet.offered[number], sheet.taken[number]) for move, number in self._numbers.items())
         moves = {move: (int(offered), int(taken)) for move, offered, taken in counts if offered}
         return Batch(payoffs.reshape(-1, players), sheet.lengths[:played].copy(), clerk.work, moves)
@@ -217,6 +220,11 @@ class Referee:
         if umpire.code and max(liked) < match.MOST_LIKED:
             habit = self._sheet.habits[umpire.code % HABIT_SLOTS]
             habit.code, habit.number = umpire.code, sum(1 << index for index in set(liked))
+
+
+def _keeping_its_sign(payoff: Fraction) -> float:
+    """So that the smallest of wins is no draw."""
+    return approximate(payoff) or math.ulp(0) * ((payoff > 0) - (payoff < 0))
 
 
 def _one_of(seat: Any, liked: Sequence[int]) -> int:

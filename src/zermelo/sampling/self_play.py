@@ -15,9 +15,9 @@ from zermelo.engine.hashing import below, uniform
 from zermelo.engine.kernel_rules import KernelRules, Spot
 from zermelo.engine.program import Program
 from zermelo.model.rules import BOTH, DICE, OVER
+from zermelo.networks.network import Network
 from zermelo.sampling.appraisal import Mind, Turn, appraise_moves, banked, foresee, mix_table, worth_to
 from zermelo.sampling.desk import AHEAD, START, Desk, advance, drawn, listed, outputs_of, pay
-from zermelo.sampling.network import Network
 from zermelo.sampling.training import Notes
 
 REMEMBERED = 512  # positions

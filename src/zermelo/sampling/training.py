@@ -8,8 +8,8 @@ from zermelo.compiler.arrays import Floats, Ints, Singles
 from zermelo.compiler.builtins.vectors import ROW
 from zermelo.compiler.kernel import Ready, native
 from zermelo.compiler.marks import kernel
+from zermelo.networks.network import MAX_ROWS, NAME_SLOTS, UNITS, Network, aligned, name_slot
 from zermelo.sampling.gradients import BATCH, Bench, Model, Pace, Replay, update
-from zermelo.sampling.network import MAX_ROWS, NAME_SLOTS, UNITS, Network, aligned, name_slot
 
 _CARRIED = 0.7  # of the next step's error
 _MOST_KEPT = 1 << 16  # steps

@@ -29,7 +29,7 @@ from zermelo.engine.hashing import stirred
 from zermelo.engine.kernel_rules import Spot
 from zermelo.engine.program import Compiled
 from zermelo.model.contents import Contents, uncompared_names
-from zermelo.sampling.fields import (
+from zermelo.networks.fields import (
     ANY_KEY,
     FLOAT_STEPS,
     MEMBER,
@@ -41,9 +41,9 @@ from zermelo.sampling.fields import (
     field_inputs,
     path_code,
 )
-from zermelo.sampling.network import Inputs, add_input
+from zermelo.networks.network import Inputs, add_input
 
-_FIELD, _OPEN, _FOLD, _FOLD_CONSTANT, _MEMBER, _UNLESS_LONGER, _UNLESS_EQUAL = range(7)
+FIELD, OPEN, FOLD, _FOLD_CONSTANT, END_OF_MEMBER, _UNLESS_LONGER, _UNLESS_EQUAL = range(7)
 _KINDS = {"atom": 1, "mixed": 2, "float": 3}
 _ATOM, _MIXED, _FLOAT = _KINDS.values()
 _LEVELS = 64
@@ -70,20 +70,29 @@ class Script(NamedTuple):
 
     @classmethod
     def of(cls, program: Compiled, schema: Schema, contents: Contents) -> "Script":
-        shape, offset = program.spot.places["state"][1], 0
-        if isinstance(shape, Whole):
-            offset, shape = rounded(size_of(shape.key)), shape.value
-        if program.layout.totals.by_hand and isinstance(shape, Record):
-            shape = shape.fields[0]
-        writer = _Writer(schema, contents)
-        writer.write(shape, offset, Place())
-
-        lines = program.array(Struct.like(Line), len(writer.lines))
-        for index, line in enumerate(writer.lines):
-            for name, value in line.items():
-                setattr(lines[index], name, value)
+        lines = filled(program, Line, script_lines(program, schema, contents))
         atoms = [constant_code(thing, contents) for thing in list(program.compiler.alphabet.things)]
         return cls(lines, np.array([*atoms, 0], np.int64), np.zeros(_LEVELS, np.int64))
+
+
+def script_lines(program: Compiled, schema: Schema, contents: Contents) -> list[dict[str, Any]]:
+    """Each has some of a `Line`'s fields."""
+    shape, offset = program.spot.places["state"][1], 0
+    if isinstance(shape, Whole):
+        offset, shape = rounded(size_of(shape.key)), shape.value
+    if program.layout.totals.by_hand and isinstance(shape, Record):
+        shape = shape.fields[0]
+    writer = _Writer(schema, contents)
+    writer.write(shape, offset, Place())
+    return writer.lines
+
+
+def filled(program: Compiled, described: type, items: list[dict[str, Any]]) -> Any:
+    array = program.array(Struct.like(described), len(items))
+    for index, item in enumerate(items):
+        for name, value in item.items():
+            setattr(array[index], name, value)
+    return array
 
 
 class _Writer:
@@ -118,10 +127,10 @@ class _Writer:
     def _scalar(self, shape: Scalar, offset: int, place: Place, folding: bool) -> None:
         line = {"offset": offset, "size": shape.size, "kind": _KINDS.get(shape.kind, 0), "level": place.context}
         if folding:
-            self.lines.append(line | {"action": _FOLD})
+            self.lines.append(line | {"action": FOLD})
         else:
             treatment = self._treatments.get(place.exact, PLAIN)._asdict()
-            self.lines.append(line | treatment | {"action": _FIELD, "number": path_code(place.general)})
+            self.lines.append(line | treatment | {"action": FIELD, "number": path_code(place.general)})
 
     def _items(self, shape: Shape, offset: int) -> Any:
         """Each item's shape and offset. Lines that are written meanwhile are skipped where the item is not there."""
@@ -147,13 +156,13 @@ class _Writer:
             guard["skip_to"] = len(self.lines)
 
     def _opened(self, place: Place) -> Place:
-        self.lines.append({"action": _OPEN, "level": place.context + 1})
+        self.lines.append({"action": OPEN, "level": place.context + 1})
         return place._replace(context=place.context + 1)
 
     def _member(self, shape: Shape, offset: int, place: Place) -> None:
         inside = self._opened(place).into(MEMBER)
         self.write(shape, offset, inside, folding=True)
-        self.lines.append({"action": _MEMBER, "level": inside.context, "number": path_code(inside.general)})
+        self.lines.append({"action": END_OF_MEMBER, "level": inside.context, "number": path_code(inside.general)})
 
     def _packed(self, shape: Packed, offset: int, place: Place, folding: bool) -> None:
         parts = shape.parts
@@ -190,7 +199,7 @@ def read_packed(script: Script, spot: Spot, inputs: Inputs) -> None:
     while at < len(script.lines):
         line = script.lines[at]
         at += 1
-        if line.action == _FIELD:
+        if line.action == FIELD:
             value, slot = _value(script, line, spot), line.number ^ script.contexts[line.level]
             step, size, bits = line.step, (real(value) - line.middle) * line.times, line.bits
             if value >> 32 == NAMED >> 32:
@@ -201,15 +210,15 @@ def read_packed(script: Script, spot: Spot, inputs: Inputs) -> None:
             at = at if signed_at(spot, line.offset, line.size) > line.number else line.skip_to
         elif line.action == _UNLESS_EQUAL:
             at = at if signed_at(spot, line.offset, 1) == line.number else line.skip_to
-        elif line.action == _OPEN:
+        elif line.action == OPEN:
             script.contexts[line.level] = stirred(script.contexts[line.level - 1], 0)
-        elif line.action == _MEMBER:
+        elif line.action == END_OF_MEMBER:
             slot = line.number ^ script.contexts[line.level]
             last_member, rank = slot, rank + 1 if slot == last_member else 1
             for key, weight in field_inputs(slot, rank, 1, 0.0, 0):
                 add_input(inputs, key, weight)
         else:
-            value = _value(script, line, spot) if line.action == _FOLD else line.number
+            value = _value(script, line, spot) if line.action == FOLD else line.number
             script.contexts[line.level] = stirred(script.contexts[line.level], value)
 
 
