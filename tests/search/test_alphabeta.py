@@ -10,7 +10,7 @@ from zermelo.cli.file_commands import STARTER
 from zermelo.games import RULES
 from zermelo.model.rules import Rules
 from zermelo.model.walk import Walk
-from zermelo.search import prover, transposition
+from zermelo.search import crew, prover, transposition
 
 GRAPHS = Graphs(graphs=tuple(random_graph(seed, 30) for seed in range(40)))
 
@@ -152,17 +152,17 @@ def test_the_leading_thread_is_not_halted_by_helpers_that_finish_their_share_fir
             wait([future])
             return future
 
-    starved, work = [], prover.Prover._work
+    starved, work = [], crew.Crew._work
 
-    def watched(self, stack, table, *rest):
-        status, nodes, stored = work(self, stack, table, *rest)
-        if table.shared and stack is self._stacks[0]:
-            starved.append(nodes == 0)
-        return status, nodes, stored
+    def watched(self, number, table, *rest):
+        done = work(self, number, table, *rest)
+        if table.shared and number == 0:
+            starved.append(done.nodes == 0)
+        return done
 
     monkeypatch.setattr(prover, "SOLO_NODES", 0)
-    monkeypatch.setattr(prover, "ThreadPoolExecutor", Eager)
+    monkeypatch.setattr(crew, "ThreadPoolExecutor", Eager)
     monkeypatch.setattr(prover, "slices", lambda *_: itertools.repeat(100))
-    monkeypatch.setattr(prover.Prover, "_work", watched)
+    monkeypatch.setattr(crew.Crew, "_work", watched)
     assert zermelo.solve(everyday.Mancala(), threads=2, value_only=True).value[0] == 6
     assert sum(starved) < len(starved) / 2

@@ -4,6 +4,7 @@ import contextlib
 import math
 import os
 from collections.abc import Callable, Iterable
+from fractions import Fraction
 from typing import Any, TypeVar
 
 from zermelo.compiler.runtime.running_sums import LOOKED_AT
@@ -11,6 +12,7 @@ from zermelo.compiler.shapes import Unsupported
 from zermelo.engine.factoring import is_only_added_to
 from zermelo.engine.program import Allowance, Compiled, Program, Stumble, neighbourhood
 from zermelo.engine.rehearsal import look_further
+from zermelo.engine.score_range import score_range
 from zermelo.engine.study import FROM_DATA, LOCK, changed_numbers, place_of, study_of, varying_values
 from zermelo.engine.totals import Path, Totals
 from zermelo.model.game import parameters
@@ -54,6 +56,11 @@ class Engine:
     @property
     def loops(self) -> bool:
         return self._study.loops
+
+    @property
+    def score_range(self) -> tuple[Fraction | None, Fraction | None]:
+        """A study serves every value of the parameters that vary, and the range may hang on them."""
+        return score_range(self.rules) if self._varying else self._study.score_range
 
     @property
     def has_extreme_scores(self) -> bool:

@@ -9,6 +9,7 @@ import weakref
 from collections import OrderedDict
 from collections.abc import Iterator
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 from zermelo.compiler.kernel import Compiler
@@ -20,6 +21,7 @@ from zermelo.engine.factoring import likely_totals
 from zermelo.engine.layout import Layout
 from zermelo.engine.observing import Observer
 from zermelo.engine.rehearsal import Rehearsal, loops_nearby, outermost_games
+from zermelo.engine.score_range import score_range
 from zermelo.engine.totals import Path, Totals
 from zermelo.model.contents import bare
 from zermelo.model.game import parameters
@@ -69,6 +71,10 @@ class Study:
     def loops(self) -> bool:
         """Whether a position has been seen to repeat. False is no proof that none can."""
         return self._repeats or loops_nearby(Walk(self.rules))
+
+    @functools.cached_property
+    def score_range(self) -> tuple[Fraction | None, Fraction | None]:
+        return score_range(self.rules)
 
     @functools.cached_property
     def has_extreme_scores(self) -> bool:

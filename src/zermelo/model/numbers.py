@@ -107,7 +107,7 @@ def can_be_averaged(size: Any) -> Any:
     return (size == 0) | ((size >= 1e-100) & (size <= 1e100))
 
 
-def approximate(value: Exact) -> float:
+def approximate(value: Exact | float) -> float:
     """The nearest float, which is infinite past the floats' range."""
     try:
         return float(value)

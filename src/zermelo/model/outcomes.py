@@ -50,6 +50,7 @@ class Method(enum.Enum):
     VERTICES = "vertex enumeration"
 
     ALPHA_BETA = "alpha-beta search"
+    SHORT_WIN = "a search for a short win"
     LISTING = "listing every position"
     DEPTH_FIRST = "backward induction, depth first"
     SUBGAME_PERFECT = "subgame-perfect backward induction"

@@ -8,7 +8,8 @@ from zermelo.compiler.marks import kernel
 from zermelo.compiler.shapes import INT, Struct
 from zermelo.engine.kernel_rules import KernelRules, Spot
 from zermelo.engine.program import Program
-from zermelo.search.alphabeta import DONE, PAUSED, Stack, met, narrow
+from zermelo.search.alphabeta import DONE, PAUSED, met, narrow
+from zermelo.search.stack import Stack
 from zermelo.search.transposition import Table
 
 _FIRST_LENGTH = 1 << 12

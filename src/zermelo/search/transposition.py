@@ -7,7 +7,7 @@ from zermelo.compiler.builtins.intrinsics import claim, prefetch, publish, versi
 from zermelo.compiler.marks import kernel
 from zermelo.compiler.shapes import INT, WORD, Inline, Scalar, Struct, size_of
 from zermelo.engine.hashing import mixed, slot
-from zermelo.engine.kernel_rules import KernelRules, Spot
+from zermelo.engine.kernel_rules import KernelRules, Score, Spot
 from zermelo.engine.program import Program
 from zermelo.model.limits import Exhausted
 
@@ -107,6 +107,18 @@ Table = Buckets | Entries
 
 
 @kernel
+def probed(rules: KernelRules, table: Table, spot: Spot, key: Any, code: int) -> tuple[Score, Score, int]:
+    """The table has what is still to be won, so that it holds whatever the running totals are."""
+    lower, upper, favourite = table.probe(key, code, rules.infinity)
+    if rules.tallied:
+        banked = rules.banked(spot)[0]
+        lower = max(lower + banked, -rules.infinity) if lower > -rules.infinity else lower
+        upper = min(upper + banked, rules.infinity) if upper < rules.infinity else upper
+        assert lower < rules.infinity and upper > -rules.infinity, "a very large score"
+    return lower, upper, favourite
+
+
+@kernel
 def _rehash(rules: KernelRules, old: Array[Bucket], new: Buckets, start: int) -> None:
     for index in range(start, min(start + _REHASH_CHUNK, len(old))):
         for entry in old[index].entries:
@@ -118,7 +130,8 @@ class Memo:
     """Owns the table, which starts small enough to stay in the processor's cache and grows up to `memory`."""
 
     def __init__(self, program: Program, memory: int) -> None:
-        self._program = program
+        self._program, rules = program, program.rules
+        self._turnover = _KEYED_TURNOVER if rules.keyed else _TALLIED_TURNOVER if rules.tallied else _TURNOVER
         self.table: Any
         if program.engine == "interpreted":
             self.table, self.room = Entries({}), memory // program.bytes_each(program.spot)
@@ -134,15 +147,19 @@ class Memo:
 
     def _allocate(self, count: int) -> None:
         self.table = Buckets(self._program.array(self._bucket, count, shared=True).scattered(), 0)
-        rules = self._program.rules
-        turnover = _KEYED_TURNOVER if rules.keyed else _TALLIED_TURNOVER if rules.tallied else _TURNOVER
-        self._quota = count * self._ways * turnover if count < self._most else _ENDLESS
+        self._quota = count * self._ways * self._turnover if count < self._most else _ENDLESS
         self.room = self._quota  # new keys until it grows again
 
     def begin(self) -> None:
         """The table grows to suit the hardest position, not the sum of them all: a smaller table is a faster one."""
         if isinstance(self.table, Buckets):
             self.room = self._quota
+
+    def grow_early(self) -> None:
+        """For a search whose nodes cost so much that a cache miss is little beside them."""
+        if isinstance(self.table, Buckets) and self._quota < _ENDLESS:
+            self._quota = self.room = self._quota // self._turnover
+        self._turnover = 1
 
     def shrunk(self) -> bool:
         """For interpreted states that take more memory than was reckoned. False if the table is not to blame."""

@@ -43,7 +43,7 @@ def list_if_small(task: RulesTask) -> Outcome[GameSolution]:
             return False
         next_look = min(2 * moves, most)
         is_too_large = moves >= most * (task.watcher.progress() if task.watcher and traits.chance else 1)
-        if is_too_large and task.watcher:
+        if is_too_large and task.watcher and task.watcher.judges:
             engine.expect(task.watcher.probes)
         return is_too_large
 

@@ -12,6 +12,7 @@ from zermelo.model.outcomes import Method, Outcome
 from zermelo.model.policy import Policy
 from zermelo.model.results import GameSolution
 from zermelo.model.walk import Walk
+from zermelo.solving.by_short_wins import with_its_win
 from zermelo.solving.by_tree import by_sight
 from zermelo.solving.tasks import RulesTask
 
@@ -83,9 +84,11 @@ def estimated(task: RulesTask, found: "Estimate", method: Method) -> GameSolutio
     from zermelo.engine.score_range import score_range
 
     assert task.stop
+    win = task.short_win
     known = (
         (task.proof.least, task.proof.most),
         (found.least, found.most),
+        (None, None) if not win else (None, -win.gain) if win.player else (win.gain, None),
         _hinted(task.walk),
         score_range(task.walk.rules),
     )
@@ -109,7 +112,7 @@ def estimated(task: RulesTask, found: "Estimate", method: Method) -> GameSolutio
         alone=alone,
     )
     if least is None or least != most:
-        return solution
+        return with_its_win(task, solution)
     value, note = (
         (least, -least)[: task.traits.players],
         f"The value is proved, but the move is sampled. {task.stop.advice}",

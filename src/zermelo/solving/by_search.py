@@ -22,7 +22,7 @@ def prove(task: RulesTask) -> Outcome[GameSolution]:
 
     def work(program: "Program") -> "Halt":
         if workspace.prover is None or workspace.prover.program is not program:
-            workspace.prover = Prover(program, limits)
+            workspace.prover = Prover(program, limits, workspace.engine.score_range)
         return workspace.prover.prove(task.walk, limits, proof, task.detail, may_give_way)
 
     halt = workspace.engine.run(task.walk, work)
@@ -31,7 +31,7 @@ def prove(task: RulesTask) -> Outcome[GameSolution]:
     if halt is None and can_lose_by_stalling and len(proof.best_moves) > 1 and workspace.engine.loops:
         halt = Obstacle.LOOP
     if halt is None:
-        return _proved(task, ())
+        return proved(task, ())
 
     workspace.prover = None  # its table makes room for the next method
     if not isinstance(halt, Obstacle):
@@ -52,10 +52,10 @@ def proved_so_far(task: RulesTask) -> Outcome[GameSolution]:
         missing = "positions repeat, and it is not proved which of the best moves makes progress"
     else:
         missing = "no best line was found"
-    return _proved(task, (f"The value is proved, but {missing}. {task.stop.advice}",))
+    return proved(task, (f"The value is proved, but {missing}. {task.stop.advice}",))
 
 
-def _proved(task: RulesTask, notes: tuple[str, ...]) -> Outcome[GameSolution]:
+def proved(task: RulesTask, notes: tuple[str, ...]) -> Outcome[GameSolution]:
     proof, rules = task.proof, task.workspace.rules
     assert proof.least is not None
     with task.walk:

@@ -7,7 +7,16 @@ from typing import Any, NamedTuple
 from zermelo.model.limits import CTRL_C, REFUSED, Cause, Exhausted, Stop
 from zermelo.model.outcomes import Method, Outcome, Traits
 from zermelo.model.watchdog import Abandoned
-from zermelo.solving import by_descent, by_learning, by_listing, by_sampling, by_search, by_table, by_tree
+from zermelo.solving import (
+    by_descent,
+    by_learning,
+    by_listing,
+    by_sampling,
+    by_search,
+    by_short_wins,
+    by_table,
+    by_tree,
+)
 from zermelo.solving.tasks import Task
 
 
@@ -79,6 +88,7 @@ PLAN = (
     Step(Method.ITERATION, Role.SURVEY, lambda g: _listed_zero_sum(g) and (g.loops or g.large), by_listing.bound),
     Step(Method.PROVED_ITERATION, Role.PROOF, lambda g: _listed_zero_sum(g) and g.loops, by_listing.prove_loops),
     Step(Method.INDUCTION, Role.PROOF, lambda g: _listed_zero_sum(g) and not g.loops, by_listing.induction),
+    Step(Method.SHORT_WIN, Role.FALLBACK, by_short_wins.accepts, by_short_wins.after_a_stop),
     Step(Method.ALPHA_BETA, Role.FALLBACK, lambda g: _open(g) and g.scored, by_search.proved_so_far),
     Step(Method.DEPTH_FIRST, Role.FALLBACK, lambda g: g.vast, by_descent.bounds),
     Step(Method.ITERATION, Role.FALLBACK, lambda g: _listed_zero_sum(g) and g.loops, by_listing.bounds),

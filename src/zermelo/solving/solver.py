@@ -140,7 +140,7 @@ class Solver:
             sampling=Role.SAMPLE in roles or yielding,
             whole=Role.SEARCH not in roles,
         )
-        task.watcher = Lookout.on(task) if task.sampling else None
+        task.watcher = Lookout.on(task)
         self._last = outcome = follow(task, roles)
         if outcome.solution is not None:  # it is the method's own, and nobody else has seen it
             vars(outcome.solution).update(nodes=outcome.nodes, turn=turn_name(turn), budget=limits.budget)

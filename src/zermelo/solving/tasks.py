@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from zermelo.hidden.tree import Tree
     from zermelo.sampling.players import Champion
     from zermelo.search.prover import Prover
+    from zermelo.search.short_wins import ShortWin
     from zermelo.solving.lookout import Lookout
 
 EXACT_SHARE = 0.9  # of the time; the rest is for sampling
@@ -80,9 +81,8 @@ class RulesTask(Task):
     bounded: "Bounded | None" = None
     stalling: Any = None  # where loops cost: marks the positions from which endless play is free
     descended: "LedgerAnswers | None" = None
+    short_win: "ShortWin | None" = None
     watcher: "Lookout | None" = None
 
     def share(self, share: float = EXACT_SHARE) -> Limits:
-        if not self.sampling:
-            return self.limits
-        return amended(self.limits, seconds=self.limits.seconds * share, watcher=self.watcher)
+        return amended(self.limits, seconds=self.limits.seconds * (share if self.sampling else 1), watcher=self.watcher)

@@ -57,7 +57,7 @@ class Complex:
         if not isinstance(other, Number):
             return NotImplemented
         if _stays_real(other):
-            return made(complex, self.real + float(other), self.imag)
+            return made(complex, self.real + _as_complex(other).real, self.imag)
         return made(complex, self.real + _as_complex(other).real, self.imag + _as_complex(other).imag)
 
     def __sub__(self, other: Any) -> Any:
@@ -69,7 +69,7 @@ class Complex:
         if not isinstance(other, Number):
             return NotImplemented
         if _stays_real(other):
-            return made(complex, float(other) - self.real, -self.imag)
+            return made(complex, _as_complex(other).real - self.real, -self.imag)
         return _as_complex(other) - self
 
     def __mul__(self, other: Any) -> Any:
