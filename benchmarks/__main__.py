@@ -15,6 +15,8 @@ ON_REQUEST = (
     "learning",
     "bluffing",
     "limits",
+    "unhinted",
+    "long_shots",
 )
 
 names = sys.argv[1:] or USUAL

@@ -61,12 +61,12 @@ def test_every_public_connect_four_score_is_reproduced(run, public, name, thread
 
 
 NODES = {
-    "tic-tac-toe": 2814,
-    "nim": 350,
+    "tic-tac-toe": 2173,
+    "nim": 323,
     "kalah": 35065,
     "connect-four": 258637,
-    "stones": 873,
-    "card-duel": 49687,
+    "stones": 851,
+    "card-duel": 24489,
     "dice-duel": 447,
     "pig": 1370,
     "centipede": 9,

@@ -161,7 +161,7 @@ class Compiler:
                 code.obstacles[refusal.what, refusal.place or code.place] = None
             except RecursionError:
                 raise Unsupported("very deep nesting", code.place) from None
-            if inference.end_pass():
+            if inference.end_pass() or code.is_hopeless:
                 break
         else:
             code.obstacles["a value whose type does not settle", code.place] = None

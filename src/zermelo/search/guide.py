@@ -52,7 +52,7 @@ class Guide(NamedTuple):
         contents, most_rows = walk.rules.contents, memory // (2 * ROW * 4)
         layout = FieldMap.of(program, Schema.of(states, contents), contents, most_rows)
         weights = aligned((2, _FIRST_FIELD + layout.rows, ROW))
-        np.random.default_rng(abs(seed)).random(dtype=np.float32, out=weights)
+        np.random.default_rng(seed).random(dtype=np.float32, out=weights)
         weights -= 0.5
         weights *= 2 * _FIRST_WEIGHTS
         units = [float(min(max(score * program.scale, -_VAST), _VAST)) for score in scores]

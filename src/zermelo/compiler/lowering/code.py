@@ -111,6 +111,11 @@ class Code(Fallible):
             self.attempting -= 1
         return None
 
+    @property
+    def is_hopeless(self) -> bool:
+        """Code with an obstacle is all inlined, so no later pass would be smaller."""
+        return self.written > MAX_LINES and bool(self.obstacles) and bool(self.inference.listed("obstructed"))
+
     def _require_room(self) -> None:
         if self.written > MAX_LINES:
             raise Unsupported("rules too large to compile")
