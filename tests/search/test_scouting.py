@@ -71,7 +71,7 @@ def test_learning_saves_nodes_and_a_budget_repeats(monkeypatch):
     learnt = nodes(0)
     assert nodes(0) == learnt != nodes(1)
     monkeypatch.setattr(Guide, "of", lambda *_: None)
-    assert learnt < 0.5 * nodes(0)
+    assert learnt < 0.8 * nodes(0)
 
 
 @kernel

@@ -17,6 +17,7 @@ class Task:
 
     def __init__(self, game, method, rarity=1):
         self.walk, self.method = Walk(Rules(game)), method
+        self.sampling, self.whole, self.short_win = True, True, None
         self.limits = SimpleNamespace(seconds=60, left=lambda: 50)
         self.proof = SimpleNamespace(
             positions=10_000, holding=lambda states: [not index % rarity for index in range(len(states))]

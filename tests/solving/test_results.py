@@ -28,6 +28,14 @@ pytestmark = pytest.mark.usefixtures("unoptimised")
 
 THREE = [[[3, 0], [0, 2]], [[0, 1], [1, 0]]], [[[0, 2], [1, 0]], [[1, 0], [0, 3]]], [[[0, 1], [2, 0]], [[3, 0], [0, 1]]]
 LARGE_TABLE = numpy.random.default_rng(2).integers(-9, 10, (15, 15))
+DETOUR = (0, (2, 1), 0), (0, (), 5), *((1, (at + 1,), 0) for at in range(2, 40)), (0, (), 0)
+
+
+class Detour(Graphs):
+    def score(self, state):
+        return 1 if self.node(state)[2] else 0
+
+
 SOLVES = {
     Method.LINEAR_PROGRAM: ("rock-paper-scissors", {}, {}),
     Method.FLOAT_PROGRAM: (zermelo.Table(LARGE_TABLE), {}, {"seconds": 1e-9}),
@@ -36,6 +44,7 @@ SOLVES = {
     Method.NUMERICAL_SEARCH: (zermelo.Table(*THREE), {}, {}),
     Method.VERTICES: ("chicken", {}, {"all": True}),
     Method.ALPHA_BETA: ("nim", {}, {}),
+    Method.SHORT_WIN: (Detour(graphs=(DETOUR,)), {}, {"budget": 10}),
     Method.SUBGAME_PERFECT: ("centipede", {}, {}),
     Method.INDUCTION: ("tian-ji", {}, {}),
     Method.DEPTH_FIRST: ("nim", {}, {"whole": True}),

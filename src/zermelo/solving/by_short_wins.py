@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _FIRST_LOOK = 1.0  # seconds; a game that is solved by then pays nothing
 _SHARES = {"compiled": 0.02, "interpreted": 0.15}  # of the time, by the engine of the method beside it
 _LAST_SHARE = 0.03  # of the time or the budget, once the exact methods have stopped
+_LEAST_BUDGET = 20_000
 _LONGEST_STEP = 0.1  # seconds; more than that went on compiling
 
 
@@ -93,7 +94,11 @@ def _last_look(task: RulesTask, program: "Program") -> None:
         before, last = last, time.monotonic()
         nodes, seconds = nodes + step, seconds + min(last - before, _LONGEST_STEP)
         limits.tell("looking for a short win")
-        spent = nodes / limits.budget if limits.budget else seconds / (limits.seconds or DEFAULT_SECONDS)
+        spent = (
+            nodes / max(limits.budget, _LEAST_BUDGET)
+            if limits.budget
+            else seconds / (limits.seconds or DEFAULT_SECONDS)
+        )
         if spent >= _LAST_SHARE or limits.ctrl_c.pressed:
             return
 
