@@ -22,7 +22,7 @@ from zermelo.search import alphabeta, prover
 from zermelo.search.ordering import history_slot
 from zermelo.solving.solver import Solver
 
-PATIENCE = 60  # seconds, for the plain search
+PATIENCE = 54  # seconds, which is what an exact method gets by default
 HINTS = ("bounds", "priority")
 BareKalah = type("Kalah", (zermelo.Game,), {name: part for name, part in vars(Kalah).items() if name not in HINTS})
 
@@ -31,23 +31,22 @@ def written(name, **setting):
     return lambda: zermelo.load(ROOT / "tests" / "cases" / "rules" / f"{name}.py", set=setting)
 
 
-# The rules, their value, and the seconds within which they should be proved.
-TARGETS = {
-    "Hex 5x5, bitboards": (lambda: bitboards.Hex(n=5), 1, 54),
-    "Domineering 7x7, bitboards": (lambda: bitboards.Domineering(n=7), 1, 54),
-    "Breakthrough 5x5, bitboards": (lambda: bitboards.Breakthrough(width=5), -1, 54),
-    "Hex 5x5, as first written": (written("hex", n=5), 1, 300),
-    "Domineering 7x7, as first written": (written("domineering", n=7), 1, 300),
-    "Breakthrough 5x5, as first written": (written("breakthrough", width=5), -1, 300),
+# The rules, and their value where it is known.
+AS_WRITTEN = {
+    "Hex 5x5, as first written": (written("hex", n=5), 1),
+    "Domineering 7x7, as first written": (written("domineering", n=7), 1),
+    "Breakthrough 5x5, as first written": (written("breakthrough", width=5), -1),
 }
 BESIDE_PLAIN = {
+    "Hex 5x5, bitboards": (lambda: bitboards.Hex(n=5), 1),
+    "Domineering 7x7, bitboards": (lambda: bitboards.Domineering(n=7), 1),
+    "Breakthrough 5x5, bitboards": (lambda: bitboards.Breakthrough(width=5), -1),
     "Connect Four 6x5": (lambda: PlainFour(width=6, height=5), 0),
     "Connect Four 5x6": (lambda: PlainFour(width=5, height=6), 0),
     "Breakthrough 4x5": (written("breakthrough", width=4), -1),
     "Clobber 4x6": (lambda: bitboards.Clobber(width=6), None),
     "Othello 5x5": (written("othello", rows=5, cols=5), None),
     "Dots and Boxes 3x3": (written("dots_and_boxes", rows=3, cols=3), -3),
-    "Kalah, 6 pits and 2 seeds": (lambda: BareKalah(pits=6, seeds=2), None),
     "Kalah, 4 pits and 5 seeds": (lambda: BareKalah(pits=4, seeds=5), None),
     "the card duel, 11 turns": (lambda: zermelo.load("card-duel", set={"turn_limit": 11}), None),
 }
@@ -56,7 +55,7 @@ LONG_SHOTS = {
     "Clobber 5x5": (lambda: bitboards.Clobber(width=5, height=5), None),
     "Quarto": (written("quarto"), 0),
 }
-GAMES = TARGETS | BESIDE_PLAIN | LONG_SHOTS
+GAMES = AS_WRITTEN | BESIDE_PLAIN | LONG_SHOTS
 
 
 class Attempt(NamedTuple):
@@ -112,8 +111,8 @@ def attempt(name, seconds, plain=False):
 
 def main():
     print("| rules | value | seconds | million nodes | million plays | |\n|---|---|---|---|---|---|")
-    for name, (_, _, seconds) in TARGETS.items():
-        found = attempt(name, seconds)
+    for name in AS_WRITTEN:
+        found = attempt(name, 300)
         print(f"| {name} | {found} | {verdict(found.value is not None)} |", flush=True)
 
     ratios = []

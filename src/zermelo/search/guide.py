@@ -22,7 +22,7 @@ from zermelo.networks.changed_fields import FieldMap, changes
 from zermelo.networks.fields import Schema
 from zermelo.networks.network import aligned
 
-_RATE, _FIRST_WEIGHTS = 0.012, 0.1
+_FIRST_WEIGHTS = 0.1
 _DOUBLINGS = 4  # of a proof's size, for each unit of an output
 _CAUTION = 1.5  # doublings of the work, for each halving of the chance to succeed
 _SAMPLED_STATES, _SAMPLED_PLIES = 400, 200
@@ -152,7 +152,7 @@ def cost_of(guide: Guide, parent: Spot, child: Spot, prospect: Prospect) -> Any:
 
 
 @kernel
-def learn(guide: Guide, spots: Any, at: int, prospect: Prospect, succeeded: bool, plays: int) -> None:
+def learn(guide: Guide, spots: Any, at: int, prospect: Prospect, succeeded: bool, plays: int, rate: float) -> None:
     """One step down the gradient, for a position that has just been proved."""
     by, first, scratch, weights = prospect.by, _first_row(guide, prospect.by), guide.scratch, guide.weights
     start_from(guide, spots, at, by)
@@ -164,9 +164,9 @@ def learn(guide: Guide, spots: Any, at: int, prospect: Prospect, succeeded: bool
     shortfall = min(max(rough_log2(real(plays)) / _DOUBLINGS - _output(guide, by, size), -2.0), 2.0)
     add_row(scratch, _SLOPES, scratch, _SLOPES, -1.0)
     for output, error in ((_SUCCESS, surprise), (size, shortfall)):
-        add_row(scratch, _SLOPES, weights, first + output, _RATE * error)
-        add_row(weights, first + output, scratch, _UNITS, _RATE * error)
-        guide.biases[by * _OUTPUTS + output] += _RATE * error
+        add_row(scratch, _SLOPES, weights, first + output, rate * error)
+        add_row(weights, first + output, scratch, _UNITS, rate * error)
+        guide.biases[by * _OUTPUTS + output] += rate * error
     gate_row(scratch, _SLOPES, scratch, _UNITS)
 
     add_row(weights, first + _BIAS, scratch, _SLOPES, 1.0)

@@ -20,7 +20,8 @@ from zermelo.search.transposition import Table, probed
 
 WIDEST = 255  # moves; a position with more is not scouted
 _FIRST_RUN = 20_000  # plays before the first restart; each run is then a third longer
-_ALWAYS_LEARNT, _ONE_IN = 64, 4  # a proof of fewer plays than the first is learnt from one time in the second
+_FIRST_RATE, _COOLING, _LEAST_RATE = 0.02, 0.94, 0.003  # it falls at each restart
+_ALWAYS_LEARNT, _ONE_IN = 64, 8  # a proof of fewer plays than the first is learnt from one time in the second
 _FAVOUR = 2.0  # taken off the cost of the move that cut off here before
 
 
@@ -34,6 +35,7 @@ class Rhythm:
     restart: int  # the count of plays at which the next is due
     run: int
     proofs: int
+    rate: float  # of learning
 
 
 class Scout(NamedTuple):
@@ -47,6 +49,7 @@ class Scout(NamedTuple):
     @classmethod
     def of(cls, program: Program, guide: Guide | None) -> "Scout":
         children, rhythm = program.array(Struct.like(Child), WIDEST), program.array(Struct.like(Rhythm), 1)
+        rhythm[0].rate = _FIRST_RATE
         return cls(program.array(program.spot, WIDEST + 2), children, rhythm, guide)
 
     def begin(self, control: Control) -> None:
@@ -61,6 +64,7 @@ def is_restart_due(scout: Scout, control: Control) -> bool:
         return False
     rhythm.restart = plays + rhythm.run
     rhythm.run += rhythm.run // 3
+    rhythm.rate = max(rhythm.rate * _COOLING, _LEAST_RATE)
     return True
 
 
@@ -168,4 +172,4 @@ def learn_from(rules: KernelRules, stack: Any, depth: int, gamma: Score) -> None
     rhythm.proofs += 1
     if stack.scout.guide is not None and (plays >= _ALWAYS_LEARNT or rhythm.proofs % _ONE_IN == 0):
         prospect = Prospect(by, frame.mover, frame.width, _need(rules, stack.spots[depth], gamma))
-        learn(stack.scout.guide, stack.spots, depth, prospect, (frame.best >= gamma) != (by == 1), plays)
+        learn(stack.scout.guide, stack.spots, depth, prospect, (frame.best >= gamma) != (by == 1), plays, rhythm.rate)
