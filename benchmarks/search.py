@@ -9,6 +9,7 @@ from benchmarks.racing import connect_four, report, timed
 from zermelo.model.limits import Limits
 from zermelo.model.results import Detail
 from zermelo.solving.batches import solve_each
+from zermelo.solving.questions import Question
 from zermelo.solving.solver import Solver
 
 
@@ -18,7 +19,7 @@ def ours(positions, threads):
         zermelo.solve(game, moves=moves, value_only=True)
     solver = Solver(game, Limits.of(seconds=0, threads=threads))
     walks = [solver.walk(moves) for moves, _ in positions]
-    seconds, solutions = timed(lambda: list(solve_each(solver, walks, Detail.VALUE)))
+    seconds, solutions = timed(lambda: list(solve_each(solver, walks, Question(Detail.VALUE))))
     assert [one.value[len(moves) % 2] for one, (moves, _) in zip(solutions, positions)] == [
         score for _, score in positions
     ]
