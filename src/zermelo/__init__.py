@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from zermelo.model import display, readings
 from zermelo.model.errors import InputError, Interrupted, LimitError, RulesError, ZermeloError
-from zermelo.model.game import CHANCE, TOGETHER, Game, Step
+from zermelo.model.game import CHANCE, TOGETHER, Game, Impartial, Step
+from zermelo.model.impartial import Sum
 
 if TYPE_CHECKING:
     from zermelo import classics
@@ -28,12 +29,14 @@ __all__ = [
     "Equilibrium",
     "Game",
     "GameSolution",
+    "Impartial",
     "InputError",
     "Interrupted",
     "LimitError",
     "Playtest",
     "RulesError",
     "Step",
+    "Sum",
     "Sweep",
     "Table",
     "TableSolution",
@@ -71,5 +74,5 @@ def __dir__() -> list[str]:
     return list(__all__)
 
 
-display.renderers["html"] = lambda result: import_module("zermelo.report.html").fragment(result)
+display.renderers["html"] = lambda result: import_module("zermelo.pictures").in_a_notebook(result)
 readings.frame_readers.append(lambda frame: import_module("zermelo.formats.loading").load(frame))

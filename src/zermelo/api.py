@@ -4,11 +4,12 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from zermelo.model.enforcing import enforced
-from zermelo.model.errors import InputError
+from zermelo.model.errors import InputError, listed
 from zermelo.model.findings import Balance, Cost, Sweep
 from zermelo.model.game import DataGame, Game
 from zermelo.model.limits import Limits, amended
@@ -17,6 +18,7 @@ from zermelo.model.numbers import whole as whole_number
 from zermelo.model.playtests import Playtest
 from zermelo.model.results import Detail, GameSolution, Result, TableSolution, distinct
 from zermelo.model.table import Table
+from zermelo.pictures import require_a_picture, write_picture
 
 if TYPE_CHECKING:
     from zermelo.analysis.playtest.lineup import Entrant
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 
 File = str | os.PathLike[str]
 _CONCEPTS = ("nash", "subgame", "sequential")
+_OF_TABLES = ("correlated", "stable", "quantal")
 Found = TypeVar("Found", bound=Result)
 Player = str | Callable[[Any, Any, list[Any]], Any]
 
@@ -56,6 +59,7 @@ def solve(
     steps: bool = ...,
     concept: str | None = ...,
     gap: Number | None = ...,
+    draw: File | None = ...,
     each: bool = ...,
     fastest: bool = ...,
     whole: bool = ...,
@@ -76,7 +80,9 @@ def solve(
     all: bool = ...,
     steps: bool = ...,
     concept: str | None = ...,
+    rationality: Number | None = ...,
     gap: Number | None = ...,
+    draw: File | None = ...,
     seconds: Number | None = ...,
     budget: Number | None = ...,
     seed: Number = ...,
@@ -91,7 +97,9 @@ def solve(
     all: bool = False,
     steps: bool = False,
     concept: str | None = None,
+    rationality: Number | None = None,
     gap: Number | None = None,
+    draw: File | None = None,
     each: bool = False,
     fastest: bool = False,
     whole: bool = False,
@@ -113,40 +121,90 @@ def solve(
     the game as the side that is ahead would have it. `whole` solves every position, `save` also writes them to a file,
     and `saved` answers from such a file.
 
-    `concept` is "sequential" (the default for rules), "subgame" or "nash". `gap` stops once the proved bounds are that
-    close.
+    `concept` is "sequential" (the default for rules), "subgame" or "nash"; or for a table "correlated", "stable" or
+    "quantal", the last at a `rationality`. `gap` stops once the proved bounds are that close. `draw` writes a picture
+    to an SVG or PNG file.
     """
-    game, limits = _playable(game, moves), limits_for(concept, Limits.of(seconds, budget, seed, threads, memory, gap))
+    game, limits = _playable(game, moves), Limits.of(seconds, budget, seed, threads, memory, gap)
+    if rationality is not None and concept != "quantal":
+        raise InputError("--rationality goes with --concept quantal.")
+    if draw is not None:
+        require_a_picture(draw)
+    solution: GameSolution | TableSolution
     if isinstance(game, Table):
-        from zermelo.solving.table_solver import solve_table
-
         _need_rules(each=each, fastest=fastest, whole=whole, save=save, saved=saved)
         with enforced(limits):
-            return replace(solve_table(game, limits, all, steps), concept=concept or "nash")  # type: ignore[arg-type]
-    from zermelo.solving.questions import Question, answer
+            solution = _table_solved(game, limits, concept, rationality, all, steps)
+    else:
+        from zermelo.solving.questions import Question
 
-    if saved is not None and (save is not None or steps):
-        raise InputError(f"--saved solves nothing, so it cannot go with --{'steps' if steps else 'save'}.")
-    question = Question(Detail.VALUE if value_only else Detail.LINE, steps, each, fastest, whole or save is not None)
+        if saved is not None and (save is not None or steps):
+            raise InputError(f"--saved solves nothing, so it cannot go with --{'steps' if steps else 'save'}.")
+        detail, limits = Detail.VALUE if value_only else Detail.LINE, limits_for(concept, limits)
+        question = Question(detail, steps, each, fastest, whole or save is not None)
+        with enforced(limits):
+            solution = _rules_solved(game, solver_for(game, limits, saved), moves, question, concept, all, save)
+    if draw is not None:
+        write_picture(draw, solution, game, limits)
+    return solution
+
+
+def _table_solved(
+    table: Table, limits: Limits, concept: str | None, rationality: Number | None, every: bool, steps: bool
+) -> TableSolution:
+    if concept not in _OF_TABLES:
+        from zermelo.solving.table_solver import solve_table
+
+        return amended(solve_table(table, limits_for(concept, limits), every, steps), concept=concept or "nash")
+    from zermelo.solving.other_concepts import solve_by_concept
+
+    if every and concept != "stable":
+        raise InputError(f"--all lists Nash equilibria, so it cannot go with --concept {concept}.")
+    return solve_by_concept(table, str(concept), _rationality(rationality), limits, steps)
+
+
+def _rationality(given: Number | None) -> Fraction | None:
+    rationality = None if given is None else Fraction(exact(given, "--rationality"))
+    if rationality is not None and rationality < 0:
+        raise InputError(f"--rationality is {given}; it must be 0 or more.")
+    return rationality
+
+
+def _rules_solved(
+    game: Game,
+    solver: "Solver",
+    moves: str | Iterable[object],
+    question: "Question",
+    concept: str | None,
+    every: bool,
+    save: File | None,
+) -> GameSolution:
+    from zermelo.solving.questions import answer
+
+    walk = solver.walk(moves)
 
     def solved() -> GameSolution:
         outcome = answer(solver, walk, question) if save is None else _saved_to(Path(save), solver, walk, question)
         assert outcome.solution
-        return as_asked(outcome.solution, game, concept)
+        return amended(as_asked(outcome.solution, game, concept), opening=tuple(walk.labels()))
 
-    with enforced(limits):
-        solver = solver_for(game, limits, saved)
-        walk = solver.walk(moves)
-        if all:
-            from zermelo.solving.every_equilibrium import solve_and_list
+    if every:
+        from zermelo.solving.every_equilibrium import solve_and_list
 
-            return solve_and_list(solver, solved, steps, concept == "subgame")
-        return solved()
+        return solve_and_list(solver, solved, question.steps, concept == "subgame")
+    return solved()
 
 
 def limits_for(concept: str | None, limits: Limits) -> Limits:
+    if concept in _OF_TABLES:
+        raise InputError(
+            f"--concept {concept} is for a payoff table, but this game has rules. `zermelo convert GAME out.nfg` "
+            "writes its table."
+        )
     if concept not in (None, *_CONCEPTS):
-        raise InputError(f'--concept is "{concept}"; it must be nash, subgame or sequential.')
+        raise InputError(
+            f'--concept is "{concept}"; it must be nash, subgame or sequential, or for a table {listed(_OF_TABLES)}.'
+        )
     return replace(limits, refined=concept in (None, "sequential"))
 
 
@@ -234,6 +292,7 @@ def balance(
     game: Game | Table,
     *,
     slack: Number | None = None,
+    rationality: Number | None = None,
     field: Mapping[str, Number] | File | None = None,
     columns: str | Mapping[str, str] | None = None,
     moves: str | Iterable[object] = (),
@@ -248,7 +307,7 @@ def balance(
 
     `slack` adds the ranges over strategies that guarantee within that much of the value. `field` gives the column
     player's usage by name, to find what beats it. `columns` names the `share` column of a field's file. `saved` reads
-    the values of rules from a saved solution.
+    the values of rules from a saved solution. `rationality` adds the shares that imperfect players pick.
     """
     from zermelo.formats.sheets.usage import read_field
 
@@ -256,6 +315,7 @@ def balance(
         raise InputError("--columns names the share column of a --field file, but none is given.")
     usage, notes = (field, ()) if field is None or isinstance(field, Mapping) else read_field(Path(field), columns)
     game, limits = _playable(game, moves), Limits.of(seconds, budget, seed, threads, memory)
+    sharpness = _rationality(rationality)
     with enforced(limits):
         if isinstance(game, Table):
             from zermelo.analysis.balance.options import table_balance
@@ -266,6 +326,10 @@ def balance(
             from zermelo.analysis.balance.openings import rules_balance
 
             report = rules_balance(solver_for(game, limits, saved), slack, usage, moves)
+        if sharpness is not None:
+            from zermelo.analysis.balance.imperfect import with_quantal_shares
+
+            report = with_quantal_shares(report, sharpness, limits.afresh())
     return _in_own_words(replace(report, notes=(*report.notes, *notes)), game)
 
 

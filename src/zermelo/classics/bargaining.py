@@ -24,14 +24,17 @@ def bargain(
     discount: Number,
     *,
     second_discount: Number | None = None,
-    units: int | None = None,
+    units: Number | None = None,
     rounds: int | None = None,
     steps: bool = False,
 ) -> Bargain:
     """The split of a pie when each round of delay multiplies a player's payoff by their discount."""
     first = _discount(discount, "--discount")
     discounts = first, first if second_discount is None else _discount(second_discount, "--second-discount")
-    units = None if units is None else whole(units, "--units", 1, MAX_UNITS)
+    return _bargained(discounts, None if units is None else _count_of_units(units), rounds, steps)
+
+
+def _bargained(discounts: Discounts, units: int | None, rounds: int | None, steps: bool) -> Bargain:
     if rounds is None:
         stages = _endless(discounts) if units is None else _endless_units(discounts, units)
     else:
@@ -39,7 +42,7 @@ def bargain(
     pie, (assured, most) = units or 1, stages[0]
     least = assured if units is None else math.ceil(assured)
     # The first offer can be refused if waiting for the second player's kindest offer is no worse than the least.
-    waiting = first * (pie - stages[1][0]) if len(stages) > 1 else 0
+    waiting = discounts[0] * (pie - stages[1][0]) if len(stages) > 1 else 0
     return Bargain(
         status="exact",
         method="backward induction" if rounds else "bounds on each side's payoff, iterated until they hold each other",
@@ -50,6 +53,16 @@ def bargain(
         delay=waiting >= assured,
         steps=tuple(_working(discounts, units, rounds is None, stages, waiting)) if steps else (),
     )
+
+
+def _count_of_units(given: Number) -> int:
+    """The size of a unit, such as 0.01, means as many as make the pie."""
+    size = Fraction(exact(given, "--units"))
+    if 0 < size < 1 and size.numerator != 1:
+        raise InputError(
+            f"--units is {given}, which does not go evenly into the pie. Write how many there are, such as 100."
+        )
+    return whole(size.denominator if 0 < size < 1 else given, "--units", 1, MAX_UNITS)
 
 
 def _discount(given: Number, flag: str) -> Fraction:

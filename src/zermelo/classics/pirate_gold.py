@@ -7,10 +7,11 @@ is the same in every equilibrium; only who they are differs. That is what lets t
 import functools
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
 
+from zermelo.classics.arrangements import Arrangements, TooTangled
 from zermelo.model.classic_results import Pirates
 from zermelo.model.errors import InputError, listed, suggest
 from zermelo.model.numbers import Exact, Number, brief, exact, parse, whole
@@ -18,6 +19,8 @@ from zermelo.model.numbers import Exact, Number, brief, exact, parse, whole
 MAX_PIRATES = 20_000
 MAX_COINS = 10**100
 MAX_ROWS = 40
+MAX_SPLITS, MAX_SHARES = 1000, 1_000_000  # that are listed
+_MOST_WORK = 3_000_000
 TIES = ("known", "cautious", "random")
 Prospect = Exact | None  # what a pirate expects if the proposal fails; None is death
 Groups = dict[Prospect, list[int]]  # a pirate is known by the size of the crew at which he proposes
@@ -28,6 +31,7 @@ class _Vote(NamedTuple):
     passes: bool
     top: int  # the dearest vote that is bought
     tied: bool  # whether only some of the votes at that price are needed
+    taken: int  # how many at that price
     odds: Fraction | None
     kept: Prospect  # the proposer's payoff
 
@@ -79,8 +83,12 @@ def pirates(
     ties: str = "known",
     number_from: str = "first",
     steps: bool = False,
+    all: bool = False,
 ) -> Pirates:
-    """One equilibrium split, and each pirate's least and most over all equilibria. The first proposer is first."""
+    """One equilibrium split, and each pirate's least and most over all equilibria. The first proposer is first.
+
+    `all` lists the different splits, and counts them.
+    """
     count = whole(count, "The number of pirates", 1, MAX_PIRATES)
     for flag, given, known in (("--ties", ties, TIES), ("--number-from", number_from, ("first", "last"))):
         if given not in known:
@@ -102,7 +110,7 @@ def pirates(
     split = [votes[alive - 1].kept or 0, *(paid.get(pirate, 0) for pirate in range(alive - 1, 0, -1))]
     least, most = zip(*_ranges(code, votes[:alive]))
     willing = [pirate for pirate, prospect in before.items() if paid.get(pirate, 0) >= code.price(prospect, alive)]
-    return Pirates(
+    found = Pirates(
         status="exact",
         method="backward induction",
         rules=tuple(_in_words(code, number_from)),
@@ -114,6 +122,37 @@ def pirates(
         most=(*thrown, *map(number, most)),
         steps=tuple(_working(code, votes, rows, numbers)) if steps else (),
     )
+    return _with_every_split(found, code, votes[:alive]) if all else found
+
+
+def _with_every_split(found: Pirates, code: _Code, votes: list[_Vote]) -> Pirates:
+    if found.least == found.most:
+        return replace(found, splits=(found.shares,), split_count=1)
+    try:
+        prospects = _arrangements(code, votes)
+    except TooTangled:
+        note = "The ties of this crew are too tangled to count, so the list is incomplete."
+        return replace(found, splits=(found.shares,), notes=(note,))
+    most, number, thrown = (
+        min(MAX_SPLITS, MAX_SHARES // code.count),
+        functools.cache(Fraction),
+        (None,) * len(found.thrown),
+    )
+    splits = [tuple(way[pirate] for pirate in range(len(votes), 0, -1)) for way in prospects.listed(most)]
+    first = found.shares[len(thrown) :]
+    others = [(*thrown, *map(number, split)) for split in sorted(splits, reverse=True) if split != first]
+    return replace(found, splits=(found.shares, *others)[:most], split_count=prospects.count())
+
+
+def _arrangements(code: _Code, votes: list[_Vote]) -> Arrangements:
+    """What each pirate may get from the last of these votes, over every choice among equal bribes."""
+    prospects = Arrangements(_MOST_WORK)
+    for crew, vote in enumerate(votes, 1):
+        if vote.passes:
+            fates = {prospect: code.expected(vote, prospect, crew, crew == len(votes)) for prospect in vote.prospects}
+            prospects.change(fates.__getitem__, vote.taken)
+        prospects.add(crew, vote.kept)
+    return prospects
 
 
 def _quorum(quorum: Number) -> Fraction | None:
@@ -144,7 +183,7 @@ def _induction(
                 wanted, cost = wanted - taken, cost + taken * price
         passes, tied = cost <= code.pot(crew) + code.savings, top > 0 and taken < supply[top]
         odds = Fraction(taken, supply[top]) if tied and code.ties == "random" else None
-        vote = _Vote(tuple(groups), passes, top, tied, odds, code.pot(crew) - cost if passes else None)
+        vote = _Vote(tuple(groups), passes, top, tied, taken, odds, code.pot(crew) - cost if passes else None)
         yield vote
         row = rows.get(crew) if rows else None
         after: Groups = {} if passes else groups

@@ -92,8 +92,10 @@ def parser() -> argparse.ArgumentParser:
     flag(one, "--moves", "play these moves first, by label", "MOVES", default="")
     flag(one, "--positions", "solve each line of moves in this file, and print a result a line", "FILE")
     flag(one, "--value-only", "skip the best moves and line")
-    flag(one, "--all", "list every extreme equilibrium; with --concept subgame, every subgame-perfect outcome")
-    flag(one, "--concept", "nash, subgame or sequential (sequential, for rules)", "NAME")
+    flag(one, "--all", "list every (extreme) equilibrium; with --concept subgame, every subgame-perfect outcome")
+    flag(one, "--concept", "nash, subgame or sequential; for a table also correlated, stable or quantal", "NAME")
+    flag(one, "--rationality", "with --concept quantal: how strongly players prefer what pays more", "L")
+    flag(one, "--draw", "write a picture of the game and its solution, as .svg or .png", "FILE")
     flag(one, "--gap", "stop once the proved bounds are this close", "X")
     flag(one, "--steps", "show the working of a small game")
     flag(one, "--each", "give the value and distance after every move")
@@ -117,6 +119,7 @@ def parser() -> argparse.ArgumentParser:
 
     one = command("balance", "find the dead options, and what to change", "rock-paper-scissors --slack 0.1", "needed")
     flag(one, "--slack", "also range over strategies that guarantee within X of the value", "X")
+    flag(one, "--rationality", "also show what imperfect players pick; 0 is at random", "L")
     flag(one, "--field", "a file of usage shares, to find what beats them", "FILE")
     flag(one, "--moves", "for rules: play these moves first", "MOVES", default="")
     flag(one, "--saved", "for rules: read their values from a file that `solve --save` wrote", "FILE")
@@ -164,6 +167,7 @@ def parser() -> argparse.ArgumentParser:
     flag(one, "--whole-pot", "a voter who is offered everything accepts")
     flag(one, "--ties", "what voters expect of equal bribes: known, cautious or random (known)", "HOW", default="known")
     flag(one, "--number-from", "the first proposer is pirate 1 (first) or pirate N (last)", "END", default="first")
+    flag(one, "--all", "list every equilibrium split, and count them")
     flag(one, "--steps", "show the induction from one pirate upward")
     flag(one, "--judge", "answer the contest format, from FILE or standard input", "FILE", nargs="?", const="-")
 

@@ -18,6 +18,7 @@ _PIRATE_RULES = {
     "ties": "known",
     "number_from": "first",
     "steps": False,
+    "all": False,
 }
 
 

@@ -19,12 +19,26 @@ from zermelo.model.game import DataGame, Game
 from zermelo.model.limits import Limits
 from zermelo.model.results import Detail, GameSolution
 from zermelo.model.table import Table
+from zermelo.pictures import require_a_picture, write_picture
 from zermelo.report import data
 from zermelo.report.solutions import one_line
 
 MAX_SAVED = 1_000_000  # positions in strategy.csv
 _OF_A_SHEET = ("cells", "out_of", "columns", "sheet", "encoding", "min_games")
-_OF_A_SOLVE = ("moves", "value_only", "all", "steps", "each", "fastest", "whole", "save", "saved", "concept", "gap")
+_OF_A_SOLVE = (
+    "moves",
+    "value_only",
+    "all",
+    "steps",
+    "each",
+    "fastest",
+    "whole",
+    "save",
+    "saved",
+    "concept",
+    "gap",
+    "rationality",
+)
 _ON_ONE_CLOCK = ("solve", "cost", "balance", "check", "convert")  # the others have a clock for each point or move
 _A_MOMENT = 0.25  # seconds of reading, which are not worth taking off the clock
 Files = Callable[[Any], dict[str, str | None]]
@@ -94,12 +108,20 @@ def solve(options: Namespace) -> int:
         own = api.limits_for(options.concept, Limits.of(**limits(options), gap=options.gap))
         with enforced(own):
             return _positions(game, options, own)
-    wanted = {name: getattr(options, name) for name in _OF_A_SOLVE}
-    return _deliver(
-        options,
-        lambda: api.solve(game, **wanted, **limits(options)),
-        lambda result: {"solution.json": _json(result), "strategy.csv": _strategy(result)},
+    if options.draw is not None:
+        require_a_picture(options.draw)
+    wanted, solutions = {name: getattr(options, name) for name in _OF_A_SOLVE}, []
+
+    def solved() -> Any:
+        solutions.append(api.solve(game, **wanted, **limits(options)))
+        return solutions[0]
+
+    status = _deliver(
+        options, solved, lambda result: {"solution.json": _json(result), "strategy.csv": _strategy(result)}
     )
+    if options.draw is not None and solutions:  # only now, so that a failed write never loses the answer
+        write_picture(options.draw, solutions[0], game, Limits.of(**limits(options)))
+    return status
 
 
 def _strategy(result: Any) -> str | None:
@@ -119,8 +141,10 @@ def _strategy(result: Any) -> str | None:
 def _positions(game: Game | Table, options: Namespace, own: Limits) -> int:
     if isinstance(game, Table):
         raise InputError("--positions needs rules to play them by, but this game is a table.")
-    if options.all or options.steps:
-        raise InputError("--positions prints one line a position, so it cannot take --all or --steps.")
+    if options.all or options.steps or options.draw or options.rationality:
+        raise InputError(
+            "--positions prints one line a position, so it cannot take --all, --steps, --draw or --rationality."
+        )
     if options.whole or options.save:
         raise InputError("--positions cannot take --whole or --save. Save the game first, then give --saved.")
     from zermelo.solving.batches import solve_each
@@ -188,6 +212,7 @@ def balance(options: Namespace) -> int:
     options.columns = [roles] if roles else []
     game = loaded(options)
     given = {"slack": options.slack, "field": options.field, "columns": of_field, "moves": options.moves}
+    given["rationality"] = options.rationality
     return _deliver(options, lambda: api.balance(game, **given, saved=options.saved, **limits(options)), files)
 
 

@@ -36,7 +36,7 @@ class Engine:
         numbers = [
             name
             for name in varying
-            if name != "players" and type(values[name]) in (int, bool) and abs(values[name]) < 1 << 62
+            if name != "players" and type(values.get(name)) in (int, bool) and abs(values[name]) < 1 << 62
         ]
         guessed = () if varying else changed_numbers(rules)
         self._prepare(() if derived else tuple(numbers) or guessed, _TRIAL if guessed and not derived else math.inf)

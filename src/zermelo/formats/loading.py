@@ -17,7 +17,7 @@ from zermelo.formats.settings import parameter
 from zermelo.formats.sheets.opening import SUFFIXES, opened
 from zermelo.formats.sheets.records import from_frame
 from zermelo.model.errors import InputError, RulesError, listed, suggest
-from zermelo.model.game import Game
+from zermelo.model.game import Game, Impartial
 from zermelo.model.identity import Reach
 from zermelo.model.numbers import Number
 from zermelo.model.rules import located
@@ -187,7 +187,7 @@ def _executed(origin: _Origin, known: Mapping[str, ModuleType] | None = None) ->
 
 def _game_classes(module: ModuleType) -> list[type[Game]]:
     classes = dict.fromkeys(one for one in vars(module).values() if isinstance(one, type))
-    return [one for one in classes if issubclass(one, Game) and one is not Game]
+    return [one for one in classes if issubclass(one, Game) and one not in (Game, Impartial)]
 
 
 def _rules_class(module: ModuleType, path: Path) -> type[Game]:

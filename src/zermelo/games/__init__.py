@@ -19,6 +19,9 @@ RULES = (
     "leduc-poker",
     "liars-dice",
     "auction",
+    "kayles",
+    "subtraction",
+    "wythoff",
 )
 
 # name: what it is, the row player's payoffs, the column player's (None if zero-sum), and both players' actions

@@ -1,7 +1,10 @@
+import functools
+import operator
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import zermelo
+from zermelo.model.closed_forms import theories
 
 
 class Heaps(NamedTuple):
@@ -44,3 +47,29 @@ class Nim(zermelo.Game):
 
     def show(self, state: Heaps) -> str:
         return "\n".join(f"heap {heap}: {'o' * size} ({size})" for heap, size in enumerate(state.sizes, 1))
+
+
+class NimSums:
+    """Bouton's: the mover wins unless the heaps' XOR is 0."""
+
+    def grundy(self, state: Heaps) -> int:
+        return functools.reduce(operator.xor, state.sizes, 0)
+
+    def moves(self, state: Heaps, winning: bool) -> Iterator[tuple[int, int]]:
+        if not winning:
+            return Nim().moves(state)
+        total = self.grundy(state)
+        return ((heap, size - (size ^ total)) for heap, size in enumerate(state.sizes) if size ^ total < size)
+
+    def working(self, state: Heaps) -> Iterator[str]:
+        total, digits = self.grundy(state), max(state.sizes, default=0).bit_length()
+        yield "A heap's Grundy value is its size. In binary, add the heaps with no carry:"
+        yield from (f"  {size:0{digits}b}  heap {heap} has {size}" for heap, size in enumerate(state.sizes, 1))
+        yield f"  {total:0{digits}b}  the sum is {total}"
+        if not total:
+            yield "Any move leaves a sum that is not 0, and the other player can make it 0 again."
+        for heap, take in self.moves(state, winning=True):
+            yield f"Taking {take} from heap {heap + 1} leaves a sum of 0."
+
+
+theories[Nim] = NimSums()

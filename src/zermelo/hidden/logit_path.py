@@ -12,10 +12,7 @@ from scipy import sparse
 
 from zermelo.hidden.sequence_form import SequenceForm
 from zermelo.model.limits import Limits
-
-SHARPEST = 1e8  # where payoffs span 1
-_MOST_STEPS, _CORRECTIONS, _LEAST_STEP = 2000, 6, 1e-7
-_STRAIGHT = 0.95  # the cosine of the most that the path may turn in a step
+from zermelo.tables.continuation import SHARPEST, Path
 
 
 class LogitPath:
@@ -61,42 +58,8 @@ class LogitPath:
 
     def followed(self, clock: Limits) -> tuple[Any, float]:
         """The logarithms and the sharpness, as far as the path could be followed."""
-        point, onward = np.append(self._even, 0), np.append(np.zeros(len(self._even)), 1)
-        tangent, step = self._tangent(self._equations(point)[1], onward), 0.3
-        for _ in range(_MOST_STEPS):
-            if point[-1] > SHARPEST or step < _LEAST_STEP * max(1, point[-1]):
-                break
-            clock.check(f"following the logit path: sharpness {point[-1]:.3g}")
-            found = self._corrected(point + step * tangent, tangent)
-            if found is None or found[0][-1] < 0:
-                step /= 2
-            else:
-                point, tangent, corrections = found
-                step *= 1.6 if corrections < 4 else 1
+        *_, point = Path(self._equations).points(self._even, SHARPEST, clock)
         return point[:-1], float(point[-1])
-
-    @staticmethod
-    def _tangent(matrix: Any, earlier: Any) -> Any:
-        tangent = np.linalg.solve(np.vstack([matrix, earlier]), np.append(np.zeros(len(matrix)), 1))
-        return tangent / np.linalg.norm(tangent)
-
-    def _corrected(self, point: Any, tangent: Any) -> tuple[Any, Any, int] | None:
-        """Newton's method, across the path."""
-        longest = np.inf
-        try:
-            for corrections in range(_CORRECTIONS):
-                errors, matrix = self._equations(point)
-                change = np.linalg.solve(np.vstack([matrix, tangent]), np.append(errors, 0))
-                length = np.abs(change / np.maximum(np.abs(point), 1)).max()
-                if not length < min(longest / 2, 0.5):
-                    return None
-                point, longest = point - change, length
-                if length < 1e-6:
-                    onward = self._tangent(matrix, tangent)
-                    return (point, onward, corrections) if onward @ tangent > _STRAIGHT else None
-        except np.linalg.LinAlgError:
-            pass
-        return None
 
 
 def _logarithm(chance: Any) -> float:

@@ -27,6 +27,8 @@ class Pirates(Result):
     least: Coins
     most: Coins
     steps: tuple[str, ...] = ()
+    splits: tuple[Coins, ...] | None = None  # with `all`; the first is `shares`
+    split_count: int | None = None
     _headline = ("shares",)
 
 

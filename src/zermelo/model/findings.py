@@ -105,6 +105,7 @@ class Option:
     ban: Ban | None = None
     handicap: Fraction | None = None
     viable_rate: float | None = None  # estimated by resampling the match counts
+    quantal_share: float | None = None  # what imperfect players pick, at the balance's `rationality`
     holds: bool | None = None  # whether the verdict is the same whatever the unplayed pairs are, if that is proved
 
 
@@ -158,6 +159,7 @@ class Balance(Solution):
     symmetric: bool = False
     unique: bool | None = None
     slack: Fraction | None = None
+    rationality: Fraction | None = None
     field_reply: Reply | None = None
     resamples: int | None = None
     seed: int | None = None
@@ -194,6 +196,25 @@ class Point:
     win_rate: float | None = None
     endless: int | None = None
     stood_in: bool | None = None  # whether `learnt` played for `best`
+    grundy: int | None = None
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """A value of the swept cell, the table's value there, and each player's viable options on either side of it."""
+
+    at: Fraction
+    value: Mix
+    before: tuple[tuple[str, ...], ...]
+    after: tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True)
+class Period:
+    """From the point `start` on, the values repeat every `length` points, as far as the sweep goes. It is no proof."""
+
+    start: int
+    length: int
 
 
 def worth_of(point: Point) -> Figure | None:
@@ -208,6 +229,9 @@ class Sweep(Result):
     changes: tuple[int, ...]  # the points whose viable options differ from the point before, along the last parameter
     reading: Reading | None = None
     target: Fraction | None = None
+    thresholds: tuple[Threshold, ...] | None = None
+    period: Period | None = None
+    impartial: bool | None = aside()  # whether it is of one parameter of an impartial game, and so a sequence
     alone: bool | None = aside()  # whether the game has one player
     _headline = ("count", "best")
 

@@ -5,6 +5,7 @@ import functools
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, dataclass_transform
 
+from zermelo.model import display
 from zermelo.model.errors import InputError, suggest
 from zermelo.model.own_words import Words
 
@@ -62,6 +63,16 @@ class Game:
         def __getattr__(self, name: str) -> Any: ...
 
 
+class Impartial(Game):
+    """A game in which both players have the same moves. Whoever cannot move loses, or with `misere` wins.
+
+    Define `start()`, and `options(position)`, which gives the positions that are one move away. A position may be
+    given as a `Sum` of parts, in any one of which a player then moves.
+    """
+
+    misere: bool = False
+
+
 class DataGame(Game):
     """A tree or table from a file. It names itself and its players, and has no rules to compile."""
 
@@ -72,6 +83,9 @@ class DataGame(Game):
     def information_set(self, state: Any) -> Hashable | None:
         """The file's own name for what the mover knows; None leaves that to `sees`."""
         return None
+
+    def _repr_html_(self) -> str:
+        return display.renderers["html"](self)
 
 
 def parameter_names(kind: Any) -> tuple[str, ...]:

@@ -41,6 +41,8 @@ def _is_library(name: str, file: str | None) -> bool:
     top = name.partition(".")[0]
     if top in sys.stdlib_module_names:
         return file is None or Path(file).is_relative_to(_STANDARD) or Path(file).suffix != ".py"
+    if name == "zermelo.model.impartial":
+        return False
     return top in _NUMERIC or name == "zermelo" or name.startswith(("zermelo.model", "namedtuple_"))
 
 

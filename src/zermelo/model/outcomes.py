@@ -24,6 +24,7 @@ class Traits:
     table: bool = False
     scored: bool = False  # it has `score`, so it is zero-sum before any position is seen
     may_pick: bool = False  # it has `choices`, whether or not a simultaneous turn has been met
+    impartial: bool = False  # the Grundy values of its parts can be worked out
     hidden: bool = False
     chance: bool = False
     simultaneous: bool = False
@@ -48,9 +49,13 @@ class Method(enum.Enum):
     LEMKE_HOWSON = "Lemke-Howson"
     NUMERICAL_SEARCH = "best replies, and a numerical search for a mix"
     VERTICES = "vertex enumeration"
+    SUPPORTS = "support enumeration, with interval proofs"
+    CORRELATED = "linear program over the cells"
+    STABLE = "support enumeration, with an exact test of stability"
 
     ALPHA_BETA = "alpha-beta search"
     SHORT_WIN = "a search for a short win"
+    GRUNDY = "Grundy values"
     LISTING = "listing every position"
     DEPTH_FIRST = "backward induction, depth first"
     SUBGAME_PERFECT = "subgame-perfect backward induction"
@@ -83,6 +88,7 @@ class Proof:
     best_moves: list[Any] = field(default_factory=list)
     all_moves_tried: bool = False
     line: list[str] | None = None
+    grundy: int | None = None
     nodes: int = 0
     positions: int = 0  # that a whole solve has reached
     holding: Callable[[list[Any]], Iterator[bool]] | None = None  # while it runs: which of some states it has reached

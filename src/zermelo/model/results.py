@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 
 Status = Literal["exact", "bounded", "estimated"]
 EngineName = Literal["compiled", "interpreted"]
-Concept = Literal["nash", "subgame", "sequential"]
+Concept = Literal["nash", "subgame", "sequential", "correlated", "stable", "quantal"]
 Mix = tuple[Fraction, ...]
+Span = tuple[Fraction, Fraction]
 Shares = Mapping[str, Fraction]
 
 
@@ -90,6 +91,17 @@ class Equilibrium:
     sequential: bool | None = field(default=None, compare=False)
     beliefs: "tuple[Belief, ...] | None" = field(default=None, compare=False)
     line: tuple[str, ...] | None = field(default=None, compare=False)  # where its play is certain
+    # With the status "bounded": proved bounds on each share of an equilibrium that the strategies are very near.
+    intervals: tuple[tuple[Span, ...], ...] | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class Advice:
+    """One cell of a correlated equilibrium: what each player is told to do, and how often."""
+
+    actions: tuple[str, ...]
+    share: Fraction
+    _cell: tuple[int, ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True)
@@ -126,6 +138,10 @@ class TableSolution(Solution):
     minimax: Mix = ()  # what the others can hold each player to with one action each
     steps: tuple[str, ...] = ()
     reading: Reading | None = None
+    distribution: tuple[Advice, ...] | None = None
+    ranges: tuple[Span, ...] | None = None  # the least and most that each player gets in any correlated equilibrium
+    rationality: Fraction | None = None
+    branch: Sequence[tuple[float, Any]] | None = aside()  # of logit equilibria: rationalities, each with all the shares
     table: Any = aside()
     _eliminate: Callable[[], tuple[Elimination, ...] | None] = field(compare=False)
 
@@ -170,7 +186,9 @@ class GameSolution(Solution):
     regret: Fraction | None = None  # the most that any player gains by deviating; with bounds, proved to be no more
     payoffs: Mix | None = None  # of play that is only near an equilibrium, where they are known exactly
     beliefs: tuple[Belief, ...] | None = None
+    grundy: int | None = None
     policy: "Policy | None" = aside()
+    opening: tuple[str, ...] | None = aside()  # the moves that led to the position
     alone: bool | None = aside()  # with an estimate: whether only player 0 decides
     lists_all: Concept | None = aside()  # what `equilibria` was asked to list
     _headline = (*Solution._headline, "best_moves")

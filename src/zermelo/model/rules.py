@@ -12,8 +12,9 @@ from typing import Any
 from zermelo.model.changes import changed_in_place
 from zermelo.model.contents import Contents, Held, bare, hashes
 from zermelo.model.errors import LimitError, RulesError, ZermeloError, listed
-from zermelo.model.game import DataGame, Game, Turn
+from zermelo.model.game import DataGame, Game, Impartial, Turn
 from zermelo.model.identity import Reach, reach_of
+from zermelo.model.impartial import OnePart, TakingTurns
 from zermelo.model.libraries import is_users_file
 from zermelo.model.limits import amended
 from zermelo.model.numbers import Exact, clipped, exact, odds
@@ -40,9 +41,10 @@ class Rules:
     most_moves = MAX_MOVES
 
     def __init__(self, game: Game) -> None:
-        self.game = game
-        self.from_data = isinstance(game, DataGame)
-        self.name: str = game.title if self.from_data else type(game).__name__
+        self.game = game = TakingTurns(game) if isinstance(game, Impartial) else game
+        self.from_data, self.impartial = isinstance(game, DataGame), isinstance(game, TakingTurns)
+        written = game.impartial if isinstance(game, TakingTurns | OnePart) else game
+        self.name: str = game.title if self.from_data else type(written).__name__
         self.players: int = game.players
         self.scored = self.has("score")
         self.hidden = self.has("sees")

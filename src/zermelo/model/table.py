@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from zermelo.model import display
 from zermelo.model.errors import InputError, LimitError
 from zermelo.model.numbers import exact, parse
 from zermelo.model.readings import Source, frame_readers
@@ -86,8 +87,23 @@ class Table:
         self.source = source
         return self
 
+    def _repr_html_(self) -> str:
+        return display.renderers["html"](self)
+
     def __repr__(self) -> str:
         return f"<Table {'x'.join(map(str, self.shape))}{', constant-sum' if self.constant_sum else ''}>"
+
+
+def side_names(table: Table) -> list[str]:
+    given = table.source.players
+    if len(given) == len(table.shape) and all(given):
+        return [f"Player {name}" if name.isdigit() else name for name in given]
+    return ["Row", "Column"] if len(table.shape) == 2 else [f"Player {number}" for number in range(len(table.shape))]
+
+
+def best_replies(table: Table) -> list[Any]:
+    """For each player, whether each cell is their best against the others' actions there."""
+    return [grid == grid.max(axis=player, keepdims=True) for player, grid in enumerate(table.numerators)]
 
 
 def compact(grid: Integers) -> Integers:

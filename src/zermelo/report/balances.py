@@ -10,6 +10,7 @@ from zermelo.model.errors import listed
 from zermelo.model.findings import Balance, Option, Play
 from zermelo.model.numbers import clipped
 from zermelo.model.own_words import Words
+from zermelo.model.table import side_names
 from zermelo.report.blocks import (
     MAX_ROWS,
     Block,
@@ -25,7 +26,7 @@ from zermelo.report.blocks import (
     span,
 )
 from zermelo.report.highlights import evidence, highlights
-from zermelo.report.solutions import side_names, verdict
+from zermelo.report.solutions import verdict
 
 _HEAD = 20  # rows that are shown of a long table
 
@@ -66,6 +67,9 @@ def _standing(name: str, options: tuple[Option, ...], balance: Balance) -> Grid:
         "verdict": lambda one: one.verdict,
         "holds": lambda one: holds[one.holds],
         "share": lambda one: percent(one.share),
+        f"at rationality {figure(balance.rationality)}": lambda one: (
+            "" if one.quantal_share is None else percent(one.quantal_share)
+        ),
         "over all equilibria": lambda one: _span(one.least, one.most),
         "regret": in_one_style(lambda one: one.regret, options),
         f"within {figure(balance.slack)}": lambda one: _span(one.slack_least, one.slack_most),
@@ -167,6 +171,11 @@ def balance_blocks(balance: Balance) -> Iterator[Block]:
             "A must is in every equilibrium, a viable option in some, a dead one in none. Shares are those of the "
             "most varied one; regret is the loss from playing an option against it. Figures are rounded."
         )
+        if balance.rationality is not None:
+            yield (
+                f"At rationality {figure(balance.rationality)}, players pick each option in proportion to "
+                f"exp({figure(balance.rationality)} x what it earns against such play) (estimated)."
+            )
         yield from evidence(balance, sides[0][1])
     if any(one.handicap is not None for _, options in sides for one in options):
         yield Heading("What to change")

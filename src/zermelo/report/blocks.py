@@ -2,12 +2,12 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from zermelo.model.alignment import aligned, columns_of
 from zermelo.model.numbers import brief, plain, rounded
 
 MAX_ROWS = 40
@@ -47,6 +47,11 @@ def figure(number: Fraction | float | int | None) -> str:
         return f"~{number:.4g}" if number else "0"
     text = plain(number)
     return text if len(text) <= 9 and text[0] != "~" else f"~{rounded(number, '.4g')}"
+
+
+def short_share(share: Fraction) -> str:
+    """For a picture."""
+    return brief(share) if share.denominator < 100 else percent(share)
 
 
 def roughly(number: float) -> str:
@@ -143,20 +148,12 @@ def harmless(text: str) -> str:
     return _NOT_TEXT.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
-def columns_of(text: str) -> int:
-    return sum(0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
-
-
 def as_text(blocks: Iterable[Block]) -> str:
     parts = []
     for block in blocks:
         if isinstance(block, Grid):
-            rows = [[" ".join(cell.split()) for cell in row] for row in (block.header, *block.rows[: block.head])]
-            widths = [max(map(columns_of, column)) for column in zip(*rows)]
-            padded = (
-                "   ".join(cell + " " * (width - columns_of(cell)) for cell, width in zip(row, widths)) for row in rows
-            )
-            parts.append("\n".join(f"  {line}".rstrip() for line in padded))
+            rows = [block.header, *block.rows[: block.head]]
+            parts.append("\n".join(aligned(rows)))
             if more := len(block.rows) + 1 - len(rows):
                 parts[-1] += f"\n  and {more:,} more; --out DIR saves them all."
         elif isinstance(block, Heading):

@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from zermelo.report.blocks import columns_of
+from zermelo.model.alignment import columns_of
 
 FONT_SIZE, TITLE_SIZE = 10, 12
 _EDGE, _GAP, _TITLE_HEIGHT = 8, 24, 26
@@ -29,6 +29,7 @@ _STYLE = {
     "grid.color": "#e2e2e2",
     "legend.frameon": False,
 }
+_OTHER_SCRIPTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Hiragino Sans", "Arial Unicode MS")
 _one_at_a_time = threading.Lock()  # Matplotlib's style is global
 
 
@@ -94,3 +95,14 @@ def svg_of(rows: Rows) -> str:
         _figure(rows).savefig(file, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
         document = file.getvalue()
     return re.sub(r'(?<=\d)pt"', '"', document[document.index("<svg") :], count=2)
+
+
+def png_of(rows: Rows) -> bytes:
+    """Scripts that Matplotlib's own font lacks are drawn with the machine's, where it has a common one."""
+    from matplotlib import font_manager, rc_context
+
+    installed = set(font_manager.get_font_names())
+    fonts = ["DejaVu Sans", *(name for name in _OTHER_SCRIPTS if name in installed)]
+    with _in_our_style(), rc_context({"font.family": fonts}), io.BytesIO() as file:
+        _figure(rows).savefig(file, format="png", dpi=144, metadata={"Software": None})
+        return file.getvalue()

@@ -11,6 +11,7 @@ from zermelo.report.blocks import harmless, percent
 from zermelo.report.canvas import Panel, text_width
 
 GREEN, RED, BLUE, INK = "#2e8b57", "#d1495b", "#2f6db5", "#111"
+PLAYER_COLOURS = (BLUE, "#c0392b", "#237a4b", "#7d4fa8", "#a86400")
 MAX_BARS = MAX_HEAT = 120
 LINE_HEIGHT = 20
 _MAX_WRITTEN = 30  # cells a side, of a heat map that shows its figures

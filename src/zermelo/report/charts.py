@@ -6,6 +6,7 @@ from typing import Any
 from zermelo.model.findings import Balance, Cost, Point, Sweep
 from zermelo.model.playtests import Playtest
 from zermelo.model.results import Result, TableSolution
+from zermelo.model.table import side_names
 from zermelo.report.balances import in_order
 from zermelo.report.blocks import count, decimals, setting
 from zermelo.report.canvas import Panel, Rows, svg_of
@@ -24,8 +25,9 @@ from zermelo.report.chart_parts import (
     short_name,
     short_names,
 )
+from zermelo.report.diagrams import diagrams
 from zermelo.report.playtest_charts import playtest_panels
-from zermelo.report.solutions import side_names
+from zermelo.report.table_picture import MAX_SIDE, table_panels
 
 _MAX_POINTS, _MAX_MARKED = 10_000, 200
 _COUNTS = {
@@ -71,9 +73,12 @@ def _cost(cost: Cost) -> Rows:
     return [[_depths(cost)] if cost.depths else [], [share_bars(*side) for side in mixes]]
 
 
-def _table(solution: TableSolution) -> Rows:
-    mixes = zip(side_names(solution.table), solution.actions, solution.equilibria[0].strategies)
-    return [[share_bars(*side) for side in mixes]]
+def solution_panels(solution: TableSolution) -> Rows:
+    table, beside = solution.table, diagrams(solution)
+    if max(table.shape) > MAX_SIDE and solution.equilibria and not beside:
+        mixes = zip(side_names(table), solution.actions, solution.equilibria[0].strategies)
+        beside = [share_bars(*side) for side in mixes]
+    return [*table_panels(table, solution), *(beside[at : at + 2] for at in range(0, len(beside), 2))]
 
 
 def _balance(balance: Balance) -> Rows:
@@ -173,7 +178,7 @@ def _sweep_map(sweep: Sweep, points: tuple[Point, ...], others: list[str], last:
 
 _CHARTS: dict[type, Any] = {
     Cost: _cost,
-    TableSolution: _table,
+    TableSolution: solution_panels,
     Balance: _balance,
     Sweep: _sweep,
     Playtest: playtest_panels,

@@ -1,12 +1,16 @@
 """Reports of the three classics."""
 
+import collections
 import itertools
 from collections.abc import Iterator
+from typing import Any
 
-from zermelo.model.classic_results import Bargain, Pirates, Stones
+from zermelo.model.classic_results import Bargain, Coins, Pirates, Stones
 from zermelo.model.errors import listed
 from zermelo.model.numbers import brief, written
-from zermelo.report.blocks import MAX_ROWS, Block, Grid, Heading, Lines, percent
+from zermelo.report.blocks import MAX_ROWS, Block, Grid, Heading, Lines, count, percent
+
+_LONGEST_SPLIT, _FEW = 60, 6
 
 
 def stones_blocks(result: Stones) -> Iterator[Block]:
@@ -14,39 +18,69 @@ def stones_blocks(result: Stones) -> Iterator[Block]:
     yield Lines(result.steps)
 
 
+def _split_text(split: Coins) -> str:
+    text = " ".join("-" if share is None else written(share) for share in split[:_LONGEST_SPLIT])
+    return f"{text} ..." if len(split) > _LONGEST_SPLIT else text
+
+
 def pirates_blocks(result: Pirates) -> Iterator[Block]:
     yield Lines(result.rules)
-    alive, voters = len(result.thrown), set(result.voters)
-    thrown = f"Thrown overboard: {listed(result.thrown, 12)}." if alive else "Nobody is thrown overboard."
-    split = " ".join("-" if share is None else written(share) for share in result.shares[:60]) + " ..." * (
-        len(result.shares) > 60
-    )
+    alive = len(result.thrown)
     yield Lines(
         [
-            thrown,
-            f"Pirate {result.numbers[alive]} keeps {result.shares[alive]} (exact). One equilibrium split: {split}",
+            f"Thrown overboard: {listed(result.thrown, 12)}." if alive else "Nobody is thrown overboard.",
+            f"Pirate {result.numbers[alive]} keeps {result.shares[alive]} (exact). One equilibrium split: "
+            f"{_split_text(result.shares)}",
             f"Voting for it: {listed(result.voters)}.",
         ]
     )
-    rows = [
-        [
-            str(number),
-            *(
-                ("thrown", "", "", "")
-                if share is None
-                else (written(share), "yes" * (number in voters), str(least), str(most))
-            ),
-        ]
-        for number, share, least, most in itertools.islice(
-            zip(result.numbers, result.shares, result.least, result.most), max(0, alive - 3), alive + MAX_ROWS
-        )
-    ]
-    yield Grid(["pirate", "share", "vote", "least", "most"], rows)
-    yield f"{len(rows)} of {len(result.numbers):,} pirates are shown; --json has them all." * (
-        len(rows) < len(result.numbers)
-    )
+    rows = _crew_rows(result)
+    yield Grid(["pirate", "share", "vote", "least", "most"], rows[:MAX_ROWS])
+    if len(rows) > MAX_ROWS:
+        yield f"{MAX_ROWS} of {len(rows):,} rows are shown; --json has every pirate."
+    yield from _every_split(result)
     if result.steps:
         yield from (Heading("Working"), Lines(result.steps))
+
+
+def _crew_rows(result: Pirates) -> list[list[str]]:
+    """In a long crew, pirates who fare alike share a row, and those who are paid come first."""
+    voters, alike = set(result.voters), collections.defaultdict[Any, list[int]](list)
+    is_long = len(result.numbers) > MAX_ROWS
+    for number, share, least, most in zip(result.numbers, result.shares, result.least, result.most):
+        vote = "yes" if number in voters else ""
+        cells = ("thrown", "", "", "") if share is None else (written(share), vote, str(least), str(most))
+        alike[is_long and share in (0, None), cells, None if is_long else number].append(number)
+    return [
+        [_numbers_text(numbers), *cells]
+        for (_, cells, _), numbers in sorted(alike.items(), key=lambda pair: pair[0][0])
+    ]
+
+
+def _numbers_text(numbers: list[int]) -> str:
+    steps = {abs(after - before) for before, after in itertools.pairwise(numbers)}
+    if len(numbers) <= _FEW:
+        return ", ".join(map(str, numbers))
+    if len(steps) > 1:
+        return listed(numbers, _FEW)
+    run = f"{numbers[0]} to {numbers[-1]}" if steps == {1} else f"{numbers[0]}, {numbers[1]} ... {numbers[-1]}"
+    return f"{run} ({len(numbers):,} pirates)"
+
+
+def _every_split(result: Pirates) -> Iterator[Block]:
+    splits, total = result.splits, result.split_count
+    if splits is None:
+        if result.least != result.most:
+            yield "There is more than one equilibrium split; --all lists them."
+        return
+    yield Heading(
+        "Equilibrium splits" if total is None else f"{count(total)} equilibrium split{'s' if total > 1 else ''}"
+    )
+    yield Lines([f"  {_split_text(split)}" for split in splits[:MAX_ROWS]])
+    if total and total > min(len(splits), MAX_ROWS):
+        held = "them all" if total == len(splits) else f"{len(splits):,}, so its list is incomplete"
+        yield f"The first {min(len(splits), MAX_ROWS)} are shown; --json has {held}."
+    yield Lines(result.notes)
 
 
 def bargain_blocks(result: Bargain) -> Iterator[Block]:

@@ -67,6 +67,10 @@ def csv_text(rows: Rows) -> str:
 
 
 def strategy_rows(solution: TableSolution | GameSolution) -> Iterator[list[Any]]:
+    if isinstance(solution, TableSolution) and solution.distribution:
+        yield [*(f"player {player}" for player in range(len(solution.actions))), "share", "decimal"]
+        yield from ([*one.actions, one.share, approximate(one.share)] for one in solution.distribution)
+        return
     if isinstance(solution, TableSolution):
         yield ["equilibrium", "player", "action", "share", "decimal"]
         for number, equilibrium in enumerate(solution.equilibria):
@@ -119,7 +123,8 @@ def balance_rows(balance: Balance) -> Iterator[list[Any]]:
         "handicap",
         "viable_rate",
     ]
-    yield ["player", *names, "dominated_by", "buff", "ban_loss", "holds"]
+    last = [] if balance.rationality is None else ["quantal_share"]
+    yield ["player", *names, "dominated_by", "buff", "ban_loss", "holds", *last]
     for player, side in enumerate(balance.players):
         for option in side.actions:
             by = " + ".join(f"{written(share)} {name}" for name, share in (option.dominated_by or {}).items())
@@ -130,6 +135,7 @@ def balance_rows(balance: Balance) -> Iterator[list[Any]]:
                 option.buff and option.buff.least,
                 option.ban and option.ban.loss,
                 option.holds,
+                *(getattr(option, name) for name in last),
             ]
 
 
@@ -137,6 +143,8 @@ def sweep_rows(sweep: Sweep) -> Iterator[list[Any]]:
     names = ["unfairness", "nodes", "seconds", "options", "entropy", "length", "draw_rate", "one_right_move", "error"]
     tested = any(point.interval for point in sweep.points)
     names += ["win_rate", "endless"] * tested
+    if any(point.grundy is not None for point in sweep.points):
+        names.append("grundy")
     yield [
         *(sweep.points[0].parameters if sweep.points else ()),
         "status",

@@ -44,9 +44,9 @@ def _html(block: Block) -> str:
     return text and f'<p style="white-space: pre-wrap">{escape(text)}</p>'
 
 
-def fragment(result: Result) -> str:
+def fragment(result: Result, chart: str | None = None) -> str:
     """The chart stands below the opening sentences."""
-    found, chart = list(blocks(result)), svg(result)
+    found, chart = list(blocks(result)), chart or svg(result)
     lead = next((at for at, block in enumerate(found) if isinstance(block, Heading | Grid)), 1)
     parts = list(map(_html, found))
     parts.insert(lead, f'<div style="overflow-x: auto">{chart}</div>' if chart else "")

@@ -9,7 +9,8 @@ from typing import Any
 
 from zermelo.model.errors import listed
 from zermelo.model.numbers import brief, plain, rounded, written
-from zermelo.model.results import Equilibrium, GameSolution, MoveValue, Solution, TableSolution
+from zermelo.model.results import Equilibrium, GameSolution, MoveValue, Solution, TableSolution, shares
+from zermelo.model.table import side_names
 from zermelo.report.blocks import (
     MAX_ROWS,
     Block,
@@ -26,13 +27,6 @@ from zermelo.report.blocks import (
     roughly,
 )
 from zermelo.report.decisions import decision_blocks, with_marks
-
-
-def side_names(table: Any) -> list[str]:
-    given = table.source.players
-    if len(given) == len(table.shape) and all(given):
-        return [f"Player {name}" if name.isdigit() else name for name in given]
-    return ["Row", "Column"] if len(table.shape) == 2 else [f"Player {number}" for number in range(len(table.shape))]
 
 
 def _outward(end: Fraction | None, rounding: str) -> str:
@@ -110,13 +104,13 @@ def _value(solution: Solution, names: list[str], table: Any) -> str:
     return f"{'With best play' if table is None or table.constant_sum else 'In this equilibrium'}, {paid} (exact)."
 
 
+def _share(share: Fraction) -> str:
+    return figure(share) if share.denominator > 9999 else brief(share)
+
+
 def _mixes(names: list[str], actions: Any, strategies: Any) -> Grid:
     columns = [
-        [
-            (name, figure(share) if share.denominator > 9999 else brief(share), percent(share))
-            for name, share in zip(side, mix)
-            if share
-        ]
+        [(name, _share(share), percent(share)) for name, share in zip(side, mix) if share]
         for side, mix in zip(actions, strategies)
     ]
     columns = [
@@ -139,7 +133,7 @@ def _equilibria(names: list[str], actions: Any, equilibria: tuple[Equilibrium, .
                 for side, mix in zip(actions, one.strategies)
             ),
             ", ".join(next(payoffs) for _ in one.payoffs),
-            f"{one.status}, regret {rounded(one.regret, '.1e')}" if one.regret else one.status,
+            f"{one.status}, regret {rounded(one.regret, '.1e')}" if one.regret and not one.intervals else one.status,
         ]
         for index, one in shown
     ]
@@ -147,6 +141,10 @@ def _equilibria(names: list[str], actions: Any, equilibria: tuple[Equilibrium, .
 
 
 def table_blocks(solution: TableSolution) -> Iterator[Block]:
+    if solution.concept in _BY_CONCEPT:
+        yield from _BY_CONCEPT[solution.concept](solution)
+        yield from _closing(solution, f"Method: {solution.method}.")
+        return
     table, first = solution.table, solution.equilibria[0]
     names = side_names(table)
     yield verdict(solution, names, table)
@@ -172,18 +170,63 @@ def table_blocks(solution: TableSolution) -> Iterator[Block]:
         )
         facts.append(f"Dominated, in order of removal: {listed(gone, 8)}.")
     yield Lines(facts)
-    if solution.components is not None or len(solution.equilibria) > 1:
+    if solution.complete is not None or len(solution.equilibria) > 1:
         found, sets = len(solution.equilibria), len(solution.components or ())
         kind = (
             f"extreme equilibri{'a' if found > 1 else 'um'} in {sets} connected set{'s' if sets > 1 else ''}"
             if sets
-            else "equilibria"
+            else f"equilibri{'a' if found > 1 else 'um'}"
         )
-        yield Heading(f"{found:,} {kind}{' (incomplete)' if sets and not solution.complete else ''}")
+        whole = "" if sets else ", and there are no others"
+        yield Heading(f"{found:,} {kind}{whole if solution.complete else ' (incomplete)'}")
         yield _equilibria(names, solution.actions, solution.equilibria, solution.components)
         if found > 5 * MAX_ROWS:
             yield f"The first {5 * MAX_ROWS} are shown; --json has them all."
     yield from _closing(solution, f"Method: {solution.method}.")
+
+
+def _correlated_blocks(solution: TableSolution) -> Iterator[Block]:
+    assert solution.value and solution.distribution
+    names, cells = side_names(solution.table), sorted(solution.distribution, key=lambda one: -one.share)
+    paid = ", ".join(f"{name} gets {both(payoff)}" for name, payoff in zip(names, solution.value))
+    yield f"In the correlated equilibrium of the greatest total payoff, {paid} (exact)."
+    yield "A cell is drawn by these shares, and each player is told only their own action:"
+    yield Grid(
+        [*names, "share", ""], [[*one.actions, _share(one.share), percent(one.share)] for one in cells], MAX_ROWS
+    )
+    if solution.ranges:
+        spans = (
+            f"{name} gets {' to '.join(dict.fromkeys(map(_share, ends)))}" for name, ends in zip(names, solution.ranges)
+        )
+        yield f"Over all correlated equilibria, {', '.join(spans)}."
+
+
+def _stable_blocks(solution: TableSolution) -> Iterator[Block]:
+    found, names = len(solution.equilibria), solution.actions[0]
+    if not found:
+        yield "No strategy is evolutionarily stable (exact)."
+        return
+    number = f"{found:,}" if solution.complete else f"At least {found:,}"
+    yield f"{number} evolutionarily stable {'strategies' if found > 1 else 'strategy'} (exact)."
+    mixes = ((shares(names, one.strategies[0]), one.payoffs[0]) for one in solution.equilibria)
+    yield Grid(
+        ["the population plays", "and each gets"], [[mixture(mix), _share(paid)] for mix, paid in mixes], MAX_ROWS
+    )
+
+
+def _quantal_blocks(solution: TableSolution) -> Iterator[Block]:
+    names, found = side_names(solution.table), solution.equilibria[0]
+    lead = (
+        "As rationality grows without limit"
+        if solution.rationality is None
+        else f"At a rationality of {figure(solution.rationality)}"
+    )
+    amounts = (both(paid) if solution.value else f"about {rounded(paid, '.6g')}" for paid in found.payoffs)
+    yield f"{lead}, {', '.join(f'{name} gets {amount}' for name, amount in zip(names, amounts))} ({solution.status})."
+    yield _mixes(names, solution.actions, found.strategies)
+
+
+_BY_CONCEPT = {"correlated": _correlated_blocks, "stable": _stable_blocks, "quantal": _quantal_blocks}
 
 
 def _closing(result: Any, method: str) -> Iterator[Block]:
@@ -285,6 +328,10 @@ def game_blocks(solution: GameSolution) -> Iterator[Block]:
     if solution.line and solution.status != "estimated":
         rest = f" ... ({len(solution.line):,} moves)" if len(solution.line) > 100 else ""
         facts.append(f"Best line: {words.line(solution.line[:100])}{rest}")
+    if solution.grundy is not None:
+        facts.append(
+            f"The Grundy value is {solution.grundy:,}, so whoever moves {'wins' if solution.grundy else 'loses'}."
+        )
     if solution.turn == "chance":
         facts.append("Chance moves first. --moves picks a later position, and --out saves the whole strategy.")
     yield Lines([*_self_play_facts(solution), *facts, *_distance_facts(solution)])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from zermelo.model.errors import listed
-from zermelo.model.findings import Point, Sweep, worth_of
+from zermelo.model.findings import Point, Sweep, Threshold, worth_of
 from zermelo.report.blocks import (
     MAX_ROWS,
     Block,
@@ -19,6 +19,9 @@ from zermelo.report.blocks import (
     span,
 )
 
+_LISTED_LOSSES = 20
+_VALUES_A_ROW, _PERIODS_A_ROW = 10, range(4, 21)
+
 
 def _points(points: list[Point], alone: bool | None) -> Grid:
     columns: dict[str, Any] = {
@@ -26,6 +29,7 @@ def _points(points: list[Point], alone: bool | None) -> Grid:
     }
     columns |= {
         "value": in_one_style(worth_of, points),
+        "Grundy value": lambda one: "" if one.grundy is None else str(one.grundy),
         "95% within": lambda one: "" if one.interval is None else span(one.interval),
         "above 0" if alone else "wins": lambda one: "" if one.win_rate is None else f"{one.win_rate:.0%}",
         "endless": lambda one: count(one.endless or None),
@@ -43,11 +47,57 @@ def _points(points: list[Point], alone: bool | None) -> Grid:
     return filled(columns, points)
 
 
-def sweep_blocks(sweep: Sweep) -> Iterator[Block]:
-    def named(point: Point) -> str:
-        return ", ".join(f"{name}={setting(value)}" for name, value in point.parameters.items())
+def named(point: Point) -> str:
+    return ", ".join(f"{name}={setting(value)}" for name, value in point.parameters.items())
 
-    if sweep.fairest:
+
+def _sequence(sweep: Sweep) -> Iterator[Block]:
+    (name,), solved = sweep.points[0].parameters, [point for point in sweep.points if point.value]
+    lost = [setting(point.parameters[name]) for point in solved if point.value and point.value[0] < 0]
+    where = f": {name} = {listed(lost, _LISTED_LOSSES)}" if lost else ""
+    yield f"The first player loses at {len(lost):,} of {len(solved):,} settings (exact){where}."
+
+    has_grundy = any(point.grundy is not None for point in solved)
+    if sweep.period:
+        start, length = sweep.period.start, sweep.period.length
+        yield (
+            f"From {named(sweep.points[start])} on, the {'Grundy values' if has_grundy else 'winners'} repeat with "
+            f"a period of {length:,}. That is seen as far as {named(sweep.points[-1])}, not proved."
+        )
+    yield Heading("Grundy values, in order" if has_grundy else "Whether the first player wins, in order")
+    width = sweep.period.length if sweep.period and sweep.period.length in _PERIODS_A_ROW else _VALUES_A_ROW
+    shown = sweep.points[: width * MAX_ROWS]
+    rows = [shown[at : at + width] for at in range(0, len(shown), width)]
+    head = [f"from {name}", *(f"+{step}" for step in range(width))]
+    yield Grid(head, [[setting(row[0].parameters[name]), *map(_term, row), *[""] * (width - len(row))] for row in rows])
+    if len(shown) < len(sweep.points):
+        yield f"The first {len(shown):,} are shown; --json and --out have them all."
+
+
+def _term(point: Point) -> str:
+    if point.grundy is not None:
+        return str(point.grundy)
+    if point.value:
+        return "W" if point.value[0] > 0 else "L"
+    return "?"
+
+
+def _threshold(name: str, threshold: Threshold) -> str:
+    changes: list[str] = []
+    for side, before, after in zip(("rows", "columns"), threshold.before, threshold.after):
+        if gained := [option for option in after if option not in before]:
+            changes.append(f"the {side} take up {listed(gained)}")
+        if dropped := [option for option in before if option not in after]:
+            changes.append(f"the {side} drop {listed(dropped)}")
+    return (
+        f"Above {name}={figure(threshold.at)}, where the value is {figure(threshold.value[0])}, {'; '.join(changes)}."
+    )
+
+
+def sweep_blocks(sweep: Sweep) -> Iterator[Block]:
+    if sweep.impartial and sweep.fairest:
+        yield from _sequence(sweep)
+    elif sweep.fairest:
         best = sweep.points[sweep.fairest[0]]
         aim = "fairest" if sweep.target is None else f"nearest to {figure(sweep.target)}"
         yield (
@@ -60,7 +110,12 @@ def sweep_blocks(sweep: Sweep) -> Iterator[Block]:
         yield _points([sweep.points[at] for at in sweep.fairest[:MAX_ROWS]], sweep.alone)
         if len(sweep.fairest) > MAX_ROWS:
             yield f"The first {MAX_ROWS} are shown; --json and --out have them all."
-    if sweep.changes:
+    if sweep.thresholds is not None:
+        (name,) = sweep.points[0].parameters
+        yield Heading("Where the equilibrium changes (exact)")
+        none = ["Nowhere in this range: the viable options stay the same."]
+        yield Lines([_threshold(name, threshold) for threshold in sweep.thresholds] or none)
+    elif sweep.changes:
         yield Heading("Where the equilibrium changes")
         yield Lines(
             [

@@ -20,7 +20,7 @@ def solve_each(solver: Solver, walks: Sequence[Walk], question: Question) -> Ite
     if solver.saved or question.each or question.fastest:
         yield from filter(None, (answer(solver, walk, question).solution for walk in walks))
         return
-    searched = traits.scored and not (traits.hidden or traits.chance or traits.simultaneous)
+    searched = traits.scored and not (traits.hidden or traits.chance or traits.simultaneous or traits.impartial)
     if limits.threads == 1 or len(walks) < _SHARE * limits.threads or not searched or solver.workspace.engine.refusal:
         with limits.ctrl_c:  # once for them all, since a position can take less time than setting a handler
             yield from (solver.delivered(solver.outcome(walk, detail)) for walk in walks)

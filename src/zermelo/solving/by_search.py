@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from zermelo.model.outcomes import Outcome
 from zermelo.model.policy import Policy
-from zermelo.model.results import Detail, GameSolution
+from zermelo.model.results import Detail, EngineName, GameSolution
 from zermelo.solving.searched import SearchedAnswers
 from zermelo.solving.tasks import RulesTask
 
@@ -55,7 +55,8 @@ def proved_so_far(task: RulesTask) -> Outcome[GameSolution]:
     return proved(task, (f"The value is proved, but {missing}. {task.stop.advice}",))
 
 
-def proved(task: RulesTask, notes: tuple[str, ...]) -> Outcome[GameSolution]:
+def proved(task: RulesTask, notes: tuple[str, ...], engine: EngineName | None = None) -> Outcome[GameSolution]:
+    """`engine` is for a method that does not use the workspace's."""
     proof, rules = task.proof, task.workspace.rules
     assert proof.least is not None
     with task.walk:
@@ -64,11 +65,11 @@ def proved(task: RulesTask, notes: tuple[str, ...]) -> Outcome[GameSolution]:
     solution = GameSolution(
         status="exact",
         method=task.method.value,
-        notes=notes + task.workspace.engine.notes,
+        notes=notes if engine else notes + task.workspace.engine.notes,
         value=(proof.least, -proof.least)[: rules.players],
         best_moves=best,
         line=None if proof.line is None else tuple(proof.line),
-        engine=task.workspace.engine.name,
+        engine=engine or task.workspace.engine.name,
         policy=Policy(answers),
     )
     return Outcome(solution, answers=answers)

@@ -9,6 +9,7 @@ from zermelo.model.outcomes import Method, Outcome, Traits
 from zermelo.model.watchdog import Abandoned
 from zermelo.solving import (
     by_descent,
+    by_grundy,
     by_learning,
     by_listing,
     by_sampling,
@@ -74,6 +75,7 @@ PLAN = (
     Step(Method.NUMERICAL_SEARCH, Role.PROOF, lambda g: g.table and g.players > 2, by_table.numerical_search),
     Step(Method.FLOAT_PROGRAM, Role.FALLBACK, lambda g: g.table and g.constant_sum, by_table.floats),
 
+    Step(Method.GRUNDY, Role.PROOF, lambda g: g.impartial, by_grundy.solve),
     Step(Method.ALPHA_BETA, Role.SEARCH, lambda g: _open(g) and g.scored and not _lucky(g), by_search.prove),
     Step(Method.DEPTH_FIRST, Role.SEARCH, lambda g: g.revisits, by_descent.in_place_of_search),
     Step(Method.ALPHA_BETA, Role.SEARCH, lambda g: g.revisits, by_search.prove),

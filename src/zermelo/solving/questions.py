@@ -103,7 +103,7 @@ def _with_decisions(solution: GameSolution, answers: Answers, walk: Walk) -> Gam
 
 def _seems_alone(solver: Solver) -> bool:
     """A puzzle is often written with no word of how many play it."""
-    return solver.rules.players == 1 or solver.workspace.engine.seems_alone
+    return solver.rules.players == 1 or (not solver.traits.impartial and solver.workspace.engine.seems_alone)
 
 
 def _fastest(solver: Solver, walk: Walk, solution: GameSolution, answers: Answers | None) -> GameSolution:

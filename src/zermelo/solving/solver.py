@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from zermelo.model.closed_forms import theories
 from zermelo.model.game import Game
 from zermelo.model.limits import CTRL_C, Limits, amended
 from zermelo.model.outcomes import Outcome, Proof, Traits
@@ -46,11 +47,13 @@ class Solver:
         rules = self.rules
         if self._saved_traits:
             return self._saved_traits
-        turns = () if rules.hidden else self.workspace.engine.turns
+        impartial = rules.impartial or type(rules.game) in theories
+        turns = () if rules.hidden or impartial else self.workspace.engine.turns
         return Traits(
             rules.players,
             scored=rules.scored,
             may_pick=rules.simultaneous,
+            impartial=impartial,
             hidden=rules.hidden,
             chance=DICE in turns,
             simultaneous=BOTH in turns,
@@ -81,7 +84,7 @@ class Solver:
         return delivered(outcome, self.limits, "The game was not solved, and only zero-sum games get bounds.")
 
     def outcome(self, walk: Walk, detail: Detail = Detail.LINE, steps: bool = False) -> Outcome[GameSolution]:
-        # Only a listing can show its working.
+        # A search cannot show its working.
         return self._followed(walk, detail, _EVERY_ROLE - {Role.SEARCH} if steps else _EVERY_ROLE, steps)
 
     def attempt(self, walk: Walk, detail: Detail = Detail.VALUE, limits: Limits | None = None) -> Outcome[GameSolution]:
@@ -123,7 +126,7 @@ class Solver:
             return Outcome(self.saved.required(walk, detail), traits=self.traits, answers=self.saved)
         limits = limits or self.limits.afresh()
         with walk:
-            turn = self.rules.turn(walk.state) if self.rules.moves(walk.state) else OVER
+            turn = self.rules.turn(walk.state) if self._has_moves(walk) else OVER
 
         if self._last.answers and not steps and (known := self._last.answers.at(walk, detail)):
             solution = amended(known, turn=turn_name(turn), budget=limits.budget)
@@ -138,10 +141,17 @@ class Solver:
             detail=detail,
             steps=steps,
             sampling=Role.SAMPLE in roles or yielding,
-            whole=Role.SEARCH not in roles,
+            whole=Role.SEARCH not in roles and not (steps and Role.SAMPLE in roles and self.traits.impartial),
         )
         task.watcher = Lookout.on(task)
         self._last = outcome = follow(task, roles)
         if outcome.solution is not None:  # it is the method's own, and nobody else has seen it
-            vars(outcome.solution).update(nodes=outcome.nodes, turn=turn_name(turn), budget=limits.budget)
+            added = {"nodes": outcome.nodes, "grundy": task.proof.grundy, "budget": limits.budget}
+            vars(outcome.solution).update(added, turn=turn_name(turn))
         return outcome
+
+    def _has_moves(self, walk: Walk) -> bool:
+        """A heap can have too many moves to list."""
+        if self.traits.impartial:
+            return any(True for _ in self.rules.game.moves(self.rules.written(walk.state)))
+        return bool(self.rules.moves(walk.state))

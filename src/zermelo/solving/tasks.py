@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from zermelo.sampling.players import Champion
     from zermelo.search.prover import Prover
     from zermelo.search.short_wins import ShortWin
+    from zermelo.solving.by_grundy import PartValues
     from zermelo.solving.lookout import Lookout
 
 EXACT_SHARE = 0.9  # of the time; the rest is for sampling
@@ -48,6 +49,7 @@ class Workspace:
     def __init__(self, rules: Rules, limits: Limits) -> None:
         self.rules, self.limits = rules, limits
         self.prover: Prover | None = None
+        self.parts: PartValues | None = None
         self.tree: Tree | None = None
         self.sparring = False  # whether one game is being played, for all of which the first champion will do
         self.champion: Champion | None = None  # from the last position that was past the limits

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from zermelo.model.limits import Limits, Stop
+from zermelo.model.errors import listed as listed_briefly
+from zermelo.model.limits import Limits, Stop, amended
 from zermelo.model.numbers import approximate
 from zermelo.model.outcomes import Method
-from zermelo.model.results import Equilibrium, TableSolution
+from zermelo.model.results import Equilibrium, Span, TableSolution
 from zermelo.model.table import Table
 from zermelo.tables.bimatrix import components, extreme_equilibria, lemke_howson
 from zermelo.tables.dominance import eliminations
@@ -21,43 +22,60 @@ from zermelo.tables.zero_sum import guarantees, propose, solve_zero_sum, unit
 MAX_PURE = 10_000
 _SOME = (
     "With more than two players, every pure equilibrium is listed, but at most one mixed one. There may be more, even "
-    "infinitely many."
+    "infinitely many; --all looks for them."
 )
+_MOST_NAMED = 4  # supports
+_NEAR = Fraction(1, 10**6)
 
 
-def solution_of(
-    table: Table,
-    pure: Any,
-    method: Method,
-    equilibria: list[Equilibrium],
-    bounds: tuple[Fraction, Fraction] | None = None,
-) -> TableSolution:
-    """`pure` has every pure equilibrium's cell. The first of `equilibria` is the headline."""
-    first, notes = equilibria[0], table.source.notes
+def described(table: Table, pure: Any, method: Method) -> TableSolution:
+    """What every solution says of its table. `pure` has every pure equilibrium's cell."""
+    notes, (maximin, minimax) = table.source.notes, pure_guarantees(table)
     if len(pure) > MAX_PURE:
         notes += (f"Only the first {MAX_PURE:,} of {len(pure):,} pure equilibria are listed.",)
-    if len(table.shape) > 2 and len(equilibria) > 1:
-        notes += (_SOME,)
-    maximin, minimax = pure_guarantees(table)
-    status = "bounded" if bounds else first.status
-    estimate = sum(bounds) / Fraction(2) if bounds else first.payoffs[0]
-    if status == "estimated":  # in every equilibrium a player gets their maximin or more
-        bounds = maximin[0], Fraction(int(table.numerators[0].max()), table.denominator)
     return TableSolution(
-        status=status,
+        status="exact",
         method=method.value,
         notes=notes,
-        value=None if bounds else first.payoffs,
-        bounds=bounds,
-        estimate=approximate(estimate) if bounds else None,
         actions=table.actions,
-        equilibria=tuple(equilibria),
+        equilibria=(),
         pure=tuple(map(tuple, pure[:MAX_PURE].tolist())),
         maximin=maximin,
         minimax=minimax,
         reading=table.source.reading,
         table=table,
         _eliminate=functools.partial(eliminations, table),
+    )
+
+
+def solution_of(
+    table: Table, pure: Any, method: Method, equilibria: list[Equilibrium], bounds: Span | None = None
+) -> TableSolution:
+    solution = headed(described(table, pure, method), equilibria, bounds)
+    return (
+        amended(solution, notes=(*solution.notes, _SOME)) if len(table.shape) > 2 and len(equilibria) > 1 else solution
+    )
+
+
+def headed(solution: TableSolution, equilibria: list[Equilibrium], bounds: Span | None = None) -> TableSolution:
+    """The first of `equilibria` is the headline."""
+    first, table = equilibria[0], solution.table
+    status = "bounded" if bounds else first.status
+    estimate = sum(bounds) / Fraction(2) if bounds else first.payoffs[0]
+    grid = table.numerators[0]
+    if status == "estimated":  # in every equilibrium a player gets their maximin or more
+        bounds = solution.maximin[0], Fraction(int(grid.max()), table.denominator)
+    elif first.intervals:
+        doubt = sum(most - least for side in first.intervals for least, most in side)
+        doubt *= Fraction(int(grid.max()) - int(grid.min()), table.denominator)
+        bounds = first.payoffs[0] - doubt, first.payoffs[0] + doubt
+    return amended(
+        solution,
+        status=status,
+        value=None if bounds else first.payoffs,
+        bounds=bounds,
+        estimate=approximate(estimate) if bounds else None,
+        equilibria=tuple(equilibria),
     )
 
 
@@ -102,7 +120,7 @@ def with_every_equilibrium(solution: TableSolution, clock: Limits) -> tuple[Tabl
     """Adds to the list, and leaves the headline first."""
     table, known = solution.table, solution.equilibria[0]
     if len(table.shape) > 2:
-        return replace(solution, complete=False, notes=tuple(dict.fromkeys((*solution.notes, _SOME)))), None
+        return _with_every_support(solution, clock)
     if solution.status == "bounded":
         return solution, None
 
@@ -120,3 +138,42 @@ def with_every_equilibrium(solution: TableSolution, clock: Limits) -> tuple[Tabl
     if stop:
         solution = replace(solution, notes=(*solution.notes, f"The list of equilibria is incomplete. {stop.advice}"))
     return solution, stop
+
+
+def _with_every_support(solution: TableSolution, clock: Limits) -> tuple[TableSolution, Stop | None]:
+    from zermelo.tables.supports import census
+
+    table, (mixed, unsettled, tried, stop) = solution.table, census(solution.table, clock)
+    listed = [*at_cells(table, solution.pure), *mixed]
+    for known in reversed(solution.equilibria[:1] + solution.equilibria[len(solution.pure) :]):
+        twin = next((one for one in listed if _are_near(one, known)), None)
+        if known is solution.equilibria[0] and (twin or stop or unsettled):
+            listed = [twin or known, *(one for one in listed if one is not twin)]
+        elif twin is None and (stop or unsettled):
+            listed.append(known)
+
+    notes = [note for note in solution.notes if note != _SOME]
+    if any(one.intervals for one in listed):
+        notes.append("The shares of a bounded equilibrium are not short fractions. --json has proved `intervals`.")
+    if unsettled:
+        names = (
+            ", ".join(" or ".join(side[at] for at in used) for side, used in zip(table.actions, one))
+            for one in unsettled
+        )
+        notes.append(
+            "The list is incomplete: there may be more equilibria, even infinitely many, where the players use "
+            f"{listed_briefly((f'({one})' for one in names), _MOST_NAMED)}."
+        )
+    if stop:
+        notes.append(f"The list of equilibria is incomplete. {stop.advice}")
+    complete = not stop and not unsettled and len(solution.pure) < MAX_PURE
+    method = Method.SUPPORTS.value if tried else solution.method
+    return headed(amended(solution, method=method, notes=tuple(notes), complete=complete), listed), stop
+
+
+def _are_near(one: Equilibrium, other: Equilibrium) -> bool:
+    if not one.regret and not other.regret:
+        return one.strategies == other.strategies
+    return all(
+        abs(mine - theirs) < _NEAR for pair in zip(one.strategies, other.strategies) for mine, theirs in zip(*pair)
+    )

@@ -1,5 +1,6 @@
 """What holds for any number of players: pure equilibria, guarantees, and the payoffs and regret of any mixes."""
 
+import functools
 import math
 from collections.abc import Sequence
 from fractions import Fraction
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from zermelo.model.results import Equilibrium, Mix
-from zermelo.model.table import Integers, Table
+from zermelo.model.table import Integers, Table, best_replies
 from zermelo.tables.linear_program import Vector, times
 
 
@@ -18,10 +19,7 @@ def own_first(table: Table, player: int) -> Integers:
 
 
 def pure_equilibria(table: Table) -> Any:
-    stable = np.ones(table.shape, bool)
-    for player, grid in enumerate(table.numerators):
-        stable &= grid == grid.max(axis=player, keepdims=True)
-    return np.argwhere(stable)
+    return np.argwhere(functools.reduce(np.logical_and, best_replies(table)))
 
 
 def pure_guarantees(table: Table) -> tuple[Mix, Mix]:

@@ -1,20 +1,122 @@
-"""The working of a small two-player table, as a course would set it out."""
+"""The working of a small table, as a course would set it out."""
 
-from collections.abc import Iterator
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
 
-from zermelo.model.numbers import brief
-from zermelo.model.results import TableSolution
-from zermelo.model.table import Table
+from zermelo.model.alignment import aligned
+from zermelo.model.numbers import brief, plain, rounded
+from zermelo.model.results import Advice, Mix, TableSolution
+from zermelo.model.table import Table, best_replies, side_names
 from zermelo.tables.profiles import earnings, own_first, vector
+from zermelo.tables.stability import Candidate
 
 MAX_SIDE = 8
+_MOST_WORKED = 12  # equilibria
 SIDES = ("Row", "Column")
 
 
 def working(table: Table, solution: TableSolution) -> Iterator[str]:
-    if len(table.shape) != 2 or max(table.shape) > MAX_SIDE:
-        yield f"Steps are shown for two-player tables of up to {MAX_SIDE} actions a side."
+    yield from _written_out(table)
+    if _is_small(table):
+        yield from _of_two(table, solution) if len(table.shape) == 2 else _of_many(table, solution)
+
+
+def _is_small(table: Table) -> bool:
+    return max(table.shape) <= MAX_SIDE and math.prod(table.shape) <= MAX_SIDE**2
+
+
+def _written_out(table: Table) -> Iterator[str]:
+    if not _is_small(table):
+        yield f"Steps are shown for tables of up to {MAX_SIDE} actions a side, and {MAX_SIDE**2} cells."
         return
+    marks, (rows, columns, *others) = best_replies(table), table.actions
+
+    def text(*cell: int) -> str:
+        paid = (brief(table.cell(player, *cell)) + ("*" if marks[player][cell] else "") for player in range(len(cell)))
+        return ", ".join(paid)
+
+    yield "The table, with * at each best reply:"
+    for rest in itertools.product(*map(range, table.shape[2:])):
+        corner = ", ".join(names[action] for names, action in zip(others, rest))
+        cells = ([name, *(text(row, column, *rest) for column in range(len(columns)))] for row, name in enumerate(rows))
+        yield from aligned([[corner and f"with {corner}", *columns], *cells])
+
+
+def _mix_text(names: Sequence[str], mix: Sequence[Fraction]) -> str:
+    return " + ".join(name if share == 1 else f"{_rough(share)} {name}" for name, share in zip(names, mix) if share)
+
+
+def _rough(number: Fraction) -> str:
+    return brief(number) if number.denominator < 1000 else f"~{rounded(number, '.5g')}"
+
+
+def _earnings_text(table: Table, player: int, mixes: Sequence[Mix]) -> str:
+    earned = earnings(table, player, list(map(vector, mixes)))
+    return ", ".join(f"{name} earns {_rough(paid)}" for name, paid in zip(table.actions[player], earned))
+
+
+def _of_many(table: Table, solution: TableSolution) -> Iterator[str]:
+    yield "A cell in which every payoff has a * is a pure equilibrium."
+    for one in [one for one in solution.equilibria if min(map(max, one.strategies)) < 1][:_MOST_WORKED]:
+        mixes = ", ".join(map(_mix_text, table.actions, one.strategies))
+        yield f"At ({mixes}), no action earns more than those in use:"
+        yield from (
+            f"  {side}: {_earnings_text(table, player, one.strategies)}"
+            for player, side in enumerate(side_names(table))
+        )
+
+
+def of_advice(table: Table, distribution: Sequence[Advice]) -> Iterator[str]:
+    yield from _written_out(table)
+    for player, side in enumerate(side_names(table) if _is_small(table) else ()):
+        names = table.actions[player]
+        for told, name in enumerate(names):
+            if cells := {one._cell: one.share for one in distribution if one._cell[player] == told}:
+                chance = sum(cells.values(), Fraction(0))
+                earned = (_earned_in(table, cells, player, action) for action in range(len(names)))
+                options = ", ".join(f"{option} earns {_rough(paid / chance)}" for option, paid in zip(names, earned))
+                yield f"{side} is told {name} with chance {_rough(chance)}. Then {options}, so it pays to obey."
+
+
+def _earned_in(table: Table, cells: dict[tuple[int, ...], Fraction], player: int, action: int) -> Fraction:
+    paid = (share * table.cell(player, *cell[:player], action, *cell[player + 1 :]) for cell, share in cells.items())
+    return sum(paid, Fraction(0))
+
+
+def of_stability(table: Table, met: Sequence[Candidate]) -> Iterator[str]:
+    yield from _written_out(table)
+    if not _is_small(table):
+        return
+    names = table.actions[0]
+    yield "A stable mix is a best reply to itself, and does better against any other best reply than that does."
+    for mix, replies, is_stable in met:
+        against = f"Against {_mix_text(names, mix.fractions())}: {_earnings_text(table, 0, [mix.fractions()] * 2)}."
+        rivals = " and ".join(names[action] for action in replies)
+        if len(replies) == 1:
+            yield f"{against} It is the only best reply, so it is stable."
+        elif is_stable:
+            yield f"{against} Any other mix of {rivals} does worse against itself than this does, so it is stable."
+        else:
+            yield f"{against} Some other mix of {rivals} does at least as well against itself, so it is not stable."
+    yield "No other mix is both a best reply to itself and safe from changes among its own actions."
+
+
+def of_responses(table: Table, solution: TableSolution) -> Iterator[str]:
+    yield from _written_out(table)
+    if not _is_small(table):
+        return
+    mixes, rationality = solution.equilibria[0].strategies, solution.rationality
+    if rationality is None:
+        yield "As rationality grows, only best replies keep a share:"
+    else:
+        yield f"Each share is in proportion to exp({plain(rationality)} x what the action earns at these shares):"
+    for player, side in enumerate(side_names(table)):
+        yield f"  {side}: {_earnings_text(table, player, mixes)}; so {_mix_text(table.actions[player], mixes[player])}"
+
+
+def _of_two(table: Table, solution: TableSolution) -> Iterator[str]:
     names = table.actions
 
     def paid(player: int, own: int, other: int) -> str:

@@ -13,12 +13,14 @@ from zermelo.analysis.cluster import on_cluster
 from zermelo.analysis.parcels import Job
 from zermelo.analysis.sweep.fingerprints import doubt, fingerprint
 from zermelo.analysis.sweep.points import Testers, cell_named, solve_point
+from zermelo.analysis.sweep.sequences import SharedTable, options_of, period_of
+from zermelo.analysis.sweep.turning_points import thresholds
 from zermelo.analysis.workers import locally
 from zermelo.model.errors import InputError, Interrupted, LimitError
 from zermelo.model.findings import Point, Sweep, worth_of
-from zermelo.model.game import Game, changed
+from zermelo.model.game import Game, Impartial, changed
 from zermelo.model.identity import Reach, digest
-from zermelo.model.limits import LEAST_MEMORY, Limits
+from zermelo.model.limits import LEAST_MEMORY, Exhausted, Limits
 from zermelo.model.numbers import Exact, approximate, exact, written
 from zermelo.model.readings import Source
 from zermelo.model.results import Status
@@ -104,10 +106,11 @@ class Grid:
         points, notes = self._resumed(journal, grid)
         tasks = {index: values for index, values in enumerate(grid) if index not in points}
         workers = max(1, min(self.workers, len(tasks), self.limits.memory // _WORKER_MEMORY))
+        if self._has_one_table(grid):
+            workers = 1
         memory = self.limits.memory if scheduler else max(LEAST_MEMORY, self.limits.memory // workers)
         own = replace(self.limits, threads=1, memory=memory, progress=None, varying=tuple(self.axes))
-        functions = self.testers.functions if self.testers else ()
-        job = Job(functools.partial(solve_point, self.game, own, self.testers), self.game, functions)
+        job = self._job(own)
         solved = on_cluster(job, tasks, scheduler) if scheduler and tasks else locally(job, tasks, workers)
         try:
             with contextlib.closing(solved):
@@ -118,7 +121,39 @@ class Grid:
         except KeyboardInterrupt:
             notes.append(f"Stopped after {len(points):,} of {len(grid):,} points. The same command resumes.")
             raise Interrupted(self._ranked(grid, points, notes)) from None
-        return self._ranked(grid, points, notes)
+        return self._with_findings(self._ranked(grid, points, notes))
+
+    def _job(self, limits: Limits) -> Job:
+        if isinstance(self.game, Impartial) and not self.testers:
+            return Job(SharedTable(self.game, limits), self.game)
+        functions = self.testers.functions if self.testers else ()
+        return Job(functools.partial(solve_point, self.game, limits, self.testers), self.game, functions)
+
+    def _has_one_table(self, grid: list[dict[str, Any]]) -> bool:
+        if not isinstance(self.game, Impartial) or self.testers or self.game.misere:
+            return False
+        try:
+            return options_of(changed(self.game, grid[0])) == options_of(changed(self.game, grid[-1]))
+        except InputError:  # that point will say so
+            return False
+
+    def _with_findings(self, sweep: Sweep) -> Sweep:
+        """What only a sweep of one parameter shows."""
+        if len(self.axes) > 1 or self.testers:
+            return sweep
+        if isinstance(self.game, Impartial):
+            values = [(point.value, point.grundy) for point in sweep.points]
+            period = period_of(values) if all(point.value for point in sweep.points) else None
+            return replace(sweep, impartial=True, period=period)
+        if isinstance(self.game, Table) and self.game.constant_sum:
+            ((name, settings),) = self.axes.items()
+            try:
+                return replace(sweep, thresholds=thresholds(self.game, name, settings, self.limits.afresh()))
+            except Exhausted as limit:
+                return replace(sweep, notes=(*sweep.notes, f"The exact thresholds were not found. {limit.stop.advice}"))
+            except KeyboardInterrupt:
+                raise Interrupted(sweep) from None
+        return sweep
 
     def _aimed(self, point: Point) -> Point:
         """The journal does not hold the target, so the same points can be ranked for another."""

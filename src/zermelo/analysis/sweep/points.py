@@ -3,7 +3,7 @@
 import gc
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -61,7 +61,7 @@ def cell_named(table: Table, name: str) -> tuple[int, int]:
     )
 
 
-def _edited(table: Table, values: Mapping[str, Any]) -> Table:
+def edited(table: Table, values: Mapping[str, Any]) -> Table:
     """The row player's payoff changes; so does the other's where the sum is constant, and a chart's mirror cell."""
     (mine, theirs), total = table.payoffs, table.source.out_of
     for name, given in values.items():
@@ -77,13 +77,19 @@ def _edited(table: Table, values: Mapping[str, Any]) -> Table:
 
 
 def solve_point(game: Game | Table, limits: Limits, testers: Testers | None, values: Mapping[str, Any]) -> Point:
+    if isinstance(game, Table):
+        return guarded(game, limits, lambda: _table_point(game, values, limits.afresh()))
+    if testers:
+        return guarded(game, limits, lambda: _tested_point(game, values, limits, testers))
+    return guarded(game, limits, lambda: rules_point(game, values, limits))
+
+
+def guarded(game: Game | Table, limits: Limits, solve: Callable[[], Point]) -> Point:
+    """A point that fails says why, and the sweep goes on."""
     began = time.monotonic()
     try:
         with enforced(limits):
-            if isinstance(game, Table):
-                point = _table_point(game, values, limits.afresh())
-            else:
-                point = _tested_point(game, values, limits, testers) if testers else _rules_point(game, values, limits)
+            point = solve()
     except (Exception, SystemExit) as error:
         point = Point(
             {}, "error", error=str(error) if isinstance(error, ZermeloError) else located(error, type(game).__name__)
@@ -105,7 +111,7 @@ def _variety(report: Balance) -> dict[str, Any]:
 
 
 def _table_point(table: Table, values: Mapping[str, Any], limits: Limits) -> Point:
-    report = standing(_edited(table, values), limits)[0]
+    report = standing(edited(table, values), limits)[0]
     assert report.value
     even = Fraction(sum(report.value), 2) if table.source.out_of is None else Fraction(table.source.out_of, 2)
     return Point({}, "exact", report.value, unfairness=abs(approximate(report.value[0] - even)), **_variety(report))
@@ -136,7 +142,7 @@ def _tested_point(game: Game, values: Mapping[str, Any], limits: Limits, testers
     )
 
 
-def _rules_point(game: Game, values: Mapping[str, Any], limits: Limits) -> Point:
+def rules_point(game: Game, values: Mapping[str, Any], limits: Limits) -> Point:
     from zermelo.analysis.balance.best_play import BestPlay
     from zermelo.analysis.balance.openings import edge, with_opening
     from zermelo.solving.solver import Solver
@@ -152,8 +158,9 @@ def _rules_point(game: Game, values: Mapping[str, Any], limits: Limits) -> Point
         abs(approximate(edge(solution) or 0)),
         solution.nodes,
         round(time.monotonic() - began, 4),
+        grundy=solution.grundy,
     )
-    if solution.status == "estimated":
+    if solution.status == "estimated" or solver.rules.impartial:
         return point
     point = replace(
         point, **_variety(with_opening(Balance(status="exact", method=""), solver, walk, solution, with_levers=False))

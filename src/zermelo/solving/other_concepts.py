@@ -1,0 +1,101 @@
+"""A table's correlated, evolutionarily stable and logit equilibria, as solutions."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from zermelo.model.limits import Exhausted, Limits, Stop, attempted
+from zermelo.model.numbers import approximate
+from zermelo.model.outcomes import Method, Outcome
+from zermelo.model.results import Advice, Span, TableSolution
+from zermelo.model.table import Table
+from zermelo.solving.delivery import delivered
+from zermelo.tables import working
+from zermelo.tables.correlated import Draw, Polytope
+from zermelo.tables.equilibria import by_program, described, headed
+from zermelo.tables.profiles import assessed, pure_equilibria
+from zermelo.tables.quantal import quantal_response
+from zermelo.tables.stability import Candidate, candidates, symmetric
+
+_LIMIT = "That the branch ends at this equilibrium was found in floats."
+
+
+def solve_by_concept(
+    table: Table, concept: str, rationality: Fraction | None, limits: Limits, steps: bool
+) -> TableSolution:
+    unfinished = f"No {concept} equilibrium of this table was found yet."
+    with limits.ctrl_c:
+        try:
+            if concept == "quantal":
+                outcome = _quantal(table, rationality, limits, steps)
+            else:
+                outcome = (_stable if concept == "stable" else _correlated)(table, limits, steps)
+        except Exhausted as limit:
+            outcome = Outcome(stop=limit.stop)
+        return delivered(outcome, limits, unfinished)
+
+
+def _correlated(table: Table, limits: Limits, steps: bool) -> Outcome[TableSolution]:
+    polytope, grids = Polytope(table, limits), table.numerators
+    draw = _by_optimal_mixes(table, limits) if table.constant_sum else polytope.best(np.sum(grids, axis=0))
+    value = tuple(draw.mean(grid, table.denominator) for grid in grids)
+
+    def ranges() -> tuple[Span, ...]:
+        if table.constant_sum:
+            return tuple(zip(value, value))
+        return tuple(
+            (polytope.best(-grid).mean(grid, table.denominator), polytope.best(grid).mean(grid, table.denominator))
+            for grid in grids
+        )
+
+    cells = (tuple(map(int, np.unravel_index(number, table.shape))) for number in draw.shares)
+    advice = tuple(
+        Advice(tuple(names[action] for names, action in zip(table.actions, cell)), share, cell)
+        for cell, share in zip(cells, draw.shares.values())
+    )
+    solution, spans = described(table, pure_equilibria(table), Method.CORRELATED), attempted(ranges)
+    solution = replace(solution, concept="correlated", value=value, distribution=advice)
+    solution = replace(solution, steps=tuple(working.of_advice(table, advice)) if steps else ())
+    if isinstance(spans, Stop):
+        return Outcome(replace(solution, notes=(*solution.notes, f"The ranges were not found. {spans.advice}")), spans)
+    return Outcome(replace(solution, ranges=spans))
+
+
+def _by_optimal_mixes(table: Table, limits: Limits) -> Draw:
+    """With a constant sum every correlated equilibrium pays the value, so the players may as well mix apart."""
+    rows, columns = (np.array(mix, object) for mix in by_program(table, limits).strategies)
+    shares = np.outer(rows, columns).ravel()
+    return Draw({cell: shares[cell] for cell in np.flatnonzero(shares).tolist()})
+
+
+def _stable(table: Table, limits: Limits, steps: bool) -> Outcome[TableSolution]:
+    table, met = symmetric(table), list[Candidate]()
+    stop = attempted(met.extend, candidates(table.numerators[0], limits))
+    solution = replace(described(table, pure_equilibria(table), Method.STABLE), concept="stable", complete=not stop)
+    if stable := [assessed(table, [one.mix, one.mix]) for one in met if one.is_stable]:
+        solution = headed(solution, stable)
+    elif stop:
+        return Outcome(stop=stop)
+    if stop:
+        solution = replace(solution, notes=(*solution.notes, f"The list is incomplete. {stop.advice}"))
+    return Outcome(replace(solution, steps=tuple(working.of_stability(table, met)) if steps else ()), stop)
+
+
+def _quantal(table: Table, rationality: Fraction | None, limits: Limits, steps: bool) -> Outcome[TableSolution]:
+    found, branch, fork = quantal_response(table, rationality, limits)
+    solution = replace(described(table, pure_equilibria(table), Method.LOGIT), concept="quantal", branch=branch)
+    if rationality is None:
+        solution = replace(headed(solution, [found]), notes=(*solution.notes, _LIMIT))
+    else:
+        solution = replace(
+            solution,
+            status="estimated",
+            estimate=approximate(found.payoffs[0]),
+            equilibria=(replace(found, status="estimated"),),
+            rationality=rationality,
+        )
+    if fork is not None:
+        note = f"Other branches leave this one by a rationality of about {fork:.2g}. It was followed straight on."
+        solution = replace(solution, notes=(*solution.notes, note))
+    return Outcome(replace(solution, steps=tuple(working.of_responses(table, solution)) if steps else ()))

@@ -1,0 +1,137 @@
+"""Logit equilibria of a table (McKelvey and Palfrey): each share is in proportion to exp(rationality x payoff).
+
+The main branch is the one that starts from even play, at a rationality of 0.
+"""
+
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from zermelo.model.errors import LimitError
+from zermelo.model.limits import Limits
+from zermelo.model.numbers import approximate
+from zermelo.model.results import Equilibrium
+from zermelo.model.table import Table
+from zermelo.tables.continuation import SHARPEST, Path
+from zermelo.tables.linear_program import Vector, floats, solved, to_flint
+from zermelo.tables.profiles import assessed, own_first, vector
+
+MAX_ACTIONS = 1000  # of all the players
+_STRAIGHT = 0.995
+_FAR_ENOUGH = 1e4  # a sharpness from which the path stands for its limit
+_UNUSED, _NEAR = 1e-5, 1e-3
+
+
+class Response(NamedTuple):
+    equilibrium: Equilibrium
+    branch: list[tuple[float, Any]]  # rationalities, each with every player's shares in one row
+    fork: float | None  # about where another branch first crosses this one
+
+
+class _Logit:
+    def __init__(self, table: Table) -> None:
+        self.spread = max(int(grid.max()) - int(grid.min()) for grid in table.numerators) or 1
+        self._grids = [floats(grid - grid.min(), self.spread) for grid in table.numerators]
+        self.heads = np.cumsum([0, *table.shape[:-1]])
+        self._head_of = np.repeat(self.heads, table.shape)
+        self.even = -np.log(np.repeat(table.shape, table.shape))
+
+    def equations(self, point: Any) -> tuple[Any, Any]:
+        logs, sharpness = point[:-1], point[-1]
+        shares = np.exp(np.minimum(logs, 1))
+        mixes, players = np.split(shares, self.heads[1:]), range(len(self.heads))
+        slopes = np.block(
+            [[self._against(mixes, player, other) * mixes[other] for other in players] for player in players]
+        )
+        worths = slopes.sum(axis=1) / (len(mixes) - 1)
+
+        errors = logs - sharpness * worths
+        matrix = np.column_stack([np.eye(len(logs)) - sharpness * slopes, -worths])
+        errors, matrix = errors - errors[self._head_of], matrix - matrix[self._head_of]
+        errors[self.heads] = np.add.reduceat(shares, self.heads) - 1
+        matrix[self._head_of, np.arange(len(logs))] = shares
+        return errors, matrix
+
+    def _against(self, mixes: list[Any], player: int, other: int) -> Any:
+        """What each of a player's actions earns against each of another's, while the rest mix."""
+        if player == other:
+            return np.zeros((len(mixes[player]),) * 2)
+        paid = np.moveaxis(self._grids[player], (player, other), (0, 1))
+        for mix in reversed([mix for third, mix in enumerate(mixes) if third not in (player, other)]):
+            paid = paid @ mix
+        return paid
+
+
+def quantal_response(table: Table, rationality: Fraction | None, clock: Limits) -> Response:
+    """With no rationality, the limit of the branch."""
+    if sum(table.shape) > MAX_ACTIONS:
+        raise LimitError(f"The limit for a logit equilibrium is {MAX_ACTIONS:,} actions, over all the players.")
+    logit = _Logit(table)
+    unit = Fraction(logit.spread, table.denominator)
+    goal = SHARPEST if rationality is None else min(approximate(rationality * unit), SHARPEST)
+    path = Path(logit.equations, _STRAIGHT)
+    points = list(path.points(logit.even, goal, clock))
+    if points[-1][-1] > goal and goal < SHARPEST:
+        points[-1] = _landed(path, points[-2], points[-1], goal)
+    elif points[-1][-1] < (_FAR_ENOUGH if rationality is None else min(goal, SHARPEST / 100)):
+        reached = approximate(Fraction(points[-1][-1]) / unit)
+        raise LimitError(f"The branch of logit equilibria could not be followed past a rationality of {reached:.3g}.")
+
+    mixes = np.split(np.exp(points[-1][:-1]), logit.heads[1:])
+    rough = assessed(table, [vector(list(map(_as_fraction, mix))).normalized() for mix in mixes])
+    found = (rationality is None and _exact_limit(table, mixes)) or rough
+    branch = [(approximate(Fraction(point[-1]) / unit), np.exp(point[:-1])) for point in points]
+    fork = _first_fork(logit, points)
+    return Response(found, branch, None if fork is None else branch[fork][0])
+
+
+def _as_fraction(share: float) -> Fraction:
+    return Fraction(f"{share:.10g}") if share > 1e-30 else Fraction(0)
+
+
+def _landed(path: Path, before: Any, after: Any, goal: float) -> Any:
+    """The point of this sharpness between two others, by halving."""
+    for _ in range(60):
+        along = (after - before) / np.linalg.norm(after - before)
+        middle = before + (after - before) * min(max((goal - before[-1]) / (after[-1] - before[-1]), 0.001), 0.999)
+        found = path.corrected(middle, along)
+        middle = found[0] if found else middle
+        before, after = (middle, after) if middle[-1] <= goal else (before, middle)
+        if after[-1] - before[-1] < 1e-6 * max(goal, 1e-3):
+            break
+    return before + (after - before) * (goal - before[-1]) / (after[-1] - before[-1])
+
+
+def _first_fork(logit: _Logit, points: list[Any]) -> int | None:
+    """The path's orientation turns over where another branch crosses it."""
+    steps = [(point, point - before) for before, point in zip(points, points[1:]) if 0 < point[-1] < _FAR_ENOUGH]
+    signs = [np.linalg.slogdet(np.vstack([logit.equations(point)[1], step]))[0] for point, step in steps]
+    return next((place for place, sign in enumerate(signs, 1) if sign != signs[0]), None)
+
+
+def _exact_limit(table: Table, mixes: list[Any]) -> Equilibrium | None:
+    """An exact Nash equilibrium that is very near these mixes."""
+    used = [np.flatnonzero(mix > _UNUSED).tolist() for mix in mixes]
+    tries = [[_simplified(mix, most) for mix in mixes] for most in (100, 10_000)]
+    if len(mixes) == 2 and len(used[0]) == len(used[1]):
+        level = [_levelling(table, player, used) for player in (0, 1)]
+        tries = [[one for one in level if one], *tries] if all(level) else tries
+    for guess in tries:
+        gaps = (np.abs(np.array(one.fractions(), float) - mix).max() for one, mix in zip(guess, mixes))
+        if max(gaps) < _NEAR and not (found := assessed(table, guess)).regret:
+            return found
+    return None
+
+
+def _simplified(mix: Any, most: int) -> Vector:
+    shares = [Fraction(share).limit_denominator(most) for share in mix]
+    shares[mix.argmax()] += 1 - sum(shares)
+    return vector([max(share, Fraction(0)) for share in shares]).normalized()
+
+
+def _levelling(table: Table, player: int, used: list[list[int]]) -> Vector | None:
+    """The player's mix at which the other's actions in use all earn the same."""
+    theirs = own_first(table, 1 - player)[np.ix_(used[1 - player], used[player])]
+    found = solved(to_flint(theirs - theirs.min() + 1), [1] * len(theirs), used[player], table.shape[player])
+    return found.normalized() if found and min(found.tops) >= 0 else None
