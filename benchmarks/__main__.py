@@ -14,6 +14,7 @@ ON_REQUEST = (
     "yahtzee",
     "learning",
     "bluffing",
+    "course",
     "limits",
     "unhinted",
     "long_shots",

@@ -93,3 +93,9 @@ def test_a_discount_is_the_same_number_however_it_is_written(run):
 )
 def test_bad_arguments_are_named(run, arguments, words):
     assert words in run("bargain", "--discount", *arguments.split()).refusal
+
+
+def test_a_hundredth_as_the_unit_is_a_hundred_units(run):
+    asked = ("bargain", "--discount", "0.9", "--json", "--units")
+    assert run(*asked, "0.01").json == run(*asked, "100").json
+    assert "--units" in run(*asked, "0.3").refusal

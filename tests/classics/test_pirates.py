@@ -168,3 +168,21 @@ def test_the_command_speaks_the_contest_format_and_json(run, write):
 )
 def test_bad_arguments_are_named(run, arguments, words):
     assert words in run("pirates", *arguments.split()).refusal
+
+
+@settings(max_examples=300)
+@given(st.integers(1, 7), st.integers(0, 6), rules)
+def test_all_lists_each_split_that_trying_every_proposal_finds(count, coins, given_):
+    result, found = pirates(count, coins, **given_, all=True), outcomes(count, coins, **given_)
+    assert (set(result.splits), result.split_count, len(result.splits)) == (found, len(found), len(found))
+
+
+def test_five_pirates_who_need_a_majority_have_two_splits(run):
+    found = run("pirates", 5, 100, "--quorum", "majority", "--all", "--json").json
+    assert sorted(map(" ".join, found["splits"])) == ["97 0 1 0 2", "97 0 1 2 0"]
+
+
+def test_a_long_crews_table_starts_with_those_who_are_paid(run):
+    out = run("pirates", 500, 100, "--all").out
+    assert "(100 pirates)" in out.split("most\n")[1].splitlines()[0]
+    assert "its list is incomplete" in out

@@ -97,7 +97,7 @@ def _tally(counts: Sequence[tuple[Any, int]]) -> Tally:
 
 
 def _changed(tally: Tally, fates: Fates, lucky: int) -> Tally:
-    counts = []
+    counts: list[tuple[Any, int]] = []
     for value, count in tally:
         ends = fates(value)
         taken = min(lucky, count) if len(ends) > 1 else 0

@@ -139,7 +139,8 @@ class TableSolution(Solution):
     steps: tuple[str, ...] = ()
     reading: Reading | None = None
     distribution: tuple[Advice, ...] | None = None
-    ranges: tuple[Span, ...] | None = None  # the least and most that each player gets in any correlated equilibrium
+    # The least and most that each player gets in any correlated equilibrium. An end that was not found is None.
+    ranges: tuple[tuple[Fraction | None, Fraction | None], ...] | None = None
     rationality: Fraction | None = None
     branch: Sequence[tuple[float, Any]] | None = aside()  # of logit equilibria: rationalities, each with all the shares
     table: Any = aside()

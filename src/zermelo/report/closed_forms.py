@@ -19,8 +19,13 @@ def stones_blocks(result: Stones) -> Iterator[Block]:
 
 
 def _split_text(split: Coins) -> str:
-    text = " ".join("-" if share is None else written(share) for share in split[:_LONGEST_SPLIT])
-    return f"{text} ..." if len(split) > _LONGEST_SPLIT else text
+    """A long one has each run of equal shares once, with its length."""
+    terms = ["-" if share is None else written(share) for share in split]
+    if len(terms) > _LONGEST_SPLIT:
+        runs = ((term, len(list(run))) for term, run in itertools.groupby(terms))
+        terms = [f"{term}(x{length})" if length > 1 else term for term, length in runs]
+    text = " ".join(terms[:_LONGEST_SPLIT])
+    return f"{text} ..." if len(terms) > _LONGEST_SPLIT else text
 
 
 def pirates_blocks(result: Pirates) -> Iterator[Block]:
@@ -62,9 +67,15 @@ def _numbers_text(numbers: list[int]) -> str:
     if len(numbers) <= _FEW:
         return ", ".join(map(str, numbers))
     if len(steps) > 1:
-        return listed(numbers, _FEW)
+        return f"{listed(_runs(numbers), _FEW)} ({len(numbers):,} pirates)"
     run = f"{numbers[0]} to {numbers[-1]}" if steps == {1} else f"{numbers[0]}, {numbers[1]} ... {numbers[-1]}"
     return f"{run} ({len(numbers):,} pirates)"
+
+
+def _runs(numbers: list[int]) -> Iterator[str]:
+    for _, pairs in itertools.groupby(enumerate(sorted(numbers)), key=lambda pair: pair[1] - pair[0]):
+        first, *rest = (number for _, number in pairs)
+        yield f"{first} to {rest[-1]}" if rest else str(first)
 
 
 def _every_split(result: Pirates) -> Iterator[Block]:

@@ -150,16 +150,27 @@ def _flow_on_a_triangle(solution: TableSolution) -> Panel:
     return Panel("Replicator flow", draw, 300, 300 * top, margin, margin, above=24, below=30)
 
 
+def _smooth_branch(solution: TableSolution) -> tuple[Any, Any]:
+    """Rationalities and shares, with more points between those that the path stopped at."""
+    from scipy.interpolate import pchip_interpolate
+
+    points = np.array([[drawable(rationality), *shares] for rationality, shares in solution.branch or ()])
+    along = np.cumsum(np.abs(np.diff(points[:, 0], prepend=0)))
+    if len(points) > 2 and (np.diff(along) > 0).all():
+        finer = np.interp(np.arange(6 * len(along) - 5) / 6, np.arange(len(along)), along)
+        points = pchip_interpolate(along, points, finer)
+    return points[:, 0], points[:, 1:]
+
+
 def _branch(solution: TableSolution, player: int) -> Panel:
-    assert solution.branch
-    table, rationalities = solution.table, np.array([drawable(rationality) for rationality, _ in solution.branch])
-    every, first = np.array([shares for _, shares in solution.branch]), sum(table.shape[:player])
+    table, (rationalities, every) = solution.table, _smooth_branch(solution)
+    first = sum(table.shape[:player])
     shares = every[:, first : first + table.shape[player]]
     curves = sorted(np.argsort(-shares[-1], kind="stable")[:_MOST_CURVES])
     names = short_names(table.actions[player][action] for action in curves)
     moving = np.flatnonzero(np.abs(every - every[-1]).max(axis=1) > 0.02)
     end = (
-        rationalities.max() if solution.rationality is not None or not len(moving) else 1.5 * rationalities[moving[-1]]
+        rationalities.max() if solution.rationality is not None or not len(moving) else 1.2 * rationalities[moving[-1]]
     )
 
     def draw(axes: Any) -> None:

@@ -195,10 +195,16 @@ def _correlated_blocks(solution: TableSolution) -> Iterator[Block]:
         [*names, "share", ""], [[*one.actions, _share(one.share), percent(one.share)] for one in cells], MAX_ROWS
     )
     if solution.ranges:
-        spans = (
-            f"{name} gets {' to '.join(dict.fromkeys(map(_share, ends)))}" for name, ends in zip(names, solution.ranges)
-        )
+        spans = (f"{name} gets {_range(*ends)}" for name, ends in zip(names, solution.ranges))
         yield f"Over all correlated equilibria, {', '.join(spans)}."
+
+
+def _range(least: Fraction | None, most: Fraction | None) -> str:
+    if most is None:
+        return "an unknown amount" if least is None else f"at least {_share(least)}"
+    if least is None:
+        return f"at most {_share(most)}"
+    return _share(most) if least == most else f"{_share(least)} to {_share(most)}"
 
 
 def _stable_blocks(solution: TableSolution) -> Iterator[Block]:

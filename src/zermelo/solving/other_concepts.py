@@ -1,23 +1,25 @@
 """A table's correlated, evolutionarily stable and logit equilibria, as solutions."""
 
+import itertools
 from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
 from zermelo.model.limits import Exhausted, Limits, Stop, attempted
-from zermelo.model.numbers import approximate
+from zermelo.model.numbers import approximate, brief
 from zermelo.model.outcomes import Method, Outcome
-from zermelo.model.results import Advice, Span, TableSolution
-from zermelo.model.table import Table
+from zermelo.model.results import Advice, TableSolution
+from zermelo.model.table import Table, side_names
 from zermelo.solving.delivery import delivered
 from zermelo.tables import working
 from zermelo.tables.correlated import Draw, Polytope
 from zermelo.tables.equilibria import by_program, described, headed
-from zermelo.tables.profiles import assessed, pure_equilibria
+from zermelo.tables.profiles import assessed, own_first, pure_equilibria
 from zermelo.tables.quantal import quantal_response
 from zermelo.tables.stability import Candidate, candidates, symmetric
 
+_FOR_AN_END = 0.25
 _LIMIT = "That the branch ends at this equilibrium was found in floats."
 
 
@@ -37,29 +39,49 @@ def solve_by_concept(
 
 
 def _correlated(table: Table, limits: Limits, steps: bool) -> Outcome[TableSolution]:
-    polytope, grids = Polytope(table, limits), table.numerators
-    draw = _by_optimal_mixes(table, limits) if table.constant_sum else polytope.best(np.sum(grids, axis=0))
+    grids = table.numerators
+    draw = (
+        _by_optimal_mixes(table, limits) if table.constant_sum else Polytope(table, limits).best(np.sum(grids, axis=0))
+    )
     value = tuple(draw.mean(grid, table.denominator) for grid in grids)
-
-    def ranges() -> tuple[Span, ...]:
-        if table.constant_sum:
-            return tuple(zip(value, value))
-        return tuple(
-            (polytope.best(-grid).mean(grid, table.denominator), polytope.best(grid).mean(grid, table.denominator))
-            for grid in grids
-        )
-
     cells = (tuple(map(int, np.unravel_index(number, table.shape))) for number in draw.shares)
     advice = tuple(
         Advice(tuple(names[action] for names, action in zip(table.actions, cell)), share, cell)
         for cell, share in zip(cells, draw.shares.values())
     )
-    solution, spans = described(table, pure_equilibria(table), Method.CORRELATED), attempted(ranges)
-    solution = replace(solution, concept="correlated", value=value, distribution=advice)
-    solution = replace(solution, steps=tuple(working.of_advice(table, advice)) if steps else ())
-    if isinstance(spans, Stop):
-        return Outcome(replace(solution, notes=(*solution.notes, f"The ranges were not found. {spans.advice}")), spans)
-    return Outcome(replace(solution, ranges=spans))
+    solution = replace(
+        described(table, pure_equilibria(table), Method.CORRELATED),
+        concept="correlated",
+        value=value,
+        distribution=advice,
+        steps=tuple(working.of_advice(table, advice)) if steps else (),
+    )
+    return (
+        Outcome(replace(solution, ranges=tuple(zip(value, value)))) if table.constant_sum else _ranged(solution, limits)
+    )
+
+
+def _ranged(solution: TableSolution, limits: Limits) -> Outcome[TableSolution]:
+    """A player's least can need thousands of cells, so each end has only a part of the time."""
+    table, players, stop = solution.table, range(len(solution.actions)), None
+    ends: dict[tuple[int, int], Fraction] = {}
+    for sign, player in itertools.product((1, -1), players):
+        grid = table.numerators[player]
+        draw = attempted(Polytope(table, limits.part(_FOR_AN_END)).best, sign * grid)
+        if isinstance(draw, Stop):
+            stop = draw
+        else:
+            ends[player, sign] = draw.mean(grid, table.denominator)
+    notes = [*solution.notes, f"Some ends of the ranges were not found. {stop.advice}"] if stop else [*solution.notes]
+    for player, name in enumerate(side_names(table)):
+        if (player, -1) not in ends and not isinstance(floor := attempted(_guarantee, table, player, limits), Stop):
+            notes.append(f"{name}'s least is no lower than {brief(floor)}, which {name} can make sure of by mixing.")
+    ranges = tuple((ends.get((player, -1)), ends.get((player, 1))) for player in players)
+    return Outcome(replace(solution, ranges=ranges, notes=tuple(notes)), stop)
+
+
+def _guarantee(table: Table, player: int, limits: Limits) -> Fraction:
+    return by_program(Table(own_first(table, player)).over(table.denominator), limits).payoffs[0]
 
 
 def _by_optimal_mixes(table: Table, limits: Limits) -> Draw:

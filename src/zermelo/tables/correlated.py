@@ -4,6 +4,7 @@ There is a condition for each action that a player may be told and each that the
 bind, so a program starts with none and takes in those that are broken: first in floats, and then exactly.
 """
 
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -11,12 +12,13 @@ import numpy as np
 
 from zermelo.model.limits import Limits
 from zermelo.model.table import Integers, Table, compact
-from zermelo.tables.linear_program import LinearProgram, Vector, floats, prove, to_flint
+from zermelo.tables.linear_program import LinearProgram, Vector, floats, prove, solved, to_flint
 from zermelo.tables.profiles import own_first
 
 Swap = tuple[int, int, int]  # a player, the action that they are told, and another
 _FEW_CELLS = 64  # floats are not asked about so few
-_BROKEN = 1e-9
+_BROKEN, _FAR = 1e-9, 10**9
+_MOST_REFINEMENTS = 40
 
 
 class Draw(NamedTuple):
@@ -47,25 +49,32 @@ class Polytope:
                 return Draw({cell: share for cell, share in sorted(zip(cells, shares.fractions())) if share})
             cells, swaps = cells + better, swaps + broken
 
-    def _solved(self, cells: list[int], swaps: list[Swap], gains: Any) -> tuple[Vector, Vector]:
+    def _matrix(self, cells: list[int], swaps: list[Swap]) -> Integers:
+        """The shares' sum, and then each swap's gain."""
         matrix, row = np.ones((1 + len(swaps), len(cells)), object), np.zeros(self._size, object)
         for place, (player, told, other) in enumerate(swaps, 1):
             row[:] = 0
             row[self._cells[player][told]] = self._payoffs[player][other] - self._payoffs[player][told]
             matrix[place] = row[cells]
-        matrix, limits, own = compact(matrix), [1] + [0] * len(swaps), gains[cells].tolist()
+        return compact(matrix)
+
+    def _solved(self, cells: list[int], swaps: list[Swap], gains: Any) -> tuple[Vector, Vector]:
+        matrix, limits, own = self._matrix(cells, swaps), [1] + [0] * len(swaps), gains[cells].tolist()
         proved = prove(matrix, limits, own, (list(range(len(cells))), list(range(len(matrix)))))
         return proved or LinearProgram(matrix, limits, self._clock).maximize(own)
 
+    def _temptations(self, tops: Any) -> list[Any]:
+        """For each player, by the action told and the action played: the gain, when the cells have these weights."""
+        products = (to_flint(tops[own]) * to_flint(payoffs.T) for payoffs, own in zip(self._payoffs, self._cells))
+        return [_over_obeying(np.array(product.tolist(), object)) for product in products]
+
+    def _spread(self, cells: list[int], shares: Vector) -> Any:
+        tops = np.zeros(self._size, object)
+        tops[cells] = shares.tops
+        return tops
+
     def _broken(self, cells: list[int], shares: Vector) -> list[Swap]:
-        """For each action that is told, the most tempting other, if any is better."""
-        spread, found = np.zeros(self._size, object), []
-        spread[cells] = shares.tops
-        for player, (payoffs, own) in enumerate(zip(self._payoffs, self._cells)):
-            for told, earned in enumerate((to_flint(spread[own]) * to_flint(payoffs.T)).tolist()):
-                if max(earned) > earned[told]:
-                    found.append((player, told, earned.index(max(earned))))
-        return found
+        return list(_most_tempting(self._temptations(self._spread(cells, shares)), 0))
 
     def _underpriced(self, swaps: list[Swap], prices: Vector, gains: Any) -> list[int]:
         """Some of the cells that gain more than the prices charge. If there are none, the prices prove the optimum."""
@@ -77,28 +86,89 @@ class Polytope:
         return sorted(np.flatnonzero(profits > 0).tolist(), key=lambda cell: -profits[cell])[: sum(self._shape)]
 
     def _proposed(self, gains: Any) -> tuple[list[int], list[Swap]]:
-        """The cells in use and the conditions that bind, by floats."""
+        """The cells in use and the conditions that bind, by floats.
+
+        Shares can be far too small for floats to see beside the others. So each basis is solved exactly, and the floats
+        are shown what is still wrong with it, magnified (iterative refinement; Gleixner, Steffy and Wolter).
+        """
+        program = _InFloats(self._payoffs, self._cells, gains)
+        for _ in range(_MOST_REFINEMENTS):
+            cells, swaps = program.basis(self._clock)
+            if len(cells) != len(swaps) + 1:
+                break
+            shares = solved(to_flint(self._matrix(cells, swaps)), [1] + [0] * len(swaps), cells, self._size)
+            if shares is None or not program.magnify(tops := np.array(shares.tops, object), self._temptations(tops)):
+                break
+        return cells or [0], swaps
+
+
+def _over_obeying(earned: Any) -> Any:
+    return earned - earned.diagonal()[:, None]
+
+
+def _most_tempting(temptations: list[Any], least: float) -> Iterator[Swap]:
+    """For each action that is told, the most tempting other, if it gains more than `least`."""
+    for player, gains in enumerate(temptations):
+        for told, other in enumerate(gains.argmax(axis=1).tolist()):
+            if gains[told, other] > least:
+                yield player, told, other
+
+
+class _InFloats:
+    """The program for HiGHS. Once it is magnified, its variables are changes to some exact shares."""
+
+    def __init__(self, payoffs: list[Integers], cells: list[Any], gains: Any) -> None:
+        from zermelo.tables.highs import simplex
+
+        self._spans = [int(one.max()) - int(one.min()) or 1 for one in payoffs]
+        self._payoffs = [floats(one - one.min(), span) for one, span in zip(payoffs, self._spans)]
+        self._cells, self._swaps = cells, list[Swap]()
+        self._given = [np.zeros((len(one), len(one))) for one in payoffs]  # the temptations before any change
+        self._highs, size = simplex(_BROKEN), len(gains)
+        self._highs.setOptionValue("presolve", "off")
+        self._highs.addVars(size, np.zeros(size), np.full(size, np.inf))
+        self._highs.changeColsCost(size, np.arange(size), -floats(gains, gains.max()))
+        self._highs.addRow(-np.inf, 1, size, np.arange(size), np.ones(size))
+
+    def basis(self, clock: Limits) -> tuple[list[int], list[Swap]]:
         import highspy
 
-        from zermelo.tables.highs import run, simplex
+        from zermelo.tables.highs import run
 
-        highs, size, swaps = simplex(_BROKEN), self._size, list[Swap]()
-        highs.setOptionValue("presolve", "off")
-        highs.addVars(size, np.zeros(size), np.full(size, np.inf))
-        highs.changeColsCost(size, np.arange(size), -floats(gains, gains.max()))
-        highs.addRow(-np.inf, 1, size, np.arange(size), np.ones(size))
-        scaled = [floats(one - one.min(), int(one.max()) - int(one.min()) or 1) for one in self._payoffs]
-        while True:
-            run(highs, self._clock)
-            shares, before, known = np.array(highs.getSolution().col_value), len(swaps), set(swaps)
-            for player, (payoffs, own) in enumerate(zip(scaled, self._cells)):
-                earned = shares[own] @ payoffs.T
-                for told, other in enumerate(earned.argmax(axis=1).tolist()):
-                    if earned[told, other] > earned[told, told] + _BROKEN and (player, told, other) not in known:
-                        swaps.append((player, told, other))
-                        highs.addRow(-np.inf, 0, own.shape[1], own[told], payoffs[other] - payoffs[told])
-            if len(swaps) == before:
-                break
-        basis, basic = highs.getBasis(), highspy.HighsBasisStatus.kBasic
+        run(self._highs, clock)
+        while self._took_in_broken():
+            run(self._highs, clock)
+        basis, basic = self._highs.getBasis(), highspy.HighsBasisStatus.kBasic
         cells = [cell for cell, status in enumerate(basis.col_status) if status == basic]
-        return cells or [0], [swap for swap, status in zip(swaps, basis.row_status[1:]) if status != basic]
+        return cells, [swap for swap, status in zip(self._swaps, basis.row_status[1:]) if status != basic]
+
+    def _took_in_broken(self) -> bool:
+        changes, known = np.array(self._highs.getSolution().col_value), set(self._swaps)
+        sides = zip(self._payoffs, self._cells, self._given)
+        temptations = [given + _over_obeying(changes[own] @ payoffs.T) for payoffs, own, given in sides]
+        for player, told, other in _most_tempting(temptations, _BROKEN):
+            if (player, told, other) not in known:
+                own, gains = self._cells[player][told], self._payoffs[player][other] - self._payoffs[player][told]
+                self._highs.addRow(-np.inf, -self._given[player][told, other], len(own), own, gains)
+                self._swaps.append((player, told, other))
+        return len(self._swaps) > len(known)
+
+    def magnify(self, tops: Any, temptations: list[Any]) -> bool:
+        """Make the worst fault of some exact shares as large as 1. False if they have none."""
+        faults = (-(-int(gains.max()) // span) for gains, span in zip(temptations, self._spans))
+        worst = max(-int(tops.min()), *faults)
+        if worst <= 0:
+            return False
+        self._given = [_magnified(gains, worst * span) for gains, span in zip(temptations, self._spans)]
+        self._highs.changeColsBounds(
+            len(tops), np.arange(len(tops)), _magnified(-tops, worst), np.full(len(tops), np.inf)
+        )
+        self._highs.changeRowBounds(0, -np.inf, 0)
+        for row, (player, told, other) in enumerate(self._swaps, 1):
+            self._highs.changeRowBounds(row, -np.inf, -self._given[player][told, other])
+        return True
+
+
+def _magnified(faults: Any, worst: int) -> Any:
+    """What is far from being a fault stays out of the floats' way."""
+    return np.array([int(one) / worst if one > -_FAR * worst else -np.inf for one in faults.flat]).reshape(faults.shape)

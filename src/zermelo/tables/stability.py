@@ -47,8 +47,8 @@ def symmetric(table: Table) -> Table:
 
 def candidates(payoffs: Integers, clock: Limits) -> Iterator[Candidate]:
     """Every stable mix, among the other equilibria that were met on the way."""
-    growing = [(action,) for action in range(len(payoffs))]
-    if _is_positive_definite(_losses(payoffs, range(len(payoffs)))):  # then there is one equilibrium, and it is stable
+    growing: list[tuple[int, ...]] = [(action,) for action in range(len(payoffs))]
+    if _is_positive_definite(_losses(payoffs, range(len(payoffs)))):  # then one mix is a best reply to itself
         yield _only_equilibrium(payoffs, clock)
         return
     for tried, support in enumerate(growing):  # grows as it is read
@@ -63,12 +63,13 @@ def candidates(payoffs: Integers, clock: Limits) -> Iterator[Candidate]:
 
 
 def _only_equilibrium(payoffs: Integers, clock: Limits) -> Candidate:
+    """The mix of a player who is paid to imitate is a best reply to itself."""
     from zermelo.tables.bimatrix import lemke_howson
 
-    for mix in lemke_howson(payoffs, payoffs.T, clock):
-        if found := _judged(payoffs, mix, clock):
-            return found
-    raise AssertionError
+    _, imitation = lemke_howson(payoffs, np.eye(len(payoffs), dtype=np.int64), clock)
+    found = _judged(payoffs, imitation, clock)
+    assert found
+    return found
 
 
 def _losses(payoffs: Integers, actions: Sequence[int]) -> Integers:

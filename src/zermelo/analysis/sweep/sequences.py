@@ -52,12 +52,12 @@ class SharedTable:
 
 
 def period_of(values: Sequence[Any]) -> Period | None:
-    """The one that holds from the earliest point, and then the shortest. It must cover half of the values."""
+    """The one that holds from the earliest point, and then the shortest. It must cover a third of the values."""
     agreeing = _agreement(values[::-1])
     seen = [
         Period(len(values) - length - agreeing[length], length)
         for length in range(1, len(values))
-        if length + agreeing[length] >= max(_REPEATS * length, _LEAST_RUN, len(values) / 2)
+        if length + agreeing[length] >= max(_REPEATS * length, _LEAST_RUN, len(values) / 3)
     ]
     return min(seen, key=lambda period: (period.start, period.length), default=None)
 
