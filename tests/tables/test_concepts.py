@@ -91,6 +91,16 @@ def test_an_end_of_a_range_that_is_not_found_gets_a_proved_bound(monkeypatch):
     assert "Row's least is no lower than 2" in " ".join(found.notes)
 
 
+def test_past_a_limit_a_nash_equilibrium_stands_in_and_says_so(monkeypatch):
+    def stopped(*_):
+        raise Exhausted(OUT_OF_MEMORY)
+
+    monkeypatch.setattr(Polytope, "best", stopped)
+    found = solve(CHICKEN, concept="correlated")
+    assert (found.status, found.value, len(found.distribution)) == ("estimated", None, 1)
+    assert "from 9, which this pays, to 12" in found._repr_html_()
+
+
 def symmetric(rows):
     return Table(rows, np.array(rows, object).T)
 

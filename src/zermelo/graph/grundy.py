@@ -4,6 +4,7 @@ A part's mark is 0 until it is opened, and then minus the number of times that i
 time, twice as many of those that are still unknown go on the stack. At last the mark is 1 more than its value.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from zermelo.compiler.arrays import Array
@@ -183,6 +184,7 @@ class Valuer:
         self._progress = self._desk.progress[0]
         shape = program.spot.places["state"][1]
         self._table: Any = Listed([], [], {})
+        self._readable: Sequence[int] = ()  # the marks of numbers, for Python; they cannot grow while this is held
         if program.engine == "compiled":
             is_a_number = isinstance(shape, Scalar) and shape.kind == "int" and shape.size <= INT.size
             self._table = Numbers(program.array(_HALF, _FIRST_ROOM)) if is_a_number else self._hashed()
@@ -197,14 +199,13 @@ class Valuer:
 
     def known(self, part: Any) -> int | None:
         """A value that can be read at once."""
-        table = self._table
-        if isinstance(table, Numbers) and type(part) is int and 0 <= part < len(table.marks) and table.marks[part] > 0:
-            return int(table.marks[part] - 1)
-        return None
+        marks = self._readable
+        return marks[part] - 1 if type(part) is int and 0 <= part < len(marks) and marks[part] > 0 else None
 
     def value(self, walk: Walk, limits: Limits) -> int:
         """Of the part that the walk is at. After an exception the valuer is of no more use."""
         self.program.admit(walk)
+        self._readable = ()
         self._desk.probe[1].state, progress = walk.state, self._progress
         root = self._enter()
         amounts = slices(100_000 if self.program.engine == "compiled" else 200, lambda: progress.nodes)
@@ -218,6 +219,9 @@ class Valuer:
                 limits.check(f"working out Grundy values: {progress.nodes:,} nodes", progress.nodes)
             elif status != _DONE and not self._made_room(status):
                 root = self._enter()
+        if isinstance(self._table, Numbers):
+            marks: Any = self._table.marks
+            self._readable = memoryview(marks.numbers())
         return int(self._table.marks[root] - 1)
 
     def _enter(self) -> int:

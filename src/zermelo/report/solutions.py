@@ -186,10 +186,13 @@ def table_blocks(solution: TableSolution) -> Iterator[Block]:
 
 
 def _correlated_blocks(solution: TableSolution) -> Iterator[Block]:
-    assert solution.value and solution.distribution
+    assert solution.distribution
     names, cells = side_names(solution.table), sorted(solution.distribution, key=lambda one: -one.share)
-    paid = ", ".join(f"{name} gets {both(payoff)}" for name, payoff in zip(names, solution.value))
-    yield f"In the correlated equilibrium of the greatest total payoff, {paid} (exact)."
+    if solution.value:
+        paid = ", ".join(f"{name} gets {both(payoff)}" for name, payoff in zip(names, solution.value))
+        yield f"In the correlated equilibrium of the greatest total payoff, {paid} (exact)."
+    else:
+        yield "The greatest total payoff was not found. A Nash equilibrium stands in for it (estimated)."
     yield "A cell is drawn by these shares, and each player is told only their own action:"
     yield Grid(
         [*names, "share", ""], [[*one.actions, _share(one.share), percent(one.share)] for one in cells], MAX_ROWS

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from zermelo.graph.grundy import Valuer
 
 MAX_LISTED = 100_000  # moves of a side that loses by all of them
-MAX_LINE, _LINE_LOOKS = 1000, 50_000  # moves; and options that are looked at for them
+MAX_LINE, _LINE_LOOKS = 1000, 20_000  # moves; and options that are looked at for them
 MAX_WORKED = 40  # parts
 
 

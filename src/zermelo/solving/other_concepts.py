@@ -1,5 +1,6 @@
 """A table's correlated, evolutionarily stable and logit equilibria, as solutions."""
 
+import functools
 import itertools
 from dataclasses import replace
 from fractions import Fraction
@@ -9,9 +10,10 @@ import numpy as np
 from zermelo.model.limits import Exhausted, Limits, Stop, attempted
 from zermelo.model.numbers import approximate, brief
 from zermelo.model.outcomes import Method, Outcome
-from zermelo.model.results import Advice, TableSolution
+from zermelo.model.results import Advice, Equilibrium, TableSolution
 from zermelo.model.table import Table, side_names
 from zermelo.solving.delivery import delivered
+from zermelo.solving.table_solver import table_outcome
 from zermelo.tables import working
 from zermelo.tables.correlated import Draw, Polytope
 from zermelo.tables.equilibria import by_program, described, headed
@@ -19,7 +21,7 @@ from zermelo.tables.profiles import assessed, own_first, pure_equilibria
 from zermelo.tables.quantal import quantal_response
 from zermelo.tables.stability import Candidate, candidates, symmetric
 
-_FOR_AN_END = 0.25
+_FOR_THE_BEST, _FOR_AN_END = 0.85, 0.25  # of the time that is left
 _LIMIT = "That the branch ends at this equilibrium was found in floats."
 
 
@@ -39,25 +41,40 @@ def solve_by_concept(
 
 
 def _correlated(table: Table, limits: Limits, steps: bool) -> Outcome[TableSolution]:
-    grids = table.numerators
-    draw = (
-        _by_optimal_mixes(table, limits) if table.constant_sum else Polytope(table, limits).best(np.sum(grids, axis=0))
-    )
-    value = tuple(draw.mean(grid, table.denominator) for grid in grids)
+    if table.constant_sum:  # then every correlated equilibrium pays the value, so the players may as well mix apart
+        solution = _with_draw(table, _apart(by_program(table, limits)), steps)
+        return Outcome(replace(solution, ranges=tuple((paid, paid) for paid in solution.value or ())))
+    draw = attempted(Polytope(table, limits.part(_FOR_THE_BEST)).best, np.sum(table.numerators, axis=0))
+    if isinstance(draw, Stop):
+        return Outcome(_by_a_nash_equilibrium(table, limits, draw), draw)
+    return _ranged(_with_draw(table, draw, steps), limits)
+
+
+def _with_draw(table: Table, draw: Draw, steps: bool) -> TableSolution:
     cells = (tuple(map(int, np.unravel_index(number, table.shape))) for number in draw.shares)
     advice = tuple(
         Advice(tuple(names[action] for names, action in zip(table.actions, cell)), share, cell)
         for cell, share in zip(cells, draw.shares.values())
     )
-    solution = replace(
+    return replace(
         described(table, pure_equilibria(table), Method.CORRELATED),
         concept="correlated",
-        value=value,
+        value=tuple(draw.mean(grid, table.denominator) for grid in table.numerators),
         distribution=advice,
         steps=tuple(working.of_advice(table, advice)) if steps else (),
     )
-    return (
-        Outcome(replace(solution, ranges=tuple(zip(value, value)))) if table.constant_sum else _ranged(solution, limits)
+
+
+def _by_a_nash_equilibrium(table: Table, limits: Limits, stop: Stop) -> TableSolution | None:
+    """It is correlated too, though not the best."""
+    nash = table_outcome(table, limits, one_suffices=True).solution
+    if nash is None or nash.value is None:
+        return None
+    most = Fraction(int(np.sum(table.numerators, axis=0).max()), table.denominator)
+    note = f"The greatest total is from {brief(sum(nash.value))}, which this pays, to {brief(most)}. {stop.advice}"
+    solution = _with_draw(table, _apart(nash.equilibria[0]), steps=False)
+    return replace(
+        solution, status="estimated", value=None, estimate=approximate(nash.value[0]), notes=(*solution.notes, note)
     )
 
 
@@ -67,7 +84,8 @@ def _ranged(solution: TableSolution, limits: Limits) -> Outcome[TableSolution]:
     ends: dict[tuple[int, int], Fraction] = {}
     for sign, player in itertools.product((1, -1), players):
         grid = table.numerators[player]
-        draw = attempted(Polytope(table, limits.part(_FOR_AN_END)).best, sign * grid)
+        own = replace(limits.afresh(), seconds=limits.seconds and max(limits.left(), 1e-3) * _FOR_AN_END)
+        draw = attempted(Polytope(table, own).best, sign * grid)
         if isinstance(draw, Stop):
             stop = draw
         else:
@@ -84,10 +102,8 @@ def _guarantee(table: Table, player: int, limits: Limits) -> Fraction:
     return by_program(Table(own_first(table, player)).over(table.denominator), limits).payoffs[0]
 
 
-def _by_optimal_mixes(table: Table, limits: Limits) -> Draw:
-    """With a constant sum every correlated equilibrium pays the value, so the players may as well mix apart."""
-    rows, columns = (np.array(mix, object) for mix in by_program(table, limits).strategies)
-    shares = np.outer(rows, columns).ravel()
+def _apart(equilibrium: Equilibrium) -> Draw:
+    shares = functools.reduce(np.outer, (np.array(mix, object) for mix in equilibrium.strategies)).ravel()
     return Draw({cell: shares[cell] for cell in np.flatnonzero(shares).tolist()})
 
 
