@@ -11,10 +11,10 @@ from zermelo.model.game import Game, words_of
 from zermelo.model.limits import Limits
 from zermelo.model.results import GameSolution, TableSolution
 from zermelo.model.rules import Rules
-from zermelo.model.table import Table
 from zermelo.model.walk import Walk
 
 if TYPE_CHECKING:
+    from zermelo.model.table import Table
     from zermelo.report.canvas import Rows
 
 _QUICK = 100_000  # nodes of a search that a notebook may repeat for each decision that it draws
@@ -27,7 +27,7 @@ def require_a_picture(file: str | os.PathLike[str]) -> None:
     ensure_file(Path(file))
 
 
-def write_picture(file: str | os.PathLike[str], solution: Any, game: Game | Table, limits: Limits) -> None:
+def write_picture(file: str | os.PathLike[str], solution: Any, game: "Game | Table", limits: Limits) -> None:
     from zermelo.report.canvas import png_of, svg_of
     from zermelo.report.charts import solution_panels
 
@@ -42,6 +42,7 @@ def write_picture(file: str | os.PathLike[str], solution: Any, game: Game | Tabl
 
 
 def in_a_notebook(thing: Any) -> str:
+    from zermelo.model.table import Table
     from zermelo.report.canvas import svg_of
     from zermelo.report.html import fragment
     from zermelo.report.table_picture import table_panels

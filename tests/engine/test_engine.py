@@ -116,7 +116,7 @@ def test_a_fault_in_the_compiler_leaves_the_interpreter(monkeypatch):
 
 
 def start(cache):
-    command = [sys.executable, "-m", "zermelo", "solve", "nim"]
+    command = [sys.executable, "-m", "zermelo", "solve", "tic-tac-toe", "--moves", "1 2"]
     return subprocess.Popen(command, env={**os.environ, "ZERMELO_CACHE": str(cache)}, stdout=subprocess.PIPE, text=True)
 
 

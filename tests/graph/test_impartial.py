@@ -176,6 +176,8 @@ def test_every_command_takes_an_impartial_game(run, command):
 def test_an_impartial_solution_is_saved_pickled_and_converted(run):
     assert run("solve", "kayles", "--set", "pins=6", "--save", "k.zsol").status == 0
     assert run("solve", "kayles", "--set", "pins=6", "--saved", "k.zsol", "--json").json["value"] == ["1", "-1"]
+    assert "differ" in run("solve", "subtraction", "--saved", "k.zsol").refusal
+    assert run("solve", "kayles", "--set", "pins=6", "--set", "misere=true", "--saved", "k.zsol").refusal
     assert run("convert", "kayles", "k.efg", "--set", "pins=4").status == 0
     assert run("solve", "k.efg", "--json").json["best_moves"] == ["1+1"]
     assert pickle.loads(pickle.dumps(solve(load("kayles")))).grundy == 2

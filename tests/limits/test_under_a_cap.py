@@ -43,9 +43,11 @@ REFUSALS = {
     "moves in one position; players": {"solve moves.py": "1,048,576", "solve players.py": "100"},
     "an `.efg` tree": {"solve tree.efg": "2,000,000 nodes"},
     "a reduced table": {"convert leduc-poker out.nfg": "400"},
+    "a logit equilibrium": {"solve long.csv --concept quantal": "1,000 actions"},
     "`cost`": {"cost --branching 2 --depth 1001": "1,000", "cost --branching 1e9 --depth 999": "4,000"},
     "a sweep": {"sweep pig --vary goal=1..100001": "100,000"},
     "a playtest": {"playtest pig --games 10000000001": "10,000,000,000"},
+    "a score that is playtested or estimated": {"playtest scores.py --player random": "100"},
     "stones": {"stones piles.txt": "10,000,000"},
     "pirates": {"pirates 20001 100": "20,000", "pirates 5 1e101": "limit"},
     "bargaining": {
@@ -94,9 +96,11 @@ def test_input_past_each_limit_is_refused(tmp_path, write):
         archive.writestr("content.xml", ODS)
     write("exponent.csv", "1,2\n3,1e10001\n4,5\n")
     write("wide.csv", ("1,2,3," * 1667 + "\n") * 5001)
+    write("long.csv", "1,2\n3,1\n" * 500)
     write("wide.nfg", 'NFG 1 R "" { "a" "b" } { 5001 5001 }')
     write("sparse.csv", "winner,loser\n" + "".join(f"deck {n},deck {n + 1}\n" for n in range(1500)))
     write("moves.py", WIDE.format(2, 2**20 + 1))
+    write("scores.py", WIDE.format(2, 2).replace("(0,)", "(10**101,)"))
     write("players.py", WIDE.format(101, 1))
     write("tree.efg", 'EFG 2 R "" { "a" } ' + 'p "" 1 1 { "x" } 0\n' * 2_000_000 + 't "" 0')
     write("piles.txt", "10000001 2\n1 2 3\n")

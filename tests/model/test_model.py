@@ -87,8 +87,6 @@ def test_the_public_names_are_these():
     assert sorted(zermelo.classics.__all__) == ["bargain", "pirates", "stones"]
     results = "Balance Cost Equilibrium GameSolution Playtest Sweep TableSolution"
     errors = "InputError Interrupted LimitError RulesError ZermeloError"
-    names = (
-        f"CHANCE TOGETHER Game Step Table load solve cost balance playtest sweep classics {results} {errors}".split()
-    )
+    names = f"CHANCE TOGETHER Game Impartial Sum Step Table load solve cost balance playtest sweep classics {results} {errors}".split()
     assert sorted(zermelo.__all__) == sorted(names)
     assert all(getattr(zermelo, name) is not None for name in names)

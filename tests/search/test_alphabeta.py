@@ -48,7 +48,8 @@ def test_connect_four_has_tromps_values(width, height, sign):
 
 @pytest.mark.parametrize("heaps, best", [((3, 4, 5), ("1:2",)), ((3, 5, 7), ("1:1", "2:1", "3:1"))])
 def test_nims_best_moves_clear_the_nim_sum(heaps, best):
-    assert zermelo.solve(zermelo.load("nim", set={"heaps": heaps})).best_moves == best
+    searched = type("Searched", (type(zermelo.load("nim")),), {})  # which does not know the nim sum
+    assert zermelo.solve(searched(heaps=heaps)).best_moves == best
 
 
 @pytest.mark.parametrize("name, threads", [("endgame-l1", 1), ("midgame-l1", 2), ("midgame-l2", 2)])
@@ -62,7 +63,7 @@ def test_every_public_connect_four_score_is_reproduced(run, public, name, thread
 
 NODES = {
     "tic-tac-toe": 2173,
-    "nim": 323,
+    "nim": 1,
     "kalah": 35065,
     "connect-four": 258637,
     "stones": 851,
@@ -79,6 +80,9 @@ NODES = {
     "leduc-poker": 1939,
     "auction": 121,
     "liars-dice": 1147,
+    "kayles": 148,
+    "subtraction": 122,
+    "wythoff": 4942,
 }
 
 

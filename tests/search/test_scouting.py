@@ -48,7 +48,7 @@ def test_random_games_with_extra_turns_agree_with_minimax(from_the_start, monkey
 
 @pytest.mark.parametrize(
     "game",
-    [zermelo.load(FOLDER / "dots_and_boxes.py"), everyday.Mancala(), everyday.Whist(), zermelo.load("nim")],
+    [zermelo.load(FOLDER / "dots_and_boxes.py"), everyday.Mancala(), everyday.Whist(), zermelo.load("stones")],
     ids=repr,
 )
 @pytest.mark.thinned(4)

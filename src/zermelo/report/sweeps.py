@@ -5,6 +5,7 @@ from typing import Any
 
 from zermelo.model.errors import listed
 from zermelo.model.findings import Point, Sweep, Threshold, worth_of
+from zermelo.model.numbers import brief
 from zermelo.report.blocks import (
     MAX_ROWS,
     Block,
@@ -83,15 +84,15 @@ def _term(point: Point) -> str:
 
 
 def _threshold(name: str, threshold: Threshold) -> str:
-    changes: list[str] = []
-    for side, before, after in zip(("rows", "columns"), threshold.before, threshold.after):
-        if gained := [option for option in after if option not in before]:
-            changes.append(f"the {side} take up {listed(gained)}")
-        if dropped := [option for option in before if option not in after]:
-            changes.append(f"the {side} drop {listed(dropped)}")
-    return (
-        f"Above {name}={figure(threshold.at)}, where the value is {figure(threshold.value[0])}, {'; '.join(changes)}."
-    )
+    rows, columns = map(_change, threshold.before, threshold.after)
+    sides = {"both sides": rows} if rows == columns else {"the rows": rows, "the columns": columns}
+    changes = "; ".join(f"{side} {change}" for side, change in sides.items() if change)
+    return f"Above {name}={brief(threshold.at)}, where the value is {figure(threshold.value[0])}, {changes}."
+
+
+def _change(before: tuple[str, ...], after: tuple[str, ...]) -> str:
+    gained, dropped = [one for one in after if one not in before], [one for one in before if one not in after]
+    return " and ".join(f"{verb} {listed(names)}" for verb, names in (("take up", gained), ("drop", dropped)) if names)
 
 
 def sweep_blocks(sweep: Sweep) -> Iterator[Block]:

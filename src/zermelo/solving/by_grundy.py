@@ -137,6 +137,7 @@ def solve(task: RulesTask) -> Outcome[GameSolution]:
     if task.detail is Detail.LINE and (line := _line(theory, walk)) is not None:
         proof.line = line
     engine: EngineName = "interpreted"
+    proof.nodes = 1
     if isinstance(theory, PartValues):
         proof.nodes, engine = theory.nodes, theory.engine.name
         notes += theory.engine.notes

@@ -90,16 +90,13 @@ def after_a_stop(task: RulesTask) -> Outcome[GameSolution]:
 
 def _last_look(task: RulesTask, program: "Program") -> None:
     limits, nodes, seconds, last = task.limits, 0, 0.0, time.monotonic()
+    most_nodes = _LAST_SHARE * max(limits.budget, _LEAST_BUDGET) if limits.budget else math.inf
+    most_seconds = _LAST_SHARE * (limits.seconds or (math.inf if limits.budget else DEFAULT_SECONDS))
     for step in _steps(task, program):
         before, last = last, time.monotonic()
         nodes, seconds = nodes + step, seconds + min(last - before, _LONGEST_STEP)
         limits.tell("looking for a short win")
-        spent = (
-            nodes / max(limits.budget, _LEAST_BUDGET)
-            if limits.budget
-            else seconds / (limits.seconds or DEFAULT_SECONDS)
-        )
-        if spent >= _LAST_SHARE or limits.ctrl_c.pressed:
+        if nodes >= most_nodes or seconds >= most_seconds or limits.ctrl_c.pressed:
             return
 
 

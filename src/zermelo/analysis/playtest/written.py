@@ -59,7 +59,8 @@ class Written:
             random.seed(seed)
             if self._rolls_numpys:
                 np.random.seed(seed)
-            return self.function(rules.game, view, [menu[index] for index in allowed])
+            game = rules.game.impartial if rules.impartial else rules.game
+            return self.function(game, view, [menu[index] for index in allowed])
 
         try:
             answer = ask()
