@@ -3,6 +3,10 @@
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from zermelo.model.table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,3 +31,10 @@ class Words:
 
     def mix(self, shares: Mapping[str, Fraction]) -> dict[str, Fraction]:
         return {self.move(label): share for label, share in shares.items()}
+
+
+def side_names(table: "Table") -> list[str]:
+    given = table.source.players
+    if len(given) == len(table.shape) and all(given):
+        return [f"Player {name}" if name.isdigit() else name for name in given]
+    return ["Row", "Column"] if len(table.shape) == 2 else [f"Player {number}" for number in range(len(table.shape))]

@@ -94,13 +94,6 @@ class Table:
         return f"<Table {'x'.join(map(str, self.shape))}{', constant-sum' if self.constant_sum else ''}>"
 
 
-def side_names(table: Table) -> list[str]:
-    given = table.source.players
-    if len(given) == len(table.shape) and all(given):
-        return [f"Player {name}" if name.isdigit() else name for name in given]
-    return ["Row", "Column"] if len(table.shape) == 2 else [f"Player {number}" for number in range(len(table.shape))]
-
-
 def best_replies(table: Table) -> list[Any]:
     """For each player, whether each cell is their best against the others' actions there."""
     return [grid == grid.max(axis=player, keepdims=True) for player, grid in enumerate(table.numerators)]

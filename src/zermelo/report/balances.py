@@ -9,8 +9,7 @@ from typing import Any
 from zermelo.model.errors import listed
 from zermelo.model.findings import Balance, Option, Play
 from zermelo.model.numbers import clipped
-from zermelo.model.own_words import Words
-from zermelo.model.table import side_names
+from zermelo.model.own_words import Words, side_names
 from zermelo.report.blocks import (
     MAX_ROWS,
     Block,

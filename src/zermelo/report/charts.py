@@ -4,9 +4,9 @@ import math
 from typing import Any
 
 from zermelo.model.findings import Balance, Cost, Point, Sweep
+from zermelo.model.own_words import side_names
 from zermelo.model.playtests import Playtest
 from zermelo.model.results import Result, TableSolution
-from zermelo.model.table import side_names
 from zermelo.report.balances import in_order
 from zermelo.report.blocks import count, decimals, setting
 from zermelo.report.canvas import Panel, Rows, svg_of

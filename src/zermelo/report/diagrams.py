@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from zermelo.model.own_words import side_names
 from zermelo.model.results import TableSolution
-from zermelo.model.table import Table, side_names
+from zermelo.model.table import Table
 from zermelo.report.blocks import short_share
 from zermelo.report.canvas import Panel
 from zermelo.report.chart_parts import (

@@ -9,8 +9,8 @@ from typing import Any
 
 from zermelo.model.errors import listed
 from zermelo.model.numbers import brief, plain, rounded, written
+from zermelo.model.own_words import side_names
 from zermelo.model.results import Equilibrium, GameSolution, MoveValue, Solution, TableSolution, shares
-from zermelo.model.table import side_names
 from zermelo.report.blocks import (
     MAX_ROWS,
     Block,

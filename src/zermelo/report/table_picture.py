@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from zermelo.model.own_words import side_names
 from zermelo.model.results import TableSolution
-from zermelo.model.table import Table, best_replies, side_names
+from zermelo.model.table import Table, best_replies
 from zermelo.report.blocks import figure, short_share
 from zermelo.report.canvas import Panel, Rows, text_width
 from zermelo.report.chart_parts import PLAYER_COLOURS, short_name, short_names, widest

@@ -10,8 +10,9 @@ import numpy as np
 from zermelo.model.limits import Exhausted, Limits, Stop, attempted
 from zermelo.model.numbers import approximate, brief
 from zermelo.model.outcomes import Method, Outcome
+from zermelo.model.own_words import side_names
 from zermelo.model.results import Advice, Equilibrium, TableSolution
-from zermelo.model.table import Table, side_names
+from zermelo.model.table import Table
 from zermelo.solving.delivery import delivered
 from zermelo.solving.table_solver import table_outcome
 from zermelo.tables import working

@@ -7,8 +7,9 @@ from fractions import Fraction
 
 from zermelo.model.alignment import aligned
 from zermelo.model.numbers import brief, plain, rounded
+from zermelo.model.own_words import side_names
 from zermelo.model.results import Advice, Mix, TableSolution
-from zermelo.model.table import Table, best_replies, side_names
+from zermelo.model.table import Table, best_replies
 from zermelo.tables.profiles import earnings, own_first, vector
 from zermelo.tables.stability import Candidate
 
