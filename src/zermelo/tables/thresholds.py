@@ -38,7 +38,7 @@ class Family:
                 yield low, high
             elif low < high:
                 self._clock.check("finding thresholds")
-                inside = simplest_between(low, high)
+                inside = short_fraction_within(low, high)
                 roots = [root for values in self._determinants(inside) for root in _roots(*values)]
                 before = max(
                     ((max(start, low), max(end, low)) for start, end in roots if start <= inside), default=(low, low)
@@ -122,7 +122,7 @@ def _roots(first: int, values: list[Any]) -> Iterator[tuple[Fraction, Fraction]]
             yield min(ends), max(ends)
 
 
-def simplest_between(low: Fraction, high: Fraction) -> Fraction:
+def short_fraction_within(low: Fraction, high: Fraction) -> Fraction:
     """A short fraction in the middle half of a range."""
     middle, most = (low + high) / 2, 1
     while abs((found := middle.limit_denominator(most)) - middle) > (high - low) / 4:

@@ -13,7 +13,7 @@ from zermelo.model.findings import Threshold
 from zermelo.model.limits import Limits
 from zermelo.model.numbers import exact
 from zermelo.model.table import Table
-from zermelo.tables.thresholds import Family, simplest_between
+from zermelo.tables.thresholds import Family, short_fraction_within
 
 
 def thresholds(table: Table, name: str, values: Iterable[Any], clock: Limits) -> tuple[Threshold, ...]:
@@ -26,7 +26,7 @@ def thresholds(table: Table, name: str, values: Iterable[Any], clock: Limits) ->
 
     found, before = [], None
     for low, high in _family(table, name, max(-least, most), clock).stretches(least, most):
-        sides = report_at(simplest_between(low, high)).players
+        sides = report_at(short_fraction_within(low, high)).players
         viable = tuple(tuple(option.name for option in side.actions if option.most) for side in sides)
         if before is not None and viable != before:
             found.append(Threshold(low, report_at(low).value, before, viable))
