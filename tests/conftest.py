@@ -2,6 +2,7 @@ import compileall
 import gc
 import json
 import os
+import signal
 import tempfile
 from collections import Counter, OrderedDict
 from pathlib import Path
@@ -24,6 +25,7 @@ gc.set_threshold(50_000)  # the usual 700 spends a twentieth of the run on colle
 
 def pytest_configure(config):
     """Tests neither read nor fill the user's own cache. The many processes that they start find bytecode ready."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore Ctrl-C
     if "PYTEST_XDIST_WORKER" not in os.environ:
         compileall.compile_dir(ROOT / "src", quiet=2)
         folder = tempfile.TemporaryDirectory(prefix="zermelo-tests-", ignore_cleanup_errors=True)

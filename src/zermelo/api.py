@@ -198,7 +198,7 @@ def _rules_solved(
 def limits_for(concept: str | None, limits: Limits) -> Limits:
     if concept in _OF_TABLES:
         raise InputError(
-            f"--concept {concept} is for a payoff table, but this game has rules. `zermelo convert GAME out.nfg` "
+            f"--concept {concept} is for a payoff table, but this game is not one. `zermelo convert GAME out.nfg` "
             "writes its table."
         )
     if concept not in (None, *_CONCEPTS):

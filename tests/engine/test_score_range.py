@@ -7,11 +7,15 @@ from hypothesis import strategies as st
 
 import zermelo
 from zermelo.engine.score_range import score_range
+from zermelo.model.numbers import exact
 from zermelo.model.rules import Rules
 
 RULES = """
+import enum
+from fractions import Fraction
 import zermelo
 PRIZES = (3, -2, 5)
+Result = enum.IntEnum("Result", {{"WON": 3, "LOST": 2}})
 
 def sign(x):
     return (x > 0) - (x < 0)
@@ -49,6 +53,13 @@ def scored(tmp_path_factory):
         (["return max(s, -3)"], (-3, None)),
         (["return 0.5 if s else 0"], (0, Fraction(1, 2))),
         (["won = s > 3", "return 2 * won - 1"], (-1, 1)),
+        (["return self.stake if s else -self.stake / 8"], (Fraction(-1, 2), 4)),
+        (["return 1 / 3 if s else -0.1"], (Fraction(-1, 10), Fraction(repr(1 / 3)))),
+        (["return Fraction(2, 3) if s else Fraction('-1/7')"], (Fraction(-1, 7), Fraction(2, 3))),
+        (["return Result.WON if s else -Result.LOST.value"], (-2, 3)),
+        (["x = 1 if s else -2", "if self.stake: x = -x", "return x"], (-2, 2)),
+        (["x = 1", "for _ in range(s):", "    y = x", "    x = 2 * y", "return x"], (None, None)),
+        (["x = 1", "for _ in range(s): x = x / 2", "return x"], (None, None)),
         (["return s"], (None, None)),
         (["x = 1", "for _ in range(s): x = x + 1", "return x"], (None, None)),
         (["x = 1", "x += s", "return x"], (None, None)),
@@ -65,6 +76,7 @@ def test_the_range_that_the_source_shows(scored, lines, expected):
 
 FORMS = "({} + {})", "({} - {})", "({} * {})", "min({}, {})", "max({}, {})", "({} > {})", "({} or {})", "({} and {})"
 FORMS += "({} if s % 2 else {})", "({}, {})[s % 2]", "(-{} + sign({}))", "(int({}) - (not {}))"
+FORMS += "({} / 3 - {})", "(abs({}) // 2 * {})", "(Fraction({}) / 7 + {})"
 EXPRESSIONS = st.recursive(
     st.sampled_from(["s", "1", "-2", "3", "0.5", "self.stake", "PRIZES[s % 3]", "(s > 0)"]),
     lambda parts: st.builds(str.format, st.sampled_from(FORMS), parts, parts),
@@ -76,5 +88,5 @@ EXPRESSIONS = st.recursive(
 def test_no_score_lies_outside_the_range(scored, expression):
     game = scored(f"return {expression}")
     least, most = score_range(Rules(game))
-    scores = [game.score(state) for state in range(-9, 10)]
+    scores = [exact(game.score(state) + 0) for state in range(-9, 10)]
     assert (least is None or least <= min(scores)) and (most is None or max(scores) <= most)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import zermelo
 from zermelo import Sum, load, solve, sweep
-from zermelo.analysis.sweep.sequences import period_of
+from zermelo.analysis.sweep.grundy_runs import period_of
 from zermelo.model.findings import Period
 
 KAYLES_FROM_72 = [4, 1, 2, 8, 1, 4, 7, 2, 1, 8, 2, 7]  # Guy and Smith
@@ -75,6 +75,10 @@ def test_kayles_has_its_published_values_and_period(run):
     assert found.period == Period(71, 12)
     assert sum(point.nodes for point in found.points) < 2 * solve(load("kayles", set={"pins": 199})).nodes
     assert "seen as far as pins=120, not proved" in run("sweep", "kayles", "--vary", "pins=0..120").out
+
+
+def test_a_sweeps_columns_follow_its_step(run):
+    assert " +18\n" in run("sweep", "subtraction", "--set", "takes=1,40", "--vary", "heap=0..60:2").out
 
 
 def test_a_sweep_of_what_the_options_read_shares_no_table():

@@ -106,6 +106,21 @@ def test_a_short_win_in_an_endless_game_is_a_bound_with_its_line():
     assert solution.notes[-1] == f"Player 0 can force a gain of 2 or more in 2 moves: {' '.join(solution.line)}"
 
 
+class Cornered(Endless):
+    """Player 0 loses in two moves: 3 by the first move, and only 1 by the second, unless it is let go on for ever."""
+
+    def moves(self, state):
+        return [["rash", "wary"], ["end", "count"]][state[0]] if state[0] < 2 else ["count"] * (state[1] == 0)
+
+    def play(self, state, move):
+        return state[0] + 1, {"rash": -3, "wary": -1, "end": state[1], "count": 0}[move]
+
+
+def test_the_losers_move_is_not_taken_from_the_winners_line():
+    solution = zermelo.solve(Cornered(), budget=3000, seconds=1)
+    assert solution.bounds[1] == -1 and solution.best_moves == ("wary",)
+
+
 def test_a_short_win_of_the_top_score_is_exact_under_a_budget():
     solution = zermelo.solve(Row(held=(40,)), budget=3_000_000)
     assert (solution.status, solution.value, len(solution.line)) == ("exact", (1, -1), 3)
@@ -139,3 +154,19 @@ def test_a_hopeless_method_gives_way_and_a_lost_side_has_every_move(monkeypatch)
     solution = zermelo.solve(Doomed(mover=1), seconds=1000)
     assert (solution.value, len(solution.best_moves), len(solution.line)) == ((1, -1), 58, 2)
     assert solution.notes[0] == "It is a forced win in 2 moves."
+
+
+def test_rules_are_not_built_again_once_building_has_used_up_the_clock(monkeypatch):
+    from zermelo.engine import picking
+    from zermelo.engine.program import Stumble
+
+    def work(program):
+        if program.engine == "compiled":
+            raise Stumble(Walk(rules), "a state of a new shape")
+        return builds
+
+    rules, builds = Rules(zermelo.load("tic-tac-toe")), []
+    monkeypatch.setattr(Engine, "_learnt_from", lambda *_: not builds.append(1))
+    monkeypatch.setattr(picking, "_LEAST_FOR_BUILDING", 0)
+    assert Engine(rules, seconds=1e-9).run(Walk(rules), work) == []
+    assert len(Engine(rules).run(Walk(rules), work)) == picking.MAX_REGROWTHS

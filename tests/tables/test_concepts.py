@@ -185,6 +185,22 @@ def test_the_logit_branch_ends_at_the_risk_dominant_equilibrium():
     assert solve(symmetric([[4, 0], [3, 3]]), concept="quantal").equilibria[0].strategies == ((0, 1), (0, 1))
 
 
+@pytest.mark.parametrize("size", [100, 10**4, 10**8])
+def test_the_logit_path_keeps_to_its_branch_where_another_comes_near(size):
+    for grid in ([[size, 0], [0, size + 1]], [[size, 0, 0], [0, size, 0], [0, 0, size + 1]]):
+        found = solve(symmetric(grid), concept="quantal")
+        assert found.value == (size + 1, size + 1) and len(found.notes) == 1
+
+
+def test_a_huge_loss_that_nobody_risks_does_not_hide_the_logit_limit():
+    assert solve(symmetric([[-(10**12)] * 3, [0, 2, 0], [0, 0, 3]]), concept="quantal").value == (3, 3)
+
+
+def test_the_steps_test_a_mixed_equilibrium_that_is_not_stable():
+    steps = solve(symmetric([[4, 0], [3, 3]]), concept="stable", steps=True).steps
+    assert [step for step in steps if "3/4" in step and step.endswith("not stable.")]
+
+
 def test_balance_shows_that_imperfect_players_pick_a_dead_option():
     table = Table([[0, -1, 1, 1], [1, 0, -1, 1], [-1, 1, 0, 1], [-1, -1, -1, 0]])
     options = zermelo.balance(table, rationality=1).players[0].actions

@@ -3,6 +3,7 @@
 import contextlib
 import math
 import os
+import time
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import Any, TypeVar
@@ -23,13 +24,16 @@ from zermelo.model.walk import Walk
 Answer = TypeVar("Answer")
 MAX_REGROWTHS = 12
 _TRIAL = 1.0  # seconds
+_FOR_BUILDING, _LEAST_FOR_BUILDING = 0.7, 4.0  # a share of the clock; seconds
 
 
 class Engine:
     """Picks and, when compiled code faults, repicks the program for one game."""
 
-    def __init__(self, rules: Rules, varying: tuple[str, ...] = ()) -> None:
+    def __init__(self, rules: Rules, varying: tuple[str, ...] = (), seconds: float = 0) -> None:
+        """With a clock of so many `seconds`, a state that keeps growing is not compiled for again and again."""
         self.rules, self._barred = rules, frozenset[Path]()
+        self._patience = max(_FOR_BUILDING * seconds, _LEAST_FOR_BUILDING) if seconds else math.inf
         values = parameters(rules.game)
         # An attribute that `__init__` derives from a parameter would be frozen into the code with its first value.
         derived = "__init__" in {name for base in type(rules.game).__mro__[:-2] for name in vars(base)}
@@ -100,20 +104,23 @@ class Engine:
 
     def run(self, walk: Walk, work: Callable[[Program], Answer]) -> Answer:
         """Do `work`, from the start again whenever the layout has to grow or the interpreter has to take over."""
-        regrowths = 0
+        regrowths, wasted = 0, 0.0  # seconds that went on building code which then had to be built again
         while True:
-            program = None
+            program, compiler = None, self._study.compiler
+            began, had_run = time.monotonic(), compiler.seconds
             try:
                 program = self._current(walk)
                 return work(program)
             except Unsupported as refusal:
                 self._give_up(f"{refusal.what} ({refusal.place or place_of(self.rules, 'play')})")
             except Stumble as stumble:
-                regrowths += 1
+                regrowths, stumbled = regrowths + 1, time.monotonic()
+                wasted += max(stumbled - began - (compiler.seconds - had_run), 0)
                 if stumble.fault.startswith(LOOKED_AT):
                     self.keep_totals(stumble.walk)
-                elif regrowths > MAX_REGROWTHS or not self._learnt_from(stumble, program):
+                elif regrowths > MAX_REGROWTHS or wasted > self._patience or not self._learnt_from(stumble, program):
                     self._give_up(stumble.fault)
+                wasted += time.monotonic() - stumbled
 
     def _learnt_from(self, stumble: Stumble, program: Program | None) -> bool:
         """Whether the rules are worth compiling again. A fault of their own is raised here, with its line."""

@@ -2,11 +2,12 @@
 
 import ast
 import builtins
+import enum
 import itertools
 import math
 import operator
 from fractions import Fraction
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from zermelo.compiler.frontend.source import definition, own_nodes
@@ -15,17 +16,24 @@ from zermelo.model.numbers import approximate, exact
 from zermelo.model.rules import Rules
 
 _DEEPEST = 4  # calls
+_MOST_VALUES, _MOST_ROUNDS = 64, 3
 _UNKNOWN = object()
 _ARITHMETIC = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
+_DIVISIONS = {ast.Div: operator.truediv, ast.FloorDiv: operator.floordiv}
 
 
 class Range(NamedTuple):
     least: Any = -math.inf
     most: Any = math.inf
     rounded: bool = False  # whether it may be a float, on which arithmetic is not exact
+    values: tuple[Any, ...] | None = None  # all that it can be, where they are few
 
 
-_ANYTHING, _A_TRUTH = Range(), Range(0, 1)
+class _Circular(Exception):
+    """The local variable that it names was read while nothing is known of it yet."""
+
+
+_ANYTHING, _A_TRUTH = Range(), Range(0, 1, values=(False, True))
 
 
 def score_range(rules: Rules) -> tuple[Fraction | None, Fraction | None]:
@@ -43,13 +51,28 @@ def rough_score_range(rules: Rules) -> tuple[float, float]:
 
 
 def _union(ranges: list[Range]) -> Range:
-    leasts, mosts, rounded = zip(*ranges or [_ANYTHING])
-    return Range(min(leasts), max(mosts), any(rounded))
+    leasts, mosts, rounded, lists = zip(*ranges or [_ANYTHING])
+    values = {(type(value), value): value for own in lists for value in own or ()}
+    are_few = None not in lists and len(values) <= _MOST_VALUES
+    return Range(min(leasts), max(mosts), any(rounded), tuple(values.values()) if are_few else None)
+
+
+def _tried(operation: Any, operands: list[Range]) -> Range | None:
+    """On every value that the operands can have, which leaves the rounding to Python. None if those are not known."""
+    lists = [operand.values or () for operand in operands]
+    if not 0 < math.prod(map(len, lists)) <= _MOST_VALUES**2:
+        return None
+    try:
+        return _union([_of_constant(operation(*values)) for values in itertools.product(*lists)])
+    except (ArithmeticError, TypeError, ValueError):
+        return None
 
 
 def _of_constant(thing: Any) -> Range:
     is_number = type(thing) in (int, bool, Fraction) or (type(thing) is float and math.isfinite(thing))
-    return Range(thing + 0, thing + 0, type(thing) is float) if is_number else _ANYTHING
+    if isinstance(thing, enum.IntEnum):
+        return Range(thing.numerator, thing.numerator, values=(thing,))
+    return Range(thing + 0, thing + 0, type(thing) is float, (thing,)) if is_number else _ANYTHING
 
 
 def _returned(function: Any, game: object | None, depth: int) -> Range:
@@ -68,7 +91,7 @@ class _Body:
         self._node, code = definition(function), function.__code__
         self._locals = {*code.co_varnames, *code.co_cellvars, *code.co_freevars}
         self._itself = code.co_varnames[0] if game is not None and code.co_argcount else None
-        self._open: set[str] = set()
+        self._assumed: dict[str, Range | None] = {}  # of the locals that are being worked out
 
     def returned(self) -> Range:
         if isinstance(self._node, ast.Lambda):
@@ -85,10 +108,13 @@ class _Body:
             case ast.Compare() | ast.UnaryOp(ast.Not()):
                 return _A_TRUTH
             case ast.UnaryOp(ast.USub(), operand):
-                least, most, rounded = self._range(operand)
-                return Range(-most, -least, rounded)
+                found = self._range(operand)
+                return _tried(operator.neg, [found]) or Range(-found.most, -found.least, found.rounded)
             case ast.BinOp(left, kind, right) if type(kind) in _ARITHMETIC:
-                return _combined(_ARITHMETIC[type(kind)], self._range(left), self._range(right))
+                operation, operands = _ARITHMETIC[type(kind)], [self._range(left), self._range(right)]
+                return _tried(operation, operands) or _combined(operation, *operands)
+            case ast.BinOp(left, kind, right) if type(kind) in _DIVISIONS:
+                return _tried(_DIVISIONS[type(kind)], [self._range(left), self._range(right)]) or _ANYTHING
             case ast.Subscript(ast.Tuple(parts) | ast.List(parts) | ast.Dict(_, parts)):
                 return _union([self._range(part) for part in parts])
             case ast.Subscript(table) if type(rows := self._constant(table)) is tuple:
@@ -107,6 +133,10 @@ class _Body:
                 return self._function.__globals__.get(name, getattr(builtins, name, _UNKNOWN))
             case ast.Attribute(ast.Name(owner), name) if owner == self._itself and not self._bindings(owner):
                 return getattr(self._game, name, _UNKNOWN)
+            case ast.Attribute(owner, name):
+                thing = self._constant(owner)
+                if isinstance(thing, ModuleType | enum.EnumType) or (isinstance(thing, enum.Enum) and name == "value"):
+                    return getattr(thing, name, _UNKNOWN)
         return _UNKNOWN
 
     def _called(self, callee: ast.expr, arguments: list[ast.expr]) -> Range:
@@ -115,11 +145,15 @@ class _Body:
             return _ANYTHING
         if function in (bool, any, all):
             return _A_TRUTH
+        if function is Fraction and len(arguments) == 1 and type(text := self._constant(arguments[0])) is str:
+            ranges = [Range(values=(text,))]
+        if function in (int, float, abs, Fraction, min, max) and (found := _tried(function, ranges)):
+            return found
         if function in (int, float) and len(ranges) == 1 and all(type(end) is int for end in ranges[0][:2]):
             is_small = max(map(abs, ranges[0][:2])) < 1 << 53
-            return ranges[0]._replace(rounded=function is float) if is_small else _ANYTHING
+            return Range(*ranges[0][:2], rounded=function is float) if is_small else _ANYTHING
         if function in (min, max) and len(ranges) > 1 and not any(isinstance(one, ast.Starred) for one in arguments):
-            leasts, mosts, rounded = zip(*ranges)
+            leasts, mosts, rounded, _ = zip(*ranges)
             return Range(function(leasts), function(mosts), any(rounded) or _ANYTHING in ranges)
         if getattr(function, "__self__", _UNKNOWN) is self._game:
             return _returned(function.__func__, self._game, self._depth + 1)
@@ -131,19 +165,44 @@ class _Body:
         return [node for node in inside if _binds(node, name)]
 
     def _local(self, name: str) -> Range:
-        """Known only where it is never set but by `name = ...`, and not from itself."""
+        """Known only where it is never set but by `name = ...`."""
+        if name in self._assumed:
+            if (assumed := self._assumed[name]) is None:
+                raise _Circular(name)
+            return assumed
         plain = [
             node.value
             for node in own_nodes(self._node)
             if isinstance(node, ast.Assign) and [getattr(target, "id", None) for target in node.targets] == [name]
         ]
         is_given = any(isinstance(node, ast.arg) and node.arg == name for node in ast.walk(self._node.args))
-        if is_given or name in self._open or len(plain) != len(self._bindings(name)):
+        if is_given or len(plain) != len(self._bindings(name)):
             return _ANYTHING
-        self._open.add(name)
-        found = _union([self._range(value) for value in plain])
-        self._open.remove(name)
-        return found
+        try:
+            return self._closed(name, plain)
+        finally:
+            del self._assumed[name]
+
+    def _closed(self, name: str, values: list[ast.expr]) -> Range:
+        """A range that no assignment leaves, where one such as `v = -v` reads the variable itself."""
+        self._assumed[name], firsts = None, []
+        for value in values:
+            try:
+                firsts.append(self._range(value))
+            except _Circular as circle:
+                if circle.args[0] != name:
+                    raise
+        found = _union(firsts)
+        for _ in range(_MOST_ROUNDS if len(firsts) < len(values) else 0):
+            self._assumed[name] = found
+            found = _union([found, *map(self._range, values)])
+            if _is_alike(found, self._assumed[name]):
+                return found
+        return found if len(firsts) == len(values) else _ANYTHING
+
+
+def _is_alike(wider: Range, earlier: Range | None) -> bool:
+    return earlier is not None and wider[:3] == earlier[:3] and len(wider.values or ()) == len(earlier.values or ())
 
 
 def _statements(node: Any) -> list[ast.AST]:

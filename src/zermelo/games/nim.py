@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import zermelo
-from zermelo.model.closed_forms import theories
+from zermelo.model.theories import theories
 
 
 class Heaps(NamedTuple):

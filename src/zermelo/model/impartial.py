@@ -69,7 +69,7 @@ class TakingTurns(Game):
     def name_of(self, part: Any) -> str:
         if callable(getattr(type(self.impartial), "label", None)):
             return str(self.impartial.label(part))
-        return ",".join(map(str, part)) if isinstance(part, tuple | list) and part else str(part) or "-"
+        return f"({','.join(map(str, part))})" if isinstance(part, tuple | list) and part else str(part) or "-"
 
     def label(self, move: Change) -> str:
         into = "+".join(map(self.name_of, move.into)) or "-"

@@ -108,10 +108,12 @@ def both(number: Fraction) -> str:
 
 
 def mixture(mix: Any) -> str:
-    return " + ".join(
-        name if share == 1 else f"{figure(share) if share.denominator > 99 else brief(share)} {name}"
-        for name, share in mix.items()
-    )
+    return " + ".join(name if share == 1 else _part_of_a_mix(name, share) for name, share in mix.items())
+
+
+def _part_of_a_mix(name: str, share: Fraction) -> str:
+    amount = figure(share) if share.denominator > 99 else brief(share)
+    return f"{amount} of {name}" if name[:1].isdigit() else f"{amount} {name}"
 
 
 def count(number: int | float | None) -> str:

@@ -16,15 +16,16 @@ MAX_BARS = MAX_HEAT = 120
 LINE_HEIGHT = 20
 _MAX_WRITTEN = 30  # cells a side, of a heat map that shows its figures
 _HEAT_COLOURS, _UNKNOWN = ["#e98a7d", "#f7f7f7", "#74a9dc"], "#b8b8b8"
+_LONGEST_NAME = 28
 _LARGEST = 1e300
 
 
-def short_name(name: str, most: int = 28) -> str:
+def short_name(name: str, most: int = _LONGEST_NAME) -> str:
     return harmless(clipped(" ".join(name.split()), most))
 
 
-def short_names(names: Iterable[str]) -> list[str]:
-    return distinct(list(map(short_name, names)))
+def short_names(names: Iterable[str], most: int = _LONGEST_NAME) -> list[str]:
+    return distinct([short_name(name, most) for name in names])
 
 
 def drawable(number: Fraction | float) -> float:

@@ -66,28 +66,37 @@ class _Lean:
 def _best_replies(table: Table) -> Panel:
     row, column = leans = [_Lean(table, player) for player in (0, 1)]
     sides = [short_name(name, 18) for name in side_names(table)]
-    equilibria = [
-        (float(across), float(up))
-        for across, up in itertools.product(column.turns, row.turns)
-        if row.best(up)[0] <= across <= row.best(up)[1] and column.best(across)[0] <= up <= column.best(across)[1]
+
+    def is_an_equilibrium(across: Fraction, up: Fraction) -> bool:
+        return row.best(up)[0] <= across <= row.best(up)[1] and column.best(across)[0] <= up <= column.best(across)[1]
+
+    equilibria = [point for point in itertools.product(column.turns, row.turns) if is_an_equilibrium(*point)]
+    stretches = [
+        (one, other)
+        for one, other in itertools.combinations(equilibria, 2)
+        if (one[0] == other[0] or one[1] == other[1])
+        and is_an_equilibrium((one[0] + other[0]) / 2, (one[1] + other[1]) / 2)
     ]
 
     def draw(axes: Any) -> None:
+        shaded = iter(["all best"])
         for player, lean in enumerate(leans):
             style = {"color": PLAYER_COLOURS[player], "linewidth": (4.5, 2)[player], "linestyle": _DASHES[player]}
             axes.plot([], [], label=sides[player], **style)
             for box in lean.boxes():
                 xs, ys = (list(map(float, ends)) for ends in (box[::-1] if player else box))
                 if xs[0] < xs[1] and ys[0] < ys[1]:
-                    axes.fill_between(xs, *ys, color=PLAYER_COLOURS[player], alpha=0.2)
+                    axes.fill_between(xs, *ys, color=PLAYER_COLOURS[player], alpha=0.2, label=next(shaded, None))
                 else:
                     axes.plot(xs, ys, **style)
-        axes.plot(*zip(*equilibria), label="equilibrium", **_DOT)
+        for ends in stretches:
+            axes.plot(*np.array(ends, float).T, color=INK, linewidth=8, alpha=0.45, zorder=3)
+        axes.plot(*np.array(equilibria, float).T, label="equilibrium", **_DOT)
         for player, (axis, lean) in enumerate(((axes.xaxis, column), (axes.yaxis, row))):
             inner = lean.turns[1:-1]
             ticks = [end for end in (0, 1) if all(abs(end - turn) > 0.12 for turn in inner)] + inner
             axis.set_ticks(list(map(float, ticks)), [short_share(Fraction(tick)) for tick in ticks])
-            axis.set_label_text(f"{sides[player]}: share of {short_name(table.actions[player][0], 18)}")
+            axis.set_label_text(f"{sides[player]}: share of {short_names(table.actions[player], 18)[0]}")
         axes.set(xlim=(-0.06, 1.06), ylim=(-0.06, 1.06))
         axes.grid()
         legend_beside(axes)
@@ -95,16 +104,33 @@ def _best_replies(table: Table) -> Panel:
     return Panel("Best replies", draw, _SIDE, _SIDE, left=70, right=widest([*sides, "equilibrium"]) + 48)
 
 
-def _growth(table: Table, mixes: Any) -> Any:
-    """How fast each share grows, for the mixes along the last axis. Payoffs are scaled to run from 0 to 1."""
+def _scaled(table: Table) -> Any:
+    """The row's payoffs, from 0 to 1."""
     grid = table.numerators[0].astype(object)
-    paid = ((grid - grid.min()) / (grid.max() - grid.min() or 1)).astype(float)
-    fitness = mixes @ paid.T
+    return ((grid - grid.min()) / (grid.max() - grid.min() or 1)).astype(float)
+
+
+def _growth(table: Table, mixes: Any) -> Any:
+    """How fast each share grows, for the mixes along the last axis."""
+    fitness = mixes @ _scaled(table).T
     return mixes * (fitness - (mixes * fitness).sum(axis=-1, keepdims=True))
 
 
 def _stable_mixes(solution: TableSolution) -> Any:
     return np.array([one.strategies[0] for one in solution.equilibria], float).reshape(-1, solution.table.shape[0])
+
+
+def _mark_a_restless_mix(axes: Any, solution: TableSolution, corners: Any) -> bool:
+    """The mix of all the actions at which the flow stands still, if there is one and it is not stable."""
+    size = solution.table.shape[0]
+    paid = _scaled(solution.table)
+    equations = np.vstack([paid[1:] - paid[0], np.ones(size)])
+    if np.linalg.matrix_rank(equations) < size or (_stable_mixes(solution) > 0).all(axis=1).any():
+        return False
+    mix = np.linalg.solve(equations, np.eye(size)[-1])
+    if mix.min() > 1e-9:
+        axes.plot(*mix @ corners, label="at rest, not stable", markerfacecolor="white", **_DOT)
+    return bool(mix.min() > 1e-9)
 
 
 def _flow_on_a_line(solution: TableSolution) -> Panel:
@@ -120,11 +146,12 @@ def _flow_on_a_line(solution: TableSolution) -> Panel:
                 axes.plot(share, 0, ">" if speed > 0 else "<", color="#666")
         if len(stable):
             axes.plot(stable, 0 * stable, label="stable", **_DOT)
+        _mark_a_restless_mix(axes, solution, np.array([[1, 0], [0, 0]]))
         in_percent(axes.xaxis, 5)
         axes.set(xlim=(0, 1), xlabel=f"share of {short_name(solution.actions[0][0])}", yticks=[0])
         legend_beside(axes)
 
-    return Panel("Replicator flow", draw, 300, 160, left=24, right=110)
+    return Panel("Replicator flow", draw, 300, 160, left=24, right=160)
 
 
 def _flow_on_a_triangle(solution: TableSolution) -> Panel:
@@ -144,8 +171,9 @@ def _flow_on_a_triangle(solution: TableSolution) -> Panel:
             axes.text(x, y + (0.04 if y else -0.04), name, ha="center", va="bottom" if y else "top")
         if solution.equilibria:
             axes.plot(*(_stable_mixes(solution) @ _CORNERS).T, label="stable", **_DOT)
-            axes.legend(loc="upper right")
-        axes.set(xlim=(0, 1), ylim=(0, top))
+        if _mark_a_restless_mix(axes, solution, _CORNERS) or solution.equilibria:
+            axes.legend(loc="upper right", bbox_to_anchor=(1.05, 1))
+        axes.set(xlim=(0, 1), ylim=(-0.015, top))
         axes.set_axis_off()
 
     return Panel("Replicator flow", draw, 300, 300 * top, margin, margin, above=24, below=30)

@@ -329,12 +329,13 @@ def game_blocks(solution: GameSolution) -> Iterator[Block]:
     yield verdict(solution, names)
     if solution.turn is None and solution.status == "exact":
         facts.append("The game is over.")
+    is_unproved = solution.seed is not None and solution.regret is None  # as a move can be, beside a proved value
     if solution.best_moves:
         kind = "Best moves" if len(solution.best_moves) > 1 else "Best move"
-        kind = "Sampled move" if _is_sampled(solution) else kind
+        kind = "Sampled move" if is_unproved else kind
         mover = words.player(int(solution.turn or 0), "player {}")
         facts.append(f"{kind} for {mover}: {listed(map(words.move, solution.best_moves), 60)}")
-    if solution.line and solution.status != "estimated":
+    if solution.line and solution.status != "estimated" and not is_unproved:
         rest = f" ... ({len(solution.line):,} moves)" if len(solution.line) > 100 else ""
         facts.append(f"Best line: {words.line(solution.line[:100])}{rest}")
     if solution.grundy is not None:

@@ -1,6 +1,8 @@
 """The report of `sweep`."""
 
+import itertools
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import Any
 
 from zermelo.model.errors import listed
@@ -69,10 +71,19 @@ def _sequence(sweep: Sweep) -> Iterator[Block]:
     width = sweep.period.length if sweep.period and sweep.period.length in _PERIODS_A_ROW else _VALUES_A_ROW
     shown = sweep.points[: width * MAX_ROWS]
     rows = [shown[at : at + width] for at in range(0, len(shown), width)]
-    head = [f"from {name}", *(f"+{step}" for step in range(width))]
+    head = [f"from {name}", *_offsets([point.parameters[name] for point in shown], width)]
     yield Grid(head, [[setting(row[0].parameters[name]), *map(_term, row), *[""] * (width - len(row))] for row in rows])
     if len(shown) < len(sweep.points):
         yield f"The first {len(shown):,} are shown; --json and --out have them all."
+
+
+def _offsets(values: list[Any], width: int) -> list[str]:
+    """How far each column is from its row's first value; or, where the values are not evenly spaced, its number."""
+    if all(isinstance(value, int | Fraction) for value in values):
+        steps = {later - value for value, later in itertools.pairwise(values)} or {1}
+        if len(steps) == 1:
+            return [f"{'-' if min(steps) < 0 else '+'}{setting(abs(min(steps)) * column)}" for column in range(width)]
+    return [f"#{column + 1}" for column in range(width)]
 
 
 def _term(point: Point) -> str:

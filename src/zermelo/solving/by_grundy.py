@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from zermelo.model.closed_forms import Theory, theories
 from zermelo.model.errors import listed
 from zermelo.model.game import Impartial
 from zermelo.model.impartial import OnePart, TakingTurns, parts_in
-from zermelo.model.limits import Limits, amended
+from zermelo.model.limits import CTRL_C, Limits, Stop, amended, attempted
 from zermelo.model.outcomes import Outcome
 from zermelo.model.results import Detail, EngineName, GameSolution
 from zermelo.model.rules import Rules
+from zermelo.model.theories import Theory, theories
 from zermelo.model.walk import Walk
 from zermelo.solving.by_search import proved
 from zermelo.solving.tasks import RulesTask
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 MAX_LISTED = 100_000  # moves of a side that loses by all of them
 MAX_LINE, _LINE_LOOKS = 1000, 20_000  # moves; and options that are looked at for them
 MAX_WORKED = 40  # parts
+_ENDLESS = "No limit is enough if `options` always gives more, as when a heap can go below 0."
 
 
 class PartValues:
@@ -119,7 +120,9 @@ def solve(task: RulesTask) -> Outcome[GameSolution]:
     rules, walk, proof = task.workspace.rules, task.walk, task.proof
     theory, state, notes = _theory(task), rules.written(walk.state), list[str]()
     with walk:
-        value = theory.grundy(state)
+        value = attempted(theory.grundy, state)
+    if isinstance(value, Stop):
+        return Outcome(stop=value if value is CTRL_C else value.with_note(_ENDLESS))
     if rules.impartial and rules.game.impartial.misere:
         return Outcome()
     proof.grundy = value

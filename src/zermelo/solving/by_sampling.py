@@ -96,12 +96,16 @@ def estimated(task: RulesTask, found: "Estimate", method: Method) -> GameSolutio
     most = min((end for _, end in known if end is not None), default=None)
     alone = task.traits.players == 1 or (not task.traits.hidden and task.workspace.engine.seems_alone)
     estimate = found.mean if least is None else max(found.mean, approximate(least))
+    estimate = estimate if most is None else min(estimate, approximate(most))
+    notes = [task.stop.advice, _ALONE if alone else _TOGETHER, *found.notes]
+    if not math.isclose(estimate, found.mean, abs_tol=1e-9):
+        notes.append(f"The games averaged {found.mean + 0.0:.3g}, so the estimate is the nearest of the bounds.")
     solution = GameSolution(
         status="estimated",
         method=method.value,
-        notes=(task.stop.advice, _ALONE if alone else _TOGETHER, *found.notes),
+        notes=tuple(notes),
         bounds=(least, most),
-        estimate=estimate if most is None else min(estimate, approximate(most)),
+        estimate=estimate,
         best_moves=found.best_moves,
         line=found.best_moves,
         strategy=found.strategy,

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _FIRST_LOOK = 1.0  # seconds; a game that is solved by then pays nothing
 _SHARES = {"compiled": 0.02, "interpreted": 0.15}  # of the time, by the engine of the method beside it
 _LAST_SHARE = 0.03  # of the time or the budget, once the exact methods have stopped
-_LEAST_BUDGET = 20_000
+_LEAST_BUDGET, _LEAST_SECONDS = 20_000, 10  # that the share is taken of
 _LONGEST_STEP = 0.1  # seconds; more than that went on compiling
 
 
@@ -91,7 +91,7 @@ def after_a_stop(task: RulesTask) -> Outcome[GameSolution]:
 def _last_look(task: RulesTask, program: "Program") -> None:
     limits, nodes, seconds, last = task.limits, 0, 0.0, time.monotonic()
     most_nodes = _LAST_SHARE * max(limits.budget, _LEAST_BUDGET) if limits.budget else math.inf
-    most_seconds = _LAST_SHARE * (limits.seconds or (math.inf if limits.budget else DEFAULT_SECONDS))
+    most_seconds = _LAST_SHARE * max(limits.seconds or (math.inf if limits.budget else DEFAULT_SECONDS), _LEAST_SECONDS)
     for step in _steps(task, program):
         before, last = last, time.monotonic()
         nodes, seconds = nodes + step, seconds + min(last - before, _LONGEST_STEP)
@@ -116,14 +116,21 @@ def _exactly(task: RulesTask) -> Outcome[GameSolution]:
 
 
 def with_its_win(task: RulesTask, solution: GameSolution) -> GameSolution:
-    """An estimate, with any short win. A lone player's may be far from the best play, so it does not give the move."""
+    """An estimate, with any short win. It gives the move only to a winner who has an opponent.
+
+    A lone player's win may be far from the best play, and a loser's longest defence may lose the most.
+    """
     win = task.short_win
     if win is None:
         return solution
     line = _labels(task, win)
     note = f"Player {win.player} can force a gain of {brief(win.gain)} or more in {_moves_text(win)}: {' '.join(line)}"
     solution = replace(solution, notes=(*solution.notes, note))
-    return solution if solution.alone else replace(solution, best_moves=tuple(line[:1]), line=tuple(line))
+    with task.walk as walk:
+        is_the_winners = walk.rules.turn(walk.state) == win.player
+    if solution.alone or not is_the_winners:
+        return solution
+    return replace(solution, best_moves=tuple(line[:1]), line=tuple(line))
 
 
 def _labels(task: RulesTask, win: "ShortWin") -> list[str]:

@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from zermelo.model.limits import Exhausted, Limits, Stop, attempted
-from zermelo.model.numbers import approximate, brief
+from zermelo.model.numbers import approximate, brief, rounded
 from zermelo.model.outcomes import Method, Outcome
 from zermelo.model.own_words import side_names
 from zermelo.model.results import Advice, Equilibrium, TableSolution
@@ -118,14 +118,20 @@ def _stable(table: Table, limits: Limits, steps: bool) -> Outcome[TableSolution]
         return Outcome(stop=stop)
     if stop:
         solution = replace(solution, notes=(*solution.notes, f"The list is incomplete. {stop.advice}"))
-    return Outcome(replace(solution, steps=tuple(working.of_stability(table, met)) if steps else ()), stop)
+    return Outcome(replace(solution, steps=tuple(working.of_stability(table, limits)) if steps else ()), stop)
 
 
 def _quantal(table: Table, rationality: Fraction | None, limits: Limits, steps: bool) -> Outcome[TableSolution]:
     found, branch, fork = quantal_response(table, rationality, limits)
     solution = replace(described(table, pure_equilibria(table), Method.LOGIT), concept="quantal", branch=branch)
     if rationality is None:
-        solution = replace(headed(solution, [found]), notes=(*solution.notes, _LIMIT))
+        note = _LIMIT
+        if found.regret:
+            note = (
+                f"The branch was followed to a rationality of {branch[-1][0]:.2g}, where nobody gains more than about "
+                f"{rounded(found.regret, '.2g')} by deviating."
+            )
+        solution = replace(headed(solution, [found]), notes=(*solution.notes, note))
     else:
         solution = replace(
             solution,
@@ -135,6 +141,9 @@ def _quantal(table: Table, rationality: Fraction | None, limits: Limits, steps: 
             rationality=rationality,
         )
     if fork is not None:
-        note = f"Other branches leave this one by a rationality of about {fork:.2g}. It was followed straight on."
+        note = (
+            f"Another branch crosses this one, as far as floats can tell, at a rationality of about {fork:.2g}. It was "
+            "followed straight on."
+        )
         solution = replace(solution, notes=(*solution.notes, note))
     return Outcome(replace(solution, steps=tuple(working.of_responses(table, solution)) if steps else ()))

@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from zermelo.model.closed_forms import theories
 from zermelo.model.game import Game
 from zermelo.model.limits import CTRL_C, Limits, amended
 from zermelo.model.outcomes import Outcome, Proof, Traits
 from zermelo.model.policy import Answers
 from zermelo.model.results import Detail, GameSolution, turn_name
 from zermelo.model.rules import BOTH, DICE, OVER, Rules
+from zermelo.model.theories import theories
 from zermelo.model.walk import Walk
 from zermelo.solving.delivery import delivered
 from zermelo.solving.lookout import Lookout

@@ -58,7 +58,7 @@ class Workspace:
     def engine(self) -> "Engine":
         from zermelo.engine.picking import Engine
 
-        return Engine(self.rules, self.limits.varying)
+        return Engine(self.rules, self.limits.varying, 0 if self.limits.budget else self.limits.seconds)
 
     @property
     def has_engine(self) -> bool:

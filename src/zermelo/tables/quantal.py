@@ -13,13 +13,14 @@ from zermelo.model.limits import Limits
 from zermelo.model.numbers import approximate
 from zermelo.model.results import Equilibrium
 from zermelo.model.table import Table
-from zermelo.tables.continuation import SHARPEST, Path
+from zermelo.tables.continuation import SHARPEST, MainBranch, Path
 from zermelo.tables.linear_program import Vector, floats, solved, to_flint
 from zermelo.tables.profiles import assessed, own_first, vector
 
 MAX_ACTIONS = 1000  # of all the players
 _STRAIGHT = 0.995
 _FAR_ENOUGH = 1e4  # a sharpness from which the path stands for its limit
+_WIDEST = 10**30  # ratio of the largest loss to the smallest
 _UNUSED, _NEAR = 1e-5, 1e-3
 
 
@@ -31,8 +32,12 @@ class Response(NamedTuple):
 
 class _Logit:
     def __init__(self, table: Table) -> None:
-        self.spread = max(int(grid.max()) - int(grid.min()) for grid in table.numerators) or 1
-        self._grids = [floats(grid - grid.min(), self.spread) for grid in table.numerators]
+        # Only what an action loses beside the best reply counts. Small losses then keep their figures beside huge ones.
+        losses = [grid.max(axis=player, keepdims=True) - grid for player, grid in enumerate(table.numerators)]
+        self.spread = max(int(grid.max()) for grid in losses) or 1
+        self._grids = [-floats(grid, self.spread) for grid in losses]
+        least = min((int(grid[grid > 0].min()) for grid in losses if grid.any()), default=1)
+        self.sharpest = max(SHARPEST, _FAR_ENOUGH * min(self.spread // least, _WIDEST))
         self.heads = np.cumsum([0, *table.shape[:-1]])
         self._head_of = np.repeat(self.heads, table.shape)
         self.even = -np.log(np.repeat(table.shape, table.shape))
@@ -69,12 +74,12 @@ def quantal_response(table: Table, rationality: Fraction | None, clock: Limits) 
         raise LimitError(f"The limit for a logit equilibrium is {MAX_ACTIONS:,} actions, over all the players.")
     logit = _Logit(table)
     unit = Fraction(logit.spread, table.denominator)
-    goal = SHARPEST if rationality is None else min(approximate(rationality * unit), SHARPEST)
-    path = Path(logit.equations, _STRAIGHT)
+    goal = logit.sharpest if rationality is None else min(approximate(rationality * unit), logit.sharpest)
+    path = MainBranch(logit.equations, _STRAIGHT)
     points = list(path.points(logit.even, goal, clock))
-    if points[-1][-1] > goal and goal < SHARPEST:
+    if points[-1][-1] > goal and goal < logit.sharpest:
         points[-1] = _landed(path, points[-2], points[-1], goal)
-    elif points[-1][-1] < (_FAR_ENOUGH if rationality is None else min(goal, SHARPEST / 100)):
+    elif points[-1][-1] < (_FAR_ENOUGH if rationality is None else min(goal, logit.sharpest / 100)):
         reached = approximate(Fraction(points[-1][-1]) / unit)
         raise LimitError(f"The branch of logit equilibria could not be followed past a rationality of {reached:.3g}.")
 
@@ -82,8 +87,7 @@ def quantal_response(table: Table, rationality: Fraction | None, clock: Limits) 
     rough = assessed(table, [vector(list(map(_as_fraction, mix))).normalized() for mix in mixes])
     found = (rationality is None and _exact_limit(table, mixes)) or rough
     branch = [(approximate(Fraction(point[-1]) / unit), np.exp(point[:-1])) for point in points]
-    fork = _first_fork(logit, points)
-    return Response(found, branch, None if fork is None else branch[fork][0])
+    return Response(found, branch, path.fork and approximate(Fraction(path.fork) / unit))
 
 
 def _as_fraction(share: float) -> Fraction:
@@ -101,13 +105,6 @@ def _landed(path: Path, before: Any, after: Any, goal: float) -> Any:
         if after[-1] - before[-1] < 1e-6 * max(goal, 1e-3):
             break
     return before + (after - before) * (goal - before[-1]) / (after[-1] - before[-1])
-
-
-def _first_fork(logit: _Logit, points: list[Any]) -> int | None:
-    """The path's orientation turns over where another branch crosses it."""
-    steps = [(point, point - before) for before, point in zip(points, points[1:]) if 0 < point[-1] < _FAR_ENOUGH]
-    signs = [np.linalg.slogdet(np.vstack([logit.equations(point)[1], step]))[0] for point, step in steps]
-    return next((place for place, sign in enumerate(signs, 1) if sign != signs[0]), None)
 
 
 def _exact_limit(table: Table, mixes: list[Any]) -> Equilibrium | None:

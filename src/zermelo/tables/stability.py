@@ -62,6 +62,17 @@ def candidates(payoffs: Integers, clock: Limits) -> Iterator[Candidate]:
             growing += [one for one in longer if to_flint(_losses(payoffs, one)).det() > 0]
 
 
+def every_candidate(payoffs: Integers, clock: Limits) -> Iterator[Candidate]:
+    """For a small table: each mix that is a best reply to itself, and the only such mix of its actions."""
+    for size in range(1, len(payoffs) + 1):
+        for support in itertools.combinations(range(len(payoffs)), size):
+            mix = _level_mix(payoffs[np.ix_(support, support)], support, len(payoffs))
+            if mix and _is_positive_definite(_losses(payoffs, support)):
+                yield from filter(None, [_judged(payoffs, mix, clock)])
+            elif mix and (earned := times(payoffs, mix))[support[0]] == max(earned):
+                yield Candidate(mix, [action for action, paid in enumerate(earned) if paid == max(earned)], False)
+
+
 def _only_equilibrium(payoffs: Integers, clock: Limits) -> Candidate:
     """The mix of a player who is paid to imitate is a best reply to itself."""
     from zermelo.tables.bimatrix import lemke_howson
@@ -95,6 +106,7 @@ def _level_mix(square: Any, places: Sequence[int], size: int) -> Vector | None:
 
 
 def _judged(payoffs: Integers, mix: Vector, clock: Limits) -> Candidate | None:
+    """For a mix that is known to be safe from changes within its support."""
     earned, used = times(payoffs, mix), mix.support()
     if min(earned[action] for action in used) < max(earned):
         return None

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from zermelo.model.alignment import aligned
+from zermelo.model.limits import Limits
 from zermelo.model.numbers import brief, plain, rounded
 from zermelo.model.own_words import side_names
 from zermelo.model.results import Advice, Mix, TableSolution
 from zermelo.model.table import Table, best_replies
 from zermelo.tables.profiles import earnings, own_first, vector
-from zermelo.tables.stability import Candidate
+from zermelo.tables.stability import every_candidate
 
 MAX_SIDE = 8
 _MOST_WORKED = 12  # equilibria
@@ -86,13 +87,13 @@ def _earned_in(table: Table, cells: dict[tuple[int, ...], Fraction], player: int
     return sum(paid, Fraction(0))
 
 
-def of_stability(table: Table, met: Sequence[Candidate]) -> Iterator[str]:
+def of_stability(table: Table, clock: Limits) -> Iterator[str]:
     yield from _written_out(table)
     if not _is_small(table):
         return
     names = table.actions[0]
     yield "A stable mix is a best reply to itself, and does better against any other best reply than that does."
-    for mix, replies, is_stable in met:
+    for mix, replies, is_stable in every_candidate(table.numerators[0], clock.afresh()):
         against = f"Against {_mix_text(names, mix.fractions())}: {_earnings_text(table, 0, [mix.fractions()] * 2)}."
         rivals = " and ".join(names[action] for action in replies)
         if len(replies) == 1:

@@ -12,8 +12,8 @@ from typing import Any, Protocol
 from zermelo.analysis.cluster import on_cluster
 from zermelo.analysis.parcels import Job
 from zermelo.analysis.sweep.fingerprints import doubt, fingerprint
+from zermelo.analysis.sweep.grundy_runs import SharedTable, options_of, period_of
 from zermelo.analysis.sweep.points import Testers, cell_named, solve_point
-from zermelo.analysis.sweep.sequences import SharedTable, options_of, period_of
 from zermelo.analysis.sweep.turning_points import thresholds
 from zermelo.analysis.workers import locally
 from zermelo.model.errors import InputError, Interrupted, LimitError
