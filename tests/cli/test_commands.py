@@ -8,7 +8,7 @@ import pexpect
 import pytest
 
 import zermelo
-from zermelo.analysis.play import Sparring
+from zermelo.analysis.play.matches import Sparring
 from zermelo.cli.file_commands import STARTER
 from zermelo.games import RULES, TABLES
 from zermelo.model.limits import Limits

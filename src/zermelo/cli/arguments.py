@@ -45,7 +45,7 @@ def parser() -> argparse.ArgumentParser:
             epilog=f"example:\n  zermelo {name} {example}".rstrip(),
             **style,
         )
-        if name != "play":
+        if name not in ("play", "explore"):
             one.add_argument("--json", action="store_true", help="print JSON in place of the report")
         if game:
             one.add_argument("game", metavar="GAME", nargs="?" if game == "optional" else None, help=GAME)
@@ -150,6 +150,12 @@ def parser() -> argparse.ArgumentParser:
     one = command("play", "play against the solution in the terminal", "tic-tac-toe --as 1", "needed")
     flag(one, "--as", "the player that you are (0)", "PLAYER", default="0", dest="seat")
     flag(one, "--saved", "play from a file that `solve --save` wrote", "FILE")
+    one.set_defaults(seed=None)
+
+    one = command("explore", "click through the solution, or edit a sheet, in the browser", "tic-tac-toe", "needed")
+    flag(one, "--port", "serve on this port of 127.0.0.1 (a free one)", "N", default="0")
+    flag(one, "--saved", "answer from a file that `solve --save` wrote", "FILE")
+    flag(one, "--no-browser", "only print the address")
     one.set_defaults(seed=None)
 
     one = command("stones", "solve merging stones, from the contest format", "examples/stones.txt --steps")

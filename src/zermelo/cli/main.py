@@ -18,6 +18,7 @@ _HOMES = {
     "pirates": "classic_commands",
     "bargain": "classic_commands",
     "play": "play_command",
+    "explore": "explore_command",
     "games": "file_commands",
     "new": "file_commands",
     "convert": "file_commands",

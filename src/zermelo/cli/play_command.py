@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 from dataclasses import replace
 
-from zermelo.analysis.play import Sparring
+from zermelo.analysis.play.matches import Sparring
 from zermelo.api import solver_for
 from zermelo.cli.game_commands import limits, loaded, tell_reading
 from zermelo.cli.output import say

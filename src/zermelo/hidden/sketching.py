@@ -27,6 +27,12 @@ def sketch(walk: Walk, answers: Answers | None, clock: Limits) -> Sketch:
         return _Artist(walk, answers, clock).position(levels)
 
 
+def is_small(walk: Walk, clock: Limits) -> bool:
+    """Whether the tree from here on has room in a picture, as deep as any is drawn."""
+    with walk:
+        return _fits(walk, MAX_LEVELS, clock)
+
+
 def _fits(walk: Walk, levels: int, clock: Limits) -> bool:
     try:
         _Artist(walk.copy(), None, clock, room=MAX_LEAVES).position(levels)

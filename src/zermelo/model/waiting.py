@@ -16,11 +16,16 @@ def aside(work: Callable[..., Answer], *arguments: Any) -> Answer:
     pool = ThreadPoolExecutor(1)
     future = pool.submit(work, *arguments)
     pool.shutdown(wait=False)
-    _under_way.add(future)
-    future.add_done_callback(_under_way.discard)
+    set_aside(future)
     while not wait([future], GLANCE).done:
         watchdog.heed_ctrl_c()
     return future.result()
+
+
+def set_aside(future: Future[Any]) -> None:
+    """Note work that a command which has been stopped need not wait for."""
+    _under_way.add(future)
+    future.add_done_callback(_under_way.discard)
 
 
 def is_work_aside() -> bool:

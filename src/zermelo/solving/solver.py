@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from zermelo.model.game import Game
-from zermelo.model.limits import CTRL_C, Limits, amended
+from zermelo.model.limits import CTRL_C, Cause, Limits, Stop, amended
 from zermelo.model.outcomes import Outcome, Proof, Traits
 from zermelo.model.policy import Answers
 from zermelo.model.results import Detail, GameSolution, turn_name
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 _EVERY_ROLE = frozenset(Role)
 _PROVING = _EVERY_ROLE - {Role.SAMPLE}
+_GLANCE_NODES = 200_000
+_BRIEF = Stop(Cause.TIME, "This is from a short search.")
 
 
 class Solver:
@@ -95,6 +97,11 @@ class Solver:
         """As `attempt`, for a caller who has another way to play."""
         return self._heeding(self._followed(walk, Detail.MOVES, _PROVING, yielding=True))
 
+    def glance(self, walk: Walk, seconds: float) -> GameSolution | None:
+        """An estimate from a moment of sampling, with no try at a proof."""
+        limits = amended(self.limits.afresh(), seconds=seconds, budget=_GLANCE_NODES)
+        return self._heeding(self._followed(walk, Detail.MOVES, {Role.SAMPLE}, limits=limits, stop=_BRIEF)).solution
+
     def survey(self, walk: Walk) -> Outcome[GameSolution]:
         """List or unfold the game, and solve nothing."""
         return self._heeding(self._followed(walk, Detail.VALUE, {Role.SURVEY}))
@@ -121,12 +128,13 @@ class Solver:
         steps: bool = False,
         limits: Limits | None = None,
         yielding: bool = False,
+        stop: Stop | None = None,
     ) -> Outcome[GameSolution]:
         if self.saved:
             return Outcome(self.saved.required(walk, detail), traits=self.traits, answers=self.saved)
         limits = limits or self.limits.afresh()
         with walk:
-            turn = self.rules.turn(walk.state) if self._has_moves(walk) else OVER
+            turn = self.rules.turn(walk.state) if self.has_moves(walk) else OVER
 
         if self._last.answers and not steps and (known := self._last.answers.at(walk, detail)):
             solution = amended(known, turn=turn_name(turn), budget=limits.budget)
@@ -136,6 +144,7 @@ class Solver:
         task = RulesTask(
             limits=limits,
             traits=self.traits,
+            stop=stop,
             workspace=self.workspace,
             walk=walk,
             detail=detail,
@@ -150,7 +159,7 @@ class Solver:
             vars(outcome.solution).update(added, turn=turn_name(turn))
         return outcome
 
-    def _has_moves(self, walk: Walk) -> bool:
+    def has_moves(self, walk: Walk) -> bool:
         """A heap can have too many moves to list."""
         if self.traits.impartial:
             return any(True for _ in self.rules.game.moves(self.rules.written(walk.state)))

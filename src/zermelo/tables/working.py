@@ -47,7 +47,8 @@ def _written_out(table: Table) -> Iterator[str]:
 
 
 def _mix_text(names: Sequence[str], mix: Sequence[Fraction]) -> str:
-    return " + ".join(name if share == 1 else f"{_rough(share)} {name}" for name, share in zip(names, mix) if share)
+    parts = [(name, share, " of " if name[:1].isdigit() else " ") for name, share in zip(names, mix) if share]
+    return " + ".join(name if share == 1 else f"{_rough(share)}{joint}{name}" for name, share, joint in parts)
 
 
 def _rough(number: Fraction) -> str:

@@ -67,6 +67,14 @@ def _over_extremes(table: Table, clock: Limits) -> Balance:
     return _described(table, max(profiles, key=lambda pair: sum(map(bits, pair))), ranges, solution.method, (note,))
 
 
+def of_one_equilibrium(table: Table, clock: Limits) -> Balance:
+    """For when there is no time to find them all. Its verdicts are of that one alone, so `unique` is None."""
+    solution = solve_table(table, clock)
+    mixes = solution.equilibria[0].strategies
+    ranges = [[(share, share) for share in mix] for mix in mixes]
+    return replace(_described(table, mixes, ranges, solution.method, ()), unique=None)
+
+
 def _described(
     table: Table, mixes: tuple[Mix, ...], ranges: list[Ranges], method: str, notes: tuple[str, ...]
 ) -> Balance:

@@ -1,4 +1,4 @@
-"""A person's game against the solution. It knows nothing of terminals."""
+"""One game against the solution, played a move at a time and then reviewed."""
 
 import contextlib
 import random
@@ -6,16 +6,15 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from zermelo.hidden.information_sets import places_once_each
+from zermelo.analysis.play.routes import drawn, evenly, menus_at
 from zermelo.hidden.phrasing import Phrasing
 from zermelo.model.game import words_of
 from zermelo.model.limits import Exhausted
-from zermelo.model.results import Detail, GameSolution, Shares, distinct
-from zermelo.model.rules import BOTH, DICE
-from zermelo.model.walk import Walk, weighted_index
+from zermelo.model.results import Detail, GameSolution, Shares
+from zermelo.model.rules import DICE
+from zermelo.model.walk import Walk
 from zermelo.solving.endings import fastest_play
 from zermelo.solving.solver import Solver
-from zermelo.tables.profiles import vector
 
 
 @dataclass(frozen=True)
@@ -42,13 +41,7 @@ class Sparring:
 
     def menus(self, walk: Walk | None = None) -> dict[int, dict[str, Any]]:
         """Each deciding player's moves by label; empty at a chance turn or the end."""
-        walk, rules = walk or self.walk, self.rules
-        with walk:
-            menus = rules.deciders(walk.state, rules.moves(walk.state))
-            if rules.hidden:
-                menus = [(player, [menu[place] for place in places_once_each(menu)]) for player, menu in menus]
-            label = rules.pick_label if menus and rules.turn(walk.state) == BOTH else rules.label
-            return {player: dict(zip(distinct([*map(label, menu)]), menu)) for player, menu in menus}
+        return {player: menu for player, menu in menus_at(walk or self.walk).items() if player != DICE}
 
     @property
     def payoffs(self) -> tuple[Any, ...] | None:
@@ -89,7 +82,7 @@ class Sparring:
         if solution.strategy and solution.strategy[player]:
             return solution.strategy[player]
         best = [label for label in self.fastest(walk)[0] if label in labels][:1] or labels
-        return dict.fromkeys(best, Fraction(1, len(best)))
+        return evenly(best)
 
     def step(self, label: str | None) -> dict[int, str]:
         """Make one move, with the person's part of it given by `label`. Returns who played what; DICE is chance."""
@@ -101,8 +94,7 @@ class Sparring:
             elif len(menu) == 1:
                 picks[player] = next(iter(menu))
             else:
-                mix = self.advice(player)
-                picks[player] = list(mix)[weighted_index(self.chooser.randrange, vector(list(mix.values())).tops)]
+                picks[player] = drawn(self.advice(player), self.chooser)
         if label is not None:
             self._decisions.append(len(self.walk.steps))
         with self.walk as walk:
