@@ -32,6 +32,7 @@ class OpenView:
         self.rules, self._worker, self._words = solver.rules, worker, words_of(solver.rules.game)
         self._appraiser, self._chooser = Appraiser(solver), random.Random(solver.limits.seed)
         self._known = self._appraiser.known
+        self._has_chance = False  # as far as has been seen
         self._jobs: dict[Labels, Job] = {}
         self._route = functools.lru_cache(4)(functools.partial(route, self.rules))
 
@@ -40,10 +41,12 @@ class OpenView:
         here, shown = halts[-1], self._shown(halts[-1])
         work = self._work_on(halts, query.one("urgent", False), query.one("again", False))
         solution = self._known.at(here.labels)
+        self._has_chance |= any(DICE in halt.menus for halt in halts)
         return shown | {
             "work": work,
             "turn": self._turn(here),
             "headline": self._headline(here),
+            "chance": self._has_chance,
             "notes": list(solution.notes) if solution else [],
             "menus": [self._menu(here, player) for player in here.menus],
             "table": self._table(here),

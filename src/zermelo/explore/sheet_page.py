@@ -178,9 +178,9 @@ def _standing(option: Option | None, balance: Balance) -> Answer:
 
 
 def _change(option: Option | None, now: Balance, first: Option, before: Balance) -> Answer:
-    was = []
+    change = {}
     if _verdict(option, now) != _verdict(first, before):
-        was.append(_verdict(first, before))
+        change["verdict_was"] = _verdict(first, before)
     if (option.share if option else 0) != first.share:
-        was.append(percent(first.share))
-    return {"was": ", ".join(was)}
+        change["share_was"] = percent(first.share)
+    return change

@@ -85,7 +85,7 @@ class Dealer:
                 mix = self._advice(here, player)
             if mix is None:
                 return None
-            picks[player] = drawn(mix, random.Random(f"{self._secret} {deal} {len(here.walk.steps)} {player}"))
+            picks[player] = drawn(mix, random.Random(f"{self._secret} {seat} {deal} {len(here.walk.steps)} {player}"))
         return picks
 
     def _advice(self, here: Halt, player: int) -> Shares | None:
