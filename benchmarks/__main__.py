@@ -15,6 +15,7 @@ ON_REQUEST = (
     "learning",
     "bluffing",
     "course",
+    "explorer",
     "limits",
     "unhinted",
     "long_shots",

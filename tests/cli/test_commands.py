@@ -15,7 +15,7 @@ from zermelo.model.limits import Limits
 from zermelo.model.oneshot import as_rules
 from zermelo.solving.solver import Solver
 
-COMMANDS = "solve cost balance sweep play stones pirates bargain games new check convert".split()
+COMMANDS = "solve cost balance sweep play explore stones pirates bargain games new check convert".split()
 
 
 def terminal(*arguments):
