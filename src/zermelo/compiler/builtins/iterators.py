@@ -5,12 +5,11 @@ from types import GeneratorType
 
 from zermelo.compiler.builtins.comparisons import truth
 from zermelo.compiler.builtins.integers import arithmetic
-from zermelo.compiler.builtins.library import caller
 from zermelo.compiler.builtins.operators import binary
 from zermelo.compiler.builtins.registry import FALSE, ZERO, flag, rewrites
 from zermelo.compiler.builtins.sequences import indexable, is_running, iterate, length, nth, source_of
 from zermelo.compiler.frontend.flow import Merge, Variable
-from zermelo.compiler.frontend.protocols import ask, invoke, special, started
+from zermelo.compiler.frontend.protocols import ask, caller, invoke, special, started
 from zermelo.compiler.frontend.values import (
     Body,
     Const,
@@ -33,7 +32,7 @@ from zermelo.compiler.ir.operands import Label, Operand
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import copied
 from zermelo.compiler.runtime import generators
-from zermelo.compiler.runtime.standard_library import all_of
+from zermelo.compiler.runtime.iterator_tools import all_of
 from zermelo.compiler.runtime.stepping import backwards
 from zermelo.compiler.shapes import Unsupported
 

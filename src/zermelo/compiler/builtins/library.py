@@ -1,34 +1,19 @@
-"""Python's built-in functions, and the methods of lists and tuples. One rewrite each."""
+"""Python's built-in functions. One rewrite each."""
 
 import functools
 import math
 import sys
-from collections.abc import Callable, Mapping
 
-from zermelo.compiler.builtins import lists
+from zermelo.compiler.builtins import methods
 from zermelo.compiler.builtins.comparisons import extreme, ordered, truth
 from zermelo.compiler.builtins.hashes import hashed
-from zermelo.compiler.builtins.indexing import index_of
-from zermelo.compiler.builtins.integers import count_bits, magnitude, whole_number
+from zermelo.compiler.builtins.integers import magnitude, whole_number
 from zermelo.compiler.builtins.operators import binary, joined
-from zermelo.compiler.builtins.registry import (
-    EMPTY,
-    FALSE,
-    FUNCTIONS,
-    LAST,
-    METHODS,
-    TAKE_A_SPREAD,
-    ZERO,
-    Rewrite,
-    method,
-    rewrites,
-)
-from zermelo.compiler.builtins.searching import count_of, looked_up
+from zermelo.compiler.builtins.registry import EMPTY, FALSE, FUNCTIONS, TAKE_A_SPREAD, ZERO, Rewrite, rewrites
 from zermelo.compiler.builtins.sequences import frozen, gathered, iterate, length, settled
-from zermelo.compiler.classes import MAPPINGS
 from zermelo.compiler.folding import fold
 from zermelo.compiler.frontend.flow import Merge, Variable, cases, choose
-from zermelo.compiler.frontend.protocols import apply, invoke, special
+from zermelo.compiler.frontend.protocols import caller, invoke, special
 from zermelo.compiler.frontend.values import (
     NONE,
     Const,
@@ -39,7 +24,6 @@ from zermelo.compiler.frontend.values import (
     Value,
     boolean,
     class_of,
-    described,
     exact,
     integer,
     is_open,
@@ -54,18 +38,6 @@ from zermelo.compiler.runtime import strings
 from zermelo.compiler.runtime.floats import as_float, corrected_sum
 from zermelo.compiler.runtime.standard_library import power_modulo
 from zermelo.compiler.shapes import Unsupported
-
-
-def caller(code: Code, function: Value) -> Callable[..., Value]:
-    """A `key=` or mapped function; None is the identity."""
-    site = code.site
-
-    def applied(*items: Value) -> Value:
-        code.site = (site, "applied")
-        return items[0] if function == NONE else apply(code, function, list(items), {})
-
-    return applied
-
 
 FUNCTIONS[len] = lambda code, value: integer(length(code, value))
 FUNCTIONS[bool] = lambda code, value: boolean(truth(code, value))
@@ -220,7 +192,7 @@ def _sorted(code: Code, items: Value, *, key: Value = NONE, reverse: Value = FAL
     site = code.site
     result = gathered(code, items, site)
     code.site = (site, "sorted")
-    _sort(code, result, key=key, reverse=reverse)
+    methods.sort(code, result, key=key, reverse=reverse)
     return result
 
 
@@ -252,70 +224,3 @@ def _gcd(code: Code, first: Value, second: Value, *rest: Value) -> Value:
         code.put(smaller, code.binary(ops.UREM, top, bottom))
     found = Num("int", code.get(larger))
     return _gcd(code, found, *rest) if rest else found
-
-
-method("count", tuple, list, range)(count_of)
-method("index", tuple, list, range)(index_of)
-METHODS[list, "copy"] = FUNCTIONS[list]
-METHODS[int, "bit_count"] = lambda code, value: count_bits(code, value, False)
-METHODS[int, "bit_length"] = lambda code, value: count_bits(code, value, True)
-
-
-@method("get", Mapping)
-def _get(code: Code, table: Const, key: Value, default: Value = NONE) -> Value:
-    if type(table.thing) not in MAPPINGS:
-        raise Unsupported(f"`.get` of {described(table)}")
-    return looked_up(code, table.thing, key, default)
-
-
-@method("append", list)
-def _append(code: Code, target: Value, item: Value) -> Value:
-    lists.append(code, lists.changeable(code, target), item)
-    return NONE
-
-
-@method("extend", list)
-def _extend(code: Code, target: Value, items: Value) -> Value:
-    grown, more = lists.changeable(code, target), settled(code, items)
-    if issubclass(class_of(more), tuple | list) and not isinstance(more, Rec):
-        lists.extend(code, grown, view(code, more))
-    else:  # an item at a time, since an iterator may be looking at the list
-        iterate(code, more, lambda item: lists.append(code, grown, item))
-    return NONE
-
-
-@method("pop", list)
-def _pop(code: Code, target: Value, index: Value = LAST) -> Value:
-    return lists.pop(code, lists.changeable(code, target), index)
-
-
-@method("clear", list)
-def _clear(code: Code, target: Value) -> Value:
-    lists.truncate(code, lists.changeable(code, target), 0)
-    return NONE
-
-
-@method("remove", list)
-def _remove(code: Code, target: Value, item: Value) -> Value:
-    lists.pop(code, lists.changeable(code, target), index_of(code, target, item))
-    return NONE
-
-
-@method("reverse", list)
-def _reverse(code: Code, target: Value) -> Value:
-    lists.reverse(code, lists.changeable(code, target))
-    return NONE
-
-
-@method("sort", list)
-def _sort(code: Code, target: Value, *, key: Value = NONE, reverse: Value = FALSE) -> Value:
-    """An exception would leave the list as Python's own method of sorting happens to, so none is caught."""
-    items, rank, descending = lists.changeable(code, target), caller(code, key), truth(code, reverse)
-    with code.inside(code.context.uncaught()):
-        if key == NONE:
-            code.when(descending, lambda: lists.reverse(code, items))
-            lists.sort(code, items)
-            code.when(descending, lambda: lists.reverse(code, items))
-        else:
-            lists.sort_by(code, items, rank, descending)
-    return NONE

@@ -8,21 +8,14 @@ from functools import partial
 
 from zermelo.compiler.builtins.indexing import unpacked
 from zermelo.compiler.builtins.operators import joined
-from zermelo.compiler.builtins.reflection import attribute_pairs, copy_attributes
+from zermelo.compiler.builtins.record_functions import attribute_pairs, copy_attributes
 from zermelo.compiler.frontend import starred
 from zermelo.compiler.frontend.attributes import attribute
 from zermelo.compiler.frontend.calls import call, call_method
 from zermelo.compiler.frontend.protocols import invoke
 from zermelo.compiler.frontend.scope import Scope
-from zermelo.compiler.frontend.values import (
-    UNKNOWN,
-    Const,
-    Rec,
-    Spread,
-    Value,
-    is_open,
-)
-from zermelo.compiler.runtime.standard_library import all_of, flattened, transposed
+from zermelo.compiler.frontend.values import UNKNOWN, Const, Rec, Spread, Value, is_open
+from zermelo.compiler.runtime.iterator_tools import all_of, flattened, transposed
 from zermelo.compiler.shapes import Unsupported
 
 _OF_ANY_NUMBER = {zip: transposed, itertools.product: all_of, itertools.chain: flattened}

@@ -20,14 +20,16 @@ from zermelo.compiler.builtins.searching import looked_up
 from zermelo.compiler.builtins.sequences import iterate
 from zermelo.compiler.classes import field_names, is_plain_class, lookup, model_member
 from zermelo.compiler.frontend.attributes import Direct, attribute, rewritten_method
+from zermelo.compiler.frontend.closures import KeptFunction
 from zermelo.compiler.frontend.constant_calls import folded, is_fixed, is_pure
 from zermelo.compiler.frontend.flow import MANY, cases
-from zermelo.compiler.frontend.functions import KeptFunction, inline, signature_of
+from zermelo.compiler.frontend.functions import inline, signature_of
 from zermelo.compiler.frontend.protocols import Generated, special
 from zermelo.compiler.frontend.values import (
     Const,
     Fn,
     Lazy,
+    Named,
     Num,
     Obj,
     Rec,
@@ -50,7 +52,7 @@ _RELATIONS = {"__lt__": "Lt", "__le__": "LtE", "__gt__": "Gt", "__ge__": "GtE"}
 _GROWING = {*dir(set), "replace", "join", "format", "center", "ljust", "rjust", "zfill", "translate"}
 
 
-def call_method(code: Code, receiver: Value, name: str, arguments: list[Value], named: dict[str, Value]) -> Value:
+def call_method(code: Code, receiver: Value, name: str, arguments: list[Value], named: Named) -> Value:
     """For a receiver that is open."""
     fixed = all(isinstance(one, Const) for one in (*arguments, *named.values()))
     shared = _shared_method(code, receiver, name)
@@ -71,7 +73,7 @@ def _shared_method(code: Code, receiver: Value, name: str) -> FunctionType | Non
     return method if isinstance(method, FunctionType) and plain and "super" not in method.__code__.co_names else None
 
 
-def call(code: Code, callee: Value, arguments: list[Value], named: dict[str, Value]) -> Value:
+def call(code: Code, callee: Value, arguments: list[Value], named: Named) -> Value:
     site = code.site
     try:
         if is_open(callee):
@@ -100,9 +102,7 @@ def call(code: Code, callee: Value, arguments: list[Value], named: dict[str, Val
         code.site = site
 
 
-def _call_kept_method(
-    code: Code, function: Value, method: Rec, arguments: list[Value], named: dict[str, Value]
-) -> Value:
+def _call_kept_method(code: Code, function: Value, method: Rec, arguments: list[Value], named: Named) -> Value:
     """Where several methods have met, each is compiled only for the objects that have it."""
     if not isinstance(function, Const) or not isinstance(function.thing, FunctionType):
         code.fail("TypeError")
@@ -117,7 +117,7 @@ def _call_kept_method(
     return cases(code, receiver, for_one) if is_open(receiver) else call(code, function, [receiver, *arguments], named)
 
 
-def _call_constant(code: Code, function: Any, arguments: list[Value], named: dict[str, Value]) -> Value:
+def _call_constant(code: Code, function: Any, arguments: list[Value], named: Named) -> Value:
     site, given = code.site, [*arguments, *named.values()]
     if isinstance(function, Direct):
         return _rewritten(code, function.rewrite, function.name, arguments, named)
@@ -166,7 +166,7 @@ def _one_of_few(function: Any, given: list[Value]) -> int | None:
     return varying[0] if isinstance(one, Num) and one.kind == "atom" and not rewritten else None
 
 
-def _call_bound(code: Code, function: Any, name: str, arguments: list[Value], named: dict[str, Value]) -> Value | None:
+def _call_bound(code: Code, function: Any, name: str, arguments: list[Value], named: Named) -> Value | None:
     """A method of a constant, or one that is reached through its class. None if it is neither."""
     owner = getattr(function, "__self__", None)
     if isinstance(function, MethodDescriptorType) and arguments:
@@ -184,32 +184,32 @@ def _call_bound(code: Code, function: Any, name: str, arguments: list[Value], na
     return None
 
 
-def _unbound(code: Code, function: Any, receiver: Value, arguments: list[Value], named: dict[str, Value]) -> Value:
+def _unbound(code: Code, function: Any, receiver: Value, arguments: list[Value], named: Named) -> Value:
     if class_of(receiver) is not function.__objclass__:
         raise Unsupported(f"a call to {function.__qualname__}()")
     return call(code, attribute(code, receiver, function.__name__), arguments, named)
 
 
-def _stood_in(code: Code, stand_in: Any, name: str, arguments: list[Value], named: dict[str, Value]) -> Value:
+def _stood_in(code: Code, stand_in: Any, name: str, arguments: list[Value], named: Named) -> Value:
     _require_form(stand_in, name, arguments, named)
     return inline(code, stand_in, arguments, named)
 
 
-def _rewritten(code: Code, rewrite: Rewrite, name: str, arguments: list[Value], named: dict[str, Value]) -> Value:
+def _rewritten(code: Code, rewrite: Rewrite, name: str, arguments: list[Value], named: Named) -> Value:
     if arguments and isinstance(arguments[-1], Spread) and rewrite not in TAKE_A_SPREAD:
         raise Unsupported("`*` in this call, on a sequence whose length varies")
     _require_form(rewrite, name, [code, *arguments], named)
     return rewrite(code, *arguments, **named)
 
 
-def _require_form(function: Any, name: str, arguments: list[Any], named: dict[str, Value]) -> None:
+def _require_form(function: Any, name: str, arguments: list[Any], named: Named) -> None:
     try:
         signature_of(function).bind(*arguments, **named)
     except TypeError:
         raise Unsupported(f"this form of {name}()") from None
 
 
-def _applied(code: Code, function: Any, arguments: list[Value], named: dict[str, Value]) -> Value:
+def _applied(code: Code, function: Any, arguments: list[Value], named: Named) -> Value:
     """A call to a constant that `functools` or `operator` made."""
     if type(function) is functools.partial:
         keywords = {name: lift(thing) for name, thing in function.keywords.items()}
@@ -224,9 +224,7 @@ def _applied(code: Code, function: Any, arguments: list[Value], named: dict[str,
     return parts[0] if len(parts) == 1 else record(tuple, parts)
 
 
-def _inlined(
-    code: Code, function: FunctionType, arguments: list[Value], named: dict[str, Value], deliver: Any = None
-) -> Value:
+def _inlined(code: Code, function: FunctionType, arguments: list[Value], named: Named, deliver: Any = None) -> Value:
     if not is_kernel(function) and str(function.__module__).partition(".")[0] in _NOT_INLINED:
         raise Unsupported(f"a call to {function.__module__}.{function.__name__}()")
     return inline(code, function, arguments, named, deliver)
@@ -241,7 +239,7 @@ def _delivered(code: Code, arguments: list[Value], deliver: Any, site: Any) -> N
         deliver(call(code, callee, rest, {}))
 
 
-def _constructed(code: Code, cls: Any, arguments: list[Value], named: dict[str, Value]) -> Value:
+def _constructed(code: Code, cls: Any, arguments: list[Value], named: Named) -> Value:
     if maker := model_member(cls, "_new"):
         return _stood_in(code, maker.__func__, cls.__name__, [Const(cls), *arguments], named)
     if isinstance(cls, enum.EnumMeta) and len(arguments) == 1 and not issubclass(cls, enum.Flag):
@@ -263,7 +261,7 @@ def _constructed(code: Code, cls: Any, arguments: list[Value], named: dict[str, 
     return Rec(cls, tuple(given.get(name) or lift(cls._field_defaults[name]) for name in names))
 
 
-def _generated(code: Code, method: Generated, arguments: list[Value], named: dict[str, Value]) -> Value:
+def _generated(code: Code, method: Generated, arguments: list[Value], named: Named) -> Value:
     this, *others = arguments
     if method.name == "__init__" and isinstance(this, Obj):
         return objects.initialised(code, method.cls, this, others, named)

@@ -17,8 +17,9 @@ from zermelo.compiler.builtins.sequences import fresh, gathered, iterate, length
 from zermelo.compiler.folding import fold
 from zermelo.compiler.frontend.attributes import attribute, inherited_attribute
 from zermelo.compiler.frontend.call_sites import CallSites, is_super
+from zermelo.compiler.frontend.closures import Closure
 from zermelo.compiler.frontend.flow import choose
-from zermelo.compiler.frontend.functions import Closure, closure, started_closure
+from zermelo.compiler.frontend.functions import closure, started_closure
 from zermelo.compiler.frontend.protocols import ask, invoke, special
 from zermelo.compiler.frontend.source import as_function, literal_set, read_before_its_loop, unsupported
 from zermelo.compiler.frontend.values import (

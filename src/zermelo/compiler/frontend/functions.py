@@ -1,23 +1,22 @@
 """Calls to functions that have source. They are inlined, unless they are recursive or marked as routines."""
 
 import ast
-import enum
 import functools
 import inspect
-from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, replace
-from fractions import Fraction
+from collections.abc import Callable, Hashable
+from dataclasses import replace
 from inspect import Parameter, Signature
 from types import FunctionType
 from typing import Any
 
 from zermelo.compiler.builtins.operators import joined
 from zermelo.compiler.folding import likeness
+from zermelo.compiler.frontend.closures import Closure, Default, KeptFunction, Lifting, written_signature
 from zermelo.compiler.frontend.memo import memoised
 from zermelo.compiler.frontend.protocols import invoke
 from zermelo.compiler.frontend.routines import coroutine, recursive, shared
 from zermelo.compiler.frontend.scope import Scope
-from zermelo.compiler.frontend.source import Definition, captured, definition, is_generator, only_passes_on
+from zermelo.compiler.frontend.source import Definition, definition, is_generator, only_passes_on
 from zermelo.compiler.frontend.values import (
     NONE,
     Body,
@@ -44,18 +43,6 @@ from zermelo.model.libraries import is_users_file
 _CACHED_TOLL = 32  # a cached function that is nested has no cache when compiled, so it is given up on sooner
 _LARGE, _WASTEFUL = 600, 2000  # lines of LLVM; a large function whose copies add that many is written once, and called
 _MAX_NESTING = 12  # times that one of our own functions is inlined within itself, as for a dict of dicts
-_DATA = (int, float, Fraction, str, tuple, list, set, frozenset, range, enum.Enum, type(None))
-
-
-@dataclass
-class Closure:
-    """A function with the scope that it was defined in. One that is not nested has none."""
-
-    function: FunctionType  # the outermost
-    node: Definition
-    scope: Scope | None
-    signature: Signature
-    cached: bool = False
 
 
 @functools.lru_cache(maxsize=2048)
@@ -87,31 +74,17 @@ def start(code: Code, generator: Any, given: list[Value], site: Hashable) -> Val
 
 
 def closure(scope: Scope, node: Definition, default_of: Callable[[ast.expr], Value], cached: bool = False) -> Value:
-    spec, parameters = node.args, []
-    defaults = [None] * (len(spec.posonlyargs) + len(spec.args) - len(spec.defaults)) + list(spec.defaults)
-    groups: list[tuple[Any, list[ast.arg], list[Any]]] = [
-        (Parameter.POSITIONAL_ONLY, spec.posonlyargs, defaults),
-        (Parameter.POSITIONAL_OR_KEYWORD, spec.args, defaults[len(spec.posonlyargs) :]),
-        (Parameter.VAR_POSITIONAL, [spec.vararg] if spec.vararg else [], [None]),
-        (Parameter.KEYWORD_ONLY, spec.kwonlyargs, spec.kw_defaults),
-        (Parameter.VAR_KEYWORD, [spec.kwarg] if spec.kwarg else [], [None]),
-    ]
-    for kind, names, expressions in groups:
-        for argument, expression in zip(names, expressions):
-            default = _Default(default_of(expression)) if expression else Parameter.empty
-            parameters.append(Parameter(argument.arg, kind, default=default))
-    code, callee = scope.code, Closure(scope.function, node, scope, Signature(parameters), cached)
+    code = scope.code
+    callee = Closure(scope.function, node, scope, written_signature(node.args, default_of), cached)
     name = code.visit((scope.path, id(node)))
-    return (
-        _as_record(code, callee)
-        if name in code.inference.listed("kept")
-        else replace(_as_value(code, callee), name=name)
-    )
+    if name in code.inference.listed("kept"):
+        return _as_record(code, callee)
+    return replace(_as_value(code, callee), name=name)
 
 
 def _as_record(code: Code, callee: Closure) -> Rec:
     """A function that is kept: a record of what it reads, with a class of its own."""
-    lifting = _Lifting(code, lasting=True)
+    lifting = Lifting(code, _as_value, lasting=True)
     make = lifting.of_closure(callee)
     cls = _closure_class(code.inference.number("closures", tuple(lifting.key)))
     code.closures[cls] = lambda fields: _as_value(code, make(iter(fields)))
@@ -121,15 +94,6 @@ def _as_record(code: Code, callee: Closure) -> Rec:
 @functools.cache
 def _closure_class(number: int) -> type:
     return type("function", (KeptFunction,), {})
-
-
-class KeptFunction:
-    __call__ = None
-
-
-@dataclass
-class _Default:
-    value: Value
 
 
 def _as_value(code: Code, callee: Closure) -> Fn:
@@ -160,7 +124,7 @@ def _bound(code: Code, callee: Closure, given: list[Value], named: dict[str, Val
             arguments[name] = passed[name]
         else:
             default = parameter.default
-            arguments[name] = default.value if isinstance(default, _Default) else lift(default)
+            arguments[name] = default.value if isinstance(default, Default) else lift(default)
     return arguments
 
 
@@ -261,7 +225,7 @@ def _inlined(
 
 def _apart(code: Code, callee: Closure, arguments: dict[str, Value]) -> Value:
     """A recursive or cached call. What the function reads from the scopes around it is passed as more arguments."""
-    lifting = _Lifting(code)
+    lifting = Lifting(code, _as_value)
     remade = lifting.of_call(callee, arguments)
 
     def body(*passed: Value) -> Value:
@@ -275,78 +239,10 @@ def _apart(code: Code, callee: Closure, arguments: dict[str, Value]) -> Value:
 
 def started_closure(code: Code, callee: Closure, arguments: dict[str, Value], site: Hashable) -> Value:
     """A generator as a coroutine. All the calls with one `site` share it."""
-    lifting = _Lifting(code, lasting=True)
+    lifting = Lifting(code, _as_value, lasting=True)
     remade = lifting.of_call(callee, arguments)
 
     def body(passed: list[Value], give: Body) -> None:
         _inlined(code, *remade(iter(passed)), on_yield=give)
 
     return coroutine(code, (site, *lifting.key), lifting.leaves, body)
-
-
-Leaves = Iterator[Value]
-Named = dict[str, Value]
-
-
-class _Lifting:
-    """Takes values apart into `leaves`, which are passed at run time, and a `key`, which is all else about them.
-
-    Each method returns a way to put its value together again from the leaves, in the same order.
-    """
-
-    def __init__(self, code: Code, lasting: bool = False) -> None:
-        self._code, self._lasting = code, lasting  # whether the callee runs on while its caller does
-        self.key: list[Hashable] = []
-        self.leaves: list[Value] = []
-        self._met: set[tuple[int, int]] = set()
-        self._remade: dict[tuple[int, int], Closure] = {}
-
-    def of_call(self, callee: Closure, arguments: Named) -> Callable[[Leaves], tuple[Closure, Named]]:
-        make_callee = self.of_closure(callee)
-        makers = {name: self.of_value(value) for name, value in arguments.items()}
-        return lambda leaves: (make_callee(leaves), {name: make(leaves) for name, make in makers.items()})
-
-    def of_value(self, value: Value) -> Callable[[Leaves], Value]:
-        if isinstance(value, Fn) and isinstance(value.source, Closure):
-            make = self.of_closure(value.source)
-            return lambda leaves: _as_value(self._code, make(leaves))
-        if isinstance(value, Const) and not isinstance(value.thing, _DATA):
-            self._code.tables.keep_alive([value.thing])
-            self.key.append(id(value.thing))
-            return lambda _: value
-        if isinstance(value, Rec) and value.cls is Keywords:
-            raise Unsupported("`**` in a recursive function")
-        self.key.append("leaf")
-        self.leaves.append(value)
-        return next
-
-    def of_closure(self, callee: Closure) -> Callable[[Leaves], Closure]:
-        name, scope = (id(callee.node), id(callee.function)), callee.scope
-        self.key.append(name)
-        if name in self._met:
-            return lambda _: self._remade[name]
-        self._met.add(name)
-        names = captured(callee.function, callee.node) if scope else ()
-        found = {free: held for free in names if scope and (held := scope.capture(free, self._lasting))}
-        self.key.append(tuple((free, is_shared) for free, (_, is_shared) in found.items()))
-        makers = {free: self.of_value(value) for free, (value, _) in found.items()}
-        defaults = {
-            one.name: self.of_value(one.default.value)
-            for one in callee.signature.parameters.values()
-            if isinstance(one.default, _Default)
-        }
-
-        def remake(leaves: Leaves) -> Closure:
-            own = Scope(self._code, callee.function, None, None) if scope else None
-            remade = self._remade[name] = replace(callee, scope=own)
-            for free, make in makers.items():
-                assert own
-                own.adopt(free, make(leaves), shared=found[free][1])
-            parameters = [
-                one.replace(default=_Default(defaults[one.name](leaves))) if one.name in defaults else one
-                for one in callee.signature.parameters.values()
-            ]
-            remade.signature = Signature(parameters)
-            return remade
-
-        return remake

@@ -6,7 +6,7 @@ from types import FunctionType
 from typing import Any
 
 from zermelo.compiler.classes import is_written, lookup, model_member
-from zermelo.compiler.frontend.values import Const, Num, Value, class_of, described, is_open
+from zermelo.compiler.frontend.values import NONE, Const, Num, Value, class_of, described, is_open
 from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.marks import MODELS
 from zermelo.compiler.shapes import Unsupported
@@ -46,6 +46,17 @@ def apply(code: Code, callee: Value, arguments: list[Value], named: dict[str, Va
 
 def invoke(code: Code, function: Callable[..., Any] | Generated, /, *arguments: Value, **named: Value) -> Value:
     return apply(code, Const(function), list(arguments), named)
+
+
+def caller(code: Code, function: Value) -> Callable[..., Value]:
+    """A `key=` or mapped function; None is the identity."""
+    site = code.site
+
+    def applied(*items: Value) -> Value:
+        code.site = (site, "applied")
+        return items[0] if function == NONE else apply(code, function, list(items), {})
+
+    return applied
 
 
 def started(code: Code, generator: Callable[..., Any], *arguments: Value, site: Hashable = None) -> Value:

@@ -20,6 +20,7 @@ from zermelo.compiler.frontend.values import (
     Fn,
     Keywords,
     Lazy,
+    Named,
     Rec,
     Value,
     class_of,
@@ -33,7 +34,6 @@ from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.lowering.storage import view
 from zermelo.compiler.shapes import Never, Scalar, Unsupported
 
-Named = dict[str, Value]
 Pairs = list[tuple[Value, Value]]
 
 

@@ -159,6 +159,7 @@ class Array:
 
 
 Value = Const | Num | Rec | Seq | Lst | Obj | Opt | Box | Ref | Lazy | Fn | Display | Spread | Unknown
+Named = dict[str, Value]  # a call's keyword arguments
 NONE, UNKNOWN = Const(None), Unknown()
 INT_KIND, BOOL_KIND, ATOM_KIND = range(3)  # of a box whose word is the number itself
 

@@ -6,12 +6,10 @@ from typing import Any
 from zermelo.compiler.marks import kernel, routine
 from zermelo.compiler.runtime.primitives import same_words, take_over, zeros
 
-LEAST, _RUN, DELETED = 8, 10, -1
-
-
-FILL, FINGER, CHANGES = range(3)
-
-
+LEAST = 8  # slots
+DELETED = -1
+FILL, FINGER, CHANGES = range(3)  # a set's counts
+_RUN = 10
 _LOW_59 = (1 << 59) - 1
 
 
