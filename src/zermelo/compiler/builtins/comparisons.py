@@ -42,6 +42,7 @@ from zermelo.compiler.shapes import Scalar, Unsupported
 _ORDERS = {"Lt": "lt", "LtE": "le", "Gt": "gt", "GtE": "ge"}
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 _UNLIKE_ITSELF = "a value that is not equal to itself"  # a container would find it all the same, by its identity
+_UNROLLED = 8  # a row of known length with no more items than this is compared with no loop
 _FEW = 4  # more constant strings than this are compared as text, and not one by one
 
 
@@ -176,26 +177,30 @@ def _family(value: Value) -> type:
 
 
 def _equal_rows(code: Code, left: Value, right: Value) -> Operand:
-    firsts, seconds, merge = fields_of(left), fields_of(right), Merge(code)
-
-    def compare(first: Value, second: Value) -> None:
-        code.when(code.negate(equal(code, first, second)), lambda: merge.add(Const(False)))
-
+    firsts, seconds = fields_of(left), fields_of(right)
     if firsts is not None and seconds is not None and all(isinstance(one, Num | Const) for one in firsts + seconds):
         same: Operand = len(firsts) == len(seconds)
         for first, second in zip(firsts, seconds):
             same = code.both(same, equal(code, first, second))
         return same
 
+    merge = Merge(code)
+    short = [len(fields) for fields in (firsts, seconds) if fields is not None and len(fields) <= _UNROLLED]
+
     def all_items() -> None:
-        ones, others = (_indexed(code, row) for row in (left, right))
-        code.when(code.test("ne", ones[0], others[0]), lambda: merge.add(Const(False)))
-        few = [len(fields) for fields in (firsts, seconds) if fields is not None and len(fields) <= 8]
-        if few:
-            for index in range(min(few)):
-                compare(ones[1](index), others[1](index))
+        left_length, left_item = _indexed(code, left)
+        right_length, right_item = _indexed(code, right)
+
+        def compare(index: Operand) -> None:
+            differ = code.negate(equal(code, left_item(index), right_item(index)))
+            code.when(differ, lambda: merge.add(Const(False)))
+
+        code.when(code.test("ne", left_length, right_length), lambda: merge.add(Const(False)))
+        if short:
+            for index in range(min(short)):
+                compare(index)
         else:
-            code.repeat(ones[0], lambda index: compare(ones[1](index), others[1](index)))
+            code.repeat(left_length, compare)
 
     code.run(all_items)
     merge.add(Const(True))
@@ -205,7 +210,7 @@ def _equal_rows(code: Code, left: Value, right: Value) -> Operand:
 def _indexed(code: Code, row: Value) -> tuple[Operand, Callable[[Any], Value]]:
     """A row's length, and how to get an item. A short one's index must be a literal."""
     fields = fields_of(row)
-    if fields is not None and len(fields) <= 8:
+    if fields is not None and len(fields) <= _UNROLLED:
         return len(fields), lambda index: fields[index]
     items = view(code, row)
     return items.length, lambda index: item_at(code, items, index)
@@ -246,11 +251,14 @@ def _ordered(code: Code, name: str, left: Value, right: Value) -> Operand:
     return code.test(f"s{relation}", exact(code, left), exact(code, right))
 
 
+def _is_constant_text(value: Value) -> bool:
+    """A constant string, or one of several."""
+    return is_text(value) and (isinstance(value, Num) or (class_of(value) is str and is_scalar(value)))
+
+
 def _ranks(code: Code, left: Value, right: Value) -> tuple[Operand, Operand] | None:
     """For constant strings, their places in alphabetical order."""
-    if not all(
-        is_text(one) and (isinstance(one, Num) or class_of(one) is str and is_scalar(one)) for one in (left, right)
-    ):
+    if not _is_constant_text(left) or not _is_constant_text(right):
         return None
     numbers = as_num(code, left), as_num(code, right)
     in_order = sorted(numbers[0].atoms | numbers[1].atoms, key=code.alphabet.things.__getitem__)

@@ -12,7 +12,7 @@ from zermelo.compiler.builtins.sequences import frozen
 from zermelo.compiler.classes import is_plain_class, model_fields, own_members
 from zermelo.compiler.constant_shapes import parts_of
 from zermelo.compiler.frontend.flow import cases
-from zermelo.compiler.frontend.protocols import invoke, special
+from zermelo.compiler.frontend.protocols import ask, invoke, special
 from zermelo.compiler.frontend.routines import specialised
 from zermelo.compiler.frontend.values import (
     NONE,
@@ -39,6 +39,7 @@ from zermelo.compiler.lowering.thawing import thawed
 from zermelo.compiler.shapes import OWN, Boxed, Instance, ListOf, Scalar, Shape, Unsupported, family, within
 
 _HOOKS = {"__reduce__", "__reduce_ex__", "__getstate__", "__setstate__", "__getnewargs__"}
+_ATOMIC = (int, float, complex, str, bytes, enum.Enum, type)
 _SHARED = "a deep copy of a list or object that is a constant, or is in two places"
 
 
@@ -48,10 +49,10 @@ def _is_kept(thing: Any) -> bool:
         return all(map(_is_kept, parts))
     if type(thing) is frozenset:
         return len(thing) < 2 and all(map(_is_kept, thing))  # a larger one is built again, maybe in another order
-    atomic = (
-        thing is None or isinstance(thing, int | float | complex | str | bytes | enum.Enum | type) or callable(thing)
-    )
-    return (atomic and not is_plain_class(type(thing))) or type(thing).__module__ == "fractions"
+    if type(thing).__module__ == "fractions":
+        return True
+    atomic = thing is None or isinstance(thing, _ATOMIC) or callable(thing)
+    return atomic and not is_plain_class(type(thing))
 
 
 def _is_flat(code: Code, shape: Shape) -> bool:
@@ -172,6 +173,5 @@ def _rebuilt(code: Code, thing: Any, site: Hashable, met: set[int]) -> Value:
     if type(thing) is dict:
         return invoke(code, dict, parts([*thing.items()]))
     if model_fields(type(thing)) and all(map(_is_kept, thing.items() if isinstance(thing, dict) else thing)):
-        view_of = thawed(code, Const(thing))
-        return invoke(code, special(view_of, "__copy__" if isinstance(thing, dict) else "_relaid") or Const, view_of)
+        return ask(code, thawed(code, Const(thing)), "__copy__" if isinstance(thing, dict) else "_relaid")
     raise Unsupported(f"a deep copy of {described(Const(thing))} that is a constant")

@@ -150,7 +150,9 @@ def _like(code: Code, items: Value, item: Value) -> Value:
     shape, own = view(code, items).item, shape_of(code, item)
     if any(isinstance(part, ListOf | Boxed) for one in (shape, own) for part in within(one)) or shape == NEVER:
         return item
-    return _converted(code, item, join(by_pointer(shape), own)) if type(join(shape, own)) is type(own) else item
+    if type(join(shape, own)) is not type(own):
+        return item
+    return _converted(code, item, join(by_pointer(shape), own))
 
 
 def _converted(code: Code, item: Value, shape: Shape) -> Value:
@@ -161,8 +163,9 @@ def _converted(code: Code, item: Value, shape: Shape) -> Value:
 
 @rewrites(primitives.real)
 def _real(code: Code, number: Value) -> Num:
-    bare = isinstance(number, Num) and number.kind == "float"
-    return Num("float", converted(code, as_num(code, number) if bare else Num("int", exact(code, number)), FLOAT))
+    if not isinstance(number, Num) or number.kind != "float":
+        number = Num("int", exact(code, number))
+    return Num("float", converted(code, number, FLOAT))
 
 
 @functools.cache

@@ -18,6 +18,7 @@ from zermelo.compiler.runtime import strings
 from zermelo.compiler.shapes import Unsupported
 
 _SPEC = re.compile(r"(?:(?P<fill>.)?(?P<align>[<>]))?(?P<sign>[+])?(?P<zero>0)?(?P<width>\d*)(?P<kind>[sdbx]?)")
+_PERCENT = re.compile(r"%([+]?0?\d*[dx]|-?\d*s)")
 _BASES = {"": 10, "d": 10, "b": 2, "x": 16}
 _NOTHING = Const("")
 
@@ -71,16 +72,25 @@ def formatted(code: Code, value: Value, spec: Value = _NOTHING) -> Value:
         return fold(code, format, value.thing, spec.thing)
     if not spec.thing:
         return as_string(code, value)
-    parts, number = _SPEC.fullmatch(spec.thing), class_of(value) in (int, bool)
+    return _laid_out(code, value, spec.thing)
+
+
+def _laid_out(code: Code, value: Value, spec: str) -> Value:
+    """An integer or a string, with the base, sign and width that a format asks for."""
+    parts = _SPEC.fullmatch(spec)
+    number = class_of(value) in (int, bool)
     if not parts or parts["kind"] not in (_BASES if number else ("", "s")) or not (number or class_of(value) is str):
-        raise Unsupported(f"the format {spec.thing!r}")
+        raise Unsupported(f"the format {spec!r}")
+
     text = invoke(code, strings.digits, value, Const(_BASES[parts["kind"]])) if number else value
     if parts["sign"]:
         code.require(number, ValueError)
         text = invoke(code, strings.signed, text)
-    width, align = Const(int(parts["width"] or 0)), parts["align"] or "<>"[number]
+
+    width = Const(int(parts["width"] or 0))
     if parts["zero"] and number and not parts["align"]:
         return ask(code, text, "zfill", width)
+    align = parts["align"] or (">" if number else "<")
     return ask(code, text, "ljust" if align == "<" else "rjust", width, Const(parts["fill"] or parts["zero"] or " "))
 
 
@@ -88,7 +98,8 @@ def formatted(code: Code, value: Value, spec: Value = _NOTHING) -> Value:
 def _filled(code: Code, template: Value, *arguments: Value, **named: Value) -> Value:
     if not isinstance(template, Const):
         raise Unsupported("a format that varies")
-    pieces, following = list[Value](), iter(range(len(arguments)))
+    pieces: list[Value] = []
+    following = iter(range(len(arguments)))
     given = {str(place): argument for place, argument in enumerate(arguments)} | named
     for text, name, spec, conversion in string.Formatter().parse(template.thing):
         pieces.append(Const(text))
@@ -103,7 +114,8 @@ def _filled(code: Code, template: Value, *arguments: Value, **named: Value) -> V
 def interpolated(code: Code, template: str, given: Value) -> Value:
     if is_open(given):
         return cases(code, given, lambda one: interpolated(code, template, one), many=0)
-    texts, specs = (parts := re.split(r"%([+]?0?\d*[dx]|-?\d*s)", template))[::2], parts[1::2]
+    parts = _PERCENT.split(template)
+    texts, specs = parts[::2], parts[1::2]
     if any("%" in text for text in texts) or not specs:
         raise Unsupported(f"the format {template!r}")
     values = unpacked(code, given, len(specs)) if issubclass(class_of(given), tuple) else [given]
@@ -120,4 +132,6 @@ def _as_format(spec: str) -> str:
     if not spec.endswith("s"):
         return spec
     width = spec.strip("-s").lstrip("0")
-    return width and ("<" if spec.startswith("-") else ">") + width
+    if not width:
+        return ""
+    return f"<{width}" if spec.startswith("-") else f">{width}"

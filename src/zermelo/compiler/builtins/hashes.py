@@ -53,16 +53,15 @@ def hashed(code: Code, value: Value) -> Operand:
     if isinstance(value, Num):
         return _of_scalar(code, value)
     if isinstance(value, Opt):
-        return exact(code, cases(code, value, lambda one: integer(hashed(code, one))))
-    cls = class_of(value)
-    if isinstance(value, Box | Obj) or cls is str:
+        return exact(code, cases(code, value, lambda one: _hash_value(code, one)))
+    if isinstance(value, Box | Obj) or class_of(value) is str:
         return exact(code, specialised(code, "hash", [value], lambda one: _of_any(code, one)))
     return _of_aggregate(code, value)
 
 
 def _of_any(code: Code, value: Value) -> Value:
     if isinstance(value, Box):
-        return cases(code, value, lambda one: integer(hashed(code, one)))
+        return cases(code, value, lambda one: _hash_value(code, one))
     return integer(_of_text(code, value) if isinstance(value, Seq) else _of_aggregate(code, value))
 
 
@@ -99,12 +98,13 @@ def _of_scalar(code: Code, value: Num) -> Operand:
     if value.kind == "mixed":
         number, odd = code.binary(ops.ASHR, value.operand, 1), code.resized(value.operand, I1)
         atom, whole = Num("atom", number, value.atoms), Num("int", number)
-        return exact(code, choose(code, odd, *(functools.partial(_hash_value, code, one) for one in (atom, whole))))
+        return exact(code, choose(code, odd, lambda: _hash_value(code, atom), lambda: _hash_value(code, whole)))
     if value.kind == "atom":
         things, count = code.alphabet.things, max(value.atoms, default=0) + 1
         hashes = [_hash_or_minus_one(things[atom]) if atom in value.atoms else 0 for atom in range(count)]
         found = code.get(code.at(Data(struct.pack(f"{count}q", *hashes), linked=True), value.operand, WORD))
-        code.require(code.test("ne", found, -1) if -1 in hashes else True, "TypeError")
+        if -1 in hashes:
+            code.require(code.test("ne", found, -1), "TypeError")
         return found
     if value.kind == "long":
         return _not_minus_one(code, _long_remainder(code, as_long(code, value)))
@@ -143,7 +143,8 @@ def _of_tuple(code: Code, value: Value) -> Operand:
 
     if fields is None:
         items = view(code, value)
-        code.repeat(count := items.length, lambda index: mix(item_at(code, items, index)))
+        count = items.length
+        code.repeat(count, lambda index: mix(item_at(code, items, index)))
     else:
         count = len(fields)
         for field in fields:
@@ -182,7 +183,7 @@ def _of_text(code: Code, text: Seq) -> Operand:
 def is_simple(code: Code, value: Value) -> bool:
     """Whether it is sure to be hashable, and to have the hash of whatever it equals."""
     if isinstance(value, Const):
-        return _hash_or_minus_one(value.thing) != -1 and not special(value, "__eq__") or type(value.thing) is str
+        return type(value.thing) is str or (_hash_or_minus_one(value.thing) != -1 and not special(value, "__eq__"))
     for shape in within(shape_of(code, value)):
         if isinstance(shape, ListOf | Instance | Boxed):
             return False

@@ -2,6 +2,7 @@
 
 import enum
 import operator
+from collections.abc import Hashable
 from typing import Any
 
 from zermelo.compiler.builtins.comparisons import equal
@@ -74,19 +75,26 @@ def sliced(code: Code, value: Value, lower: Value, upper: Value, step: Value) ->
     known = [part.thing for part in (lower, upper, step) if isinstance(part, Const)]
     if len(known) == 3 and isinstance(value, Const):
         return fresh(code, fold(code, operator.getitem, value.thing, slice(*known)), site)
-    if len(known) == 3 and isinstance(value, Rec) and issubclass(value.cls, tuple) and step.thing != 0:  # type: ignore[union-attr]
+    if len(known) == 3 and isinstance(value, Rec) and issubclass(value.cls, tuple) and known[2] != 0:
         return record(tuple, list(value.fields[slice(*known)]))
     if method := special(value, "__getitem__"):
         return invoke(code, method, value, Rec(slice, (lower, upper, step)))
     if class_of(value) is range:
-        places = slice_indices(code, length(code, value), lower, upper, step)
-        start, stop, stride = (exact(code, field) for field in places.fields)
-        stride = exact(code, arithmetic(code, "Mult", integer(stride), (fields_of(value) or ())[2]))
-        return Rec(range, (nth(code, value, start), nth(code, value, stop), integer(stride)))
+        return _sliced_range(code, value, slice_indices(code, length(code, value), lower, upper, step))
     if not issubclass(class_of(value), tuple | list | str | Array):
         code.fail("TypeError")
     items = view(code, value)
-    indices = slice_indices(code, items.length, lower, upper, step)
+    return _sliced_row(code, items, slice_indices(code, items.length, lower, upper, step), site)
+
+
+def _sliced_range(code: Code, value: Value, indices: Rec) -> Value:
+    start, stop, stride = (exact(code, field) for field in indices.fields)
+    stride = exact(code, arithmetic(code, "Mult", integer(stride), (fields_of(value) or ())[2]))
+    return Rec(range, (nth(code, value, start), nth(code, value, stop), integer(stride)))
+
+
+def _sliced_row(code: Code, items: Seq, indices: Rec, site: Hashable) -> Value:
+    """With a step of 1, a tuple or a string shares its memory."""
     if indices.fields[2] == Const(1):
         start = code.at(items.pointer, exact(code, indices.fields[0]), size_of(items.item))
         part = Seq(items.cls, items.item, start, length(code, indices))
@@ -140,8 +148,9 @@ def unpacked(code: Code, value: Value, count: int, star: int | None = None) -> l
 
 def index_of(code: Code, container: Value, item: Value, *ends: Value) -> Value:
     if ends:
-        indices = slice_indices(code, length(code, container), ends[0], (*ends, NONE)[1], NONE)
-        found = index_of(code, sliced(code, container, ends[0], (*ends, NONE)[1], NONE), item)
+        lower, upper = (*ends, NONE)[:2]
+        indices = slice_indices(code, length(code, container), lower, upper, NONE)
+        found = index_of(code, sliced(code, container, lower, upper, NONE), item)
         return Num("int", code.add(exact(code, found), exact(code, indices.fields[0])))
     merge, slot = Merge(code), code.counter()
 

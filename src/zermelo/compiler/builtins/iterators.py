@@ -1,6 +1,7 @@
 """The built-ins that give iterators. They are as lazy as Python's, so a list that changes under one is seen to."""
 
 import itertools
+from functools import partial
 from types import GeneratorType
 
 from zermelo.compiler.builtins.comparisons import truth
@@ -46,8 +47,8 @@ def _iter(code: Code, source: Value) -> Value:
     items = source_of(code, source)
     if isinstance(items, Lazy) or is_running(items):
         return items
-    start = lambda: started(code, generators.each_of, items)  # noqa: E731
-    return iterator(code, lambda body: iterate(code, items, body), start, _is_steady(items))
+    start = partial(started, code, generators.each_of, items)
+    return iterator(code, partial(iterate, code, items), start, _is_steady(items))
 
 
 @rewrites(next)
@@ -108,15 +109,18 @@ def _enumerate(code: Code, source: Value, start: Value = ZERO) -> Value:
 @rewrites(zip)
 def _zip(code: Code, first: Value, *rest: Value, strict: Value = FALSE) -> Value:
     """Sequences are indexed as they stand at each step. One iterator can drive, and any others become coroutines."""
-    site, sources = code.site, [source_of(code, one) for one in (first, *rest)]
+    site = code.site
+    sources = [source_of(code, one) for one in (first, *rest)]
     iterators = [at for at, one in enumerate(sources) if isinstance(one, Lazy) and not one.steady]
     running = [at for at, one in enumerate(sources) if is_running(one)]
-    if (iterators or running) and flag(strict):
+    is_strict = flag(strict)
+    if is_strict and (iterators or running):
         raise Unsupported("a strict zip() over iterators")
     for at in iterators[1:]:
         keep(code, sources[at])  # type: ignore[arg-type]
+
     columns = [one if at in iterators + running else indexable(code, one, (site, at)) for at, one in enumerate(sources)]
-    start = None if flag(strict) else lambda: started(code, generators.zipped, *columns)
+    start = None if is_strict else partial(started, code, generators.zipped, *columns)
     if iterators:
         return iterator(code, lambda body: _zip_driven(code, columns, iterators[0], site, body), start)
 
@@ -125,11 +129,12 @@ def _zip(code: Code, first: Value, *rest: Value, strict: Value = FALSE) -> Value
         with code.looping() as done:
             index = code.get(slot)
             code.put(slot, code.add(index, 1))
-            for column in columns[1:] if flag(strict) else ():
-                code.require(code.test("eq", length(code, column), length(code, columns[0])), "ValueError")
+            if is_strict:
+                for column in columns[1:]:
+                    code.require(code.test("eq", length(code, column), length(code, columns[0])), "ValueError")
             body(Rec(tuple, tuple(_row(code, columns, index, done))))
 
-    return iterator(code, emit, start, not flag(strict) and all(map(_is_steady, sources)))
+    return iterator(code, emit, start, not is_strict and all(map(_is_steady, sources)))
 
 
 def _row(code: Code, columns: list[Value], index: Operand, done: Label) -> list[Value]:
@@ -146,7 +151,9 @@ def _row(code: Code, columns: list[Value], index: Operand, done: Label) -> list[
 
 def _zip_driven(code: Code, columns: list[Value], driver: int, site: object, body: Body) -> None:
     """The columns before the iterator are read before it is asked, and those after it only once it has answered."""
-    slot, done, before = code.counter(), Label(), Variable(code, (site, "before"))
+    slot = code.counter()
+    done = Label()
+    before = Variable(code, (site, "before"))
 
     def read_ahead() -> None:
         before.set(Rec(tuple, tuple(_row(code, columns[:driver], code.get(slot), done))))

@@ -9,7 +9,7 @@ from zermelo.compiler.builtins.comparisons import extreme, ordered, truth
 from zermelo.compiler.builtins.hashes import hashed
 from zermelo.compiler.builtins.integers import magnitude, whole_number
 from zermelo.compiler.builtins.operators import binary, joined
-from zermelo.compiler.builtins.registry import EMPTY, FALSE, FUNCTIONS, TAKE_A_SPREAD, ZERO, Rewrite, rewrites
+from zermelo.compiler.builtins.registry import EMPTY, FALSE, FUNCTIONS, TAKE_A_SPREAD, ZERO, rewrites
 from zermelo.compiler.builtins.sequences import frozen, gathered, iterate, length, settled
 from zermelo.compiler.folding import fold
 from zermelo.compiler.frontend.flow import Merge, Variable, cases, choose
@@ -97,7 +97,8 @@ def _float(code: Code, value: Value) -> Value:
 @rewrites(range)
 def _range(code: Code, first: Value, stop: Value | None = None, step: Value | None = None) -> Value:
     ends = (ZERO, first) if stop is None else (first, stop)
-    code.require(code.test("ne", exact(code, step), 0) if step else True, ValueError)
+    if step is not None:
+        code.require(code.test("ne", exact(code, step), 0), ValueError)
     return Rec(range, tuple(integer(exact(code, end)) for end in (*ends, step or Const(1))))
 
 
@@ -128,7 +129,8 @@ def _sum(code: Code, items: Value, start: Value = ZERO) -> Value:
 
     def add(item: Value) -> None:
         code.site = site, "added"
-        if sys.version_info >= (3, 12) and (isinstance(item, Rec | Const) and class_of(item) is float or is_open(item)):
+        may_be_a_float = is_open(item) or (isinstance(item, Rec | Const) and class_of(item) is float)
+        if sys.version_info >= (3, 12) and may_be_a_float:
             cases(code, item, notice_a_float)
         total.set(binary(code, "Add", total.get(), item))
 
@@ -137,54 +139,72 @@ def _sum(code: Code, items: Value, start: Value = ZERO) -> Value:
     return total.get()
 
 
-def _quantifier(decider: bool) -> Rewrite:
-    def rewrite(code: Code, items: Value) -> Value:
-        merge = Merge(code)
+def _decided(code: Code, items: Value, decider: bool) -> Value:
+    """`any` or `all`, which end at the first item whose truth is the `decider`."""
+    merge = Merge(code)
 
-        def visit(item: Value) -> None:
-            holds = truth(code, item)
-            code.when(holds if decider else code.negate(holds), lambda: merge.add(Const(decider)))
+    def visit(item: Value) -> None:
+        holds = truth(code, item)
+        code.when(holds if decider else code.negate(holds), lambda: merge.add(Const(decider)))
 
-        code.run(iterate, code, items, visit)
-        merge.add(Const(not decider))
-        return merge.finish()
-
-    return rewrite
+    code.run(iterate, code, items, visit)
+    merge.add(Const(not decider))
+    return merge.finish()
 
 
-def _best(relation: str) -> Rewrite:
-    def rewrite(code: Code, *items: Value, key: Value = NONE, default: Value | None = None) -> Value:
-        if items and isinstance(items[-1], Spread):
-            row = joined(code, tuple, [Rec(tuple, items[:-1]), items[-1].items])
-            code.require(code.test("sgt", length(code, row), 1) if default is None else False, "TypeError")
-            items = (row,)
-        if len(items) > 1 and default is not None:
+FUNCTIONS[any] = lambda code, items: _decided(code, items, True)
+FUNCTIONS[all] = lambda code, items: _decided(code, items, False)
+
+
+@rewrites(max)
+def _max(code: Code, *items: Value, key: Value = NONE, default: Value | None = None) -> Value:
+    return _best(code, "Gt", items, key, default)
+
+
+@rewrites(min)
+def _min(code: Code, *items: Value, key: Value = NONE, default: Value | None = None) -> Value:
+    return _best(code, "Lt", items, key, default)
+
+
+TAKE_A_SPREAD.update((_max, _min))
+
+
+def _best(code: Code, relation: str, items: tuple[Value, ...], key: Value, default: Value | None) -> Value:
+    if items and isinstance(items[-1], Spread):
+        row = joined(code, tuple, [Rec(tuple, items[:-1]), items[-1].items])
+        if default is not None:
             code.fail("TypeError")
-        if len(items) > 1 and key == NONE:
-            found = items[0]
-            for rival in items[1:]:
-                found = extreme(code, relation, found, rival)
-            return found
-        rank, best, best_rank = caller(code, key), Variable(code, code.site), Variable(code, (code.site, "rank"))
+        code.require(code.test("sgt", length(code, row), 1), "TypeError")
+        items = (row,)
+    if len(items) > 1 and default is not None:
+        code.fail("TypeError")
 
-        def visit(item: Value) -> None:
-            ranked = rank(item)
-            better = choose(
-                code,
-                best.is_set(),
-                lambda: boolean(ordered(code, relation, ranked, best_rank.get())),
-                lambda: Const(True),
-            )
-            code.when(truth(code, better), lambda: (best.set(item), best_rank.set(ranked)))  # type: ignore[func-returns-value]
-
-        iterate(code, items[0] if len(items) == 1 else Rec(tuple, items), visit)
-        return choose(code, best.is_set(), best.get, lambda: default or code.fail(ValueError))
-
-    TAKE_A_SPREAD.add(rewrite)
-    return rewrite
+    if len(items) > 1 and key == NONE:
+        found = items[0]
+        for rival in items[1:]:
+            found = extreme(code, relation, found, rival)
+        return found
+    return _best_in(code, relation, items[0] if len(items) == 1 else Rec(tuple, items), key, default)
 
 
-FUNCTIONS.update({any: _quantifier(True), all: _quantifier(False), max: _best("Gt"), min: _best("Lt")})
+def _best_in(code: Code, relation: str, items: Value, key: Value, default: Value | None) -> Value:
+    rank = caller(code, key)
+    best, best_rank = Variable(code, code.site), Variable(code, (code.site, "rank"))
+
+    def visit(item: Value) -> None:
+        ranked = rank(item)
+
+        def beats_the_best() -> Value:
+            return boolean(ordered(code, relation, ranked, best_rank.get()))
+
+        def take() -> None:
+            best.set(item)
+            best_rank.set(ranked)
+
+        code.when(truth(code, choose(code, best.is_set(), beats_the_best, lambda: Const(True))), take)
+
+    iterate(code, items, visit)
+    return choose(code, best.is_set(), best.get, lambda: default or code.fail(ValueError))
 
 
 @rewrites(sorted)

@@ -107,7 +107,9 @@ def collect(code: Code, site: Hashable, produce: Callable[[Body], object]) -> Ls
 def pop(code: Code, target: Lst, key: Value) -> Value:
     items = view(code, target)
     index = position(code, key, items.length)
-    taken, last, step = item_at(code, items, index), code.add(items.length, -1), size_of(items.item)
+    taken = item_at(code, items, index)
+    last = code.add(items.length, -1)
+    step = size_of(items.item)
 
     def close_up() -> None:
         size = code.mul(code.sub(last, index), step)
@@ -120,7 +122,7 @@ def pop(code: Code, target: Lst, key: Value) -> Value:
 
     if key != Const(-1):
         code.fork(code.test("eq", index, 0), move_the_front, close_up)
-    code.put(code.at(target.header, WORD), last)
+    truncate(code, target, last)
     return taken
 
 
@@ -139,7 +141,7 @@ def reverse(code: Code, target: Lst) -> None:
 def sort_by(code: Code, target: Lst, key: Callable[[Value], Value], descending: Operand) -> None:
     """As in Python, each key is worked out once and in order, while the list looks empty."""
     site, items = code.site, copied(code, tuple, target.cell.shape, [target])
-    code.put(code.at(target.header, WORD), 0)
+    truncate(code, target, 0)
 
     def ranked(index: Operand) -> Value:
         return Rec(tuple, (key(item_at(code, items, index)), Num("int", index)))
@@ -167,9 +169,10 @@ def _may_lack_an_order(code: Code, shape: Shape) -> bool:
     for part in within(shape):
         if isinstance(part, ListOf) and _may_lack_an_order(code, part.cell.shape):
             return True
-        classes = (
-            [type(code.alphabet.things[atom]) for atom in part.atoms] if isinstance(part, Scalar) else [family(part)]
-        )
+        if isinstance(part, Scalar):
+            classes: list[Any] = [type(code.alphabet.things[atom]) for atom in part.atoms]
+        else:
+            classes = [family(part)]
         if part == ANY or any(map(_has_own_order, classes)):
             return True
     return False
@@ -178,14 +181,15 @@ def _may_lack_an_order(code: Code, shape: Shape) -> bool:
 def _has_own_order(cls: Any) -> bool:
     if not isinstance(cls, type):
         return False
-    return issubclass(cls, set | frozenset | dict) or not own_members(cls).keys().isdisjoint(
-        ("__lt__", "__gt__", "__eq__")
-    )
+    if issubclass(cls, set | frozenset | dict):
+        return True
+    return not own_members(cls).keys().isdisjoint(("__lt__", "__gt__", "__eq__"))
 
 
 def sort(code: Code, target: Lst, ranked: bool = False) -> None:
     """Stable, as Python's sort is. Insertion is the quickest on a hand of cards."""
-    items, mark = view(code, target), Const(... if ranked else None)
+    items = view(code, target)
+    mark = Const(... if ranked else None)  # a routine is compiled apart for each of these, and not for each bool
     compared = items.item.fields[0] if ranked and isinstance(items.item, Record) else items.item
 
     def key(item: Value) -> Value:

@@ -8,8 +8,8 @@ from typing import Any
 
 from zermelo.compiler.builtins.ownership import require_own, watch
 from zermelo.compiler.classes import lookup
-from zermelo.compiler.frontend.protocols import invoke, method_among, special
-from zermelo.compiler.frontend.values import NONE, Const, Obj, Value, lift, shape_of
+from zermelo.compiler.frontend.protocols import ask, invoke, method_among
+from zermelo.compiler.frontend.values import NONE, Obj, Value, lift, shape_of
 from zermelo.compiler.ir import operations as ops
 from zermelo.compiler.ir.operands import Operand
 from zermelo.compiler.joins import Cell
@@ -145,5 +145,5 @@ def initialised(code: Code, cls: Any, target: Obj, arguments: list[Value], named
         if field.name in values:
             change(code, target, field.name, values.pop(field.name))
     if hasattr(cls, "__post_init__"):
-        invoke(code, special(target, "__post_init__") or Const, target, *values.values())
+        ask(code, target, "__post_init__", *values.values())
     return NONE

@@ -100,9 +100,9 @@ def _by_cases(code: Code, name: str, left: Value, right: Value, wrapping: bool) 
 
 
 def _has_known_operators(thing: Any) -> bool:
-    return acts_as_integer(thing) or (
-        has_known_equality(thing) and not isinstance(thing, int) and not hasattr(thing, "_flag_mask_")
-    )
+    if acts_as_integer(thing):
+        return True
+    return has_known_equality(thing) and not isinstance(thing, int) and not hasattr(thing, "_flag_mask_")
 
 
 def _is_number(value: Value) -> bool:
@@ -111,7 +111,9 @@ def _is_number(value: Value) -> bool:
 
 def _sequence_class(value: Value) -> type | None:
     cls = str if is_text(value) else class_of(value)
-    return tuple if issubclass(cls, tuple) else cls if cls in (list, str) else None
+    if issubclass(cls, tuple):
+        return tuple
+    return cls if cls in (list, str) else None
 
 
 def _on_sequences(code: Code, name: str, left: Value, right: Value) -> Value:

@@ -3,11 +3,12 @@
 import copy
 import dataclasses
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from zermelo.compiler.builtins import objects
 from zermelo.compiler.builtins.ownership import require_no_lost_cache, require_own, watch
-from zermelo.compiler.builtins.registry import METHODS, rewrites
+from zermelo.compiler.builtins.registry import method, rewrites
 from zermelo.compiler.classes import field_names
 from zermelo.compiler.folding import fold
 from zermelo.compiler.frontend.attributes import attribute
@@ -20,6 +21,7 @@ from zermelo.compiler.shapes import ANY, COPIED, ListOf, Shape, Unsupported, wit
 from zermelo.model.contents import cached_names, slot_names
 
 
+@method("_replace", tuple)
 @rewrites(dataclasses.replace)
 def _replaced(code: Code, value: Value, /, **changes: Value) -> Value:
     def remake(one: Value) -> Value:
@@ -44,27 +46,34 @@ def copy_attributes(code: Code, target: Value, source: Value) -> Value:
         require_own(code, to)
         require_no_lost_cache(code, one)
         for name in objects.attributes(code, one.cls):
-            code.when(objects.has(code, one, name), lambda: objects.put(code, to, name, objects.get(code, one, name)))  # noqa: B023
+            code.when(objects.has(code, one, name), partial(_copy_attribute, code, to, one, name))
         watch(code, to.cls)
         return NONE
 
     return cases(code, target, lambda to: cases(code, source, lambda one: carry(to, one)))
 
 
+def _copy_attribute(code: Code, target: Obj, source: Obj, name: str) -> None:
+    objects.put(code, target, name, objects.get(code, source, name))
+
+
 def attribute_pairs(code: Code, value: Value) -> list[tuple[Value, Value]]:
     """`vars(value)` in any order. It is a fault if the object lacks an attribute that others of its class have."""
+    found: list[str] = []
 
     def row(one: Value) -> Value:
         if slot_names(class_of(one)) or cached_names(class_of(one)) or found:
             raise Unsupported(f"`.__dict__` of {described(one)}")
-        names = objects.attributes(code, one.cls) if isinstance(one, Obj) else _field_names(one)
-        for name in names if isinstance(one, Obj) else ():
-            code.require(objects.has(code, one, name), "objects of one class with different attributes")  # type: ignore[arg-type]
+        if isinstance(one, Obj):
+            names = objects.attributes(code, one.cls)
+            for name in names:
+                code.require(objects.has(code, one, name), "objects of one class with different attributes")
+        else:
+            names = _field_names(one)
         values = tuple(attribute(code, one, name) for name in names)
         found.extend(names)
         return Rec(tuple, values)
 
-    found: list[str] = []
     values = fields_of(cases(code, value, row)) or ()
     return list(zip(map(Const, found), values))
 
@@ -84,12 +93,9 @@ def _table_of(code: Code, names: Iterable[str], values: Iterable[Value]) -> Valu
 def _vars(code: Code, value: Value) -> Value:
     """Only of a dataclass, whose attributes are sure to be in one order. It is a copy, which may not be changed."""
     names = _field_names(value)
-    extra = (
-        set(objects.attributes(code, value.cls)) - set(names)
-        if isinstance(value, Obj)
-        else cached_names(class_of(value))
-    )
-    if extra or slot_names(class_of(value)) or not all(field.init for field in dataclasses.fields(class_of(value))):
+    cls = class_of(value)
+    extra = set(objects.attributes(code, cls)) - set(names) if isinstance(value, Obj) else cached_names(cls)
+    if extra or slot_names(cls) or not all(field.init for field in dataclasses.fields(cls)):
         raise Unsupported(f"`.__dict__` of {described(value)}")
     table = _table_of(code, names, (attribute(code, value, name) for name in names))
     for column in (fields_of(table) or ())[:2]:
@@ -137,8 +143,6 @@ def _asdict(code: Code, value: Value) -> Value:
     )
 
 
+@method("_asdict", tuple)
 def _as_dict(code: Code, value: Rec) -> Value:
     return _table_of(code, field_names(value.cls) or (), value.fields)
-
-
-METHODS[tuple, "_replace"], METHODS[tuple, "_asdict"] = _replaced, _as_dict

@@ -89,10 +89,8 @@ def _by_name(code: Code, owner: Value, name: Value, emit: Callable[[Value, str],
 
     def with_both(one: Value, word: Value) -> Value:
         if isinstance(word, Seq):
-            names = [*_names(code, one)]
-            word = as_word(
-                code, word, frozenset(map(code.alphabet.number, names)), "an attribute whose name is made up"
-            )
+            atoms = frozenset(map(code.alphabet.number, _names(code, one)))
+            word = as_word(code, word, atoms, "an attribute whose name is made up")
             return cases(code, word, lambda known: with_both(one, known), MAX_CASES)
         if not isinstance(word, Const) or type(word.thing) is not str:
             code.fail("TypeError")

@@ -1,4 +1,4 @@
-"""The functions and methods that have a rewrite: code that writes their LLVM, given their arguments as values."""
+"""The functions and methods that have a rewrite: code that emits their instructions from their arguments."""
 
 from collections.abc import Callable
 from typing import Any

@@ -35,6 +35,7 @@ from zermelo.compiler.lowering.thawing import thawed
 from zermelo.compiler.shapes import Unsupported
 
 MAX_CHAIN = 32  # keys; a longer constant dict is searched by halving or by hash
+_FEW_MEMBERS = 8
 
 
 def looked_up(
@@ -133,7 +134,7 @@ def _in_constant(code: Code, container: Const, item: Value) -> Operand | None:
     if type(container.thing) is str:
         return truth(code, ask(code, container, "__contains__", item))
     require_hashable(code, item)
-    if len(container.thing) <= 8:
+    if len(container.thing) <= _FEW_MEMBERS:
         return None
     if isinstance(container.thing, Mapping):
         return code.test("sge", _place_in(code, container.thing, item)[0], 0)

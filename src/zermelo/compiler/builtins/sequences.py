@@ -41,20 +41,19 @@ from zermelo.compiler.runtime.generators import each_of
 from zermelo.compiler.runtime.stepping import by_index, stepped
 from zermelo.compiler.shapes import INT, NEVER, Unsupported, size_of
 
-MAX_UNROLLED = 64
+_SHORT = 8  # items; a loop over a longer tuple is not unrolled
+MAX_UNROLLED = 64  # copies of a body, in loops within loops
 
 
 def settled(code: Code, value: Value) -> Value:
     """Whatever can be looped over as a tuple, list, string, range or iterator."""
     if isinstance(value, Num) and is_text(value):
         return view(code, value)
-    if isinstance(value, Opt) and not any(map(_may_be_iterable(code), value.tag.atoms)):
+    if isinstance(value, Opt) and not _may_be_iterable(code, value.tag):
         code.require(value.present, "TypeError")
         return settled(code, value.payload)
     if is_open(value):
-        one = cases(code, value, lambda one: _as_row(code, one)) if not isinstance(value, Box) else value
-        one = cases(code, one, lambda each: _row_or_coroutine(code, each)) if is_open(one) else one
-        return invoke(code, stepped, one) if is_open(one) else settled(code, one)
+        return _settled_open(code, value)
     if isinstance(value, Const) and is_collection(value.thing):
         return _as_row(code, value)
     if method := special(value, "__iter__"):
@@ -68,8 +67,17 @@ def settled(code: Code, value: Value) -> Value:
     return value
 
 
-def _may_be_iterable(code: Code) -> Any:
-    return lambda atom: isinstance(code.alphabet.things[atom], Iterable)
+def _may_be_iterable(code: Code, tag: Num) -> bool:
+    return any(isinstance(code.alphabet.things[atom], Iterable) for atom in tag.atoms)
+
+
+def _settled_open(code: Code, value: Value) -> Value:
+    """Each step may leave the cases with one shape. If none does, the loop asks at run time which it has."""
+    if not isinstance(value, Box):
+        value = cases(code, value, lambda one: _as_row(code, one))
+    if is_open(value):
+        value = cases(code, value, lambda one: _row_or_coroutine(code, one))
+    return invoke(code, stepped, value) if is_open(value) else settled(code, value)
 
 
 def _as_row(code: Code, value: Value) -> Value:
@@ -118,8 +126,11 @@ def iterate(code: Code, value: Value, body: Body) -> None:
             code.exit_if(code.test("sge", index, items.length), done)
             code.put(slot, code.add(index, 1))
             body(item_at(code, items, index))
-    elif fields is not None and issubclass(cls, tuple | list) and len(fields) <= min(8, MAX_UNROLLED // code.copies):
-        copies, code.copies = code.copies, code.copies * max(1, len(fields))
+    elif (
+        fields is not None and issubclass(cls, tuple | list) and len(fields) <= min(_SHORT, MAX_UNROLLED // code.copies)
+    ):
+        copies = code.copies
+        code.copies *= max(1, len(fields))
         for field in fields:
             code.run(body, field)
         code.copies = copies
@@ -187,9 +198,8 @@ def fresh(code: Code, value: Value, site: Hashable) -> Value:
         return value
     if type(value.thing) is list:
         return new_list(code, code.cell(site), value)
-    if not model_fields(type(value.thing)) or not isinstance(
-        value.thing, MutableSequence | MutableSet | MutableMapping
-    ):
+    changeable = isinstance(value.thing, MutableSequence | MutableSet | MutableMapping)
+    if not changeable or not model_fields(type(value.thing)):
         return value
     fields = fields_of(thawed(code, value)) or ()
     cells = [words_cell(code) if isinstance(one, Seq) else code.cell((site, at)) for at, one in enumerate(fields)]

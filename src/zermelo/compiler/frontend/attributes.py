@@ -37,6 +37,13 @@ from zermelo.model.libraries import is_users_file
 _RANGE_FIELDS = ("start", "stop", "step")
 
 
+class Direct:
+    """A rewrite as something to call."""
+
+    def __init__(self, rewrite: Rewrite, name: str) -> None:
+        self.rewrite, self.name = rewrite, name
+
+
 def attribute(code: Code, value: Value, name: str, kernel: bool = False) -> Value:
     if is_open(value):
         return cases(code, value, lambda one: attribute(code, one, name, kernel))
@@ -67,7 +74,7 @@ def _of_constant(code: Code, value: Const, name: str, kernel: bool) -> Value:
     if thing is code.owner and code.varying and isinstance(member, property | functools.cached_property):
         return _of_class(code, value, name, type(thing).__mro__)
     if member is None and (helper := model_member(type(thing), name)):
-        return bound(code, helper, value)
+        return _bound(code, helper, value)
     found = fold(code, getattr, thing, name)
     if not isinstance(found, Const):
         return found
@@ -90,7 +97,7 @@ def _of_object(code: Code, value: Obj, name: str) -> Value:
     return choose(code, objects.has(code, value, name), lambda: objects.get(code, value, name), inherited)
 
 
-def bound(code: Code, function: Any, value: Value) -> Value:
+def _bound(code: Code, function: Any, value: Value) -> Value:
     """A method that the user wrote can be kept, like any record."""
     if isinstance(function, FunctionType) and is_users_file(function.__code__.co_filename):
         return Rec(MethodType, (Const(function), value))
@@ -104,34 +111,32 @@ def rewritten_method(cls: type, name: str) -> Rewrite | None:
 
 
 def _of_class(code: Code, value: Value, name: str, classes: tuple[type, ...]) -> Value:
-    cls, member = class_of(value), lookup(classes, name)[1]
+    cls = class_of(value)
+    home, member = lookup(classes, name)
     if not isinstance(value, Num) and (modelled := model_member(cls, name)):
-        return bound(code, modelled, value)
+        return _bound(code, modelled, value)
     if rewrite := rewritten_method(cls, name):
-        return bound(code, Direct(rewrite, name), value)
-    if isinstance(member, property | functools.cached_property):
-        return invoke(code, member.fget if isinstance(member, property) else member.func, value)  # type: ignore[arg-type]
+        return _bound(code, Direct(rewrite, name), value)
+    if isinstance(member, property):
+        return apply(code, Const(member.fget), [value], {})
+    if isinstance(member, functools.cached_property):
+        return invoke(code, member.func, value)
     if method := method_among(classes, name):
-        return bound(code, method, value)
+        return _bound(code, method, value)
     if cls is int and name in ("numerator", "denominator"):
         return Num("int", exact(code, value)) if name == "numerator" else Const(1)
-    if lookup(classes, name)[0] is None and cls is not object or inspect.ismemberdescriptor(member):
+    if (home is None and cls is not object) or inspect.ismemberdescriptor(member):
         code.fail("AttributeError")
     if isinstance(value, Rec | Obj | Const) and not model_fields(cls):
         if isinstance(member, classmethod) and isinstance(member.__func__, FunctionType):
-            return bound(code, member.__func__, Const(cls)) if is_written(member) else lift(getattr(cls, name))
-        if isinstance(member, staticmethod) or not hasattr(member, "__get__"):
-            return lift(member.__func__ if isinstance(member, staticmethod) else member)
+            return _bound(code, member.__func__, Const(cls)) if is_written(member) else lift(getattr(cls, name))
+        if isinstance(member, staticmethod):
+            return lift(member.__func__)
+        if not hasattr(member, "__get__"):
+            return lift(member)
         if isinstance(member, functools._lru_cache_wrapper):
-            return bound(code, member, value)
+            return _bound(code, member, value)
     raise Unsupported(f"`.{name}` of {described(value)}")
-
-
-class Direct:
-    """A rewrite as something to call."""
-
-    def __init__(self, rewrite: Rewrite, name: str) -> None:
-        self.rewrite, self.name = rewrite, name
 
 
 def inherited_attribute(code: Code, value: Value, after: type, name: str) -> Value:

@@ -30,27 +30,20 @@ class CallSites(Scope, ABC):
     def items(self, node: ast.expr) -> Value: ...
 
     def _Call(self, node: ast.Call) -> Value:
-        code, target, receiver = self.code, node.func, None
+        code = self.code
         match node:
             case ast.Call(
                 ast.Attribute(ast.Attribute(to, "__dict__"), "update"), [ast.Attribute(source, "__dict__")], []
             ):
                 return copy_attributes(code, self.value(to), self.value(source))
-        if isinstance(target, ast.Attribute) and not is_super(target.value):
-            reads = isinstance(target.value, ast.Dict) and target.attr in _DICT_READERS
-            receiver = self.items(target.value) if reads else self.value(target.value)
-            self.here(target)
-            callee = (
-                receiver
-                if is_open(receiver) or receiver is UNKNOWN
-                else attribute(code, receiver, self.mangled(target.attr), self.kernel)
-            )
-        else:
-            callee = self.value(target)
 
+        target = node.func
+        callee, receiver = self._callee(target)
         given = self._positional(node)
-        replaces = starred.is_replacing(node, callee)
-        pairs = self._named(node, callee, (given[0] if given else receiver) if replaces else None)
+        original = None
+        if starred.is_replacing(node, callee):
+            original = given[0] if given else receiver
+        pairs = self._named(node, callee, original)
         self.here(node)
 
         def finish(arguments: list[Value], named: dict[str, Value]) -> Value:
@@ -62,8 +55,20 @@ class CallSites(Scope, ABC):
             code, pairs, lambda named: self._with_star(node, callee, given, partial(finish, named=named))
         )
 
+    def _callee(self, target: ast.expr) -> tuple[Value, Value | None]:
+        """With the receiver, if it is a method. An open receiver stands for its method until the call is made."""
+        if not isinstance(target, ast.Attribute) or is_super(target.value):
+            return self.value(target), None
+        only_read = isinstance(target.value, ast.Dict) and target.attr in _DICT_READERS
+        receiver = self.items(target.value) if only_read else self.value(target.value)
+        self.here(target)
+        if is_open(receiver) or receiver is UNKNOWN:
+            return receiver, receiver
+        return attribute(self.code, receiver, self.mangled(target.attr), self.kernel), receiver
+
     def _positional(self, node: ast.Call) -> list[Value]:
-        code, given = self.code, list[Value]()
+        code = self.code
+        given: list[Value] = []
         for argument in node.args:
             if not isinstance(argument, ast.Starred):
                 given.append(self.value(argument))
@@ -71,13 +76,17 @@ class CallSites(Scope, ABC):
             items = self.value(argument.value)
             self.here(argument)
             count = starred.known_length(code, items)
-            given += [Spread(invoke(code, tuple, items))] if count is None else unpacked(code, items, count)
+            if count is None:
+                given.append(Spread(invoke(code, tuple, items)))
+            else:
+                given += unpacked(code, items, count)
         return given
 
     def _with_star(
         self, node: ast.Call, callee: Value, given: list[Value], finish: Callable[[list[Value]], Value]
     ) -> Value:
-        code, spreads = self.code, [(at, one.items) for at, one in enumerate(given) if isinstance(one, Spread)]
+        code = self.code
+        spreads = [(at, one.items) for at, one in enumerate(given) if isinstance(one, Spread)]
         if not spreads:
             return finish(given)
         at, items = spreads[0]

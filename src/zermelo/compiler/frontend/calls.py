@@ -26,6 +26,7 @@ from zermelo.compiler.frontend.flow import MANY, cases
 from zermelo.compiler.frontend.functions import inline, signature_of
 from zermelo.compiler.frontend.protocols import Generated, special
 from zermelo.compiler.frontend.values import (
+    Body,
     Const,
     Fn,
     Lazy,
@@ -43,6 +44,7 @@ from zermelo.compiler.frontend.values import (
     record,
 )
 from zermelo.compiler.lowering.code import Code
+from zermelo.compiler.lowering.failures import Failure
 from zermelo.compiler.marks import STAND_INS, is_kernel
 from zermelo.compiler.shapes import Unsupported
 
@@ -93,11 +95,9 @@ def call(code: Code, callee: Value, arguments: list[Value], named: Named) -> Val
             return call(code, code.closures[callee.cls](callee.fields), arguments, named)
         if method := special(callee, "__call__"):
             return call(code, Const(method), [callee, *arguments], named)
-        if not isinstance(callee, Const) or not (
-            callable(callee.thing) or isinstance(callee.thing, Direct | Generated)
-        ):
-            code.fail("TypeError")
-        return _call_constant(code, callee.thing, arguments, named)
+        if isinstance(callee, Const) and (callable(callee.thing) or isinstance(callee.thing, Direct | Generated)):
+            return _call_constant(code, callee.thing, arguments, named)
+        code.fail("TypeError")
     finally:
         code.site = site
 
@@ -118,15 +118,14 @@ def _call_kept_method(code: Code, function: Value, method: Rec, arguments: list[
 
 
 def _call_constant(code: Code, function: Any, arguments: list[Value], named: Named) -> Value:
-    site, given = code.site, [*arguments, *named.values()]
     if isinstance(function, Direct):
         return _rewritten(code, function.rewrite, function.name, arguments, named)
     if isinstance(function, Generated):
         return _generated(code, function, arguments, named)
     if function is each:
-        return Lazy(
-            lambda body: _delivered(code, arguments, lambda items: iterate(code, items, body), site), code.loops
-        )
+        return _each(code, arguments)
+
+    given = [*arguments, *named.values()]
     if all(is_fixed(code, one) for one in given) and (result := folded(code, function, arguments, named)):
         return result
     if (spot := _one_of_few(function, given)) is not None and not named:
@@ -157,13 +156,12 @@ def _one_of_few(function: Any, given: list[Value]) -> int | None:
     varying = [at for at, one in enumerate(given) if not isinstance(one, Const)]
     if len(varying) != 1 or not is_pure(function) or getattr(function, "__name__", "") in _GROWING:
         return None
+    if isinstance(function, type):
+        return None
+    if isinstance(function, Hashable) and (function in FUNCTIONS or function in STAND_INS):
+        return None
     one = given[varying[0]]
-    rewritten = (
-        isinstance(function, Hashable)
-        and (function in FUNCTIONS or function in STAND_INS)
-        or isinstance(function, type)
-    )
-    return varying[0] if isinstance(one, Num) and one.kind == "atom" and not rewritten else None
+    return varying[0] if isinstance(one, Num) and one.kind == "atom" else None
 
 
 def _call_bound(code: Code, function: Any, name: str, arguments: list[Value], named: Named) -> Value | None:
@@ -224,19 +222,30 @@ def _applied(code: Code, function: Any, arguments: list[Value], named: Named) ->
     return parts[0] if len(parts) == 1 else record(tuple, parts)
 
 
-def _inlined(code: Code, function: FunctionType, arguments: list[Value], named: Named, deliver: Any = None) -> Value:
+def _inlined(
+    code: Code, function: FunctionType, arguments: list[Value], named: Named, deliver: Body | None = None
+) -> Value:
     if not is_kernel(function) and str(function.__module__).partition(".")[0] in _NOT_INLINED:
         raise Unsupported(f"a call to {function.__module__}.{function.__name__}()")
     return inline(code, function, arguments, named, deliver)
 
 
-def _delivered(code: Code, arguments: list[Value], deliver: Any, site: Any) -> None:
+def _each(code: Code, arguments: list[Value]) -> Value:
+    """The intrinsic `each`. A method's every `return` feeds the loop, so the results need no common shape."""
+    site = code.site
     callee, *rest = arguments
-    code.site = site
-    if isinstance(callee, Const) and isinstance(getattr(callee.thing, "__func__", None), FunctionType):
-        _inlined(code, callee.thing.__func__, [Const(callee.thing.__self__), *rest], {}, deliver)
-    else:
-        deliver(call(code, callee, rest, {}))
+
+    def emit(body: Body) -> None:
+        def deliver(items: Value) -> None:
+            iterate(code, items, body)
+
+        code.site = site
+        if isinstance(callee, Const) and isinstance(getattr(callee.thing, "__func__", None), FunctionType):
+            _inlined(code, callee.thing.__func__, [Const(callee.thing.__self__), *rest], {}, deliver)
+        else:
+            deliver(call(code, callee, rest, {}))
+
+    return Lazy(emit, code.loops)
 
 
 def _constructed(code: Code, cls: Any, arguments: list[Value], named: Named) -> Value:
@@ -244,9 +253,8 @@ def _constructed(code: Code, cls: Any, arguments: list[Value], named: Named) -> 
         return _stood_in(code, maker.__func__, cls.__name__, [Const(cls), *arguments], named)
     if isinstance(cls, enum.EnumMeta) and len(arguments) == 1 and not issubclass(cls, enum.Flag):
         members = code.tables.derived("members", (cls,), lambda: {member.value: member for member in cast(Any, cls)})
-        return looked_up(
-            code, members, arguments[0], None, ValueError if "_missing_" not in vars(cls) else "ValueError"
-        )
+        absent: Failure = "ValueError" if "_missing_" in vars(cls) else ValueError  # that hook may yet find a member
+        return looked_up(code, members, arguments[0], None, absent)
     if is_plain_class(cls):
         return objects.constructed(code, cls, arguments, named)
     names = field_names(cls)
@@ -276,6 +284,6 @@ def _generated(code: Code, method: Generated, arguments: list[Value], named: Nam
     left, right = (
         Rec(tuple, tuple(attribute(code, one, field.name) for field in fields if field.compare)) for one in arguments
     )
-    return boolean(
-        equal(code, left, right) if method.name == "__eq__" else ordered(code, _RELATIONS[method.name], left, right)
-    )
+    if method.name == "__eq__":
+        return boolean(equal(code, left, right))
+    return boolean(ordered(code, _RELATIONS[method.name], left, right))

@@ -22,27 +22,8 @@ from zermelo.compiler.shapes import Unsupported
 
 _PURE_MODULES = ("math", "itertools", "operator", "_operator", "fractions")
 _PURE = (
-    *(
-        int,
-        float,
-        complex,
-        str,
-        bool,
-        tuple,
-        frozenset,
-        range,
-        slice,
-        len,
-        abs,
-        min,
-        max,
-        sum,
-        any,
-        all,
-        round,
-        pow,
-        divmod,
-    ),
+    *(int, float, complex, str, bool, tuple, frozenset, range, slice),
+    *(len, abs, min, max, sum, any, all, round, pow, divmod),
     *(ord, chr, bin, sorted, reversed, enumerate, zip, isinstance, issubclass, type, repr, format, str.maketrans),
     *(bytes, bytearray, re.compile, set, dict, collections.Counter, collections.defaultdict, collections.deque),
 )
@@ -79,7 +60,8 @@ def is_pure(function: Any) -> bool:
 
 def folded(code: Code, function: Any, arguments: list[Any], named: dict[str, Any]) -> Value | None:
     """None if the call has to be compiled after all."""
-    things, keywords = [one.thing for one in arguments], {key: one.thing for key, one in named.items()}
+    things = [one.thing for one in arguments]
+    keywords = {key: one.thing for key, one in named.items()}
     if is_pure(function) or isinstance(function, enum.EnumMeta):
         return _of_library(code, function, things, keywords)
     plain = function.__wrapped__ if isinstance(function, functools._lru_cache_wrapper) else function
@@ -96,9 +78,9 @@ def folded(code: Code, function: Any, arguments: list[Any], named: dict[str, Any
         return None
     if is_immutable(result) or function is not plain:
         return lift(result)
-    return (
-        fresh(code, Const(result), code.site) if is_made_afresh(code, result, function, *things, **keywords) else None
-    )
+    if is_made_afresh(code, result, function, *things, **keywords):
+        return fresh(code, Const(result), code.site)
+    return None
 
 
 def _of_library(code: Code, function: Any, things: list[Any], keywords: dict[str, Any]) -> Value | None:

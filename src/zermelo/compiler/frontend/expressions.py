@@ -39,6 +39,7 @@ from zermelo.compiler.frontend.values import (
 )
 from zermelo.compiler.ir.operands import I1, Operand, Parameter
 from zermelo.compiler.lowering import arena
+from zermelo.compiler.lowering.code import Code
 from zermelo.compiler.runtime.sets import all_in
 from zermelo.compiler.shapes import Unsupported
 
@@ -52,17 +53,19 @@ class Expressions(CallSites):
         return self._translated(node, getattr(self, f"_{type(node).__name__}", None))
 
     def _translated(self, node: ast.expr, translate: Callable[[Any], Value] | None) -> Value:
-        found: list[Value] = [UNKNOWN]
+        found: Value = UNKNOWN
 
         def emit() -> None:
+            nonlocal found
             self.here(node)
             if translate is None:
                 raise unsupported(node)
-            found[0] = translate(node)
+            found = translate(node)
 
         self.guarded(emit)
-        self.code.unknowns += found[0] is UNKNOWN
-        return found[0]
+        if found is UNKNOWN:
+            self.code.unknowns += 1
+        return found
 
     def items(self, node: ast.expr) -> Value:
         """A value that is only read, for which a display needs no new list, set or dict."""
@@ -70,11 +73,9 @@ class Expressions(CallSites):
             return Const(members)
         if isinstance(node, ast.Dict):
             return self._translated(node, self._table)
-        return (
-            self._translated(node, partial(self._display, cls=tuple))
-            if isinstance(node, ast.List)
-            else self.value(node)
-        )
+        if isinstance(node, ast.List):
+            return self._translated(node, partial(self._display, cls=tuple))
+        return self.value(node)
 
     def condition(self, node: ast.expr) -> Operand:
         """The truth of an expression, whose operands then need no common type."""
@@ -113,14 +114,16 @@ class Expressions(CallSites):
         return self.read(node.id)
 
     def _NamedExpr(self, node: ast.NamedExpr) -> Value:
-        value, owner = self.value(node.value), self.owner_of(node.target.id)
+        value = self.value(node.value)
+        owner = self.owner_of(node.target.id)
         owner.bind(node.target.id, value)
         owner.blur([node.target.id])  # it may sit under a short circuit
         return value
 
     def _Attribute(self, node: ast.Attribute) -> Value:
         if is_super(node.value) and self.node and "__class__" in self.function.__code__.co_freevars:
-            after, first = self.read("__class__"), (*self.node.args.posonlyargs, *self.node.args.args)[0]
+            after = self.read("__class__")
+            first = (*self.node.args.posonlyargs, *self.node.args.args)[0]
             assert isinstance(after, Const)
             return inherited_attribute(self.code, self.read(first.arg), after.thing, node.attr)
         owner = self.value(node.value)
@@ -168,24 +171,17 @@ class Expressions(CallSites):
         )
 
     def _Compare(self, node: ast.Compare) -> Value:
-        code, operands = self.code, [self.value(node.left)]
+        left = self.value(node.left)
 
-        def link(name: str, right: ast.expr) -> Operand:
-            operands.append(self.items(right) if name in ("In", "NotIn") else self.value(right))
-            first, second = operands[-2:]
+        def link(operator: ast.cmpop, operand: ast.expr) -> Operand:
+            nonlocal left
+            right = self.items(operand) if isinstance(operator, ast.In | ast.NotIn) else self.value(operand)
             self.here(node)
-            if isinstance(first, Display) and name == "LtE" and _is_set(second):
-                holds = truth(code, invoke(code, all_in, Rec(tuple, first.members), second))
-            elif name in ("In", "NotIn"):
-                holds = contains(code, second, first)
-            elif name in ("Eq", "NotEq", "Is", "IsNot"):
-                holds = (equal if "Eq" in name else identical)(code, first, second)
-            else:
-                holds = ordered(code, name, first, second)
-            return code.negate(holds) if "Not" in name else holds
+            holds = _compared(self.code, operator, left, right)
+            left = right
+            return holds
 
-        links = zip((type(op).__name__ for op in node.ops), node.comparators)
-        return boolean(self._chain([partial(link, *pair) for pair in links], True))
+        return boolean(self._chain([partial(link, *pair) for pair in zip(node.ops, node.comparators)], True))
 
     def _display(self, node: ast.Tuple | ast.List | ast.Set, cls: type) -> Value:
         parts: list[Value] = []
@@ -206,7 +202,8 @@ class Expressions(CallSites):
         return self._display(node, list)
 
     def _Set(self, node: ast.Set) -> Value:
-        code, members = self.code, literal_set(self.function, node)
+        code = self.code
+        members = literal_set(self.function, node)
         if members is not None and len(node.elts) > 2:
             return invoke(code, set, Const(members))
         if not any(isinstance(element, ast.Starred) for element in node.elts):
@@ -217,9 +214,10 @@ class Expressions(CallSites):
             return Display(code, parts, name)
         result = invoke(code, set)
         for element in node.elts:
-            spread = isinstance(element, ast.Starred)
-            part = self.value(element.value if isinstance(element, ast.Starred) else element)
-            ask(code, result, "update" if spread else "add", part)
+            if isinstance(element, ast.Starred):
+                ask(code, result, "update", self.value(element.value))
+            else:
+                ask(code, result, "add", self.value(element))
         return result
 
     def _table(self, node: ast.Dict) -> Value:
@@ -256,8 +254,10 @@ class Expressions(CallSites):
         value = self.value(node.value)
         if node.conversion == ord("a"):
             raise unsupported(node)
-        if node.conversion >= 0:
-            value = (as_string if node.conversion == ord("s") else as_source)(self.code, value)
+        if node.conversion == ord("s"):
+            value = as_string(self.code, value)
+        elif node.conversion == ord("r"):
+            value = as_source(self.code, value)
         return formatted(self.code, value, self.value(node.format_spec) if node.format_spec else Const(""))
 
     def go_through(self, items: Value, visit: Body) -> None:
@@ -276,29 +276,14 @@ class Expressions(CallSites):
     def lazily(self, node: Comprehension) -> Value:
         if name := read_before_its_loop(node):
             raise Unsupported(f"`{name}`, which a comprehension reads before its own loop over it")
-        code, outermost = self.code, self.items(node.generators[0].iter)
+        code = self.code
+        outermost = self.items(node.generators[0].iter)
         if isinstance(node, ast.GeneratorExp) and outermost is not UNKNOWN and special(outermost, "__iter__"):
             outermost = source_of(code, outermost)
 
         def emit(body: Body) -> None:
             code.site = code.visit(self.here(node))
-            inner = Expressions(code, self.function, None, self, node)
-
-            def clause(depth: int, items: Value) -> None:
-                def visit(item: Value) -> None:
-                    inner.assign(node.generators[depth].target, item)
-                    tests = [partial(inner.condition, test) for test in node.generators[depth].ifs]
-                    code.when(inner._chain(tests, True) if tests else True, proceed)
-
-                def proceed() -> None:
-                    if depth + 1 == len(node.generators):
-                        body(inner._element(node))
-                    else:
-                        clause(depth + 1, inner.items(node.generators[depth + 1].iter))
-
-                self.go_through(items, visit)
-
-            clause(0, outermost)
+            Expressions(code, self.function, None, self, node)._clauses(node, 0, outermost, body)
 
         def start() -> Value:
             assert isinstance(node, ast.GeneratorExp)
@@ -311,6 +296,23 @@ class Expressions(CallSites):
         return iterator(code, emit, start if isinstance(node, ast.GeneratorExp) else None)
 
     _GeneratorExp = lazily
+
+    def _clauses(self, node: Comprehension, depth: int, items: Value, body: Body) -> None:
+        """The loops of a comprehension from one of them inward, in the comprehension's own scope."""
+        clause = node.generators[depth]
+
+        def proceed() -> None:
+            if depth + 1 == len(node.generators):
+                body(self._element(node))
+            else:
+                self._clauses(node, depth + 1, self.items(node.generators[depth + 1].iter), body)
+
+        def visit(item: Value) -> None:
+            self.assign(clause.target, item)
+            tests = [partial(self.condition, test) for test in clause.ifs]
+            self.code.when(self._chain(tests, True) if tests else True, proceed)
+
+        self.go_through(items, visit)
 
     def _ListComp(self, node: ast.ListComp) -> Value:
         return gathered(self.code, self.lazily(node), self.here(node))
@@ -331,5 +333,15 @@ class Expressions(CallSites):
         return closure(self, node, self.value)
 
 
-def _is_set(value: Value) -> bool:
-    return class_of(value) in (set, frozenset)
+def _compared(code: Code, operator: ast.cmpop, left: Value, right: Value) -> Operand:
+    if isinstance(left, Display) and isinstance(operator, ast.LtE) and class_of(right) in (set, frozenset):
+        return truth(code, invoke(code, all_in, Rec(tuple, left.members), right))
+    if isinstance(operator, ast.In | ast.NotIn):
+        holds = contains(code, right, left)
+    elif isinstance(operator, ast.Eq | ast.NotEq):
+        holds = equal(code, left, right)
+    elif isinstance(operator, ast.Is | ast.IsNot):
+        holds = identical(code, left, right)
+    else:
+        holds = ordered(code, type(operator).__name__, left, right)
+    return code.negate(holds) if isinstance(operator, ast.NotIn | ast.NotEq | ast.IsNot) else holds

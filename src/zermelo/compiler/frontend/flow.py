@@ -37,7 +37,8 @@ class Variable:
     """A slot whose shape is whatever its cell has grown to. It knows whether it has been assigned."""
 
     def __init__(self, code: Code, site: Hashable, stored: bool = True) -> None:
-        self.code, self.cell = code, code.cell(site, stored)
+        self.code = code
+        self.cell = code.cell(site, stored)
         self.pointer: Operand = NULL
         self.assigned: Operand = NULL
         self.spilled: Operand = NULL
@@ -52,13 +53,17 @@ class Variable:
             self._unstored.append(value)
             return
         cell.widen(shape_of(code, value))
-        whole = isinstance(cell.shape, Scalar) and isinstance(value, Num) and cell.shape.kind == value.kind
-        spilled = value.spilled if isinstance(value, Num) and whole else False
+
+        # A number that has spilled is kept with its flag, since a mask may yet cure it.
+        spilled: Operand = False
+        if isinstance(value, Num) and isinstance(cell.shape, Scalar) and cell.shape.kind == value.kind:
+            spilled = value.spilled
+            value = replace(value, spilled=False)
         if spilled is not False and not cell.spills:
             cell.spills = cell.changed = True
+
         if self.pointer is not NULL:
-            unchecked = replace(value, spilled=False) if isinstance(value, Num) and whole else value
-            store(code, self.pointer, cell.shape, unchecked)
+            store(code, self.pointer, cell.shape, value)
             code.put(self.assigned, True)
             code.put(self.spilled, spilled)
 
@@ -99,11 +104,15 @@ class Merge:
         self.code.run(lambda: self.add(emit()))
 
     def finish(self) -> Value:
-        code, values, done = self.code, [value for _, value in self.paths], Label()
-        values = [UNKNOWN] if any(value is UNKNOWN for value in values) else values
+        code = self.code
+        values = [value for _, value in self.paths]
+        if any(value is UNKNOWN for value in values):
+            values = [UNKNOWN]
         same = all(_identical(value, values[0]) for value in values)
         if len(values) > 1 and any(isinstance(value, Fn | Lazy | Display) for value in values):
             self._keep()
+
+        done = Label()
         shape = NEVER if same else join_all(shape_of(code, value) for value in values)
         pointer = NULL if same else Slot(size_of(shape))
         for label, value in self.paths:
@@ -133,7 +142,9 @@ def _identical(first: Value, second: Value) -> bool:
 def choose(code: Code, condition: Operand, yes: Callable[[], Value], no: Callable[[], Value]) -> Value:
     if isinstance(condition, bool):
         return yes() if condition is True else no()
-    merge, first, second, spent = Merge(code), Label(), Label(), code.spent
+    merge = Merge(code)
+    spent = code.spent
+    first, second = Label(), Label()
     code.branch(condition, first, second)
     merge.path(first, yes)
     code.spent = spent
@@ -148,11 +159,15 @@ def cases(code: Code, value: Value, emit: Callable[[Value], Value], many: int = 
     """
     if not is_open(value):
         return emit(value)
-    merge, site, spent, refusals = Merge(code), code.site, code.spent, list[Unsupported]()
+    merge = Merge(code)
+    site, spent = code.site, code.spent
+    refusals: list[Unsupported] = []
 
     def arm(one: Value) -> None:
-        code.site, code.spent = (site, class_of(one), id(one.thing) if isinstance(one, Const) else 0), spent
-        refusals.extend(filter(None, [code.attempt(lambda: merge.add(emit(one)))]))
+        code.site = site, class_of(one), id(one.thing) if isinstance(one, Const) else 0
+        code.spent = spent
+        if refusal := code.attempt(lambda: merge.add(emit(one))):
+            refusals.append(refusal)
 
     code.run(_alternatives, code, value, arm, many)
     code.site = site
@@ -202,7 +217,9 @@ def _grouped(code: Code, value: Num, many: int) -> tuple[list[list[int]], list[l
 def by_option(
     code: Code, pointer: Operand, shape: Either, read: Callable[[Code, Operand, Shape], Value] = load
 ) -> Value:
-    merge, other, site = Merge(code), Label(), code.site
+    merge = Merge(code)
+    site = code.site
+    other = Label()
     labels = {number: Label() for number in range(len(shape.options))}
     code.switch(code.get(pointer, I8), labels, other)
     for number, option in enumerate(shape.options):

@@ -25,6 +25,7 @@ from zermelo.compiler.frontend.values import (
     Fn,
     Keywords,
     Lazy,
+    Named,
     Rec,
     Spread,
     Unknown,
@@ -41,7 +42,7 @@ from zermelo.compiler.shapes import Unsupported
 from zermelo.model.libraries import is_users_file
 
 _CACHED_TOLL = 32  # a cached function that is nested has no cache when compiled, so it is given up on sooner
-_LARGE, _WASTEFUL = 600, 2000  # lines of LLVM; a large function whose copies add that many is written once, and called
+_LARGE, _WASTEFUL = 600, 2000  # instructions; a large function whose copies add that many is written once, and called
 _MAX_NESTING = 12  # times that one of our own functions is inlined within itself, as for a dict of dicts
 
 
@@ -54,7 +55,7 @@ def inline(
     code: Code,
     function: FunctionType,
     given: list[Value],
-    named: dict[str, Value],
+    named: Named,
     deliver: Body | None = None,
     cached: bool = False,
 ) -> Value:
@@ -102,7 +103,7 @@ def _as_value(code: Code, callee: Closure) -> Fn:
     )
 
 
-def _bound(code: Code, callee: Closure, given: list[Value], named: dict[str, Value]) -> dict[str, Value]:
+def _bound(code: Code, callee: Closure, given: list[Value], named: Named) -> Named:
     spread = given[-1].items if given and isinstance(given[-1], Spread) else None
     kinds = [one.kind for one in callee.signature.parameters.values()]
     if spread and (Parameter.VAR_POSITIONAL not in kinds or kinds.index(Parameter.VAR_POSITIONAL) >= len(given)):
@@ -132,7 +133,7 @@ def _is_users(callee: Closure) -> bool:
     return is_users_file(callee.function.__code__.co_filename) and not is_kernel(callee.function)
 
 
-def _have_shapes(code: Code, arguments: dict[str, Value]) -> bool:
+def _have_shapes(code: Code, arguments: Named) -> bool:
     if any(isinstance(value, Lazy | Fn | Display) for value in arguments.values()):
         return False
     try:
@@ -143,29 +144,39 @@ def _have_shapes(code: Code, arguments: dict[str, Value]) -> bool:
     return True
 
 
-def _called(code: Code, callee: Closure, arguments: dict[str, Value], deliver: Body | None) -> Value:
-    nesting, generator = code.context.inlining.count(callee.node), is_generator(callee.node)
+def _called(code: Code, callee: Closure, arguments: Named, deliver: Body | None) -> Value:
+    nesting = code.context.inlining.count(callee.node)
     if nesting > _MAX_NESTING:
         raise Unsupported("very deep nesting")
-    if generator and nesting and _is_users(callee):
-        result = started_closure(code, callee, arguments, None)
-    elif generator:
-        site = code.visit(code.site)
+    recurses = nesting > 0 and _is_users(callee)
 
-        def emit(body: Body) -> None:
-            code.site = site
-            _inlined(code, callee, arguments, on_yield=body)
-
-        result = iterator(code, emit, lambda: started_closure(code, callee, arguments, site))
-    elif (nesting and _is_users(callee)) or (callee.cached and not callee.scope):
+    if is_generator(callee.node):
+        result = started_closure(code, callee, arguments, None) if recurses else _generator(code, callee, arguments)
+    elif recurses or _is_memoised(callee):
         result = _apart(code, callee, arguments)
     elif deliver or not _may_stand_apart(code, callee, arguments):
         return _inlined(code, callee, arguments, on_return=deliver)
     else:
         result = _inlined_if_small(code, callee, arguments)
-    if deliver:
-        deliver(result)
-    return NONE if deliver else result
+
+    if not deliver:
+        return result
+    deliver(result)
+    return NONE
+
+
+def _generator(code: Code, callee: Closure, arguments: Named) -> Value:
+    site = code.visit(code.site)
+
+    def emit(body: Body) -> None:
+        code.site = site
+        _inlined(code, callee, arguments, on_yield=body)
+
+    return iterator(code, emit, lambda: started_closure(code, callee, arguments, site))
+
+
+def _is_memoised(callee: Closure) -> bool:
+    return callee.cached and not callee.scope
 
 
 def _is_data(value: Value) -> bool:
@@ -174,19 +185,23 @@ def _is_data(value: Value) -> bool:
     return not isinstance(value, Lazy | Fn | Display | Unknown)
 
 
-def _may_stand_apart(code: Code, callee: Closure, arguments: dict[str, Value]) -> bool:
+def _may_stand_apart(code: Code, callee: Closure, arguments: Named) -> bool:
     return _is_users(callee) and not callee.scope and not code.building and all(map(_is_data, arguments.values()))
 
 
-def _inlined_if_small(code: Code, callee: Closure, arguments: dict[str, Value]) -> Value:
+def _inlined_if_small(code: Code, callee: Closure, arguments: Named) -> Value:
     """The time that LLVM takes grows faster than the code does. Constant arguments stay constants."""
     varying = {name: value for name, value in arguments.items() if not isinstance(value, Const)}
     outline = (likeness(one.thing) if isinstance(one, Const) else _outline(one) for one in arguments.values())
     code.tables.keep_alive(one.thing for one in arguments.values() if isinstance(one, Const))
     name = code.inference.number("calls", (callee.function, *outline))
+
+    def body(*passed: Value) -> Value:
+        return _inlined(code, callee, arguments | dict(zip(varying, passed)))
+
     if name in code.inference.listed("large") and not code.inference.listed("obstructed"):
-        body = lambda *own: _inlined(code, callee, arguments | dict(zip(varying, own)))  # noqa: E731
         return recursive(code, (name, "large"), list(varying.values()), body, toll=0)
+
     before = code.written
     result = _inlined(code, callee, arguments)
     size = code.written - before
@@ -204,7 +219,7 @@ def _outline(value: Value) -> Hashable:
 def _inlined(
     code: Code,
     callee: Closure,
-    arguments: dict[str, Value],
+    arguments: Named,
     on_yield: Body | None = None,
     on_return: Body | None = None,
 ) -> Value:
@@ -223,21 +238,20 @@ def _inlined(
         return frame.run(arguments, on_yield, returned if on_return else None)
 
 
-def _apart(code: Code, callee: Closure, arguments: dict[str, Value]) -> Value:
+def _apart(code: Code, callee: Closure, arguments: Named) -> Value:
     """A recursive or cached call. What the function reads from the scopes around it is passed as more arguments."""
     lifting = Lifting(code, _as_value)
     remade = lifting.of_call(callee, arguments)
 
     def body(*passed: Value) -> Value:
         compute = functools.partial(_inlined, code, *remade(iter(passed)))
-        remembers = callee.cached and not callee.scope
-        return memoised(code, tuple(lifting.key), list(passed), compute) if remembers else compute()
+        return memoised(code, tuple(lifting.key), list(passed), compute) if _is_memoised(callee) else compute()
 
     toll = _CACHED_TOLL if callee.cached and callee.scope else 1
     return recursive(code, tuple(lifting.key), lifting.leaves, body, toll)
 
 
-def started_closure(code: Code, callee: Closure, arguments: dict[str, Value], site: Hashable) -> Value:
+def started_closure(code: Code, callee: Closure, arguments: Named, site: Hashable) -> Value:
     """A generator as a coroutine. All the calls with one `site` share it."""
     lifting = Lifting(code, _as_value, lasting=True)
     remade = lifting.of_call(callee, arguments)

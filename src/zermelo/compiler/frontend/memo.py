@@ -25,7 +25,10 @@ _MARGIN = 1 << 20  # bytes; with less room than this, nothing more is remembered
 def memoised(code: Code, name: Hashable, arguments: list[Value], compute: Callable[[], Value]) -> Value:
     """An entry of the table is a stamp, which says which function's it is and of when, and the address of a pair."""
     code.inference.number("uses", "memo")
-    key, cell, merge = Rec(tuple, tuple(arguments)), code.cell((name, "remembered")), Merge(code)
+    key = Rec(tuple, tuple(arguments))
+    cell = code.cell((name, "remembered"))
+    merge = Merge(code)
+
     function = code.inference.number("memos", name)
     stamp = code.add(code.binary(ops.SHL, code.get(code.at(ARENA, arena.EPOCH)), 16), function)
     stirred = code.mul(code.add(hashed(code, key), function), 0x1E3779B97F4A7C15)

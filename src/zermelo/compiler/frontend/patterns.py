@@ -31,6 +31,10 @@ class Matcher:
     def _only_if(self, condition: Operand) -> None:
         self._code.exit_if(self._code.negate(condition), self._miss)
 
+    def _capture(self, name: str | None, subject: Value) -> None:
+        if name:
+            self.captures.append((name, subject))
+
     def match(self, pattern: ast.pattern, subject: Value) -> None:
         code = self._code
         match pattern:
@@ -41,9 +45,9 @@ class Matcher:
             case ast.MatchAs(inner, name):
                 if inner:
                     self.match(inner, subject)
-                self.captures += [(name, subject)] if name else []
+                self._capture(name, subject)
             case ast.MatchStar(name):
-                self.captures += [(name, subject)] if name else []
+                self._capture(name, subject)
             case ast.MatchOr(options):
                 self._any_of(options, subject, assigned(pattern))
             case ast.MatchSequence(parts):
@@ -85,11 +89,9 @@ class Matcher:
             if not issubclass(class_of(one), Sequence) or issubclass(class_of(one), str):
                 return False
             size = integer(length(code, one))
-            return (
-                equal(code, size, Const(len(parts)))
-                if star is None
-                else ordered(code, "GtE", size, Const(len(parts) - 1))
-            )
+            if star is None:
+                return equal(code, size, Const(len(parts)))
+            return ordered(code, "GtE", size, Const(len(parts) - 1))
 
         self._only_if(each_case(code, subject, fits, 0))
         for part, item in zip(parts, unpacked(code, subject, len(parts), star)):

@@ -76,20 +76,33 @@ def ask(code: Code, value: Value, name: str, *arguments: Value) -> Value:
 
 def by_either(code: Code, forward: str, backward: str, left: Value, right: Value, compares: bool) -> Value | None:
     """Ask the two sides of an operator in Python's order. None if neither has a method that gives an answer."""
-    asked = [(special(left, forward), left, right)]
-    first, second = class_of(left), class_of(right)
-    if compares or first is not second:
-        asked.append((special(right, backward), right, left))
-    if first is not second and issubclass(second, first) and asked[-1][0]:
-        if not compares and (not asked[0][0] or (first not in MODELS and asked[-1][0] != special(left, backward))):
-            raise Unsupported(f"an operator between {described(left)} and {described(right)}")
-        asked = asked[::-1] if compares else asked
-    for method, one, other in asked:
+    for method, one, other in _turns(forward, backward, left, right, compares):
         answer = invoke(code, method, one, other) if method else Const(NotImplemented)
         if not isinstance(answer, Const) or answer.thing is not NotImplemented:
             _require_an_answer(code, answer)
             return answer
     return None
+
+
+def _turns(
+    forward: str, backward: str, left: Value, right: Value, compares: bool
+) -> list[tuple[FunctionType | Generated | None, Value, Value]]:
+    own = special(left, forward)
+    first, second = class_of(left), class_of(right)
+    if first is second and not compares:
+        return [(own, left, right)]
+
+    reflected = special(right, backward)
+    turns = [(own, left, right), (reflected, right, left)]
+    if first is second or not issubclass(second, first) or not reflected:
+        return turns
+
+    # A subclass on the right goes first: always in a comparison, and in arithmetic if its method is its own.
+    if compares:
+        return turns[::-1]
+    if not own or (first not in MODELS and reflected != special(left, backward)):
+        raise Unsupported(f"an operator between {described(left)} and {described(right)}")
+    return turns
 
 
 def _require_an_answer(code: Code, answer: Value) -> None:

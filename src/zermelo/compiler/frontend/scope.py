@@ -77,9 +77,11 @@ class Scope:
             emit()
             return True
         except Exception as error:
-            if code.attempting or (code.unknowns == unknowns and not isinstance(error, Unsupported)):
+            if code.attempting:
                 raise
-            if code.unknowns == unknowns and isinstance(error, Unsupported):
+            if code.unknowns == unknowns:
+                if not isinstance(error, Unsupported):
+                    raise
                 code.obstacles[error.what, error.place or code.place] = None
                 code.inference.number("obstructed", True)  # all is inlined from now on, where each obstacle shows
         code.live, code.loops, code.copies = True, loops, copies

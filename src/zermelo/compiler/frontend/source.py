@@ -42,11 +42,7 @@ def _find(source: str, code: CodeType) -> Definition | None:
     # A notebook compiles a cell one statement at a time, which can give other bytecode than the whole would.
     if code not in codes and not any(code in _compiled(ast.Module([part], [])) for part in tree.body):
         return None
-    found = [
-        node
-        for node in definitions
-        if (getattr(node, "name", "<lambda>"), _first_line(node)) == (code.co_name, code.co_firstlineno)
-    ]
+    found = [node for node in definitions if _heading(node) == (code.co_name, code.co_firstlineno)]
     return found[0] if len(found) == 1 else _lambda_at(code, found)
 
 
@@ -55,9 +51,10 @@ def _lambda_at(code: CodeType, candidates: list[Definition]) -> Definition | Non
     spans = [((line, start), (last, end)) for line, last, start, end in code.co_positions() if start != end]
 
     def covers(node: Definition) -> bool:
-        body: Any = node.body if isinstance(node, ast.Lambda) else node
-        first, last = (body.lineno, body.col_offset), (body.end_lineno, body.end_col_offset)
-        return isinstance(node, ast.Lambda) and any((first, last) == span for span in spans)
+        if not isinstance(node, ast.Lambda):
+            return False
+        body = node.body
+        return ((body.lineno, body.col_offset), (body.end_lineno, body.end_col_offset)) in spans
 
     return min(filter(covers, candidates), key=lambda node: node.col_offset, default=None)
 
@@ -80,8 +77,9 @@ def nested(code: CodeType) -> Iterator[CodeType]:
             yield from nested(constant)
 
 
-def _first_line(node: Definition) -> int:
-    return min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+def _heading(node: Definition) -> tuple[str, int]:
+    """The name and the first line that its code has."""
+    return getattr(node, "name", "<lambda>"), min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
 
 
 @functools.lru_cache(maxsize=8192)
@@ -146,8 +144,8 @@ def set_by_comprehensions(node: Definition | None) -> frozenset[str]:
 @functools.lru_cache(maxsize=1024)
 def captured(outermost: FunctionType, node: Definition) -> tuple[str, ...]:
     """The names that a nested function takes from the functions around it."""
-    name = getattr(node, "name", "<lambda>"), _first_line(node)
-    codes = (code for code in nested(outermost.__code__) if (code.co_name, code.co_firstlineno) == name)
+    heading = _heading(node)
+    codes = (code for code in nested(outermost.__code__) if (code.co_name, code.co_firstlineno) == heading)
     mentioned = {child.id for child in ast.walk(node) if isinstance(child, ast.Name)}
     return tuple(sorted({free for code in codes for free in code.co_freevars} & mentioned))
 
@@ -171,10 +169,8 @@ def literal_set(function: FunctionType, node: ast.Set) -> frozenset[Any] | None:
     except Exception:
         return None
     constants = (constant for code in nested(function.__code__) for constant in code.co_consts)
-    return next(
-        (one for one in constants if type(one) is frozenset and sorted(map(repr, one)) == sorted(map(repr, members))),
-        None,
-    )
+    spelling = sorted(map(repr, members))
+    return next((one for one in constants if type(one) is frozenset and sorted(map(repr, one)) == spelling), None)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -220,7 +216,9 @@ def as_function(node: ast.GeneratorExp) -> ast.FunctionDef:
             body = ast.If(test, [body], [])
         body = ast.For(clause.target, clause.iter if depth else ast.Name(".0", ast.Load()), [body], [])
     function: Any = ast.parse("def generator(items): pass").body[0]
-    function.name, function.args.args[0].arg, function.body = "<genexpr>", ".0", [body]
+    function.name = "<genexpr>"
+    function.args.args[0].arg = ".0"
+    function.body = [body]
     return ast.fix_missing_locations(ast.copy_location(function, node))  # type: ignore[no-any-return]
 
 

@@ -38,10 +38,9 @@ Pairs = list[tuple[Value, Value]]
 
 
 def known_length(code: Code, items: Value) -> int | None:
-    sized = (
-        not isinstance(items, Lazy) and not is_open(items) and issubclass(class_of(items), tuple | list | str | range)
-    )
-    count = length(code, items) if sized else None
+    if isinstance(items, Lazy) or is_open(items) or not issubclass(class_of(items), tuple | list | str | range):
+        return None
+    count = length(code, items)
     return count if isinstance(count, int) else None
 
 
@@ -64,14 +63,15 @@ def _signature(callee: Value) -> inspect.Signature | None:
     if isinstance(callee, Rec) and callee.cls is MethodType and isinstance(callee.fields[0], Const):
         return inspect.signature(MethodType(callee.fields[0].thing, callee))
     function = callee.thing if isinstance(callee, Const) else None
-    if function is range or function is divmod:
-        return inspect.signature((lambda a, b=0, c=0: 0) if function is range else function)
-    if isinstance(function, FunctionType | MethodType | functools._lru_cache_wrapper):
+    if function is range:
+        return inspect.signature(lambda a, b=0, c=0: 0)
+    if function is divmod or isinstance(function, FunctionType | MethodType | functools._lru_cache_wrapper):
         return inspect.signature(function)
     if function is SimpleNamespace:
         return inspect.Signature()
-    constructs = isinstance(function, type) and (field_names(function) or is_plain_class(function))
-    return inspect.signature(function) if constructs else None  # type: ignore[arg-type]
+    if isinstance(function, type) and (field_names(function) or is_plain_class(function)):
+        return inspect.signature(function)
+    return None
 
 
 def minds_order(callee: Value) -> bool:
@@ -85,8 +85,12 @@ def with_each_count(code: Code, items: Value, counts: range, finish: Callable[[l
     if not counts:
         code.fail("TypeError")
     fits = code.test("eq", length(code, items), counts[0])
-    first = lambda: finish(unpacked(code, items, counts[0]))  # noqa: E731
-    return choose(code, fits, first, lambda: with_each_count(code, items, counts[1:], finish))
+    return choose(
+        code,
+        fits,
+        lambda: finish(unpacked(code, items, counts[0])),
+        lambda: with_each_count(code, items, counts[1:], finish),
+    )
 
 
 def spread(code: Code, mapping: Value, unchanged: Value | None, in_order: bool = False) -> Pairs:
@@ -98,17 +102,24 @@ def spread(code: Code, mapping: Value, unchanged: Value | None, in_order: bool =
         return [(Const(name), lift(thing)) for name, thing in mapping.thing.items()]
     if isinstance(mapping, Rec) and mapping.cls is Keywords:
         return [(pair.fields[0], pair.fields[1]) for pair in mapping.fields if isinstance(pair, Rec)]
-    keys = view(code, mapping.fields[0]).item if isinstance(mapping, Rec) and issubclass(mapping.cls, dict) else None
-    if not isinstance(keys, Scalar | Never):
-        raise Unsupported(f"`**` on {described(mapping)}")
-    names = [Const(word.text) for word in words_in(getattr(keys, "atoms", ()))]
+    if isinstance(mapping, Rec) and issubclass(mapping.cls, dict):
+        keys = view(code, mapping.fields[0]).item
+        if isinstance(keys, Scalar | Never):
+            names = [Const(word.text) for word in words_in(getattr(keys, "atoms", ()))]
+            return _spread_varying(code, mapping, names, unchanged, in_order)
+    raise Unsupported(f"`**` on {described(mapping)}")
+
+
+def _spread_varying(code: Code, mapping: Rec, names: list[Const], unchanged: Value | None, in_order: bool) -> Pairs:
     present = [contains(code, mapping, name) for name in names]
     if not unchanged and in_order:
-        same = equal(code, frozen(code, mapping.fields[0]), record(tuple, [*names]))  # type: ignore[union-attr]
+        same = equal(code, frozen(code, mapping.fields[0]), record(tuple, [*names]))
         code.require(same, "`**` on a dict whose keys vary")
+
     count: Operand = 0
     for there in present:
-        code.require(True if unchanged else there, "`**` on a dict whose keys vary")
+        if not unchanged:
+            code.require(there, "`**` on a dict whose keys vary")
         count = code.add(count, code.pick(there, 1, 0))
     code.require(code.test("eq", count, length(code, mapping)), "TypeError")
 
@@ -120,22 +131,23 @@ def spread(code: Code, mapping: Value, unchanged: Value | None, in_order: bool =
 
 
 def is_replacing(node: ast.Call, callee: Value) -> bool:
-    return callee == Const(dataclasses.replace) or (
-        isinstance(node.func, ast.Attribute) and node.func.attr == "_replace"
-    )
+    if callee == Const(dataclasses.replace):
+        return True
+    return isinstance(node.func, ast.Attribute) and node.func.attr == "_replace"
 
 
 def with_names(code: Code, pairs: Pairs, finish: Callable[[Named], Value], named: Named | None = None) -> Value:
     """Make the call once for each name that a key may be."""
+    so_far = named or {}
     if not pairs:
-        return finish(named or {})
+        return finish(so_far)
     (key, value), *rest = pairs
 
     def with_key(name: Value) -> Value:
         if not isinstance(name, Const):
             raise Unsupported("`**` with a key that is made up")
-        if type(name.thing) is not str or name.thing in (named or {}):
+        if type(name.thing) is not str or name.thing in so_far:
             code.fail("TypeError")
-        return with_names(code, rest, finish, {**(named or {}), name.thing: value})
+        return with_names(code, rest, finish, so_far | {name.thing: value})
 
     return cases(code, key, with_key, MAX_CASES)

@@ -6,6 +6,7 @@ import functools
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from zermelo.compiler.builtins import subscripts
@@ -36,7 +37,10 @@ class Statements(Expressions):
         """Emit the function's body."""
         node = self.node
         assert node
-        self.on_yield, self.on_return, self.result, self.loops = on_yield, on_return, Merge(self.code), []
+        self.on_yield, self.on_return = on_yield, on_return
+        self.result = Merge(self.code)
+        self.loops = []
+
         for name, value in arguments.items():
             self.bind(name, value)
         self.block([ast.copy_location(ast.Return(node.body), node)] if isinstance(node, ast.Lambda) else node.body)
@@ -75,17 +79,23 @@ class Statements(Expressions):
         self.result.add(NONE if self.on_return or self.on_yield else value)
 
     def _branches(self, node: ast.AST, condition: Operand, yes: Callable[[], None], no: Callable[[], None]) -> None:
-        code, before, survivors = self.code, self.known, []
+        code = self.code
+        before = self.known
+        survivors = []  # the known names of each branch that goes on
         spent = spent_before = code.spent
         first, second, after = Label(), Label(), Label()
+
         code.branch(condition, first, second)
         for label, emit in ((first, yes), (second, no)):
             if code.start(label):
                 self.known, code.spent = dict(before), spent_before
                 code.run(emit)
-                spent |= code.spent if code.live or self.loops or code.context.handlers else frozenset()
-                survivors += [self.known] * code.live
+                if code.live or self.loops or code.context.handlers:
+                    spent |= code.spent
+                if code.live:
+                    survivors.append(self.known)
                 code.jump(after)
+
         self.known = survivors[0] if len(survivors) == 1 else before
         code.spent = spent
         if len(survivors) > 1:
@@ -96,23 +106,24 @@ class Statements(Expressions):
         self._branches(node, self.condition(node.test), lambda: self.block(node.body), lambda: self.block(node.orelse))
 
     def _Return(self, node: ast.Return) -> None:
-        self._return(node.value or ast.Constant(None))
-
-    def _return(self, node: ast.expr) -> None:
-        if self.on_return and isinstance(node, ast.IfExp):
-            self._branches(
-                node, self.condition(node.test), lambda: self._return(node.body), lambda: self._return(node.orelse)
-            )
-        elif self.on_return:
-            self.give(
-                self.lazily(node)
-                if isinstance(node, ast.ListComp)
-                else self.value(node)
-                if isinstance(node, ast.Set)
-                else self.items(node)
-            )
+        result = node.value or ast.Constant(None)
+        if self.on_return:
+            self._deliver(result)
         else:
+            self.give(self.value(result))
+
+    def _deliver(self, node: ast.expr) -> None:
+        """A result that is only looped over, so no list is built for it and its branches need no common shape."""
+        if isinstance(node, ast.IfExp):
+            self._branches(
+                node, self.condition(node.test), lambda: self._deliver(node.body), lambda: self._deliver(node.orelse)
+            )
+        elif isinstance(node, ast.ListComp):
+            self.give(self.lazily(node))
+        elif isinstance(node, ast.Set):
             self.give(self.value(node))
+        else:
+            self.give(self.items(node))
 
     def _round(self, node: ast.For | ast.While, done: Label) -> None:
         again = Label()
@@ -134,7 +145,9 @@ class Statements(Expressions):
         self._finish_loop(node, done)
 
     def _While(self, node: ast.While) -> None:
-        code, done, spins = self.code, Label(), self.code.counter()
+        code = self.code
+        done = Label()
+        spins = code.counter()
         self.blur(assigned(node))
 
         def loop() -> None:
@@ -172,10 +185,15 @@ class Statements(Expressions):
         cls = self.value(made.func if isinstance(made, ast.Call) else made)
         if not isinstance(cls, Const) or not isinstance(cls.thing, type) or not issubclass(cls.thing, Exception):
             code.fail("an exception")
-        for argument in made.args if isinstance(made, ast.Call) else ():
-            for part in argument.values if isinstance(argument, ast.JoinedStr) else [argument]:
-                self.value(part.value if isinstance(part, ast.FormattedValue) else part)
+        if isinstance(made, ast.Call):
+            for argument in made.args:
+                self._work_out_message(argument)
         code.fail(cls.thing)
+
+    def _work_out_message(self, node: ast.expr) -> None:
+        """Nothing reads an exception's text, so it is not built. Its parts may still raise."""
+        for part in node.values if isinstance(node, ast.JoinedStr) else [node]:
+            self.value(part.value if isinstance(part, ast.FormattedValue) else part)
 
     def _Assert(self, node: ast.Assert) -> None:
         reason = str(node.msg.value) if isinstance(node.msg, ast.Constant) else "a failed assertion"
@@ -278,7 +296,7 @@ class Statements(Expressions):
 
     def _place(self, target: ast.expr) -> tuple[Callable[[], Value], Callable[[Value], object]]:
         """How to read and write a target, whose own subexpressions are evaluated once."""
-        code, partial = self.code, functools.partial
+        code = self.code
         if isinstance(target, ast.Name):
             return partial(self.value, target), partial(self.bind, target.id)
         assert isinstance(target, ast.Subscript | ast.Attribute)
@@ -293,7 +311,9 @@ class Statements(Expressions):
         return partial(subscript, code, owner, key), partial(subscripts.assign, code, owner, key)
 
     def _Match(self, node: ast.Match) -> None:
-        code, subject, done = self.code, self.value(node.subject), Label()
+        code = self.code
+        subject = self.value(node.subject)
+        done = Label()
 
         def attempt(case: ast.match_case, miss: Label) -> None:
             matcher = Matcher(code, self.value, miss)

@@ -323,8 +323,16 @@ def as_int(code: Code, value: Value) -> Num:
         return Num("int", code.resized(number.operand, I64, signed=False))
     if number.kind not in ("atom", "mixed"):
         raise Unsupported(f"using a {number.kind} as an integer")
-    found = 0 if number.kind == "atom" else code.binary(ops.ASHR, number.operand, 1)
-    known = False if number.kind == "atom" else code.test("eq", code.masked(number.operand, 1), 0)
+    return _open_integer(code, number)
+
+
+def _open_integer(code: Code, number: Num) -> Num:
+    """Some atoms act as integers. A mixed word is twice an integer, or one more than twice an atom."""
+    found: Operand = 0
+    known: Operand = False
+    if number.kind == "mixed":
+        found = code.binary(ops.ASHR, number.operand, 1)
+        known = code.test("eq", code.masked(number.operand, 1), 0)
     for atom in sorted(number.atoms):
         if (thing := _as_integer(code.alphabet.things[atom])) is not None:
             here = code.test("eq", number.operand, atom if number.kind == "atom" else 2 * atom + 1)
