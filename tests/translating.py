@@ -237,6 +237,13 @@ def evens(n):
         if i % 2 == 0:
             yield i
 
+@dataclasses.dataclass
+class Doubling:
+    x: int
+    def scale(self, times):
+        self.x *= times
+    __post_init__ = functools.partialmethod(scale, 2)
+
 @functools.cache
 def twice(n, by=2):
     return n * by

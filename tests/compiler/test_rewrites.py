@@ -94,8 +94,11 @@ CASES = {
     "transposing": "return sum(i * sum(c) + len(c) for i, c in enumerate(zip(*[ROW[i:] for i in range(a, b)])))",
     "a subclass's own methods": "return Capped(a).size + (a == ANY) + (b in DOUBLED)",
     "assert and raise": "assert a != 1\nif b == 1:\n    raise ValueError('no')\nreturn 0",
+    "`%d` of a constant that is no integer": "try:\n    return len('%d %d' % (a, 2.5) if b else '%d %x' % (a, 'x'))\nexcept ValueError:\n    return -1",
 }
 REFUSED = {
+    "the format": "return len('{} {0}'.format(a))",
+    "__post_init__": "return Doubling(a).x",
     "`with`": "with ROW:\n    return 0",
     "`finally`": "try:\n    return a\nfinally:\n    b += 1",
     "float as text": "return len(str(a / 3))",

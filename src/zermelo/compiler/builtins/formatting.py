@@ -1,5 +1,6 @@
 """Values as text: `str`, `repr`, `format`, f-strings and `%`."""
 
+import operator
 import re
 import string
 from typing import Any
@@ -98,10 +99,15 @@ def _laid_out(code: Code, value: Value, spec: str) -> Value:
 def _filled(code: Code, template: Value, *arguments: Value, **named: Value) -> Value:
     if not isinstance(template, Const):
         raise Unsupported("a format that varies")
+    fields = list(string.Formatter().parse(template.thing))
+    names = [name for _, name, _, _ in fields if name is not None]
+    if "" in names and any(name.isdigit() for name in names):  # Python refuses `{}` beside `{0}`
+        raise Unsupported(f"the format {template.thing!r}")
+
     pieces: list[Value] = []
     following = iter(range(len(arguments)))
     given = {str(place): argument for place, argument in enumerate(arguments)} | named
-    for text, name, spec, conversion in string.Formatter().parse(template.thing):
+    for text, name, spec, conversion in fields:
         pieces.append(Const(text))
         if name is not None:
             value = given.get(name or str(next(following, -1)))
@@ -123,14 +129,23 @@ def interpolated(code: Code, template: str, given: Value) -> Value:
         code.fail("TypeError")
     pieces: list[Value] = [Const(texts[0])]
     for value, spec, text in zip(values, specs, texts[1:]):
-        piece = formatted(code, as_string(code, value) if spec[-1] == "s" else value, Const(_as_format(spec)))
-        pieces += piece, Const(text)
+        pieces += _by_percent(code, spec, value), Const(text)
     return concatenated(code, pieces)
 
 
+def _by_percent(code: Code, spec: str, value: Value) -> Value:
+    def as_number(one: Value) -> Value:
+        if isinstance(one, Const):  # `%d` takes a float and `format` does not, and their exceptions differ
+            return fold(code, operator.mod, f"%{spec}", (one.thing,))
+        return formatted(code, one, Const(spec))
+
+    if spec.endswith("s"):
+        return formatted(code, as_string(code, value), Const(_as_format(spec)))
+    return cases(code, value, as_number, many=0)
+
+
 def _as_format(spec: str) -> str:
-    if not spec.endswith("s"):
-        return spec
+    """The format that pads as a `%s` does."""
     width = spec.strip("-s").lstrip("0")
     if not width:
         return ""
