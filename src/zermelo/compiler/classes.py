@@ -44,6 +44,7 @@ _OF_A_TUPLE = {"__getitem__", "__iter__", "__len__", "__reversed__", "_replace",
 _OF_NO_OBJECT = {"__new__", "__getattr__", "__getattribute__", "__setattr__", "__delattr__", "__del__", "__ne__"}
 _PLAIN_BASES = (object, abc.ABC, Generic, Protocol, SimpleNamespace)
 _COSMETIC = {"__repr__", "__str__", "__format__", "__new__", "__init__", "__reduce_ex__"}
+_MAKERS_OF_METHODS = ("collections", "dataclasses", "enum", "reprlib", "typing", "fractions")
 
 
 def own_members(cls: type) -> dict[str, Any]:
@@ -60,10 +61,9 @@ def is_written(member: Any) -> bool:
     if not isinstance(function, FunctionType):
         return isinstance(member, property | functools.cached_property)
     home = str(function.__globals__.get("__name__"))
-    made = home in ("collections", "dataclasses", "enum", "reprlib", "typing", "fractions") or home.startswith(
-        "namedtuple_"
-    )
-    return not made and not function.__code__.co_qualname.startswith("__create_fn__")
+    if home in _MAKERS_OF_METHODS or home.startswith("namedtuple_"):
+        return False
+    return not function.__code__.co_qualname.startswith("__create_fn__")
 
 
 def lookup(classes: tuple[type, ...], name: str) -> tuple[Any, Any]:
@@ -115,9 +115,9 @@ def _is_plain_dataclass(cls: Any) -> bool:
         return False
     if set(inspect.signature(cls).parameters) != {one.name for one in fields}:
         return False
-    return all(one.init and one.compare for one in fields) and not issubclass(
-        cls, tuple | list | dict | set | int | str
-    )
+    if issubclass(cls, tuple | list | dict | set | int | str):
+        return False
+    return all(one.init and one.compare for one in fields)
 
 
 def is_integer(thing: Any) -> bool:

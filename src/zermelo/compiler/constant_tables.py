@@ -16,8 +16,10 @@ from zermelo.compiler.shapes import Inline, Record, Scalar, Shape, Unsupported, 
 LONG = 64  # items; a longer constant is never taken apart into one value an item
 MAX_BYTES = 256 << 20
 
+InOrder = tuple[tuple[Any, ...], tuple[Any, ...]]  # keys, and their values if they have any
 
-class Packed(NamedTuple):
+
+class PackedTable(NamedTuple):
     item: Shape
     data: bytes
 
@@ -27,11 +29,11 @@ class Tables:
 
     def __init__(self, alphabet: Alphabet) -> None:
         self._alphabet = alphabet
-        self._packed: dict[int, tuple[Any, Packed]] = {}
-        self._sorted: dict[int, tuple[Any, tuple[tuple[Any, ...], tuple[Any, ...]] | None]] = {}
+        self._packed: dict[int, tuple[Any, PackedTable]] = {}
+        self._sorted: dict[int, tuple[Any, InOrder | None]] = {}
         self._alive: dict[int, Any] = {}
-        self.folded: dict[Any, tuple[Any, ...]] = {}
         self._derived: dict[tuple[Any, ...], tuple[Any, Any]] = {}
+        self.folded: dict[Any, Any] = {}  # the calls that `folding.py` has made
 
     def keep_alive(self, things: Iterable[Any]) -> None:
         """For things that are known by their `id`, which must then never be another's."""
@@ -44,25 +46,23 @@ class Tables:
             self._derived[key] = things, make()
         return self._derived[key][1]
 
-    def packed(self, things: Sequence[Any]) -> Packed:
+    def packed(self, things: Sequence[Any]) -> PackedTable:
         if len(things) <= LONG:
-            item = join_all((observe(thing, self._alphabet) for thing in things), in_place=True)
-            return Packed(item, b"".join(encode(thing, item, self._alphabet) for thing in things))
+            item = self._shape_one_by_one(things)
+            return PackedTable(item, self._bytes_one_by_one(things, item))
         if id(things) not in self._packed:
             item = self._shape(things)
             if size_of(item) * len(things) > MAX_BYTES:
                 raise Unsupported(f"a constant table of more than {MAX_BYTES >> 20} MiB")
-            self._packed[id(things)] = things, Packed(item, self._rows(things, item).tobytes())
+            self._packed[id(things)] = things, PackedTable(item, self._rows(things, item).tobytes())
         return self._packed[id(things)][1]
 
-    def in_order(self, table: Collection[Any]) -> tuple[tuple[Any, ...], tuple[Any, ...]] | None:
+    def in_order(self, table: Collection[Any]) -> InOrder | None:
         """A long table's keys in order, with any values. None unless they are integers or tuples of them."""
         if len(table) <= LONG:
             return None
         if id(table) not in self._sorted:
-            keys = tuple(sorted(table)) if _all_numbers(list(table)) else None
-            values = tuple(table[key] for key in keys) if keys and isinstance(table, Mapping) else ()
-            self._sorted[id(table)] = table, (keys, values) if keys else None
+            self._sorted[id(table)] = table, _by_key(table)
         return self._sorted[id(table)][1]
 
     def _shape(self, things: Sequence[Any]) -> Shape:
@@ -74,6 +74,9 @@ class Tables:
             if len(lengths) == 1 and kind is not list and (kind is not tuple or max(lengths) <= 8):
                 return Record(kind, tuple(map(self._shape, zip(*things))))
             return Inline(kind, self._shape(_flat(things)), max(lengths), len(lengths) == 1)
+        return self._shape_one_by_one(things)
+
+    def _shape_one_by_one(self, things: Sequence[Any]) -> Shape:
         return join_all((observe(thing, self._alphabet) for thing in things), in_place=True)
 
     def _rows(self, things: Sequence[Any], shape: Shape) -> Any:
@@ -90,8 +93,18 @@ class Tables:
             items = np.zeros((count, shape.capacity, size_of(shape.item)), np.uint8)
             items[np.arange(shape.capacity) < np.array(lengths)[:, None]] = self._rows(_flat(things), shape.item)
             return np.hstack([self._rows(lengths, length_of(shape)), items.reshape(count, -1)])
-        data = b"".join(encode(thing, shape, self._alphabet) for thing in things)
-        return np.frombuffer(data, np.uint8).reshape(count, -1)
+        return np.frombuffer(self._bytes_one_by_one(things, shape), np.uint8).reshape(count, -1)
+
+    def _bytes_one_by_one(self, things: Sequence[Any], shape: Shape) -> bytes:
+        return b"".join(encode(thing, shape, self._alphabet) for thing in things)
+
+
+def _by_key(table: Collection[Any]) -> InOrder | None:
+    if not _all_numbers(list(table)):
+        return None
+    keys = tuple(sorted(table))
+    values = tuple(table[key] for key in keys) if isinstance(table, Mapping) else ()
+    return keys, values
 
 
 def _is_row(kind: type) -> bool:

@@ -7,7 +7,7 @@ import operator
 import sys
 from collections.abc import Callable, Iterator
 from types import BuiltinMethodType, MethodType
-from typing import Any
+from typing import Any, NamedTuple
 
 from zermelo.compiler.constant_shapes import parts_of
 from zermelo.compiler.constant_tables import LONG
@@ -23,6 +23,12 @@ _GROWING = (math.factorial, math.comb, math.perm)
 
 class TooCostly(BaseException):
     """Not an `Exception`, so that the code that is being run does not catch it."""
+
+
+class _Outcome(NamedTuple):
+    result: Any
+    failure: BaseException | None
+    call: tuple[Any, ...]  # kept alive, since it is known by its parts' `id`
 
 
 def evaluated(function: Callable[..., Any], /, *things: Any, **named: Any) -> Any:
@@ -50,24 +56,23 @@ def _size(function: Any, things: tuple[Any, ...]) -> int:
     """A rough size for the result of a built-in, which runs in one step however large that is."""
     if any(function is one for one in _AT_ONCE):
         return 0
-    numbers = [abs(thing) for thing in things if isinstance(thing, int)]
     if function is operator.lshift or function is operator.pow or function is pow:
         return abs(things[1]) if len(things) == 2 and isinstance(things[1], int) else 0
-    if function is operator.mul and len(numbers) == 1:
-        return numbers[0] * max((len(thing) for thing in things if isinstance(thing, tuple | list | str)), default=0)
+    sizes = [abs(thing) for thing in things if isinstance(thing, int)]
+    if function is operator.mul and len(sizes) == 1:
+        return sizes[0] * max((len(thing) for thing in things if isinstance(thing, tuple | list | str)), default=0)
     if any(function is one for one in _GROWING):
-        return 64 * min(numbers, default=0)
-    return max(
-        (abs((thing.stop - thing.start) // thing.step) for thing in things if isinstance(thing, range)), default=0
-    )
+        return 64 * min(sizes, default=0)
+    ranges = [thing for thing in things if isinstance(thing, range)]
+    return max((abs((one.stop - one.start) // one.step) for one in ranges), default=0)
 
 
 def likeness(thing: Any) -> Any:
     """The same for two things that are sure to give the same results."""
-    if type(thing) is int:
-        return int, thing
-    if type(thing) in (bool, str, range):
-        return type(thing), thing if type(thing) is not range else repr(thing)
+    if type(thing) in (int, bool, str):
+        return type(thing), thing
+    if type(thing) is range:
+        return range, repr(thing)
     if type(thing) is float:
         return thing.hex()
     if type(thing) is tuple and len(thing) <= LONG:
@@ -79,16 +84,20 @@ def likeness(thing: Any) -> Any:
 
 def remembered(code: Code, function: Callable[..., Any], /, *things: Any, **named: Any) -> Any:
     """As `evaluated`, but each pass gets the same object, so that it is the same atom."""
-    known = code.tables.folded
+    known: dict[Any, _Outcome] = code.tables.folded
     key = likeness(function), likeness(things), likeness(tuple(named.items())) if named else ()
     if key not in known:
+        call = function, things, named
         try:
-            known[key] = evaluated(function, *things, **named), None, function, things, named
+            known[key] = _Outcome(evaluated(function, *things, **named), None, call)
         except (Exception, TooCostly) as error:
-            known[key] = None, error, function, things, named
-    result, failure, *_ = known.pop(key) if isinstance(known[key][0], Iterator) else known[key]
+            known[key] = _Outcome(None, error, call)
+
+    result, failure, _ = known[key]
     if failure:
         raise failure.with_traceback(None)
+    if isinstance(result, Iterator):  # whoever gets it uses it up
+        del known[key]
     return result
 
 
@@ -115,9 +124,9 @@ def is_immutable(thing: Any) -> bool:
 
 def is_made_afresh(code: Code, result: Any, function: Callable[..., Any], /, *things: Any, **named: Any) -> bool:
     """Whether a call gives a new list, set or dict each time, with nothing in it that can change."""
-    if type(result) not in (list, set, dict) or not all(
-        map(is_immutable, result.items() if type(result) is dict else result)
-    ):
+    if type(result) not in (list, set, dict):
+        return False
+    if not all(map(is_immutable, result.items() if type(result) is dict else result)):
         return False
     again = code.tables.derived("again", (result,), lambda: evaluated(function, *things, **named))
     return again is not result

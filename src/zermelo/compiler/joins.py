@@ -159,14 +159,19 @@ def _join_scalars(first: Scalar, second: Scalar, in_place: bool) -> Shape:
     for kind in ("float", "wide"):
         if kind in kinds:
             return Scalar(kind, max(first.size, second.size))
-    if "long" in kinds and not atoms and not blurred:
-        return LONG
-    if "long" in kinds and in_place:
-        raise Unsupported("a value that is sometimes an integer past 64 bits and sometimes no integer")
     if "long" in kinds:
+        if not atoms and not blurred:
+            return LONG
+        if in_place:
+            raise Unsupported("a value that is sometimes an integer past 64 bits and sometimes no integer")
         return ANY
-    kind = first.kind if len(kinds) == 1 else "int" if kinds == {"bool", "int"} else "mixed"
-    return Scalar(kind, max(first.size, second.size, bytes_for(2 * max(atoms, default=0) + 1)), atoms, blurred)
+
+    if len(kinds) == 1:
+        kind = first.kind
+    else:
+        kind = "int" if kinds == {"bool", "int"} else "mixed"
+    size = max(first.size, second.size, bytes_for(2 * max(atoms, default=0) + 1))
+    return Scalar(kind, size, atoms, blurred)
 
 
 def _either(first: Shape, second: Shape) -> Shape:
@@ -203,13 +208,15 @@ def as_sequence(shape: Shape, in_place: bool) -> Inline | Slice | ListOf:
 
 
 def _join_sequences(first: Inline | Slice | ListOf, second: Inline | Slice | ListOf, in_place: bool) -> Shape:
-    if isinstance(first, ListOf) and isinstance(second, ListOf):
-        first.cell.unite(second.cell)
+    if isinstance(first, ListOf):
+        if isinstance(second, ListOf):
+            first.cell.unite(second.cell)
+        else:
+            first.cell.widen(second.item)
         return first
-    if isinstance(first, ListOf) or isinstance(second, ListOf):
-        growable, constant = (first, second) if isinstance(first, ListOf) else (second, first)
-        growable.cell.widen(constant.item)  # type: ignore[union-attr]
-        return growable
+    if isinstance(second, ListOf):
+        second.cell.widen(first.item)
+        return second
     if in_place and isinstance(first, Inline) and isinstance(second, Inline):
         fixed = first.fixed and second.fixed and first.capacity == second.capacity
         return Inline(first.cls, join(first.item, second.item, True), max(first.capacity, second.capacity), fixed)

@@ -53,6 +53,16 @@ class _Arena(Buffer):
             self.write(arena.SPINS_ALLOWED, INT, allowed // 16)
 
 
+def _own_arena(size: int) -> _Arena:
+    """This thread's, with at least so many bytes."""
+    if not hasattr(_local, "arena"):
+        _local.arena = _Arena()
+    own: _Arena = _local.arena
+    if own.length < size:
+        own.grow(size, arena.ANSWERS + arena.ANSWER_BYTES)
+    return own
+
+
 class Fault(Exception):
     """Compiled code met something that it cannot do exactly, or that raises an exception in Python."""
 
@@ -65,7 +75,8 @@ class Ready:
     """An argument that is flattened once for many calls. It keeps its arrays alive."""
 
     def __init__(self, argument: Any) -> None:
-        self.argument, self.flat = argument, list[Any]()
+        self.argument = argument
+        self.flat: list[Any] = []
         self.kind = _flatten(argument, self.flat)
 
 
@@ -80,6 +91,7 @@ class Compiler:
         self.alphabet = Alphabet()
         self._target = Target(self.alphabet, Tables(self.alphabet), owner, varying)
         self.owner, self.varying = owner, varying
+        self._effort = Effort.NUMERIC if owner is None else Effort.RULES
         self._built: dict[Hashable, Built] = {}
         self._refused: dict[Hashable, tuple[str, str]] = {}
         self._lock = threading.RLock()
@@ -95,12 +107,9 @@ class Compiler:
         flat: list[Any] = []
         kinds = tuple(_flatten(argument, flat) for argument in arguments)
         built = self._built.get((kernel, kinds)) or self._build_once(kernel, kinds, vet, quick)
-        if not hasattr(_local, "arena"):
-            _local.arena = _Arena()
-        own = _local.arena
-        if own.length < built.arena_size:
-            own.grow(built.arena_size, arena.ANSWERS + arena.ANSWER_BYTES)
+        own = _own_arena(built.arena_size)
         own.is_for_rules = self.owner is not None
+
         began = time.perf_counter()
         status: int = built.function(own.address, varying, *flat)
         self.seconds += time.perf_counter() - began
@@ -113,7 +122,8 @@ class Compiler:
         with self._lock:
             if self._target.long >= to:
                 return False
-            self._target.long, self._built, self._refused = to, {}, {}
+            self._target.long = to
+            self._built, self._refused = {}, {}
             return True
 
     def _build_once(self, kernel: Callable[..., Any], kinds: tuple[Any, ...], vet: Vet | None, quick: bool) -> Built:
@@ -136,7 +146,7 @@ class Compiler:
             with collector_paused():
                 code = self._translated(kernel, kinds)
                 text, linked = as_llvm(code.kernel)
-            effort = Effort.QUICK if quick else Effort.NUMERIC if self.owner is None else Effort.RULES
+            effort = Effort.QUICK if quick else self._effort
             if vet and not is_built(text, effort):
                 vet()
             engine, address = loaded(text, effort, linked)
@@ -144,8 +154,10 @@ class Compiler:
             if isinstance(error, Unsupported | ZermeloError) or self.owner is None:
                 raise
             raise Unsupported(f"code that the compiler could not handle: {type(error).__name__}") from error
+
         types = [_C_TYPES[parameter.type] for parameter in code.kernel.parameters]
-        return Built(ctypes.CFUNCTYPE(ctypes.c_int64, *types)(address), list(code.faults), arena.size_for(code), engine)
+        function = ctypes.CFUNCTYPE(ctypes.c_int64, *types)(address)
+        return Built(function, list(code.faults), arena.size_for(code), engine)
 
     def _translated(self, kernel: Callable[..., Any], kinds: tuple[Any, ...]) -> Code:
         """Translate until no variable's shape grows any more."""
@@ -173,8 +185,10 @@ class Compiler:
 
 def _all_of(obstacles: list[tuple[str, str]]) -> Unsupported:
     """One refusal that names each obstacle with its line."""
-    *first, (what, place) = sorted(obstacles, key=lambda one: (len(one[1]), one[1]))
-    return Unsupported("; ".join([*(str(Unsupported(*one)) for one in first), what]), place)
+    # A shorter place comes first, so that line 9 is before line 10.
+    *earlier, (what, place) = sorted(obstacles, key=lambda one: (len(one[1]), one[1]))
+    placed = [str(Unsupported(*one)) for one in earlier]
+    return Unsupported("; ".join([*placed, what]), place)
 
 
 def _translate(code: Code, kernel: Callable[..., Any], arguments: list[Value]) -> None:

@@ -69,9 +69,7 @@ def encode(thing: Any, shape: Shape, alphabet: Alphabet) -> bytes:
         case Scalar(kind="float"):
             return struct.pack("d", thing)
         case Scalar(kind=kind, size=size):
-            code = thing if is_integer(thing) else alphabet.number(thing)
-            code = 2 * code + (not is_integer(thing)) if kind == "mixed" else code
-            return int(code).to_bytes(size, "little", signed=True)
+            return _code_of(thing, kind, alphabet).to_bytes(size, "little", signed=True)
         case Maybe() if is_tag(thing, shape, alphabet):
             return (b"\0" + encode(thing, shape.tag, alphabet)).ljust(size_of(shape), b"\0")
         case Maybe():
@@ -82,6 +80,13 @@ def encode(thing: Any, shape: Shape, alphabet: Alphabet) -> bytes:
             items = map(ord, thing) if shape.cls is str else thing
             return _row([encode(item, shape.item, alphabet) for item in items], shape, alphabet)
     raise Unsupported(f"a constant such as {thing!r}")
+
+
+def _code_of(thing: Any, kind: str, alphabet: Alphabet) -> int:
+    if is_integer(thing):
+        return 2 * thing if kind == "mixed" else int(thing)
+    atom = alphabet.number(thing)
+    return 2 * atom + 1 if kind == "mixed" else atom
 
 
 def is_tag(thing: Any, shape: Maybe, alphabet: Alphabet) -> bool:
@@ -125,10 +130,13 @@ def decode(data: bytes, shape: Shape, alphabet: Alphabet) -> Any:
             code = int.from_bytes(data[:size], "little", signed=True)
             if kind == "mixed":
                 return alphabet.things[code >> 1] if code & 1 else code >> 1
-            return alphabet.things[code] if kind == "atom" else bool(code) if kind == "bool" else code
+            if kind == "atom":
+                return alphabet.things[code]
+            return bool(code) if kind == "bool" else code
         case Maybe():
-            start, inner = (1 + shape.tag.size, shape.payload) if data[0] else (1, shape.tag)
-            return decode(data[start:], inner, alphabet)
+            if data[0]:
+                return decode(data[1 + shape.tag.size :], shape.payload, alphabet)
+            return decode(data[1:], shape.tag, alphabet)
         case Record():
             parts = []
             for field in shape.fields:
@@ -174,7 +182,8 @@ class Buffer:
         """Keep the first `used` items, or all. The array moves, so any view of it or `Ready` has to be made again."""
         if length <= self.length:
             return
-        data, kept = _mapped(self.step * length), self.length if used is None else min(used, self.length)
+        data = _mapped(self.step * length)
+        kept = self.length if used is None else min(used, self.length)
         chunk = 1 + _LARGE // max(self.step, 1)
         with memoryview(self.data) as old:
             for first in range(0, kept, chunk):  # the old pages go as the new ones fill
@@ -198,7 +207,8 @@ class Buffer:
 
     def release(self, start: int, stop: int) -> None:
         """Give the pages of these items back, where the system can. What they hold afterwards is not defined."""
-        first, last = rounded(start * self.step, mmap.PAGESIZE), stop * self.step // mmap.PAGESIZE * mmap.PAGESIZE
+        first = rounded(start * self.step, mmap.PAGESIZE)
+        last = stop * self.step // mmap.PAGESIZE * mmap.PAGESIZE
         if first < last and hasattr(mmap, "MADV_DONTNEED"):
             self.data.madvise(mmap.MADV_DONTNEED, first, last - first)
 

@@ -62,13 +62,14 @@ class _Writer:
             self._letters([(sre.LITERAL, ord("\n"))], True)
         elif kind is sre.IN:
             negated = details[0][0] is sre.NEGATE
-            self._letters(details[negated:], negated)
+            self._letters(details[1:] if negated else details, negated)
         elif kind is sre.BRANCH:
             self._either(details[1], may_capture)
         elif kind is sre.SUBPATTERN and not any(details[1:3]) and (may_capture or details[0] is None):
             self._group(details[0], details[3], may_capture)
         elif kind in (sre.MAX_REPEAT, sre.MIN_REPEAT) and details[2].getwidth()[0] > 0:
-            self._repeat(*details, kind is sre.MAX_REPEAT, may_capture)  # type: ignore[call-arg]
+            least, most, parts = details
+            self._repeat(least, most, parts, kind is sre.MAX_REPEAT, may_capture and most == 1)
         elif kind is sre.AT and details in (sre.AT_BEGINNING, sre.AT_BEGINNING_STRING):
             self.add(AT_START)
         elif kind is sre.AT and details in (sre.AT_END, sre.AT_END_STRING):
@@ -111,16 +112,19 @@ class _Writer:
             self.add(MARK, 2 * number + 1)
 
     def _repeat(self, least: int, most: int, parts: Any, greedy: bool, may_capture: bool) -> None:
-        endless, forks = most == sre.MAXREPEAT, []
         for _ in range(least):
-            self.sequence(parts, may_capture and most == 1)
+            self.sequence(parts, may_capture)
+
+        endless = most == sre.MAXREPEAT
+        forks = []
         for _ in range(1 if endless else most - least):
             forks.append((len(self.steps), self.add(FORK)))
-            self.sequence(parts, may_capture and most == 1)
+            self.sequence(parts, may_capture)
         if endless:
             self.add(JUMP, forks[0][0])
         for place, fork in forks:
-            fork[1:] = (place + 1, len(self.steps))[:: 1 if greedy else -1]
+            once_more, onward = place + 1, len(self.steps)
+            fork[1:] = (once_more, onward) if greedy else (onward, once_more)
 
     def _look(self, kind: int, direction: int, parts: Any) -> None:
         step = self.add(kind, parts.getwidth()[0] if direction < 0 else 0)

@@ -183,8 +183,9 @@ class Struct:
     def key_words(self) -> int:
         """How many of its first words tell it from another."""
         first = self.fields[0][1]
-        keyed = isinstance(first, Whole) and first.key != NEVER
-        return rounded(size_of(first.key) if isinstance(first, Whole) and keyed else self.size) // WORD
+        if isinstance(first, Whole) and first.key != NEVER:
+            return rounded(size_of(first.key)) // WORD
+        return rounded(self.size) // WORD
 
     @functools.cached_property
     def _hash(self) -> int:
@@ -254,7 +255,10 @@ def length_of(shape: Inline) -> Shape:
 
 def bytes_for(number: int) -> int:
     bits = (number if number >= 0 else ~number).bit_length()
-    return 1 if bits < 8 else 2 if bits < 16 else 4 if bits < 32 else WORD
+    for size in (1, 2, 4):
+        if bits < 8 * size:
+            return size
+    return WORD
 
 
 def letter_of(text: str) -> Scalar:

@@ -26,8 +26,10 @@ def attribute_names(thing: Any) -> tuple[str, ...]:
 
 def parts_for(thing: Any, names: tuple[Any, ...] | None) -> Any:
     cls = type(thing)
-    if cls in (list, float):
-        return tuple(thing) if cls is list else thing
+    if cls is list:
+        return tuple(thing)
+    if cls is float:
+        return thing
     if is_plain_class(cls):
         return tuple(getattr(thing, name) for name in names or ())
     parts = model_member(cls, "_parts_of")(thing)

@@ -122,7 +122,12 @@ def _overflow(step: Instruction) -> str:
 
 
 def _reinterpretation(step: Instruction) -> str:
-    cast = "inttoptr" if step.type is PTR else "ptrtoint" if type_of(step.operands[0]) is PTR else "bitcast"
+    if step.type is PTR:
+        cast = "inttoptr"
+    elif type_of(step.operands[0]) is PTR:
+        cast = "ptrtoint"
+    else:
+        cast = "bitcast"
     return f"{{r}} = {cast} {{0}} to {{t}}"
 
 

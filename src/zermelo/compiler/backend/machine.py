@@ -52,11 +52,7 @@ def is_built(text: str, effort: Effort) -> bool:
 def loaded(text: str, effort: Effort, data: tuple[tuple[bytes, str], ...] = ()) -> tuple[Any, int]:
     """The address of `kernel`, and the object that keeps its code and its named `data` in memory."""
     with _lock:
-        if effort is Effort.QUICK:
-            machine_code: bytes | None = _compile(text, effort)
-        elif (machine_code := read_entry(path := _path(text, effort))) is None:
-            machine_code = aside(_compile, text, effort)
-            write_entry(path, machine_code, MAX_ENTRIES)
+        machine_code = _compile(text, effort) if effort is Effort.QUICK else _cached(text, effort)
         for table, name in data:
             llvm.add_symbol(name, ctypes.cast(table, ctypes.c_void_p).value)  # type: ignore[arg-type]
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target())
@@ -65,12 +61,23 @@ def loaded(text: str, effort: Effort, data: tuple[tuple[bytes, str], ...] = ()) 
         return (engine, data), engine.get_function_address("kernel")
 
 
+def _cached(text: str, effort: Effort) -> bytes:
+    path = _path(text, effort)
+    machine_code = read_entry(path)
+    if machine_code is None:
+        machine_code = aside(_compile, text, effort)
+        write_entry(path, machine_code, MAX_ENTRIES)
+    return machine_code
+
+
 def _compile(text: str, effort: Effort) -> bytes:
-    target, module = _target(0 if effort is Effort.QUICK else 2), llvm.parse_assembly(text)
+    level = 0 if effort is Effort.QUICK else 2
+    target = _target(level)
+    module = llvm.parse_assembly(text)
     module.triple, module.data_layout = target.triple, str(target.target_data)
     module.verify()
-    if effort is not Effort.QUICK or "presplitcoroutine" in text:
-        options = llvm.create_pipeline_tuning_options(speed_level=0 if effort is Effort.QUICK else 2)
+    if level or "presplitcoroutine" in text:  # only the passes can split a coroutine
+        options = llvm.create_pipeline_tuning_options(speed_level=level)
         options.loop_vectorization = options.loop_interleaving = effort is Effort.NUMERIC
         builder = llvm.create_pass_builder(target, options)
         builder.getModulePassManager().run(module, builder)

@@ -39,7 +39,10 @@ def _needed(steps: Steps) -> Steps:
         if isinstance(step, Label) or step.operation.pure:
             continue
         base = _base_of(step.operands[0]) if step.operation is STORE else None
-        (stores[base] if isinstance(base, Slot) else waiting).append(step)
+        if isinstance(base, Slot):
+            stores[base].append(step)
+        else:
+            waiting.append(step)
 
     kept = set(waiting)
     while waiting:

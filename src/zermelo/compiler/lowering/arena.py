@@ -22,8 +22,12 @@ MAX_SPINS = 1 << 28  # a longer loop goes to the interpreter, which can name its
 LONG_LOOP = "a very long loop"
 
 
+def _has_a_memo(code: Code) -> bool:
+    return bool(code.inference.listed("uses"))
+
+
 def size_for(code: Code) -> int:
-    return SIZE if code.inference.listed("uses") else END
+    return SIZE if _has_a_memo(code) else END
 
 
 def begin(code: Code) -> None:
@@ -31,7 +35,7 @@ def begin(code: Code) -> None:
     code.put(code.at(code.top, WORD), END)
     code.put(code.top, START)
     code.do(ops.RELEASE, code.at(ARENA, SPINS_ALLOWED), MAX_SPINS)
-    if code.inference.listed("uses"):
+    if _has_a_memo(code):
         _empty_the_memo(code)
 
 
@@ -56,7 +60,7 @@ def allocate(code: Code, count: Operand, step: int) -> Operand:
 
 def free_all(code: Code) -> None:
     code.put(code.top, START)
-    if code.inference.listed("uses"):
+    if _has_a_memo(code):
         used = code.get(code.at(ARENA, MEMO_TOP))
         code.when(code.test("ugt", used, (END + SIZE) // 2), lambda: _empty_the_memo(code))
 

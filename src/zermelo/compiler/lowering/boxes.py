@@ -50,7 +50,7 @@ def _store(code: Code, pointer: Operand, _: Boxed, value: Value) -> None:
     if isinstance(value, Opt):
         code.fork(value.present, lambda: write(value.payload), lambda: write(value.tag))
     elif isinstance(value, Num) and value.kind == "mixed":
-        switch_atoms(code, value, [sorted(value.atoms)] * bool(value.atoms), write, write)
+        switch_atoms(code, value, [sorted(value.atoms)] if value.atoms else [], write, write)
     else:
         box = value if isinstance(value, Box) else _boxed(code, value)
         code.put(pointer, box.kind)
@@ -64,17 +64,23 @@ def _boxed(code: Code, value: Value) -> Box:
     cell.widen(shape)
     if bare:
         return Box(number, as_num(code, value).operand if number == ATOM_KIND else exact(code, value))
+
     size = size_of(cell.shape)
-    place = code.counter() if size <= WORD else arena.allocate(code, 1, size)
+    if size <= WORD:
+        slot = code.counter()
+        store(code, slot, cell.shape, value)
+        return Box(number, code.get(slot))
+    place = arena.allocate(code, 1, size)
     store(code, place, cell.shape, value)
-    return Box(number, code.get(place) if size <= WORD else code.reinterpreted(place, I64))
+    return Box(number, code.reinterpreted(place, I64))
 
 
 def each_kind(code: Code, box: Box, visit: Callable[[Value], object]) -> None:
     """Emit `visit` for each kind that a box may have."""
     kinds = [_kind(code, name) for name in (*_BARE, *code.inference.listed("kinds"))]
     shapes = {number: cell.shape for number, cell in kinds if cell.shape != NEVER}
-    labels, other, done = {number: Label() for number in shapes}, Label(), Label()
+    labels = {number: Label() for number in shapes}
+    other, done = Label(), Label()
     code.switch(box.kind, labels, other)
     for number, label in labels.items():
         code.start(label)
@@ -93,5 +99,10 @@ def _opened(code: Code, box: Box, number: int, shape: Any) -> Value:
     return load(code, place, shape)
 
 
-LOADERS[Boxed] = lambda code, pointer, _: Box(code.get(pointer), code.get(code.at(pointer, WORD)))
-STORERS[Boxed], OPENERS[Box] = _store, each_kind
+def _load(code: Code, pointer: Operand, _: Boxed) -> Box:
+    return Box(code.get(pointer), code.get(code.at(pointer, WORD)))
+
+
+LOADERS[Boxed] = _load
+STORERS[Boxed] = _store
+OPENERS[Box] = each_kind

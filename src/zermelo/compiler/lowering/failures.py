@@ -102,11 +102,18 @@ class Fallible(Control):
     def _way_out(self, failure: Failure) -> Label:
         if not self.live:
             raise Dead
-        handler = None if isinstance(failure, str) else self._handler(failure)
+        if isinstance(failure, str):
+            return self._exit(self._status_of(failure))
+        handler = self._handler(failure)
         if handler and handler.label:
             return handler.label
-        cause = Cause(failure if isinstance(failure, str) else failure.__name__, self.place)
-        status = CLASSES * self.faults.setdefault(cause, len(self.faults) + 1)
-        if not isinstance(failure, str) and not handler and self.is_called:
+        status = self._status_of(failure.__name__)
+        if not handler and self.is_called:  # a caller may catch it
             status += 1 + self.inference.number("exceptions", cast(Hashable, failure))
+        return self._exit(status)
+
+    def _status_of(self, what: str) -> int:
+        return CLASSES * self.faults.setdefault(Cause(what, self.place), len(self.faults) + 1)
+
+    def _exit(self, status: int) -> Label:
         return self._exits.setdefault(self.function, {}).setdefault(status, Label())

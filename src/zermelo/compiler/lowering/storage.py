@@ -162,7 +162,8 @@ def _store_form(code: Code, pointer: Operand, shape: Shape, value: Value) -> Non
         _store_inline(code, pointer, shape, value)
     elif isinstance(shape, Slice):
         items = view(code, value)
-        items = items if items.item == shape.item else copied(code, shape.cls, shape.item, [value])
+        if items.item != shape.item:
+            items = copied(code, shape.cls, shape.item, [value])
         code.put(pointer, items.pointer)
         code.put(code.at(pointer, WORD), items.length)
     else:
@@ -238,24 +239,30 @@ def converted(code: Code, number: Num, shape: Scalar) -> Operand:
     if shape.kind in ("float", "wide"):
         if number.kind == shape.kind:
             return number.operand
-        whole = exact(code, number)
-        return (
-            code.emit(ops.TO_FLOAT, F64, whole)
-            if shape.kind == "float"
-            else code.resized(whole, integer_of(shape.size))
-        )
+        if shape.kind == "float":
+            return code.emit(ops.TO_FLOAT, F64, exact(code, number))
+        return code.resized(exact(code, number), integer_of(shape.size))
     if number.kind in ("float", "wide"):
         raise Unsupported(f"keeping a {number.kind} where integers belong")
+    if number.kind in ("atom", "mixed"):
+        return _from_atoms(code, number, shape)
+    return _from_integer(code, number, shape)
+
+
+def _from_integer(code: Code, number: Num, shape: Scalar) -> Operand:
+    plain = exact(code, number)
+    if shape.kind == "mixed":
+        code.require(code.test("sge", code.add(plain, 1 << 62), 0), OVERFLOW)
+        return code.add(plain, plain)
+    code.require(shape.kind != "atom", OUTGROWN)
+    if shape.kind == "bool" and number.kind != "bool":
+        code.require(code.test("ult", plain, 2) if number.blurred else False, OUTGROWN)
+    return plain
+
+
+def _from_atoms(code: Code, number: Num, shape: Scalar) -> Operand:
+    """By way of the `mixed` form, whose low bit says whether it is an atom."""
     tagged = number.operand
-    if number.kind in ("bool", "int", "long"):
-        plain = exact(code, number)
-        if shape.kind == "mixed":
-            code.require(code.test("sge", code.add(plain, 1 << 62), 0), OVERFLOW)
-            return code.add(plain, plain)
-        code.require(shape.kind != "atom", OUTGROWN)
-        if shape.kind == "bool" and number.kind != "bool":
-            code.require(code.test("ult", plain, 2) if number.blurred else False, OUTGROWN)
-        return plain
     if number.kind == "atom":
         tagged = code.add(code.add(tagged, tagged), 1)
     for atom in sorted(number.atoms - shape.atoms):
@@ -264,7 +271,9 @@ def converted(code: Code, number: Num, shape: Scalar) -> Operand:
         return tagged
     code.require(code.test("eq", code.masked(tagged, 1), int(shape.kind == "atom")), OUTGROWN)
     untagged = code.binary(ops.ASHR, tagged, 1)
-    return untagged if shape.kind == "atom" else converted(code, Num("int", untagged, blurred=number.blurred), shape)
+    if shape.kind == "atom":
+        return untagged
+    return _from_integer(code, Num("int", untagged, blurred=number.blurred), shape)
 
 
 def _store_record(code: Code, pointer: Operand, shape: Record, value: Value) -> None:
@@ -357,7 +366,8 @@ def new_list(code: Code, cell: Cell, *parts: Value) -> Lst:
     for part in parts:
         cell.widen(item_shape(code, part))
     step = size_of(cell.shape)
-    items = copied(code, list, cell.shape, list(parts), _SPARE + (-(-_HEADER // step) if step else 0))
+    for_the_header = -(-_HEADER // step) if step else 0  # items
+    items = copied(code, list, cell.shape, list(parts), _SPARE + for_the_header)
     room = code.add(items.length, _SPARE)
     place = code.at(items.pointer, room, step) if step else arena.allocate(code, 1, _HEADER)
     header = code.emit(ops.FRESH, PTR, place, detail=_HEADER)

@@ -35,11 +35,11 @@ def _number(thing: float) -> float:
 
 def _field(code: Code, field: Any) -> Value:
     if isinstance(field, Hashed):
-        return Seq(list, INT, _linked(code, field), len(field))
+        return Seq(list, INT, _linked(field), len(field))
     return thawed(code, Const(field)) if type(field) is float else Const(field)
 
 
-def _linked(code: Code, numbers: list[int]) -> Operand:
+def _linked(numbers: list[int]) -> Operand:
     return Data(struct.pack(f"{len(numbers)}q", *numbers), linked=True)
 
 
@@ -65,6 +65,8 @@ def _from_column(code: Code, column: tuple[Any, ...], place: Operand) -> Value:
         rows = view(code, Const(column))
         return load(code, code.at(rows.pointer, place, size_of(rows.item)), rows.item)
     step = 1 + max(map(len, column))
-    numbers = [number for row in column for number in (len(row), *row, *[0] * (step - 1 - len(row)))]
-    start = code.at(_linked(code, numbers), place, step * WORD)
+    numbers: list[int] = []
+    for row in column:  # its length, its numbers, and zeros to fill the step
+        numbers += [len(row), *row] + [0] * (step - 1 - len(row))
+    start = code.at(_linked(numbers), place, step * WORD)
     return Seq(list, INT, code.at(start, WORD), code.get(start))

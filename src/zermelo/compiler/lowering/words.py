@@ -5,12 +5,12 @@ import struct
 from collections.abc import Callable
 from dataclasses import replace
 
-from zermelo.compiler.alphabet import words_in
+from zermelo.compiler.alphabet import Word, words_in
 from zermelo.compiler.frontend.values import Const, Num, Seq, Value
 from zermelo.compiler.ir import operations as ops
 from zermelo.compiler.ir.operands import I64, Data, Label, Operand, Slot, integer_of
 from zermelo.compiler.lowering.code import Code
-from zermelo.compiler.shapes import WORD, letter_of
+from zermelo.compiler.shapes import WORD, letter_of, size_of
 
 _CODECS = {1: "ascii", 2: "utf-16-le", 4: "utf-32-le"}
 
@@ -18,39 +18,47 @@ _CODECS = {1: "ascii", 2: "utf-16-le", 4: "utf-32-le"}
 def as_text(code: Code, value: Const | Num) -> Seq:
     """A string that is a constant, or one of several."""
     if isinstance(value, Const):
-        return _constant(code, str.__str__(value.thing))
+        return _constant(str.__str__(value.thing))
     words = words_in(value.atoms)
-    letters = _constant(code, "".join(word.text for word in words))
+    joined = _constant("".join(word.text for word in words))
+    row = code.at(_spans(words), code.add(value.operand, -words[0]), 2 * WORD)
+    lengths = {len(word.text) for word in words}
+    length = lengths.pop() if len(lengths) == 1 else code.get(code.at(row, WORD))
+    return replace(joined, pointer=code.at(joined.pointer, code.get(row), size_of(joined.item)), length=length)
+
+
+def _spans(words: list[Word]) -> Data:
+    """For each number from the first word's to the last's: where it starts in the joined text, and its length."""
     lengths = [len(word.text) for word in words]
-    spans = dict(zip(words, zip(itertools.accumulate(lengths, initial=0), lengths)))
-    table = b"".join(struct.pack("qq", *spans.get(number, (0, 0))) for number in range(words[0], words[-1] + 1))  # type: ignore[call-overload]
-    row = code.at(Data(table), code.add(value.operand, -words[0]), 2 * WORD)
-    length = lengths[0] if len(set(lengths)) == 1 else code.get(code.at(row, WORD))
-    return replace(letters, pointer=code.at(letters.pointer, code.get(row), letters.item.size), length=length)  # type: ignore[union-attr]
+    spans: dict[int, tuple[int, int]] = dict(zip(words, zip(itertools.accumulate(lengths, initial=0), lengths)))
+    rows = (spans.get(number, (0, 0)) for number in range(words[0], words[-1] + 1))
+    return Data(b"".join(struct.pack("qq", *row) for row in rows))
 
 
-def _constant(code: Code, text: str) -> Seq:
+def _constant(text: str) -> Seq:
     letter = letter_of(text)
     return Seq(str, letter, Data(text.encode(_CODECS[letter.size], "surrogatepass")), len(text))
 
 
 def _letter(code: Code, text: Seq, index: Operand) -> Operand:
-    size = text.item.size  # type: ignore[union-attr]
+    size = size_of(text.item)
     return code.resized(code.get(code.at(text.pointer, index, size), integer_of(size)), I64, signed=False)
 
 
 def as_word(code: Code, text: Seq, atoms: frozenset[int], fault: str) -> Num:
     """The one of these atoms that is equal to the text. It is a fault if none is."""
-    words, found, done = words_in(atoms), Slot(WORD), Label()
-    letters = {ord(word.text): word for word in words if len(word.text) == 1}
+    found, done = Slot(WORD), Label()
+    words = words_in(atoms)
+    single = {ord(word.text): word for word in words if len(word.text) == 1}
     longer = [word for word in words if len(word.text) != 1]
 
     def by_letter() -> None:
-        arms, other = {point: Label() for point in letters}, Label()
+        arms = {point: Label() for point in single}
+        other = Label()
         code.switch(_letter(code, text, 0), arms, other)
         for point, label in arms.items():
             code.start(label)
-            code.put(found, letters[point])
+            code.put(found, single[point])
             code.jump(done)
         code.start(other)
 
@@ -66,7 +74,7 @@ def as_word(code: Code, text: Seq, atoms: frozenset[int], fault: str) -> Num:
         code.jump(done)
         code.start(differs)
 
-    if letters:
+    if single:
         code.when(code.test("eq", text.length, 1), by_letter)
     if longer:
         code.repeat(len(longer), attempt)
@@ -79,7 +87,8 @@ def switch_atoms(
     code: Code, value: Num, groups: list[list[int]], visit: Callable[[Num], object], rest: Callable[[Num], object]
 ) -> None:
     """Emit `visit` once for each group of atoms, and `rest` once for all else that the value may be."""
-    mixed, other, done = value.kind == "mixed", Label(), Label()
+    mixed = value.kind == "mixed"
+    other, done = Label(), Label()
     labels = [Label() for _ in groups]
     number = code.binary(ops.ASHR, value.operand, 1) if mixed else value.operand
     arms = {2 * atom + 1 if mixed else atom: label for group, label in zip(groups, labels) for atom in group}
@@ -100,10 +109,12 @@ def switch_atoms(
 
 
 def each_stray(code: Code, value: Num, kept: frozenset[int], text: bool, visit: Callable[[Value], object]) -> None:
-    """Visit each atom that is not `kept` as a constant or, with `text`, all such strings at once as text."""
+    """Visit each atom that is not `kept` as a constant. Strings stay atoms or, with `text`, go at once as text."""
     strays = sorted(value.atoms - kept)
     words: list[int] = [*words_in(strays)]
-    groups = [[atom] for atom in strays if atom not in words] + [words] * (text and bool(words))
+    groups = [[atom] for atom in strays if atom not in words]
+    if text and words:
+        groups.append(words)
 
     def stray(group: Num) -> None:
         first = min(group.atoms)
