@@ -31,8 +31,11 @@ class Adapter:
     def __init__(self, rules: Rules, layout: Layout) -> None:
         vars(self).update(vars(rules))
         self.scale, self.fractional, self.infinity = layout.scale, layout.fractional, layout.infinity
-        self.most_moves, totals = layout.most_moves, layout.totals
-        self.tallied, self.proving = bool(totals.paths), bool(totals.paths) and not totals.by_hand
+        self.most_moves = layout.most_moves
+
+        totals = layout.totals
+        self.tallied = bool(totals.paths)
+        self.proving = self.tallied and not totals.by_hand
         self.terms, self.gap = totals.terms, totals.gap
         self.tags = tuple(sum(map(operator.mul, row, totals.tags)) for row in totals.terms)
         self.limit = self.infinity // 2 if self.tallied else self.infinity  # a difference has to fit as well

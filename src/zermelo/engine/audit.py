@@ -3,7 +3,7 @@
 import contextlib
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from zermelo.compiler.arrays import Array
 from zermelo.compiler.marks import kernel
@@ -17,6 +17,7 @@ from zermelo.model.rules import DICE, OVER, Rules
 from zermelo.model.walk import Walk
 
 _NOT_STORABLE = (TypeError, ValueError, OverflowError, AttributeError, LookupError)
+_FACTS = 104  # the turn; then a payoff for each of up to 100 players, or two bounds and a key
 
 
 class _Option:
@@ -62,12 +63,15 @@ def differences(program: Program, walks: list[Walk]) -> None:
     """Raises at the first position where the two differ."""
     if program.engine == "interpreted":
         return
-    inspectors = _Inspector(program, True), _Inspector(Program(walks[0].rules), True)
+    comparison = _Comparison(program, walks[0].rules, hinted=True)
     for walk in walks:
         program.admit(walk)
-        if difference := _difference(inspectors, walk):
+        if difference := comparison.at(walk):
+            what, compiled, interpreted = difference
             with walk:
-                raise RulesError(f"compiled and interpreted rules differ in their {difference}")
+                raise RulesError(
+                    f"compiled and interpreted rules differ in their {what}: {compiled!r} against {interpreted!r}"
+                )
 
 
 def vet(program: Program, rehearsed: list[Walk], hinted: bool) -> None:
@@ -75,65 +79,88 @@ def vet(program: Program, rehearsed: list[Walk], hinted: bool) -> None:
 
     Only a search needs the hints to compile, so `hinted` is false for other games.
     """
-    inspectors, states = (_Inspector(program, hinted), _Inspector(Program(rehearsed[0].rules), hinted)), set()
+    comparison = _Comparison(program, rehearsed[0].rules, hinted)
+    states = set()
     for walk in rehearsed:
         if walk.state in states:
             continue
         states.add(walk.state)
         with contextlib.suppress(Stumble):
-            if difference := _difference(inspectors, walk):
-                raise Unsupported(
-                    f"a fault of the compiler, which gave other {difference.partition(':')[0]} than Python"
-                )
+            if difference := comparison.at(walk):
+                raise Unsupported(f"a fault of the compiler, which gave other {difference.what} than Python")
 
 
-def _difference(inspectors: tuple["_Inspector", "_Inspector"], walk: Walk) -> str | None:
-    compiled, reference = (inspector.facts(walk, inspectors[0].program) for inspector in inspectors)
-    differing = (what for what in compiled if compiled[what] != reference[what])
-    what = next(differing, None)
-    return what and f"{what}: {compiled[what]!r} against {reference[what]!r}"
+class _Difference(NamedTuple):
+    what: str
+    compiled: Any
+    interpreted: Any
+
+
+class _Comparison:
+    def __init__(self, program: Program, rules: Rules, hinted: bool) -> None:
+        self._compiled = _Inspector(program, program, hinted)
+        self._interpreted = _Inspector(Program(rules), program, hinted)
+
+    def at(self, walk: Walk) -> _Difference | None:
+        compiled, interpreted = self._compiled.facts(walk), self._interpreted.facts(walk)
+        for what in compiled:
+            if compiled[what] != interpreted[what]:
+                return _Difference(what, compiled[what], interpreted[what])
+        return None
 
 
 class _Inspector:
-    def __init__(self, program: Program, hinted: bool) -> None:
-        self.program, self._hinted = program, hinted
+    """Asks `program` about a position, and gives the answers in the forms that `compiled` keeps them in."""
+
+    def __init__(self, program: Program, compiled: Any, hinted: bool) -> None:
+        self._program, self._compiled, self._hinted = program, compiled, hinted
         self._spots = program.array(program.spot, program.rules.most_moves + 1)
         self._options = program.array(Struct.like(_Option, move=program.move), program.rules.most_moves)
-        self._facts = program.array(INT, 104)
+        self._facts = program.array(INT, _FACTS)
         self._sights = program.array(program.sight, program.rules.players)
 
-    def facts(self, walk: Walk, compiled: Program) -> dict[str, Any]:
-        program, rules, facts = self.program, walk.rules, self._facts
+    def facts(self, walk: Walk) -> dict[str, Any]:
+        rules = walk.rules
         self._spots[0].state = walk.state
-        with program.watching(lambda: walk):
-            count = program.run_once(_inspect, self._spots, self._options, facts, self._sights, self._hinted)
+        with self._program.watching(lambda: walk):
+            count = self._program.run_once(
+                _inspect, self._spots, self._options, self._facts, self._sights, self._hinted
+            )
+
+        moves = [self._options[at].move for at in range(count)]
         weights = [self._options[at].weight for at in range(count)]
-        numbers = rules.players if not count else 2 if self._hinted and rules.bounded else 0
-        state_shape = compiled.spot.places["state"][1]
-        after = [self._spots[1 + at].state for at, weight in enumerate(weights) if weight]
+        states = [self._spots[1 + at].state for at, weight in enumerate(weights) if weight]
+        state_shape = self._compiled.spot.places["state"][1]
         return {
-            "moves": [_plain(self._options[at].move, compiled.move, compiled, rules) for at in range(count)],
+            "moves": [self._comparable(move, self._compiled.move, rules) for move in moves],
             "weights": [Fraction(weight, sum(weights) or 1) for weight in weights],
-            "next states": [_plain(state, state_shape, compiled, rules) for state in after],
-            "turn": facts[0],
-            "payoffs or bounds": [_within(compiled, program.number(facts[1 + at])) for at in range(numbers)],
-            "key": facts[3] if self._hinted and count and rules.keyed else None,
-            "sights": [self._sight(player, compiled) for player in range(rules.players) if count and rules.hidden],
+            "next states": [self._comparable(state, state_shape, rules) for state in states],
+            "turn": self._facts[0],
+            "payoffs or bounds": self._numbers(rules, is_over=not count),
+            "key": self._facts[3] if self._hinted and count and rules.keyed else None,
+            "sights": [self._sight(player) for player in range(rules.players) if count and rules.hidden],
         }
 
-    def _sight(self, player: int, compiled: Any) -> Any:
+    def _comparable(self, thing: Any, shape: Shape, rules: Rules) -> Any:
+        return _Stored(thing, shape, self._compiled.compiler.alphabet, rules) if isinstance(shape, Whole) else thing
+
+    def _numbers(self, rules: Rules, is_over: bool) -> list[Any]:
+        if is_over:
+            count = rules.players
+        else:
+            count = 2 if self._hinted and rules.bounded else 0
+        return [_within(self._compiled, self._program.number(self._facts[1 + at])) for at in range(count)]
+
+    def _sight(self, player: int) -> Any:
         """As the bytes that compiled code compares."""
+        compiled = self._compiled
         shape = compiled.sight.places["sight"][1]
-        if self.program is compiled:
+        if self._program is compiled:
             return self._sights.data[player * compiled.sight.size :][: size_of(shape)]
         try:
             return encode(bare(self._sights[player].sight), shape, compiled.compiler.alphabet)
         except _NOT_STORABLE:
             return self._sights[player].sight
-
-
-def _plain(thing: Any, shape: Shape, program: Any, rules: Rules) -> Any:
-    return _Stored(thing, shape, program.compiler.alphabet, rules) if isinstance(shape, Whole) else thing
 
 
 @dataclass(repr=False, eq=False)

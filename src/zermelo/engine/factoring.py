@@ -6,7 +6,6 @@ The guess proves nothing. Compiled code runs on such totals at every position, a
 import contextlib
 import random
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from zermelo.compiler.runtime.running_sums import Total, form_of
@@ -27,11 +26,15 @@ def likely_totals(shape: Shape, walks: Sequence[Walk], barred: Collection[Path])
     some = walks[:: 1 + len(walks) // _TRIED_POSITIONS]
     paths = [path for path in integer_paths(shape) if path not in barred]
     paths = [path for path in paths if is_only_added_to(path, some) and _varies(path, walks)]
-    ends = _ends(walks) if paths else []
+    if not paths:
+        return Totals()
+
+    ends = _ends(walks)
     paths = [path for path in paths if _terms(Totals((path,)), ends)]
-    totals = Totals(tuple(paths))
-    terms = _terms(totals, ends) if 0 < len(paths) <= MOST_TOTALS else None
-    return replace(totals, terms=terms) if terms else Totals()
+    if not 0 < len(paths) <= MOST_TOTALS:
+        return Totals()
+    terms = _terms(Totals(tuple(paths)), ends)
+    return Totals(tuple(paths), terms) if terms else Totals()
 
 
 def is_only_added_to(path: Path, walks: Iterable[Walk]) -> bool:
@@ -57,7 +60,8 @@ def _next_states(walk: Walk, state: Any) -> list[Any]:
     if turn == DICE:
         moves = rules.possible(state)
     tried = moves[:: 1 + len(moves) // _TRIED_MOVES]
-    return [(game.resolve if turn == BOTH else game.play)(state, move) for move in tried]
+    play = game.resolve if turn == BOTH else game.play
+    return [play(state, move) for move in tried]
 
 
 def _varies(path: Path, walks: Sequence[Walk]) -> bool:
@@ -82,7 +86,8 @@ def _terms(totals: Totals, ends: Sequence[Walk]) -> tuple[tuple[int, ...], ...] 
     with contextlib.suppress(Exception):
         for walk in ends:
             state = _lifted(walk, totals)
-            forms = [*map(form_of, [rules.game.score(state)] if rules.scored else rules.game.payoffs(state))]
+            results = [rules.game.score(state)] if rules.scored else rules.game.payoffs(state)
+            forms = [form_of(result) for result in results]
             if any(2 * size >= totals.gap for _, _, size in forms):
                 return None
             found.add(tuple(_multiples(tag, totals) for _, tag, _ in forms))

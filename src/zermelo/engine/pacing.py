@@ -14,11 +14,13 @@ def slices(first: int, done: Callable[[], int] | None = None) -> Iterator[int]:
     """
     amount = first
     while True:
-        began, before = time.monotonic(), done() if done else 0
+        began = time.monotonic()
+        before = done() if done else 0
         yield amount
-        took, worked = time.monotonic() - began, done() - before if done else amount
-        amount = (
-            min(max(amount, 4 * worked), _MOST)
-            if took < _SLICE / 4
-            else max(1, amount // 8, int(worked * _SLICE / took))
-        )
+        took = time.monotonic() - began
+        worked = done() - before if done else amount
+
+        if took < _SLICE / 4:
+            amount = min(max(amount, 4 * worked), _MOST)
+        else:
+            amount = max(1, amount // 8, int(worked * _SLICE / took))

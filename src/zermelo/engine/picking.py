@@ -32,25 +32,25 @@ class Engine:
 
     def __init__(self, rules: Rules, varying: tuple[str, ...] = (), seconds: float = 0) -> None:
         """With a clock of so many `seconds`, a state that keeps growing is not compiled for again and again."""
-        self.rules, self._barred = rules, frozenset[Path]()
+        self.rules = rules
+        self._barred = frozenset[Path]()
         self._patience = max(_FOR_BUILDING * seconds, _LEAST_FOR_BUILDING) if seconds else math.inf
-        values = parameters(rules.game)
-        # An attribute that `__init__` derives from a parameter would be frozen into the code with its first value.
-        derived = "__init__" in {name for base in type(rules.game).__mro__[:-2] for name in vars(base)}
-        numbers = [
-            name
-            for name in varying
-            if name != "players" and type(values.get(name)) in (int, bool) and abs(values[name]) < 1 << 62
-        ]
+
         guessed = () if varying else changed_numbers(rules)
-        self._prepare(() if derived else tuple(numbers) or guessed, _TRIAL if guessed and not derived else math.inf)
+        if _may_derive_attributes(rules):
+            self._prepare(())
+        elif guessed:
+            self._prepare(guessed, _TRIAL)
+        else:
+            self._prepare(_fitting_a_word(rules, varying))
 
     def _prepare(self, varying: tuple[str, ...], seconds: float = math.inf) -> None:
         self._allowance = Allowance(seconds)
         self._study = study_of(self.rules, varying, self._barred)
         self.turns, self.seems_alone = self._study.turns, self._study.seems_alone
         self.refusal = "the setting ZERMELO_INTERPRET" if os.environ.get("ZERMELO_INTERPRET") else self._study.refusal
-        self._varying, self._program = varying, Program(self.rules)
+        self._program = Program(self.rules)
+        self._varying = varying
         self._values = varying_values(self.rules, varying)
 
     @property
@@ -77,15 +77,17 @@ class Engine:
 
     def expect(self, states: Iterable[Any]) -> None:
         """Make room for such states now, which saves compiling again when they are met."""
+        if self.refusal:
+            return
         with contextlib.suppress(Unsupported):
-            for state in () if self.refusal else states:
+            for state in states:
                 self._study.holding(state)
 
     def keep_totals(self, suspect: Walk | None = None) -> None:
         """From now on they are part of a position: those that are looked at in this one, or else all."""
         paths = self.totals.paths
         looked_at = [path for path in paths if suspect and not is_only_added_to(path, [suspect])]
-        self._barred |= {*(looked_at or paths)}
+        self._barred = self._barred.union(looked_at or paths)
         self._prepare(self._varying, self._allowance.seconds)
 
     @property
@@ -104,7 +106,8 @@ class Engine:
 
     def run(self, walk: Walk, work: Callable[[Program], Answer]) -> Answer:
         """Do `work`, from the start again whenever the layout has to grow or the interpreter has to take over."""
-        regrowths, wasted = 0, 0.0  # seconds that went on building code which then had to be built again
+        regrowths = 0
+        wasted = 0.0  # seconds that went on building code which then had to be built again
         while True:
             program, compiler = None, self._study.compiler
             began, had_run = time.monotonic(), compiler.seconds
@@ -114,7 +117,8 @@ class Engine:
             except Unsupported as refusal:
                 self._give_up(f"{refusal.what} ({refusal.place or place_of(self.rules, 'play')})")
             except Stumble as stumble:
-                regrowths, stumbled = regrowths + 1, time.monotonic()
+                regrowths += 1
+                stumbled = time.monotonic()
                 wasted += max(stumbled - began - (compiler.seconds - had_run), 0)
                 if stumble.fault.startswith(LOOKED_AT):
                     self.keep_totals(stumble.walk)
@@ -145,3 +149,15 @@ class Engine:
             self.keep_totals()
         else:
             self.refusal = reason
+
+
+def _may_derive_attributes(rules: Rules) -> bool:
+    """An attribute that `__init__` derives from a parameter would be frozen into the code with its first value."""
+    return any("__init__" in vars(base) for base in type(rules.game).__mro__[:-2])
+
+
+def _fitting_a_word(rules: Rules, names: tuple[str, ...]) -> tuple[str, ...]:
+    """Those of these parameters that compiled code can read at run time."""
+    values = parameters(rules.game)
+    integers = [name for name in names if name != "players" and type(values.get(name)) in (int, bool)]
+    return tuple(name for name in integers if abs(values[name]) < 1 << 62)

@@ -12,7 +12,7 @@ from zermelo.compiler.kernel import Fault, Ready
 from zermelo.compiler.memory import Buffer, Sparse
 from zermelo.compiler.shapes import INT, NEVER, Shape, Struct, Unsupported, Whole
 from zermelo.engine.kernel_rules import KernelRules
-from zermelo.engine.layout import with_headroom
+from zermelo.engine.reshaping import with_headroom
 from zermelo.engine.study import Study, varying_values
 from zermelo.model.errors import RulesError
 from zermelo.model.limits import Exhausted
@@ -41,8 +41,9 @@ class Program:
     def glimpse(self) -> Struct:
         """A spot that is only looked up, and so needs no more of a state than its key."""
         shape = self.spot.places["state"][1]
-        has_key = isinstance(shape, Whole) and shape.key != NEVER and not (self.rules.keyed or self.rules.tallied)
-        return Struct.of(state=Whole(NEVER, shape.key)) if isinstance(shape, Whole) and has_key else self.spot
+        if not isinstance(shape, Whole) or shape.key == NEVER or self.rules.keyed or self.rules.tallied:
+            return self.spot
+        return Struct.of(state=Whole(NEVER, shape.key))
 
     def array(self, shape: Shape, length: int, shared: bool = False) -> Any:
         return Sparse(shape, length)
@@ -92,16 +93,23 @@ class Program:
                 raise error
 
 
+@dataclasses.dataclass
+class Allowance:
+    """How much longer code may run that reads the parameters at run time, which is slower, when nobody asked for it."""
+
+    seconds: float
+
+
 class Compiled(Program):
     engine = "compiled"
 
-    def __init__(self, study: Study, values: Buffer, allowance: "Allowance | None" = None) -> None:
+    def __init__(self, study: Study, values: Buffer, allowance: Allowance | None = None) -> None:
         self._reference = study.rules
         self._allowance = allowance or Allowance(math.inf)
-        self.layout, self.compiler, self.values, self._study = study.layout, study.compiler, values, study
+        self._study, self._values = study, values
+        self.layout, self.compiler = study.layout, study.compiler
         self.rules, self.scale = study.adapter, study.layout.scale
-        self.spot, self.move, self.value = study.shapes
-        self.sight = study.sight
+        self.spot, self.move, self.sight, self.value = study.shapes
 
     def array(self, shape: Shape, length: int, shared: bool = False) -> Any:
         return Buffer(shape, length, self.compiler.alphabet, shared)
@@ -117,12 +125,12 @@ class Compiled(Program):
         if self._allowance.seconds < 0:
             raise Unsupported("a solve that is long enough to deserve code of its own")
         before = self.compiler.seconds
-        status = self.compiler.run(kernel, self.rules, *arguments, varying=self.values.address, vet=self._vet)
+        status = self.compiler.run(kernel, self.rules, *arguments, varying=self._values.address, vet=self._vet)
         self._allowance.seconds -= self.compiler.seconds - before
         return status
 
     def run_once(self, kernel: Callable[..., Any], *arguments: Any) -> int:
-        return self.compiler.run(kernel, self.rules, *arguments, varying=self.values.address, quick=True)
+        return self.compiler.run(kernel, self.rules, *arguments, varying=self._values.address, quick=True)
 
     def for_play(self) -> "Compiled":
         twin = copy.copy(self)
@@ -137,19 +145,9 @@ class Compiled(Program):
 
         study = self._study
         if study.vetted is not self.layout and study.layout is self.layout:
-            vet(
-                Compiled(study, varying_values(study.rules, self.compiler.varying)),
-                study.rehearsed,
-                hinted=not study.turns,
-            )
+            as_rehearsed = Compiled(study, varying_values(study.rules, self.compiler.varying))
+            vet(as_rehearsed, study.rehearsed, hinted=not study.turns)
             study.vetted = self.layout
-
-
-@dataclasses.dataclass
-class Allowance:
-    """How much longer code may run that reads the parameters at run time, which is slower, when nobody asked for it."""
-
-    seconds: float
 
 
 class Stumble(Exception):
@@ -161,26 +159,40 @@ class Stumble(Exception):
 
 def neighbourhood(walk: Walk) -> Iterator[tuple[Walk, list[Any]]]:
     """Ask the interpreter everything about a position and its children, so that a fault of the rules shows."""
-    rules = walk.rules
     with walk:
-        moves = rules.possible(walk.state)
-    for move in (NEVER, *moves):
-        if move is not NEVER:
-            with walk:
-                walk.push(move)
+        moves = walk.rules.possible(walk.state)
+    yield walk, _examined(walk)
+    for move in moves:
         with walk:
-            state, onward = walk.state, rules.moves(walk.state)
-            if not onward:
-                rules.payoffs(state)
-            elif rules.turn(state) == DICE:
-                rules.weights(state, onward)
-            elif rules.turn(state) >= 0:
-                for hint in ("bounds", "key", "candidates"):
-                    _ = rules.scored and rules.has(hint) and getattr(rules, hint)(state)
-                _ = rules.ordered and [rules.priority(state, one) for one in onward]
-        yield walk, onward
-        if move is not NEVER:
-            walk.pop()
+            walk.push(move)
+        yield walk, _examined(walk)
+        walk.pop()
+
+
+def _examined(walk: Walk) -> list[Any]:
+    """A position's moves. The other answers are asked for only to see whether they raise."""
+    rules, state = walk.rules, walk.state
+    with walk:
+        moves = rules.moves(state)
+        if not moves:
+            rules.payoffs(state)
+        elif rules.turn(state) == DICE:
+            rules.weights(state, moves)
+        elif rules.turn(state) >= 0:
+            _ask_the_hints(rules, state, moves)
+    return moves
+
+
+def _ask_the_hints(rules: Rules, state: Any, moves: list[Any]) -> None:
+    if rules.bounded:
+        rules.bounds(state)
+    if rules.keyed:
+        rules.key(state)
+    if rules.narrowed:
+        rules.candidates(state)
+    if rules.ordered:
+        for move in moves:
+            rules.priority(state, move)
 
 
 def _explain_in_place(error: PlacedError, where: Callable[[], Walk], name: str) -> None:

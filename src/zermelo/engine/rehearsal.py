@@ -28,11 +28,13 @@ class Rehearsal:
         self.rules = rules
         self.positions: list[Position] = []
         self.turns: set[int] = set()
-        outlines, moves_left, deadline = [], MOVES, time.monotonic() + SECONDS
+        outlines = []
+        moves_left, deadline = MOVES, time.monotonic() + SECONDS
         for walk, moves in _random_games(rules):
+            outline = _outline(walk, moves)
+            outlines.append(outline)
             self.positions.append((walk, moves))
-            outlines.append(_outline(walk, moves))
-            self.turns.add(outlines[-1][0])
+            self.turns.add(outline[0])
             moves_left -= len(moves)
             if moves_left < 0 or time.monotonic() > deadline:
                 break
@@ -99,13 +101,14 @@ def _replay(rules: Rules, outlines: list[tuple[Any, ...]]) -> None:
 
 def loops_nearby(start: Walk) -> bool:
     """Whether there is a loop among the positions that are nearest to this one."""
-    rules, children, moves_left = start.rules, dict[Any, list[Any]](), NEARBY
+    children: dict[Any, list[Any]] = {}
+    moves_left = NEARBY
     queue = [start]
     for walk in queue:  # grows as it is read
         if walk.state in children:
             continue
         with walk:
-            moves = rules.possible(walk.state)
+            moves = walk.rules.possible(walk.state)
         if (moves_left := moves_left - len(moves)) < 0:
             break
         onward = [walk.after(move) for move in moves]

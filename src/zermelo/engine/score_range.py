@@ -28,6 +28,10 @@ class Range(NamedTuple):
     rounded: bool = False  # whether it may be a float, on which arithmetic is not exact
     values: tuple[Any, ...] | None = None  # all that it can be, where they are few
 
+    @property
+    def ends(self) -> tuple[Any, Any]:
+        return self.least, self.most
+
 
 class _Circular(Exception):
     """The local variable that it names was read while nothing is known of it yet."""
@@ -41,7 +45,7 @@ def score_range(rules: Rules) -> tuple[Fraction | None, Fraction | None]:
     if not rules.scored or rules.stepped or rules.from_data:
         return None, None
     found = _union([_returned(type(rules.game).score, rules.game, 0), Range(0, 0)])  # type: ignore[attr-defined]
-    least, most = (None if abs(end) == math.inf else Fraction(exact(end)) for end in found[:2])
+    least, most = (None if abs(end) == math.inf else Fraction(exact(end)) for end in found.ends)
     return least, most
 
 
@@ -69,10 +73,11 @@ def _tried(operation: Any, operands: list[Range]) -> Range | None:
 
 
 def _of_constant(thing: Any) -> Range:
-    is_number = type(thing) in (int, bool, Fraction) or (type(thing) is float and math.isfinite(thing))
     if isinstance(thing, enum.IntEnum):
         return Range(thing.numerator, thing.numerator, values=(thing,))
-    return Range(thing + 0, thing + 0, type(thing) is float, (thing,)) if is_number else _ANYTHING
+    if type(thing) in (int, bool, Fraction) or (type(thing) is float and math.isfinite(thing)):
+        return Range(thing + 0, thing + 0, type(thing) is float, (thing,))
+    return _ANYTHING
 
 
 def _returned(function: Any, game: object | None, depth: int) -> Range:
@@ -88,7 +93,8 @@ def _returned(function: Any, game: object | None, depth: int) -> Range:
 class _Body:
     def __init__(self, function: FunctionType, game: object | None, depth: int) -> None:
         self._function, self._game, self._depth = function, game, depth
-        self._node, code = definition(function), function.__code__
+        self._node = definition(function)
+        code = function.__code__
         self._locals = {*code.co_varnames, *code.co_cellvars, *code.co_freevars}
         self._itself = code.co_varnames[0] if game is not None and code.co_argcount else None
         self._assumed: dict[str, Range | None] = {}  # of the locals that are being worked out
@@ -149,9 +155,9 @@ class _Body:
             ranges = [Range(values=(text,))]
         if function in (int, float, abs, Fraction, min, max) and (found := _tried(function, ranges)):
             return found
-        if function in (int, float) and len(ranges) == 1 and all(type(end) is int for end in ranges[0][:2]):
-            is_small = max(map(abs, ranges[0][:2])) < 1 << 53
-            return Range(*ranges[0][:2], rounded=function is float) if is_small else _ANYTHING
+        if function in (int, float) and len(ranges) == 1 and all(type(end) is int for end in ranges[0].ends):
+            is_small = max(map(abs, ranges[0].ends)) < 1 << 53
+            return Range(*ranges[0].ends, rounded=function is float) if is_small else _ANYTHING
         if function in (min, max) and len(ranges) > 1 and not any(isinstance(one, ast.Starred) for one in arguments):
             leasts, mosts, rounded, _ = zip(*ranges)
             return Range(function(leasts), function(mosts), any(rounded) or _ANYTHING in ranges)
@@ -185,7 +191,8 @@ class _Body:
 
     def _closed(self, name: str, values: list[ast.expr]) -> Range:
         """A range that no assignment leaves, where one such as `v = -v` reads the variable itself."""
-        self._assumed[name], firsts = None, []
+        self._assumed[name] = None
+        firsts = []  # of the assignments that do not read it
         for value in values:
             try:
                 firsts.append(self._range(value))
@@ -193,16 +200,20 @@ class _Body:
                 if circle.args[0] != name:
                     raise
         found = _union(firsts)
-        for _ in range(_MOST_ROUNDS if len(firsts) < len(values) else 0):
-            self._assumed[name] = found
-            found = _union([found, *map(self._range, values)])
-            if _is_alike(found, self._assumed[name]):
+        if len(firsts) == len(values):
+            return found
+
+        for _ in range(_MOST_ROUNDS):
+            self._assumed[name] = earlier = found
+            found = _union([earlier, *map(self._range, values)])
+            if _is_alike(found, earlier):
                 return found
-        return found if len(firsts) == len(values) else _ANYTHING
+        return _ANYTHING
 
 
-def _is_alike(wider: Range, earlier: Range | None) -> bool:
-    return earlier is not None and wider[:3] == earlier[:3] and len(wider.values or ()) == len(earlier.values or ())
+def _is_alike(wider: Range, earlier: Range) -> bool:
+    has_as_many = len(wider.values or ()) == len(earlier.values or ())
+    return wider.ends == earlier.ends and wider.rounded == earlier.rounded and has_as_many
 
 
 def _statements(node: Any) -> list[ast.AST]:
@@ -217,7 +228,7 @@ def _binds(node: ast.AST, name: str) -> bool:
 
 
 def _combined(operation: Any, left: Range, right: Range) -> Range:
-    if left.rounded or right.rounded or any(abs(end) == math.inf for end in (*left[:2], *right[:2])):
+    if left.rounded or right.rounded or any(abs(end) == math.inf for end in (*left.ends, *right.ends)):
         return _ANYTHING
-    corners = [operation(one, other) for one in left[:2] for other in right[:2]]
+    corners = [operation(one, other) for one in left.ends for other in right.ends]
     return Range(min(corners), max(corners))

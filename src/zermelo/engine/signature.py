@@ -58,8 +58,10 @@ class Signature:
         kind: type = type(thing)
         if kind is int:
             return hex(thing)
-        if kind in _PLAIN or thing is self._game:
-            return "the game" if thing is self._game else ascii(thing)
+        if thing is self._game:
+            return "the game"
+        if kind in _PLAIN:
+            return ascii(thing)
         if kind in (tuple, list):
             return [kind.__name__, *map(self._described, thing)]
         if id(thing) in self._numbers:
@@ -195,19 +197,25 @@ def _names_in(tree: ast.AST) -> set[str]:
         if isinstance(node, ast.FormattedValue):
             names.add("format")
         for name, field in ast.iter_fields(node):
-            parts = () if name in _UNREAD else field if isinstance(field, list) else [field]
-            waiting += [part for part in parts if isinstance(part, ast.AST)]
+            if name not in _UNREAD:
+                parts = field if isinstance(field, list) else [field]
+                waiting += [part for part in parts if isinstance(part, ast.AST)]
     return names
 
 
 def _imported_by(tree: ast.AST, package: str | None) -> dict[str, ModuleType]:
     found = {}
     for node in ast.walk(tree):
-        names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        for name in ["." * node.level + (node.module or "")] if isinstance(node, ast.ImportFrom) else names:
+        for name in _modules_named(node):
             with contextlib.suppress(Exception):  # the rules will meet this themselves, if they ever get there
                 found[name] = importlib.import_module(name, package)
     return found
+
+
+def _modules_named(node: ast.AST) -> list[str]:
+    if isinstance(node, ast.ImportFrom):
+        return ["." * node.level + (node.module or "")]
+    return [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
 
 
 def _syntax(node: Any) -> Any:

@@ -7,20 +7,20 @@ import os
 import threading
 import weakref
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from zermelo.compiler.kernel import Compiler
 from zermelo.compiler.lowering.code import Lengthened
 from zermelo.compiler.memory import Buffer
-from zermelo.compiler.shapes import INT, Scalar, Struct, Unsupported
+from zermelo.compiler.shapes import INT, Scalar, Shape, Struct, Unsupported
 from zermelo.engine.adapter import Adapter
 from zermelo.engine.factoring import likely_totals
 from zermelo.engine.layout import Layout
 from zermelo.engine.observing import Observer
-from zermelo.engine.rehearsal import Rehearsal, loops_nearby, outermost_games
+from zermelo.engine.rehearsal import Position, Rehearsal, loops_nearby, outermost_games
 from zermelo.engine.score_range import score_range
 from zermelo.engine.totals import Path, Totals
 from zermelo.model.contents import bare
@@ -32,9 +32,24 @@ from zermelo.model.walk import Walk
 
 FROM_DATA = "a tree or table from a file, which has no rules to compile"
 _A_LOOP = 4  # values of one parameter
+_MOST_KEPT = 32  # studies
 LOCK = threading.RLock()
 _recent: OrderedDict[Any, "Study"] = OrderedDict()
 _settings: weakref.WeakKeyDictionary[type, dict[Any, dict[str, set[int]]]] = weakref.WeakKeyDictionary()
+
+
+class Shapes(NamedTuple):
+    """Of the items in a kernel's arrays."""
+
+    spot: Struct
+    move: Shape
+    sight: Struct
+    value: Scalar
+
+    @classmethod
+    def of(cls, layout: Layout) -> "Shapes":
+        spot = Struct.of(state=layout.stored_state())
+        return cls(spot, layout.stored_move(), Struct.of(sight=layout.stored_sight()), Scalar("int", layout.value_size))
 
 
 class Study:
@@ -42,30 +57,40 @@ class Study:
 
     def __init__(self, rules: Rules, varying: tuple[str, ...], barred: frozenset[Path]) -> None:
         """`barred` are the places that are known to be no running totals."""
-        self.rules, self.compiler = rules, Compiler(rules.game, varying)
-        self._observer = Observer(rules, self.compiler.alphabet)
-        self.layout, self.refusal, self._held = Layout(totals=Totals.of_steps(rules)), "", object()
+        self.rules = rules
+        self.compiler = Compiler(rules.game, varying)
+        self.layout = Layout(totals=Totals.of_steps(rules))
         self.vetted: Layout | None = None
+        self._observer = Observer(rules, self.compiler.alphabet)
+        self._held = object()  # the last state that the layout was found to hold
+
         rehearsal = Rehearsal(rules)
         self.rehearsed = [walk for walk, _ in rehearsal.positions]
-        self._ends = [walk for walk, moves in rehearsal.positions if not moves]
-        self.turns, self._repeats = rehearsal.turns & {DICE, BOTH}, rehearsal.repeats
+        self.turns = rehearsal.turns & {DICE, BOTH}
         self.seems_alone = max(rehearsal.turns, default=0) < 1 and BOTH not in rehearsal.turns
+        self._ends = [walk for walk, moves in rehearsal.positions if not moves]
+        self._repeats = rehearsal.repeats
+
+        self.refusal = ""
+        if rules.from_data:
+            self.refusal = FROM_DATA
+            return
         try:
-            if rules.from_data:
-                self.refusal = FROM_DATA
-                return
-            if rules.reach_in_play.random:  # the compiler works out constant calls at once, which would fix one roll
-                raise Unsupported("a source of random numbers that the rules can reach")
-            if rules.simultaneous and rules.players != 2:
-                raise Unsupported("simultaneous choices among other than two players")
-            self.learn(iter(rehearsal.positions))
-            if rules.hidden:
-                self.learn(outermost_games(rules))
-            elif not rules.stepped:
-                self._adopt(replace(self.layout, totals=likely_totals(self.layout.state, self.rehearsed, barred)))
+            self._lay_out(rehearsal.positions, barred)
         except Unsupported as refusal:
             self.refusal = f"{refusal} ({place_of(rules, 'start')})"
+
+    def _lay_out(self, positions: list[Position], barred: frozenset[Path]) -> None:
+        rules = self.rules
+        if rules.reach_in_play.random:  # the compiler works out constant calls at once, which would fix one roll
+            raise Unsupported("a source of random numbers that the rules can reach")
+        if rules.simultaneous and rules.players != 2:
+            raise Unsupported("simultaneous choices among other than two players")
+        self.learn(positions)
+        if rules.hidden:
+            self.learn(outermost_games(rules))
+        elif not rules.stepped:
+            self._adopt(replace(self.layout, totals=likely_totals(self.layout.state, self.rehearsed, barred)))
 
     @functools.cached_property
     def loops(self) -> bool:
@@ -85,17 +110,18 @@ class Study:
                     return True
         return False
 
-    def learn(self, positions: Iterator[tuple[Walk, list[Any]]]) -> None:
+    def learn(self, positions: Iterable[Position]) -> None:
         layout = self.layout
         for walk, moves in positions:
+            rules, state = walk.rules, walk.state
             with walk:
-                payoffs = _bounds_off_zero(walk) if moves else walk.rules.payoffs(walk.state)
-                if moves and walk.rules.weighted and walk.rules.turn(walk.state) == DICE:
-                    layout = layout.with_weights(walk.rules.weight(walk.state, move) for move in moves)
-                sights = [walk.rules.sees(walk.state, seat) for seat in range(walk.rules.players) if walk.rules.hidden]
+                payoffs = _bounds_off_zero(walk) if moves else rules.payoffs(state)
+                if moves and rules.weighted and rules.turn(state) == DICE:
+                    layout = layout.with_weights(rules.weight(state, move) for move in moves)
+                sights = [rules.sees(state, seat) for seat in range(rules.players)] if rules.hidden else []
             for sight in sights:
                 layout = layout.with_sight(sight, self._observer)
-            layout = layout.with_position(walk.state, moves, payoffs, self._observer)
+            layout = layout.with_position(state, moves, payoffs, self._observer)
         self._adopt(layout)
 
     def holding(self, state: Any) -> Layout:
@@ -109,8 +135,7 @@ class Study:
     def _adopt(self, layout: Layout) -> None:
         if layout is self.layout or layout == self.layout:
             return
-        self.shapes = Struct.of(state=layout.stored_state()), layout.stored_move(), Scalar("int", layout.value_size)
-        self.sight = Struct.of(sight=layout.stored_sight())
+        self.shapes = Shapes.of(layout)
         self.layout, self.adapter = layout, Adapter(self.rules, layout)
         if layout.long:
             self.compiler.lengthen()
@@ -136,31 +161,36 @@ def varying_values(rules: Rules, varying: tuple[str, ...]) -> Buffer:
     return values
 
 
-def study_of(rules: Rules, varying: tuple[str, ...], barred: frozenset[Path] = frozenset()) -> Study:
+def study_of(rules: Rules, varying: tuple[str, ...], barred: frozenset[Path]) -> Study:
     """The last study of the same rules, or a new one. It keeps a copy of the game, whose attributes nobody rebinds."""
     if rules.from_data or not rules.reach_in_play.sealed:
         return Study(rules.frozen(), varying, barred)
-    key = varying, barred, tuple((reach_of(rules.game, varying) if varying else rules.reach).parts)
+    key = _key(rules, varying, barred)
     with LOCK:
         study = _recent.pop(key, None)
         # The copy shares its lists with the game that it was made from, and those may have been changed since.
         if study is None or not hold_the_same(study.rules.game, rules.game, varying):
             study = Study(rules.frozen(), varying, barred)
         _recent[key] = study
-        while len(_recent) > 32:
+        while len(_recent) > _MOST_KEPT:
             _recent.popitem(last=False)
     return study
 
 
+def _key(rules: Rules, varying: tuple[str, ...], barred: frozenset[Path]) -> tuple[Any, ...]:
+    reach = reach_of(rules.game, varying) if varying else rules.reach
+    return varying, barred, tuple(reach.parts)
+
+
 def changed_numbers(rules: Rules) -> tuple[str, ...]:
-    """The integer parameters that a script seems to be looping over. None where these very rules were studied.
+    """The integer parameters that a script seems to be looping over. Empty where these very rules were studied.
 
     Only games whose states have one outline count together, so that a board never gets the room of a larger one.
     """
     if rules.from_data or os.environ.get("ZERMELO_INTERPRET"):
         return ()
     values = {name: value for name, value in parameters(rules.game).items() if type(value) is int and name != "players"}
-    if not values or ((), frozenset(), tuple(rules.reach.parts)) in _recent:
+    if not values or _key(rules, (), frozenset()) in _recent:
         return ()
     outline = _outline(bare(Walk(rules).state))
     with LOCK:

@@ -25,9 +25,11 @@ class Totals:
 
     @classmethod
     def of_steps(cls, rules: Rules) -> "Totals":
-        seats = range((1 if rules.scored else rules.players) if rules.stepped else 0)
+        if not rules.stepped:
+            return cls()
+        seats = range(1 if rules.scored else rules.players)
         terms = tuple(tuple(int(seat == other) for other in seats) for seat in seats)
-        return cls(tuple((1, seat) for seat in seats), terms, rules.stepped)
+        return cls(tuple((1, seat) for seat in seats), terms, by_hand=True)
 
     @property
     def gap(self) -> int:
@@ -42,9 +44,9 @@ class Totals:
         """The part of a player's result that the totals have already."""
         if not self.paths:
             return 0
-        amounts = [part_at(bare(state), path) for path in self.paths]
         if player == len(self.terms):  # the second player, with `score`
             return -self.banked(state)
+        amounts = [part_at(bare(state), path) for path in self.paths]
         found: Exact = sum(map(operator.mul, self.terms[player], amounts))
         return found
 
