@@ -33,11 +33,15 @@ class Crew:
     """Its leader works alone until helpers are recruited."""
 
     def __init__(self, program: Program, limits: Limits) -> None:
-        self._program, self.threads = program, limits.threads if program.engine == "compiled" else 1
-        self.memory, self._helper_memory = limits.memory // 4, limits.memory // 8 // self.threads
+        self._program = program
+        self.threads = limits.threads if program.engine == "compiled" else 1
+        self.memory = limits.memory // 4  # for the leader's stack
+        self._helper_memory = limits.memory // 8 // self.threads
         self.memo = Memo(program, limits.memory * 3 // 4)
-        self._stacks, self._at_work = [Stack.of(program)], [0]
-        self.control, self._ready = self.leader.control[0], program.ready(self.leader)
+        self._stacks = [Stack.of(program)]
+        self._at_work = [0]  # by their places in `_stacks`
+        self.control = self.leader.control[0]
+        self._ready = program.ready(self.leader)
 
     @property
     def leader(self) -> Stack:
@@ -50,7 +54,8 @@ class Crew:
 
     def begin(self, errand: Errand, state: Any, fields: dict[str, Any]) -> None:
         """`fields` are the control block's."""
-        self._errand, self._at_work = errand, [0]
+        self._errand = errand
+        self._at_work = [0]
         begin(self.leader, state, fields)
 
     def recruit(self, state: Any, names: list[str]) -> None:
@@ -71,7 +76,9 @@ class Crew:
 
     def _like_the_leader(self, stack: Stack) -> Stack:
         scout = self.leader.scout
-        return self._with_a_scout(stack, scout.guide and scout.guide.for_another_thread()) if scout else stack
+        if scout is None:
+            return stack
+        return self._with_a_scout(stack, scout.guide.for_another_thread() if scout.guide else None)
 
     def _with_a_scout(self, stack: Stack, guide: Guide | None) -> Stack:
         scout = Scout.of(self._program, guide)
@@ -89,7 +96,8 @@ class Crew:
         return Round(self._status_of(statuses), sum(nodes), sum(stored))
 
     def _together(self, amount: int) -> list[Round]:
-        table, room = self.memo.table._replace(shared=1), self.memo.room // len(self._at_work) + 1
+        table = self.memo.table._replace(shared=1)
+        room = self.memo.room // len(self._at_work) + 1
         self.leader.halt[0].version = 0
         with ThreadPoolExecutor(len(self._at_work) - 1) as threads:
             helpers = [threads.submit(self._work, number, table, 4 * amount, room) for number in self._at_work[1:]]
@@ -126,7 +134,8 @@ class Crew:
         return Round(status, control.nodes - nodes, control.stored - stored)
 
     def _run(self, number: int, table: Any, stop: int, room: int) -> int:
-        stack, (kernel, last_arguments, _) = self._stacks[number], self._errand
+        stack = self._stacks[number]
+        kernel, last_arguments, _ = self._errand
         while True:
             status = self._program.run(kernel, table, stack if number else self._ready, stop, room, *last_arguments)
             if status != alphabeta.TOO_DEEP:

@@ -49,12 +49,15 @@ class Guide(NamedTuple):
     @classmethod
     def of(cls, program: Compiled, walk: Walk, seed: int, memory: int) -> "Guide":
         states, scores = _random_games(walk)
-        contents, most_rows = walk.rules.contents, memory // (2 * ROW * 4)
+        contents = walk.rules.contents
+        most_rows = memory // (2 * ROW * 4)  # two players' rows, of singles
         layout = FieldMap.of(program, Schema.of(states, contents), contents, most_rows)
+
         weights = aligned((2, _FIRST_FIELD + layout.rows, ROW))
         np.random.default_rng(seed).random(dtype=np.float32, out=weights)
         weights -= 0.5
         weights *= 2 * _FIRST_WEIGHTS
+
         units = [float(min(max(score * program.scale, -_VAST), _VAST)) for score in scores]
         spread = max(statistics.pstdev(units or [0.0]), 1.0)
         return cls(layout, weights, np.zeros(2 * _OUTPUTS), aligned((3, ROW)), spread)
@@ -68,18 +71,24 @@ class Guide(NamedTuple):
 
 def pool(guides: list[Guide]) -> None:
     """Give each thread the mean of what they have all learnt."""
-    kinds: list[list[Any]] = [[guide.weights for guide in guides], [guide.biases for guide in guides]]
-    for mean, *others in kinds:
-        for other in others:
-            mean += other
-        mean /= len(guides)
-        for other in others:
-            other[:] = mean
+    _average([guide.weights for guide in guides])
+    _average([guide.biases for guide in guides])
+
+
+def _average(arrays: list[Any]) -> None:
+    mean, *others = arrays
+    for other in others:
+        mean += other
+    mean /= len(arrays)
+    for other in others:
+        other[:] = mean
 
 
 def _random_games(walk: Walk) -> tuple[list[Any], list[Fraction]]:
     """States and scores. They are the same every time, so that a search with a budget repeats."""
-    rules, chooser, states, scores = walk.rules, random.Random(0), list[Any](), list[Fraction]()
+    rules, chooser = walk.rules, random.Random(0)
+    states: list[Any] = []
+    scores: list[Fraction] = []
     while len(states) < _SAMPLED_STATES:
         with walk.copy() as game:
             for moves in game.wander(chooser, _SAMPLED_PLIES):

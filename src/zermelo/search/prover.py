@@ -47,19 +47,24 @@ class Prover:
 
     def __init__(self, program: Program, limits: Limits, scores: tuple[Fraction | None, Fraction | None]) -> None:
         """`scores` are the least and the most that the game is known to pay."""
-        self.program, self.crew = program, Crew(program, limits)
+        self.program = program
+        self.crew = Crew(program, limits)
         self._control = self.crew.control
-        self._least, self._most = -_ceiling(program, scores[0] and -scores[0]), _ceiling(program, scores[1])
+        least, most = scores
+        self._least = -_ceiling(program, None if least is None else -least)
+        self._most = _ceiling(program, most)
         self._visits = self._positions = 0
 
     def prove(self, walk: Walk, limits: Limits, proof: Proof, detail: Detail, may_give_way: bool = False) -> Halt:
         """Fill in the proof: the value, then the best moves, then a best line, as far as `detail` asks."""
         self._may_give_way = may_give_way and self.program.engine == "compiled" and self.program.rules.tallied
-        self._limits, self._proof, self._seconds = limits, proof, 0.0
+        self._limits, self._proof = limits, proof
+        self._seconds = 0.0
         may_scout = not (self.program.rules.ordered or self.crew.leader.scout)
         self._until_scouting: float = SCOUTING_NODES[self.program.engine] if may_scout else math.inf
         proof.best_moves, proof.all_moves_tried = [], False
         self.crew.memo.begin()
+
         try:
             halt = self._narrow(walk, self._least, self._most, None)
         finally:
@@ -76,7 +81,9 @@ class Prover:
         return self._line(walk.copy(), value)
 
     def _line(self, walk: Walk, value: Any) -> Halt:
-        start, seen, moves = len(walk.steps), set[Any](), self._proof.best_moves[:1]
+        start = len(walk.steps)
+        seen: set[Any] = set()
+        moves = self._proof.best_moves[:1]  # the next one, if the game goes on
         while moves:
             seen.add(walk.state)
             with walk:
@@ -94,11 +101,11 @@ class Prover:
 
     def _followed(self, walk: Walk, value: Any) -> tuple[Walk, Halt]:
         line = Line.of(self.program)
-        tally = line.tally[0]
+        progress = line.progress[0]
 
         def reached() -> Walk:
             with walk.copy() as ahead:
-                for ply in range(tally.length + tally.asking):
+                for ply in range(progress.length + progress.asking):
                     ahead.push(walk.rules.moves(ahead.state)[line.choices[ply]])
             return ahead
 
@@ -107,11 +114,11 @@ class Prover:
         self.crew.begin(Errand(follow, (line,), reached), walk.state, {"floor": value, "ceiling": value})
         amounts = self._slices()
         while (status := self._round(next(amounts))) == alphabeta.PAUSED:
-            if stop := self._limits.stop(f"following the best line: {tally.length:,} moves", self._proof.nodes):
+            if stop := self._limits.stop(f"following the best line: {progress.length:,} moves", self._proof.nodes):
                 return walk, stop
-            if tally.length >= deepest(self.program, self.crew.memory):
+            if progress.length >= deepest(self.program, self.crew.memory):
                 return walk, Obstacle.DEPTH
-            if tally.length + 1 == len(line.choices):
+            if progress.length + 1 == len(line.choices):
                 cast(Any, line.choices).grow(4 * len(line.choices))
         return (reached(), None) if status == alphabeta.DONE else (walk, Obstacle(status))
 
@@ -120,21 +127,15 @@ class Prover:
 
     def _keeping(self, walk: Walk, value: Any, found: list[Any], any_one: bool = False) -> Halt:
         """Add to `found` the moves after which the position is still worth `value`."""
-        rules = walk.rules
-        with walk:
-            moves = rules.moves(walk.state)
-            mover = rules.turn(walk.state) if moves else 0
-            if any_one and moves and rules.narrowed:
-                moves = rules.candidates(walk.state) or moves
-            if any_one and rules.ordered and mover >= 0:
-                moves = sorted(moves, key=lambda move: -rules.priority(walk.state, move))
+        moves, mover = _moves_to_try(walk, any_one)
         if mover < 0:
             return Obstacle(alphabeta.met(mover))
+        least, most = (value, self._most) if mover else (self._least, value)
         for tried, move in enumerate(moves, 1):
             if not (any_one and tried == len(moves)):  # some move keeps the value, so the last needs no proof
                 with walk:
                     walk.push(move)
-                if halt := self._narrow(walk, *((value, self._most) if mover else (self._least, value)), value):
+                if halt := self._narrow(walk, least, most, value):
                     return halt
                 walk.pop()
                 if not self._control.least == self._control.most == value:
@@ -146,14 +147,17 @@ class Prover:
 
     def _narrow(self, walk: Walk, least: Any, most: Any, target: Any) -> Halt:
         """Leave the position's bounds in the control block: equal, or else with `target` outside them."""
-        self._rooted, crew = False, self.crew
+        crew = self.crew
+        self._rooted = False  # until the control block's bounds are this position's
         self.program.admit(walk)
         floor, ceiling = (least, most) if target is None else (target, target)
         start = {"least": least, "most": most, "floor": floor, "ceiling": ceiling, "gamma": target or 0}
         crew.begin(Errand(narrow, (), lambda: walk), walk.state, start)
         self._rooted = True
 
-        began, recruited, amounts = self._proof.nodes, crew.threads == 1, self._slices()
+        began = self._proof.nodes
+        may_recruit = crew.threads != 1
+        amounts = self._slices()
         while (status := self._round(int(min(next(amounts), self._until_scouting)))) == alphabeta.PAUSED:
             stop = self._limits.stop(f"searching: {self._proof.nodes:,} nodes", self._proof.nodes)
             if stop and not (stop is OUT_OF_MEMORY and crew.memo.shrunk()):
@@ -165,7 +169,8 @@ class Prover:
                 if len(crew.leader.frames) <= _DEEPEST_SCOUTED:
                     crew.start_scouting(walk, self._limits.seed)
                     amounts = self._slices()
-            if not recruited and (recruited := self._proof.nodes - began > SOLO_NODES):
+            if may_recruit and self._proof.nodes - began > SOLO_NODES:
+                may_recruit = False
                 crew.recruit(walk.state, [*start, "passes"])
         return None if status == alphabeta.DONE else Obstacle(status)
 
@@ -182,8 +187,24 @@ class Prover:
         self._seconds += min(time.monotonic() - began, _LONGEST_ROUND)
         self._proof.nodes += nodes
         self._until_scouting = max(self._until_scouting - nodes, 0)
-        self._visits, self._positions = self._visits + nodes, self._positions + stored
+        self._visits += nodes
+        self._positions += stored
         return status
+
+
+def _moves_to_try(walk: Walk, any_one: bool) -> tuple[list[Any], int]:
+    """With the player who makes them. Where any one best move will do, the hints choose them and their order."""
+    rules, state = walk.rules, walk.state
+    with walk:
+        moves = rules.moves(state)
+        if not moves:
+            return moves, 0
+        mover = rules.turn(state)
+        if any_one and rules.narrowed:
+            moves = rules.candidates(state) or moves
+        if any_one and rules.ordered and mover >= 0:
+            moves = sorted(moves, key=lambda move: -rules.priority(state, move))
+    return moves, mover
 
 
 def _ceiling(program: Program, score: Fraction | None) -> Any:

@@ -6,6 +6,7 @@ the most moves that are known to be too few and the fewest that are known to be 
 """
 
 import contextlib
+import itertools
 from collections.abc import Generator, Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -123,7 +124,7 @@ class _Attacker:
         self._control.least = program.rules.infinity
         first = 1000 if program.engine == "compiled" else 20
         # With a budget the clock has no say, so that the search repeats.
-        self._amounts = iter(lambda: first, 0) if limits.budget else slices(first, lambda: self._control.nodes)
+        self._amounts = itertools.repeat(first) if limits.budget else slices(first, lambda: self._control.nodes)
 
     def wins(self, walk: Walk, moves: int) -> Generator[int, None, bool]:
         self._program.admit(walk)
@@ -148,7 +149,8 @@ class _Attacker:
         walk, line = root.copy(), []
         while moves:
             with walk:
-                options, attacks = walk.rules.moves(walk.state), walk.rules.turn(walk.state) == self.player
+                options = walk.rules.moves(walk.state)
+                attacks = walk.rules.turn(walk.state) == self.player
             lengths = []
             for move in options:
                 lengths.append((yield from self._fewest(walk.after(move), moves - 1)))
@@ -168,13 +170,15 @@ def deepening(program: Program, walk: Walk, limits: Limits, most_gains: dict[int
     `most_gains` has the players who may win, each with the most that it could get.
     """
     with walk:
-        is_over = not walk.rules.moves(walk.state)
+        if not walk.rules.moves(walk.state):
+            return
     with contextlib.suppress(_NoRoom):
-        yield from _wins(program, walk, limits, {} if is_over else most_gains)
+        yield from _wins(program, walk, limits, most_gains)
 
 
 def _wins(program: Program, walk: Walk, limits: Limits, most_gains: dict[int, Any]) -> Iterator[int | ShortWin]:
-    attackers, moves = [_Attacker(program, limits, player, Fraction(0)) for player in most_gains], 1
+    attackers = [_Attacker(program, limits, player, Fraction(0)) for player in most_gains]
+    moves = 1
     while attackers and moves <= LONGEST:
         for attacker in attackers:
             if (yield from attacker.wins(walk, moves)):

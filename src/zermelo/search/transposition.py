@@ -126,22 +126,34 @@ def _rehash(rules: KernelRules, old: Array[Bucket], new: Buckets, start: int) ->
                 new.store(entry.key, mixed(entry.key), entry.lower, entry.upper, entry.move, entry.work)
 
 
+def _turnover_for(rules: KernelRules) -> int:
+    if rules.keyed:
+        return _KEYED_TURNOVER
+    return _TALLIED_TURNOVER if rules.tallied else _TURNOVER
+
+
+def _bucket_for(program: Program) -> tuple[Struct, int]:
+    """With how many entries it has: those that fit in a cache line, and at least two."""
+    key = Inline(tuple, INT, 1 if program.rules.keyed else program.spot.key_words, True)
+    entry = Struct.of(1, key=key, lower=program.value, upper=program.value, move=_BYTE, work=_BYTE)
+    ways = max(2, (_LINE - WORD) // entry.size)
+    entries = Inline(tuple, entry, ways, True)
+    align = _LINE if size_of(entries) <= 2 * _LINE - WORD else WORD
+    return Struct.of(align, version=INT, entries=entries), ways
+
+
 class Memo:
     """Owns the table, which starts small enough to stay in the processor's cache and grows up to `memory`."""
 
     def __init__(self, program: Program, memory: int) -> None:
-        self._program, rules = program, program.rules
-        self._turnover = _KEYED_TURNOVER if rules.keyed else _TALLIED_TURNOVER if rules.tallied else _TURNOVER
+        self._program = program
+        self._turnover = _turnover_for(program.rules)
         self.table: Any
         if program.engine == "interpreted":
-            self.table, self.room = Entries({}), memory // program.bytes_each(program.spot)
-            self._most = self.room
+            self.table = Entries({})
+            self.room = self._most = memory // program.bytes_each(program.spot)
             return
-        key = Inline(tuple, INT, 1 if program.rules.keyed else program.spot.key_words, True)
-        entry = Struct.of(1, key=key, lower=program.value, upper=program.value, move=_BYTE, work=_BYTE)
-        self._ways = max(2, (_LINE - WORD) // entry.size)
-        entries = Inline(tuple, entry, self._ways, True)
-        self._bucket = Struct.of(_LINE if size_of(entries) <= 2 * _LINE - WORD else WORD, version=INT, entries=entries)
+        self._bucket, self._ways = _bucket_for(program)
         self._most = min((1 << 31) - 1, memory * 4 // 5 // self._bucket.size)  # old and new coexist while it grows
         self._allocate(min(_FIRST_BUCKETS, self._most))
 
