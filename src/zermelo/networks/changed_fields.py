@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from zermelo.compiler.arrays import Array
 from zermelo.compiler.builtins.intrinsics import real, signed_at
+from zermelo.compiler.ir.operands import wrapped
 from zermelo.compiler.marks import kernel
 from zermelo.compiler.shapes import WORD
 from zermelo.engine.hashing import mixed
@@ -47,33 +48,58 @@ class FieldMap(NamedTuple):
     @classmethod
     def of(cls, program: Compiled, schema: Schema, contents: Contents, most_rows: int) -> "FieldMap":
         """Fields that would take it past `most_rows` are not read."""
-        chunks: list[dict[str, Any]] = []
-        fields: list[dict[str, Any]] = []
-        first_rows: dict[Any, int] = {}
-        rows = end = 0
+        writer = _MapWriter(most_rows)
         for line in sorted(_fixed_lines(script_lines(program, schema, contents)), key=lambda line: line["offset"]):
-            offset, size, owner = line["offset"], line["size"], line.get("set", line["offset"])
-            kind = _MEMBERS if "set" in line else _BITS if line.get("bits") else _VALUES
-            # One row more than is needed keeps the same row of each field out of the same set of the cache.
-            wanted = (
-                0 if owner in first_rows else 1 + {_VALUES: _VALUE_ROWS, _BITS: 8 * size, _MEMBERS: _MEMBER_ROWS}[kind]
-            )
-            if offset < end or rows + wanted > most_rows:
-                continue
-            row, rows, end = first_rows.setdefault(owner, rows), rows + wanted, offset + size
-            if not chunks or end > chunks[-1]["offset"] + WORD:
-                chunks.append({"offset": offset, "mask": 0})
-                fields += [{}] * WORD
-            start = offset - chunks[-1]["offset"]
-            chunks[-1]["mask"] |= _signed((1 << 8 * size) - 1 << 8 * start)
-            field = {"kind": kind, "row": row, "shift": 8 * start, "width": 8 * size, "times": line.get("times", 0.0)}
-            for byte in range(start, start + size):
-                fields[byte - WORD] = field | {"step": max(line.get("step", 1), 1)}
-        return cls(filled(program, Chunk, chunks), filled(program, Field, fields), program.array(program.spot, 2), rows)
+            writer.add(line)
+        chunks, fields = filled(program, Chunk, writer.chunks), filled(program, Field, writer.fields)
+        return cls(chunks, fields, program.array(program.spot, 2), writer.rows)
 
 
-def _signed(word: int) -> int:
-    return word - (word >> 63 << 64)
+class _MapWriter:
+    """Takes fields in the order of their offsets. One that overlaps the last is left out."""
+
+    def __init__(self, most_rows: int) -> None:
+        self.chunks: list[dict[str, Any]] = []
+        self.fields: list[dict[str, Any]] = []
+        self.rows = 0
+        self._most_rows = most_rows
+        self._first_rows: dict[Any, int] = {}  # the members of a set share theirs
+        self._end = 0  # of the last field
+
+    def add(self, line: dict[str, Any]) -> None:
+        offset, size = line["offset"], line["size"]
+        owner = line.get("set", offset)
+        kind, rows = _kind_and_rows(line)
+        # One row more than is needed keeps the same row of each field out of the same set of the cache.
+        wanted = 0 if owner in self._first_rows else rows + 1
+        if offset < self._end or self.rows + wanted > self._most_rows:
+            return
+
+        row = self._first_rows.setdefault(owner, self.rows)
+        self.rows += wanted
+        self._end = offset + size
+        field = {"kind": kind, "row": row, "step": max(line.get("step", 1), 1), "times": line.get("times", 0.0)}
+        self._place(field, offset, size)
+
+    def _place(self, field: dict[str, Any], offset: int, size: int) -> None:
+        """In the last chunk, or in a new one if it would reach past that one's word."""
+        if not self.chunks or offset + size > self.chunks[-1]["offset"] + WORD:
+            self.chunks.append({"offset": offset, "mask": 0})
+            self.fields += [{}] * WORD
+        chunk = self.chunks[-1]
+        start = offset - chunk["offset"]
+        shift, width = 8 * start, 8 * size
+        chunk["mask"] |= wrapped(((1 << width) - 1) << shift)
+        for byte in range(start, start + size):
+            self.fields[byte - WORD] = field | {"shift": shift, "width": width}
+
+
+def _kind_and_rows(line: dict[str, Any]) -> tuple[int, int]:
+    if "set" in line:
+        return _MEMBERS, _MEMBER_ROWS
+    if line.get("bits"):
+        return _BITS, 8 * line["size"]
+    return _VALUES, _VALUE_ROWS
 
 
 def _fixed_lines(lines: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:

@@ -29,18 +29,8 @@ from zermelo.engine.hashing import stirred
 from zermelo.engine.kernel_rules import Spot
 from zermelo.engine.program import Compiled
 from zermelo.model.contents import Contents, uncompared_names
-from zermelo.networks.fields import (
-    ANY_KEY,
-    FLOAT_STEPS,
-    MEMBER,
-    NAMED,
-    PLAIN,
-    Place,
-    Schema,
-    constant_code,
-    field_inputs,
-    path_code,
-)
+from zermelo.networks.fields import PLAIN, Schema, field_inputs, path_code
+from zermelo.networks.leaves import ANY_KEY, FLOAT_STEPS, MEMBER, NAMED, Place, constant_code
 from zermelo.networks.network import Inputs, add_input
 
 FIELD, OPEN, FOLD, _FOLD_CONSTANT, END_OF_MEMBER, _UNLESS_LONGER, _UNLESS_EQUAL = range(7)
