@@ -21,12 +21,17 @@ from zermelo.model.rules import BOTH, DICE, OVER
 from zermelo.model.walk import Walk
 
 MAX_STEPS = 200
+_MOST_OPTIONS = 25  # moves that one step of the working shows
 
 
 class ListedAnswers(Answers):
     def __init__(self, valuation: Valuation, method: Method, engine: EngineName, engine_notes: tuple[str, ...]) -> None:
-        self.valuation, self._graph, self.rules = valuation, valuation.graph, valuation.graph.rules
-        name = method.value + (", with a table at each simultaneous turn" if self._graph.has_tables else "")
+        self.valuation = valuation
+        self._graph = valuation.graph
+        self.rules = valuation.graph.rules
+        name = method.value
+        if self._graph.has_tables:
+            name += ", with a table at each simultaneous turn"
         self.model = GameSolution(status="exact", method=name, notes=engine_notes, nodes=self.positions, engine=engine)
         self.in_the_rules_order = False  # of equally good moves the policy takes the first, not the quickest
 
@@ -54,14 +59,17 @@ class ListedAnswers(Answers):
         valuation, graph = self.valuation, self._graph
         turn = int((graph.original or graph).edges.turns[position])
         solution = amended(self.model, turn=turn_name(turn), policy=Policy(self))
-        if graph.hopeless is not None and graph.hopeless[position]:
+        if graph.is_hopeless(position):
             return hopeless(solution)
-        (least, most), banked = valuation.bounds(position), graph.totals.banked(state)
+
+        least, most = valuation.bounds(position)
+        banked = graph.totals.banked(state)
         remarks = (never_ends(self.rules),) if valuation.never_ends(position) else valuation.remarks(position)
         solution = valued(solution, (least + banked, most + banked), self.payoffs(position, state))
         solution = amended(solution, notes=remarks + solution.notes)
         if detail is Detail.VALUE:
             return solution
+
         moves = graph.moves(position) if turn >= 0 else []
         return amended(
             solution,
@@ -127,13 +135,14 @@ def _line(valuation: Valuation, position: int) -> Iterator[str]:
 
 
 def working(answers: ListedAnswers, order: Order) -> Iterator[str]:
+    """A sentence for each position that has moves, in the order of solving."""
     valuation = answers.valuation
     graph, rules = valuation.graph, valuation.graph.rules
     words = words_of(rules.game)
 
     def worth(state: Any) -> str:
         position = graph.states.find(state)
-        if graph.hopeless is not None and graph.hopeless[position]:
+        if graph.is_hopeless(position):
             return "endless cost"
         paid = answers.payoffs(position, state)
         return brief(paid[0]) if rules.scored else f"({', '.join(map(brief, paid))})"
@@ -142,21 +151,28 @@ def working(answers: ListedAnswers, order: Order) -> Iterator[str]:
     if len(inner) > MAX_STEPS:
         yield f"Of {len(inner):,} positions, these are the {MAX_STEPS} solved last."
     for position in inner[-MAX_STEPS:].tolist():
-        state, turn = graph.states[position], graph.edges.turns[position]
+        state = graph.states[position]
         if rules.stepped:
             state = rules.entered(rules.written(state))
         options = ", ".join(
             f"{words.move(rules.label_at(state, move))} gives {worth(rules.play(state, move))}"
-            for move in itertools.islice(graph.moves(position), 25)
+            for move in itertools.islice(graph.moves(position), _MOST_OPTIONS)
         )
-        plays = (
-            " / ".join(f"{n} {brief(s)}" if s < 1 else n for n, s in words.mix(own).items())
-            for own in choice_at(valuation, position)
-            if own
-        )
-        who = (
-            "Chance averages these"
-            if turn == DICE
-            else f"{'They pick' if turn == BOTH else f'{words.player(int(turn))} picks'} {' against '.join(plays)}"
-        )
-        yield f"{' '.join(rules.show(state).split())}: {options}. {who}, so it is worth {worth(state)}."
+        shown = " ".join(rules.show(state).split())
+        yield f"{shown}: {options}. {_decision(valuation, position)}, so it is worth {worth(state)}."
+
+
+def _decision(valuation: Valuation, position: int) -> str:
+    """Who picks what at a position, in words."""
+    turn = int(valuation.graph.edges.turns[position])
+    if turn == DICE:
+        return "Chance averages these"
+
+    words = words_of(valuation.graph.rules.game)
+    plays = [
+        " / ".join(f"{move} {brief(share)}" if share < 1 else move for move, share in words.mix(mix).items())
+        for mix in choice_at(valuation, position)
+        if mix
+    ]
+    who = "They pick" if turn == BOTH else f"{words.player(turn)} picks"
+    return f"{who} {' against '.join(plays)}"

@@ -14,7 +14,7 @@ from zermelo.engine.pacing import slices
 from zermelo.engine.program import Compiled
 from zermelo.graph.codebook import Codebook, width_of
 from zermelo.graph.key_table import KeyTable
-from zermelo.graph.lanes import ALONE, CRAMPED, FULL, Batch, Counts, Lane, Lists, advance
+from zermelo.graph.lanes import ALONE, CRAMPED, FILL_ONLY, FULL, Batch, Counts, Lane, Lists, advance
 from zermelo.graph.positions import Edges, Finders, Graph, Rewards
 from zermelo.graph.spelling import Spelling
 from zermelo.graph.states import PackedStates
@@ -32,18 +32,25 @@ _FIRST_ROOM, _MOST_POSITIONS = 1 << 12, (1 << 31) - 4
 class BreadthFirst:
     def __init__(self, program: Compiled, walk: Walk, limits: Limits, reserve: int) -> None:
         """`reserve` is the bytes a position that solving the list will take."""
-        self._program, self._walk, self._limits, rules = program, walk, limits, program.rules
-        self._paid, value = 1 if rules.scored else rules.players, program.layout.value_size
-        detail = 4 * rules.simultaneous
-        offset = 4 if limits.memory < 8 << 30 else WORD
-        self._per_position = 1 + detail + offset + reserve
-        self._per_edge = 4 + 4 * rules.weighted + self._paid * value * rules.tallied
+        self._program, self._walk, self._limits = program, walk, limits
+        rules = program.rules
+        self._paid = 1 if rules.scored else rules.players  # numbers in a payoff or a reward
+        self._rewarded = self._paid if rules.tallied else 0  # numbers that a move keeps
 
-        self._stores: Any = Edges(*(integers(size, 0) for size in (1, 4, offset, 4, 4)))  # `_edges` views these
-        self._payoffs, self._rewards = integers(value, 0), integers(value, 0)
+        value_size = program.layout.value_size
+        offset_size = 4 if limits.memory < 8 << 30 else WORD
+        detail_size = 4 if rules.simultaneous else 0
+        weight_size = 4 if rules.weighted else 0
+        self._per_position = 1 + detail_size + offset_size + reserve
+        self._per_edge = 4 + weight_size + self._rewarded * value_size
+
+        self._stores: Any = Edges(*(integers(size, 0) for size in (1, 4, offset_size, 4, 4)))  # `_edges` views these
+        self._payoffs, self._rewards = integers(value_size, 0), integers(value_size, 0)
         self._queue: Buffer = program.array(program.spot, _FIRST_ROOM)
         self._control: Array[Counts] = program.array(Struct.like(Counts), 1)
-        self._counts, self._table, self._lanes = self._control[0], KeyTable(own=1), list[Lane]()
+        self._counts = self._control[0]
+        self._table = KeyTable(own=1)
+        self._lanes: list[Lane] = []
         self._make_room(_FIRST_ROOM, _FIRST_ROOM)
 
         self._queue[0].state = walk.state
@@ -53,22 +60,25 @@ class BreadthFirst:
 
     def _make_room(self, positions: int, moves: int) -> None:
         """Only what is in use is copied, so the rest stays untouched."""
-        stores, counts, rules, paid = self._stores, self._counts, self._program.rules, self._paid
+        stores, counts, rules = self._stores, self._counts, self._program.rules
         listed = stores.first[counts.done] if counts.done else 0
         stores.turns.grow(positions, counts.count)
-        stores.details.grow(positions * rules.simultaneous, counts.count)
         stores.first.grow(positions + 1, counts.count + 1)
         stores.targets.grow(moves, listed)
-        stores.weights.grow(moves * rules.weighted, listed)
-        self._payoffs.grow(positions * paid, counts.ends)
-        self._rewards.grow(moves * paid * rules.tallied, listed * paid)
+        if rules.simultaneous:
+            stores.details.grow(positions, counts.count)
+        if rules.weighted:
+            stores.weights.grow(moves, listed)
+        self._payoffs.grow(positions * self._paid, counts.ends)
+        self._rewards.grow(moves * self._rewarded, listed * self._rewarded)
 
         self._edges = Edges(*(store.numbers() for store in stores))
         self._lists = Lists(self._control, cast(Any, self._queue), self._payoffs.numbers(), self._rewards.numbers())
 
     def _make_room_for(self, batch: Batch) -> None:
         counts, edges = self._counts, self._edges
-        positions, moves = counts.count + batch.strangers, int(edges.first[batch.start]) + batch.moves
+        positions = counts.count + batch.strangers
+        moves = int(edges.first[batch.start]) + batch.moves
         if positions > _MOST_POSITIONS:
             raise self._too_large()
         self._keep_to_the_limit()
@@ -78,7 +88,8 @@ class BreadthFirst:
         self._make_room(most_positions, most_moves)
 
     def finished(self, proof: Proof, gives_way: Callable[[int], bool]) -> Graph | None:
-        limits, counts, before = self._limits, self._counts, proof.nodes
+        limits, counts = self._limits, self._counts
+        before = proof.nodes
         pace = slices(500, lambda: counts.done)
         with ThreadPoolExecutor(limits.threads) as pool, proof.showing(self._holding):
             while counts.done < counts.count:
@@ -101,50 +112,69 @@ class BreadthFirst:
         waiting = min(until, counts.count) - counts.done
         threads = min(self._limits.threads, waiting // _WORTH_SHARING)
         if threads < 2:
-            self._merged(self._lane(0, counts.done, min(waiting, ALONE)), until)
+            self._merge(self._lane(0, counts.done, min(waiting, ALONE)), until)
             return
+
         recent = min(counts.done, 10_000)
         moves = 1 + int(self._edges.first[counts.done] - self._edges.first[counts.done - recent]) / max(recent, 1)
         share = max(1, min(waiting // threads, int(0.6 * self._lanes[0].enough / moves)))
         lanes = [self._lane(number, counts.done + number * share, share) for number in range(threads)]
-        helpers = [pool.submit(self._run, lane, -1) for lane in lanes[1:]]
-        self._run(lanes[0], -1)
+
+        helpers = [pool.submit(self._run, lane, FILL_ONLY) for lane in lanes[1:]]
+        self._run(lanes[0], FILL_ONLY)
         for helper in helpers:
             helper.result()
+
         for lane in lanes:
             if lane.batch[0].start == counts.done:  # or else the lane before it filled up early
-                self._merged(lane, 0)
+                self._merge(lane, 0)
 
     def _lane(self, number: int, start: int, count: int) -> Lane:
-        program, rules = self._program, self._program.rules
         if number == len(self._lanes):
-            memory = min(_LANE_BYTES, self._limits.memory // 32 // self._limits.threads)
-            enough = max(100, min(memory // program.spot.size, _LANE_MOVES))
-            most, value = enough + rules.most_moves + 1, program.layout.value_size
-            spots, keys = program.array(program.spot, most), integers(4, most * self._book.room)
-            numbers = integers(4, most), integers(4, most), integers(4, most * rules.weighted)
-            amounts = integers(value, most * self._paid * rules.tallied), integers(value, enough + self._paid)
-            self._lanes.append(Lane(program.array(Struct.like(Batch), 1), spots, keys, *numbers, *amounts, enough))
+            self._lanes.append(self._new_lane())
         batch = self._lanes[number].batch[0]
         batch.start, batch.reached, batch.stop = start, start, start + count
         batch.moves = batch.strangers = batch.staged = batch.ends = 0
         return self._lanes[number]
 
+    def _new_lane(self) -> Lane:
+        program, rules = self._program, self._program.rules
+        memory = min(_LANE_BYTES, self._limits.memory // 32 // self._limits.threads)
+        enough = max(100, min(memory // program.spot.size, _LANE_MOVES))
+        most = enough + rules.most_moves + 1
+        return Lane(
+            batch=program.array(Struct.like(Batch), 1),
+            spots=program.array(program.spot, most),
+            keys=integers(4, most * self._book.room),
+            codes=integers(4, most),
+            targets=integers(4, most),
+            weights=integers(4, most if rules.weighted else 0),
+            rewards=integers(program.layout.value_size, most * self._rewarded),
+            payoffs=integers(program.layout.value_size, enough + self._paid),
+            enough=enough,
+        )
+
     def _run(self, lane: Lane, until: int) -> int:
         with self._program.watching(lambda: self._way_to(lane.batch[0].reached)):
             return self._program.run(advance, self._lists, self._edges, self._book, self._table.slots, lane, until)
 
-    def _merged(self, lane: Lane, until: int) -> None:
+    def _merge(self, lane: Lane, until: int) -> None:
         while status := self._run(lane, until):
             if status == CRAMPED:
                 self._make_room_for(lane.batch[0])
-                continue
-            counts, width = self._counts, int(width_of(self._book))
-            each = self._outside_the_table() / counts.count + self._table.bytes_each(width)
-            wanted, most = counts.count + lane.batch[0].strangers, int(self._limits.memory / each)
-            if status == FULL or not self._table.make_room(wanted, most, width, self._limits):
+            elif status == FULL or not self._made_table_room(lane.batch[0]):
                 raise self._too_large()
-            counts.room = self._table.room
+
+    def _made_table_room(self, batch: Batch) -> bool:
+        """Make room in the table for a batch's strangers. False if there is not the memory."""
+        counts = self._counts
+        width = int(width_of(self._book))
+        bytes_each = self._outside_the_table() / counts.count + self._table.bytes_each(width)
+        most = int(self._limits.memory / bytes_each)
+        if not self._table.make_room(counts.count + batch.strangers, most, width, self._limits):
+            return False
+        counts.room = self._table.room
+        return True
 
     def _outside_the_table(self) -> int:
         counts = self._counts
@@ -176,7 +206,8 @@ class BreadthFirst:
         return Finders(edges.first[: done + 1], edges.targets[: edges.first[done]]).route(self._walk, position)
 
     def _graph(self) -> Graph:
-        program, rules, count = self._program, self._walk.rules, self._counts.count
+        program, rules = self._program, self._walk.rules
+        count = self._counts.count
         total = int(self._edges.first[count])
         edges = Edges(*(part[:size] for part, size in zip(self._edges, (count, count, count + 1, total, total))))
         if len(edges.weights) > _MANY_WEIGHTS and edges.weights.max() < 128:
@@ -194,7 +225,8 @@ class BreadthFirst:
 
     def _outcomes(self) -> tuple[list[tuple[Fraction, ...]], Any]:
         """The different payoffs, and which of them each final position has."""
-        rules, paid, table = self._walk.rules, self._paid, self._lists.payoffs[: self._counts.ends]
+        rules, paid = self._walk.rules, self._paid
+        table = self._lists.payoffs[: self._counts.ends]
         if paid == 1:
             different = np.unique(table)
             which = different.searchsorted(table)

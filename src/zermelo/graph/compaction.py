@@ -38,11 +38,15 @@ def _copy(edges: Edges, order: Order, component: int, places: Ints, part: Part) 
     return count
 
 
+def _move_counts(edges: Edges, members: Any) -> Any:
+    return edges.first[1:].take(members) - edges.first.take(members)
+
+
 def _in_sweeping_order(edges: Edges, members: Any) -> Any:
     """Those found last come first. Among neighbours, like turns go together, so that branches are foreseen."""
     members = np.sort(members)[::-1].astype(np.intp)
-    counts = np.minimum(edges.first[1:].take(members) - edges.first.take(members), 31)
-    kinds = np.zeros(-(-len(members) // _NEIGHBOURS) * _NEIGHBOURS, np.int8) + 127
+    counts = np.minimum(_move_counts(edges, members), 31)
+    kinds = np.full(-(-len(members) // _NEIGHBOURS) * _NEIGHBOURS, 127, np.int8)  # the padding sorts last
     kinds[: len(members)] = 31 * np.minimum(edges.turns[members], 1) + counts
     rows = kinds.reshape(-1, _NEIGHBOURS).argsort(kind="stable")
     rows += np.arange(0, len(kinds), _NEIGHBOURS)[:, None]
@@ -52,18 +56,24 @@ def _in_sweeping_order(edges: Edges, members: Any) -> Any:
 def compacted(edges: Edges, order: Order, component: int, spare: Ints) -> Part:
     """`spare` has an integer for each position, and is left as it was."""
     members = _in_sweeping_order(edges, order.positions[order.starts[component] : order.starts[component + 1]])
-    first = np.zeros(len(members) + 1, edges.first.dtype)
-    np.cumsum(edges.first[1:].take(members) - edges.first.take(members), out=first[1:])
-    moves, positions = np.empty(first[-1], first.dtype), np.empty(len(members) + first[-1] + 1, np.int32)
-    targets, weights = (
-        np.empty(len(moves), np.int32),
-        np.empty(len(moves) * bool(len(edges.weights)), edges.weights.dtype),
-    )
-    part = Part(
-        Edges(edges.turns.take(members), edges.details.take(members), first, targets, weights), positions, moves
-    )
+    part = _blank_part(edges, members)
 
-    kept, spare[members], positions[: len(members)] = spare.take(members), np.arange(len(members)), members
+    kept = spare.take(members)
+    spare[members] = np.arange(len(members))
     count = native(_copy)(edges, order, component, spare, part)
     spare[members] = kept
-    return part._replace(positions=positions[:count])
+    return part._replace(positions=part.positions[:count])
+
+
+def _blank_part(edges: Edges, members: Any) -> Part:
+    """It has its members, and room for their moves and for where those lead."""
+    first = np.zeros(len(members) + 1, edges.first.dtype)
+    np.cumsum(_move_counts(edges, members), out=first[1:])
+    moves = int(first[-1])
+    targets = np.empty(moves, np.int32)
+    weights = np.empty(moves if len(edges.weights) else 0, edges.weights.dtype)
+    own = Edges(edges.turns.take(members), edges.details.take(members), first, targets, weights)
+
+    positions = np.empty(len(members) + moves + 1, np.int32)
+    positions[: len(members)] = members
+    return Part(own, positions, np.empty(moves, first.dtype))

@@ -31,9 +31,12 @@ _SALT = 0x2545F491
 class DepthFirst:
     def __init__(self, program: Compiled, form: Form, limits: Limits, may_forget: bool) -> None:
         """With `may_forget`, a full table drops the positions that took the least work."""
-        self.program, self.form, self._may_forget = program, form, may_forget and form is BOUNDS
+        self.program, self.form = program, form
+        self._may_forget = may_forget and form is BOUNDS
         self._memory, self._threads = limits.memory, limits.threads
-        self._table, self._paths, self._held = KeyTable(form.words), list[Path](), 0
+        self._table = KeyTable(form.words)
+        self._held = 0  # records in the table
+        self._paths: list[Path] = []
         self._book: Any = None  # a `Codebook`, from the first position on
         self.forgot = False
 
@@ -41,13 +44,16 @@ class DepthFirst:
     def form_for(program: Compiled, chance: bool) -> Form:
         if chance:
             return BOUNDS
-        return TALLIED if program.rules.tallied else SHORT if program.layout.value_size == 2 else LONG
+        if program.rules.tallied:
+            return TALLIED
+        return SHORT if program.layout.value_size == 2 else LONG
 
     def solve(self, walk: Walk, limits: Limits, proof: Proof) -> int:
         """Gives the kernel's status: `DONE`, or what it met. Raises `Exhausted`."""
         self._walk, self._limits, self._proof = walk, limits, proof
         self.program.admit(walk)
-        crew, began = [self._begun(0)], proof.nodes
+        crew = [self._begun(0)]
+        began = proof.nodes
         amounts = slices(2000, lambda: crew[0].control[0].nodes)
         with ThreadPoolExecutor(self._threads) as pool, proof.showing(self._holding):
             while (status := self._round(pool, crew, next(amounts))) == descent.PAUSED:
@@ -57,22 +63,30 @@ class DepthFirst:
         return status
 
     def _holding(self, states: list[Any]) -> Iterator[bool]:
-        return Spelling.of(self.program.spot, self.program.compiler.alphabet, self._book).found_in(self._table, states)
+        return self._spelling().found_in(self._table, states)
+
+    def _spelling(self) -> Spelling:
+        return Spelling.of(self.program.spot, self.program.compiler.alphabet, self._book)
 
     def _begun(self, number: int) -> Path:
         if number == len(self._paths):
             self._paths.append(self._new_path())
         path = self._paths[number]
-        path.spots[0].state, path.nodes[0].code = self._walk.state, descent.NO_CODE
+        path.spots[0].state = self._walk.state
+        path.nodes[0].code = descent.NO_CODE
         if self._book is None:
-            self._book = Codebook.of(path.spots.data[: WORD * self.program.spot.key_words], self._memory)  # type: ignore[attr-defined]
+            spots: Any = path.spots
+            self._book = Codebook.of(spots.data[: WORD * self.program.spot.key_words], self._memory)
+
         control, frame = path.control[0], path.frames[0]
-        control.depth, control.salt = 0, number and (2 * number - 1) * _SALT & 0x7FFFFFFF
+        control.depth = 0
+        control.salt = (2 * number - 1) * _SALT & 0x7FFFFFFF if number else 0  # thread 0 keeps the rules' order
         frame.first, frame.count, frame.next, frame.left = 0, 1, 0, 1
         return path
 
     def _new_path(self) -> Path:
-        program, most = self.program, self.program.rules.most_moves + _FIRST_DEPTH
+        program = self.program
+        most = program.rules.most_moves + _FIRST_DEPTH
         return Path(
             program.array(Struct.like(Control), 1),
             program.array(Struct.like(Frame), _FIRST_DEPTH),
@@ -94,15 +108,13 @@ class DepthFirst:
         path.keys.grow(most * 2 * spot.key_words, used * 2 * spot.key_words)
 
     def _round(self, pool: ThreadPoolExecutor, crew: list[Path], amount: int) -> int:
+        """One slice of work on every thread, and then whatever they paused for."""
         if self._limits.budget is not None:
             amount = min(amount, self._limits.budget - self._proof.nodes)
-        crew[0].halt[0].version, shared = 0, int(len(crew) > 1)
-        room = (self._table.room - self._held) // len(crew)
-        helpers = [pool.submit(self._work, path, 4 * amount, room, shared) for path in crew[1:]]
-        outcomes = [self._work(crew[0], amount, room, shared), *(helper.result() for helper in helpers)]
-        statuses = [self._counted(*outcome) for outcome in outcomes]
+        statuses = self._work_together(pool, crew, amount)
         if descent.DONE in statuses:
             return descent.DONE
+
         for number, path in enumerate(crew):
             if statuses[number] == descent.UNSEEN and width_of(self._book) <= self._table.slots.width:
                 statuses[number] = self._counted(*self._work(path, _LEARNING_NODES, self._table.room - self._held, 0))
@@ -114,7 +126,17 @@ class DepthFirst:
             self._make_room()
         return next((one for one in statuses if one == descent.DONE or one > descent.FULL), descent.PAUSED)
 
+    def _work_together(self, pool: ThreadPoolExecutor, crew: list[Path], amount: int) -> list[int]:
+        """The first thread to pause halts the others."""
+        crew[0].halt[0].version = 0
+        shared = int(len(crew) > 1)
+        room = (self._table.room - self._held) // len(crew)
+        helpers = [pool.submit(self._work, path, 4 * amount, room, shared) for path in crew[1:]]
+        outcomes = [self._work(crew[0], amount, room, shared), *(helper.result() for helper in helpers)]
+        return [self._counted(*outcome) for outcome in outcomes]
+
     def _work(self, path: Path, amount: int, room: int, shared: int) -> tuple[int, int, int]:
+        """Gives the status, and the nodes and records that were added."""
         control = path.control[0]
         nodes, stored = control.nodes, control.stored
         arguments = self.form, path, self._book, self._table.slots, nodes + amount, stored + room, shared
@@ -127,7 +149,8 @@ class DepthFirst:
 
     def _counted(self, status: int, nodes: int, stored: int) -> int:
         self._held += stored
-        self._proof.nodes, self._proof.positions = self._proof.nodes + nodes, self._held
+        self._proof.nodes += nodes
+        self._proof.positions = self._held
         return status
 
     def _way_along(self, path: Path) -> Walk:
@@ -145,10 +168,16 @@ class DepthFirst:
             return
         if not self._may_forget:
             raise Exhausted(out_of_memory(self._held, self._memory))
+        self._forget(width)
+
+    def _forget(self, width: int) -> None:
+        """Keep only the positions that took the most work, which is what their heads say."""
+        table = self._table
         heads = table.records[:: 1 + table.slots.size // 100_000, 0]
         least = 1 + int(np.quantile(heads[heads > 0], 0.6))
         size = table.nbytes // 4 // (table.slots.own + width)
-        self._held, self.forgot = table.rebuild(size, width, self._limits, least), True
+        self._held = table.rebuild(size, width, self._limits, least)
+        self.forgot = True
         table.room = min(table.room, int(0.8 * size))
 
     @property
@@ -159,9 +188,8 @@ class DepthFirst:
     def ledger(self) -> "TableLedger":
         assert self._book
         program = self.program
-        spelling = Spelling.of(program.spot, program.compiler.alphabet, self._book)
         counts = self._held, sum(path.control[0].deciding for path in self._paths)
-        ledger = TableLedger(self._table, self.form, spelling, program.layout.totals, program.scale, counts)
+        ledger = TableLedger(self._table, self.form, self._spelling(), program.layout.totals, program.scale, counts)
         ledger.alone = not any(path.control[0].rivalled for path in self._paths)
         return ledger
 
@@ -170,7 +198,8 @@ class TableLedger(Ledger):
     def __init__(
         self, table: KeyTable, form: Form, spelling: Spelling, totals: Totals, scale: int, counts: tuple[int, int]
     ) -> None:
-        self.table, self._form, self.spelling, self.totals, self.scale = table, form, spelling, totals, scale
+        self.table, self._form, self.spelling = table, form, spelling
+        self.totals, self.scale = totals, scale
         self.positions, self.deciding = counts
         self.lucky = form is BOUNDS
 
@@ -198,9 +227,8 @@ class TableLedger(Ledger):
         counts = np.zeros(0, np.int64)
         for records in self.table.in_chunks():
             columns = self.columns(records)
-            found = np.bincount(
-                columns["distance" if "distance" in columns else distance_name([0])], minlength=len(counts)
-            )
+            name = "distance" if "distance" in columns else distance_name([0])
+            found = np.bincount(columns[name], minlength=len(counts))
             found[: len(counts)] += counts
             counts = found
         return list(counts.tolist())

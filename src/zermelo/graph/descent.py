@@ -123,7 +123,8 @@ def _visit(rules: KernelRules, form: Form, path: Path, book: Codebook, slots: Sl
 
 @kernel
 def _pass_on(frame: Frame) -> None:
-    frame.next, frame.left = frame.next + 1 if frame.next + 1 < frame.count else 0, frame.left - 1
+    frame.next = frame.next + 1 if frame.next + 1 < frame.count else 0
+    frame.left -= 1
 
 
 @kernel
@@ -135,6 +136,7 @@ def _open(rules: KernelRules, form: Form, path: Path, book: Codebook, slots: Slo
     # Brent's check: compare with one earlier position on the path, which moves up at each power of two.
     if depth > 2 and words(spot) == words(path.spots[path.frames[1 << (depth - 1).bit_length() - 1].own]):
         return REPEATED
+
     forget()
     state, banked, count, turn = spot.state, rules.banked(spot)[0], 0, OVER
     for move in list(rules.moves(state)):
@@ -150,6 +152,7 @@ def _open(rules: KernelRules, form: Form, path: Path, book: Codebook, slots: Slo
             _pack_child(path, book, slots, own, first + count)
             count += 1
     assert count or turn == OVER, "weights that are all 0"
+
     if turn == BOTH or (turn == DICE and form is not BOUNDS):
         return MET_TOGETHER if turn == BOTH else MET_CHANCE
     for index in range(first, first + count):
@@ -160,7 +163,9 @@ def _open(rules: KernelRules, form: Form, path: Path, book: Codebook, slots: Slo
     frame = path.frames[depth]
     frame.own, frame.turn, frame.first, frame.count, frame.left = own, turn, first, count, count
     frame.next = (path.nodes[own].code * control.salt & 0x7FFFFFFF) * count >> 31
-    frame.began, control.nodes, control.depth = control.nodes, control.nodes + 1, depth
+    frame.began = control.nodes
+    control.nodes += 1
+    control.depth = depth
     return 0
 
 
@@ -187,8 +192,10 @@ def _close(rules: KernelRules, form: Form, path: Path, book: Codebook, slots: Sl
     start = add(slots, path.keys, frame.own * book.room, node.code, shared)
     if start < 0:
         _write(form, slots.cells, ~start, node, (control.nodes - frame.began).bit_length())
-        control.stored, control.moves = control.stored + 1, control.moves + frame.count
-        control.deciding, control.rivalled = control.deciding + (frame.turn >= 0), control.rivalled + (frame.turn > 0)
+        control.stored += 1
+        control.moves += frame.count
+        control.deciding += frame.turn >= 0
+        control.rivalled += frame.turn > 0
     control.depth -= 1
     _pass_on(path.frames[control.depth])
     return True
@@ -196,7 +203,8 @@ def _close(rules: KernelRules, form: Form, path: Path, book: Codebook, slots: Sl
 
 @kernel
 def _choose(rules: KernelRules, form: Form, path: Path, frame: Frame, node: Node) -> None:
-    sign, best, soonest, latest, if_first, if_second = 1 - 2 * frame.turn, -(1 << 62), -1, -1, -1, -1
+    sign, best = 1 - 2 * frame.turn, -(1 << 62)
+    soonest, latest, if_first, if_second = -1, -1, -1, -1  # distances, among the best moves
     for index in range(frame.first, frame.first + frame.count):
         child = path.nodes[index]
         worth = sign * (child.value + child.reward)

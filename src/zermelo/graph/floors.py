@@ -25,18 +25,18 @@ COMPONENT, PHASE, SIDE, _SWEEPS = range(4)
 
 
 class Work(NamedTuple):
-    floors: Floats
+    floors: Floats  # this and the next two are as in `Intervals`
     plays: Ints
     mixes: Floats
-    gains: Floats
-    saved: Floats
-    cells: Floats
+    gains: Floats  # by edge, or empty where there are no rewards
+    saved: Floats  # the bounds from below, while a guess takes their place
+    cells: Floats  # this and the next three are the simplex method's
     norms: Floats
     spare: Floats
     names: Ints
     mix: Floats
-    tally: Ints
-    size: float
+    tally: Ints  # how far `settle` has got
+    size: float  # of the largest score or reward
     tolerance: float
     row: int  # the length of each row of `floors`
 
@@ -74,12 +74,35 @@ def _table(edges: Edges, work: Work, start: int, rows: int, columns: int, side: 
         worst = HUGE
         for j in range(other):
             cell = _after(edges, work, start + i * down + j * across, side)
-            work.cells[i * (other + 1) + j], worst, most = cell, min(worst, cell), max(most, cell)
+            work.cells[i * (other + 1) + j] = cell
+            worst, most = min(worst, cell), max(most, cell)
         safest = i if worst > pure else safest
-        least, pure, work.mix[i] = min(least, worst), max(pure, worst), 0.0
+        least, pure = min(least, worst), max(pure, worst)
+        work.mix[i] = 0.0
     if own == 1 or other == 1 or most == pure:
         work.mix[safest] = 1.0
         return pure
+
+    _propose(work, own, other, least, most)
+    assured = HUGE
+    for j in range(other):
+        least, most, total, mass = HUGE, -HUGE, 0.0, 0.0
+        for i in range(own):
+            if work.mix[i] > 0.0:
+                cell = _after(edges, work, start + i * down + j * across, side)
+                least, most = min(least, cell), max(most, cell)
+                total += work.mix[i] * cell
+                mass += work.mix[i]
+        assured = min(assured, mean_below(total, mass, least, most, own) if mass > 0.0 else pure)
+    if assured <= pure:
+        for i in range(own):
+            work.mix[i] = 1.0 if i == safest else 0.0
+    return max(pure, assured)
+
+
+@kernel
+def _propose(work: Work, own: int, other: int, least: float, most: float) -> None:
+    """Solve the table in `work.cells`, whose cells lie from `least` to `most`, for weights in `work.mix`."""
     for i in range(own):
         for j in range(other):
             work.cells[i * (other + 1) + j] = (work.cells[i * (other + 1) + j] - least) / (most - least) + 1.0
@@ -88,23 +111,6 @@ def _table(edges: Edges, work: Work, start: int, rows: int, columns: int, side: 
     for j in range(other):
         if work.names[j] >= other and work.cells[own * (other + 1) + j] > 1e-15:
             work.mix[work.names[j] - other] = work.cells[own * (other + 1) + j]
-    assured = HUGE
-    for j in range(other):
-        least, most, total, mass = HUGE, -HUGE, 0.0, 0.0
-        for i in range(own):
-            if work.mix[i] > 0.0:
-                cell = _after(edges, work, start + i * down + j * across, side)
-                least, most, total, mass = (
-                    min(least, cell),
-                    max(most, cell),
-                    total + work.mix[i] * cell,
-                    mass + work.mix[i],
-                )
-        assured = min(assured, mean_below(total, mass, least, most, own) if mass > 0.0 else pure)
-    if assured <= pure:
-        for i in range(own):
-            work.mix[i] = 1.0 if i == safest else 0.0
-    return max(pure, assured)
 
 
 @kernel
@@ -133,7 +139,8 @@ def _sweep(edges: Edges, work: Work, members: Any, side: int, phase: int) -> Any
             new = max(old, new)
         elif phase == _CERTIFY:
             new = min(old, max(new - margin, 0.0) if new > 0.0 else new)
-        work.floors[side * work.row + position], moved = new, max(moved, abs(new - old))
+        work.floors[side * work.row + position] = new
+        moved = max(moved, abs(new - old))
     return moved
 
 
@@ -195,32 +202,46 @@ def settle(edges: Edges, order: Order, work: Work, steps: int) -> None:
         phase, side = tally[PHASE], tally[SIDE]
         steps -= len(members)
         if phase == START and SMALLEST <= len(members) <= LARGEST:
-            return
+            return  # the caller sweeps a compact copy of it
         if phase == START:
             loops = False
             for player in range(2):
                 loops = _begin(edges, order, work, members, player)
-            tally[COMPONENT], tally[PHASE] = tally[COMPONENT] + (not loops), RISE if loops else START
+            if loops:
+                tally[PHASE] = RISE
+            else:
+                tally[COMPONENT] += 1
             continue
+
         moved = 0.0 if phase == RISEN else _sweep(edges, work, members, side, phase)
         tally[_SWEEPS] += 1
-        if moved > (0.0 if phase == _CERTIFY else work.tolerance * work.size):
-            if tally[_SWEEPS] < most_sweeps(len(members), phase):
-                continue
-        tally[_SWEEPS] = 0
-        if phase == _GUESS:
-            tally[PHASE] = _CERTIFY
+        enough = 0.0 if phase == _CERTIFY else work.tolerance * work.size
+        if moved > enough and tally[_SWEEPS] < most_sweeps(len(members), phase):
             continue
-        if phase == _CERTIFY:
-            _adopt(edges, work, members, side, moved == 0.0)
-        tally[SIDE] = 1 - side
-        if side == 1 and (phase == _CERTIFY or not _stuck(edges, order, work, members)):
-            tally[COMPONENT], tally[PHASE] = tally[COMPONENT] + 1, START
-        elif side == 1 or phase == _CERTIFY:
-            tally[PHASE] = _GUESS
-            for position in members:
-                other = (1 - side) * work.row + position
-                work.saved[position], work.floors[other] = work.floors[other], 0.0
+        tally[_SWEEPS] = 0
+        _end_phase(edges, order, work, members, moved)
+
+
+@kernel
+def _end_phase(edges: Edges, order: Order, work: Work, members: Any, moved: float) -> None:
+    """Each side rises in turn. Only if that sticks does each in turn guess, and certify its guess."""
+    tally = work.tally
+    phase, side = tally[PHASE], tally[SIDE]
+    if phase == _GUESS:
+        tally[PHASE] = _CERTIFY
+        return
+    if phase == _CERTIFY:
+        _adopt(edges, work, members, side, moved == 0.0)
+
+    tally[SIDE] = 1 - side
+    if side == 1 and (phase == _CERTIFY or not _stuck(edges, order, work, members)):
+        tally[COMPONENT] += 1
+        tally[PHASE] = START
+    elif side == 1 or phase == _CERTIFY:
+        tally[PHASE] = _GUESS
+        for position in members:
+            other = (1 - side) * work.row + position
+            work.saved[position], work.floors[other] = work.floors[other], 0.0
 
 
 @kernel

@@ -44,13 +44,14 @@ def _offset_after(edges: Edges, work: _Classes, edge: int) -> Any:
 
 @kernel
 def _alike(edges: Edges, work: _Classes, one: int, other: int) -> bool:
-    start, begin, count = edges.first[one], edges.first[other], edges.first[one + 1] - edges.first[one]
-    if (edges.turns[one], edges.details[one], count) != (
-        edges.turns[other],
-        edges.details[other],
-        edges.first[other + 1] - begin,
-    ):
+    start, begin = edges.first[one], edges.first[other]
+    count = edges.first[one + 1] - start
+    if edges.turns[one] != edges.turns[other] or edges.details[one] != edges.details[other]:
         return False
+    if count != edges.first[other + 1] - begin:
+        return False
+
+    is_weighted = edges.turns[one] == DICE and len(edges.weights) > 0
     for step in range(count):
         mine, theirs = edges.targets[start + step], edges.targets[begin + step]
         if work.classes[mine] != work.classes[theirs]:
@@ -58,11 +59,7 @@ def _alike(edges: Edges, work: _Classes, one: int, other: int) -> bool:
         gain = _offset_after(edges, work, start + step) - work.offsets[one]
         if gain != _offset_after(edges, work, begin + step) - work.offsets[other]:
             return False
-        if (
-            edges.turns[one] == DICE
-            and len(edges.weights)
-            and edges.weights[start + step] != edges.weights[begin + step]
-        ):
+        if is_weighted and edges.weights[start + step] != edges.weights[begin + step]:
             return False
     return True
 
@@ -90,22 +87,32 @@ def _classify(edges: Edges, positions: Any, work: _Classes, count: int) -> int:
 class Induction(Valuation):
     def __init__(self, graph: Graph, order: Order, limits: Limits) -> None:
         super().__init__(graph)
-        edges, scores = graph.edges, [paid[0] for paid in graph.outcomes]
         self._scale = graph.scale
-        self._classes, self._offsets = np.zeros(len(graph), np.int32), np.zeros(len(graph), np.int64)
-        ends = edges.turns == OVER
         self._unit = graph.scale // graph.rewards.scale if graph.rewards else 0
-        if graph.fits_a_word:
-            self._values = [fmpq(0)]
-            self._offsets[ends] = np.array([int(score * self._scale) for score in scores])[edges.details[ends]]
-        else:
-            self._values = [rational(score * self._scale) for score in scores]
-            self._classes[ends] = edges.details[ends]
+        self._classes = np.zeros(len(graph), np.int32)
+        self._offsets = np.zeros(len(graph), np.int64)
+        self._values: list[Any] = []  # by class
+
+        self._value_the_ends()
         models = self._models(order, limits)
-        if limits.seconds and (tables := int((edges.turns[models] == BOTH).sum())) > MAX_TABLES:
-            raise Exhausted(
-                Stop(Cause.SIZE, f"Exact values would take {tables:,} different tables; --seconds 0 tries that.")
-            )
+        if limits.seconds and (tables := int((graph.edges.turns[models] == BOTH).sum())) > MAX_TABLES:
+            advice = f"Exact values would take {tables:,} different tables; --seconds 0 tries that."
+            raise Exhausted(Stop(Cause.SIZE, advice))
+        self._value_the_classes(models, limits)
+
+    def _value_the_ends(self) -> None:
+        """They are all of one class, unless their scores are too large for offsets."""
+        graph = self.graph
+        ends = graph.edges.turns == OVER
+        scores = [paid[0] * self._scale for paid in graph.outcomes]
+        if graph.fits_a_word:
+            self._values.append(fmpq(0))
+            self._offsets[ends] = np.array([int(score) for score in scores])[graph.edges.details[ends]]
+        else:
+            self._values += map(rational, scores)
+            self._classes[ends] = graph.edges.details[ends]
+
+    def _value_the_classes(self, models: Any, limits: Limits) -> None:
         spent = 0
         for turn, detail, classes, offsets, weights in self._rows(models, limits):
             children = [self._values[kind] + offset for kind, offset in zip(classes, offsets)]
@@ -115,24 +122,30 @@ class Induction(Valuation):
                 raise Exhausted(OUT_OF_MEMORY)
 
     def _models(self, order: Order, limits: Limits) -> Any:
-        edges, known = self.graph.edges, len(self._values)
+        """Sort the positions that have moves into classes, and give one of each, children before parents."""
+        edges = self.graph.edges
+        known = len(self._values)
         if edges.weights.dtype == object:  # equal weights get equal numbers, which is all that matters here
             edges = edges._replace(weights=np.unique(edges.weights, return_inverse=True)[1])
-        size, done, count = len(self.graph), 0, known
         if self.graph.rewards and not self.graph.fits_a_word:  # no offsets, and so a class for each position
             models = order.positions[edges.turns[order.positions] != OVER]
             self._classes[models] = known + np.arange(len(models))
             return models
-        lists = np.zeros(size + known, np.int32), np.zeros(2 * size, np.int32)
-        work = _Classes(self._classes, self._offsets, *lists, self.graph.amounts, self._unit)
+
+        size = len(self.graph)
+        models, slots = np.zeros(size + known, np.int32), np.zeros(2 * size, np.int32)
+        work = _Classes(self._classes, self._offsets, models, slots, self.graph.amounts, self._unit)
+        done, count = 0, known
         for step in slices(20_000):
             limits.check("finding positions that are alike")
             count = native(_classify)(edges, order.positions[done : done + step], work, count)
-            if (done := done + step) >= size:
+            done += step
+            if done >= size:
                 break
-        return work.models[known:count]
+        return models[known:count]
 
     def _rows(self, models: Any, limits: Limits) -> Iterator[tuple[int, int, list[int], list[int], list[int]]]:
+        """Each model's turn and detail, and its moves' classes, offsets and weights."""
         edges = self.graph.edges
         for done in range(0, len(models), _CHUNK):
             limits.check(f"solving exactly: {done:,} of {len(models):,}")
@@ -140,15 +153,15 @@ class Induction(Valuation):
             counts = edges.first[chunk + 1] - edges.first[chunk]
             ends = np.cumsum(counts)
             moves = np.repeat(edges.first[chunk] - ends + counts, counts) + np.arange(ends[-1])
+
             children = edges.targets[moves]
             offsets = (self._offsets[children] - np.repeat(self._offsets[chunk], counts)).tolist()
             if self._unit:
                 amounts = self.graph.amounts[moves].tolist()
                 offsets = [offset + amount * self._unit for offset, amount in zip(offsets, amounts)]
-            classes, weights = (
-                self._classes[children].tolist(),
-                edges.weights[moves].tolist() if len(edges.weights) else [],
-            )
+            classes = self._classes[children].tolist()
+            weights = edges.weights[moves].tolist() if len(edges.weights) else []
+
             spans = map(slice, (ends - counts).tolist(), ends.tolist())
             for turn, detail, span in zip(edges.turns[chunk].tolist(), edges.details[chunk].tolist(), spans):
                 yield turn, detail, classes[span], offsets[span], weights[span]

@@ -46,25 +46,35 @@ class Intervals(NamedTuple):
 
 def _rise_together(pool: ThreadPoolExecutor, part: Part, works: list[Work], limits: Limits, doing: str) -> bool:
     """The two players' bounds have nothing to do with each other, so each can have a thread. False if they stick."""
-    whole, members = works[0], part.positions[: len(part.edges.turns)]
-    floors, plays = whole.floors.take(part.positions, axis=1), whole.plays[members]
+    whole = works[0]
+    members = part.positions[: len(part.edges.turns)]
+    floors = whole.floors.take(part.positions, axis=1)
+    plays = whole.plays[members]
     gains = whole.gains[part.moves] if len(whole.gains) else whole.gains
     own = [work._replace(floors=floors, plays=plays, gains=gains, row=len(part.positions)) for work in works]
+
     inside, outside = floors[:, : len(members)], floors[:, len(members) :]
     paid = gains[part.edges.targets >= len(members)] if len(gains) else np.zeros(1)
     for side, sign in enumerate((1, -1)):  # from the worst way out, or from endless play
-        worst = outside[side] + sign * paid - 1e-15 * (abs(outside[side]) + abs(paid)) * (paid != 0)
-        inside[side] = worst.min(initial=0)
+        rounding = np.where(paid != 0, 1e-15 * (abs(outside[side]) + abs(paid)), 0)
+        inside[side] = (outside[side] + sign * paid - rounding).min(initial=0)
 
-    sides, sweeps = [0, 1], 1 + 4_000_000 // len(part.moves)
+    sides = [0, 1]  # those that are still rising
+    sweeps = 1 + 4_000_000 // len(part.moves)
     for _ in range(0, most_sweeps(len(members), RISE), sweeps):
         limits.check(doing)
         moved = list(pool.map(lambda side: native(rise)(part.edges, own[side], side, sweeps), sides))
-        if not (sides := list(itertools.compress(sides, moved))):
+        sides = list(itertools.compress(sides, moved))
+        if not sides:
             break
-    whole.floors[:, members], whole.plays[members] = inside, plays
-    gap, gap_outside = (-rows.sum(axis=0).min(initial=0) for rows in (inside, outside))
-    return bool(gap <= gap_outside + APART * whole.tolerance * whole.size)
+
+    whole.floors[:, members] = inside
+    whole.plays[members] = plays
+    return _widest_gap(inside) <= _widest_gap(outside) + APART * whole.tolerance * whole.size
+
+
+def _widest_gap(floors: Any) -> float:
+    return float(-floors.sum(axis=0).min(initial=0))
 
 
 def final_floors(graph: Graph) -> tuple[Any, float]:
@@ -82,26 +92,39 @@ def final_floors(graph: Graph) -> tuple[Any, float]:
 def intervals(graph: Graph, order: Order, limits: Limits, enough: float = 0) -> Intervals:
     """A sweep that moves nothing further than `enough` ends the iteration."""
     floors, size = final_floors(graph)
-    edges, tables = graph.machine_edges(), np.flatnonzero(graph.edges.turns == BOTH)
+    edges = graph.machine_edges()
+    tables = np.flatnonzero(edges.turns == BOTH)
     room = 2 * int((edges.first[tables + 1] - edges.first[tables]).max(initial=0)) + 4
     found = Intervals(floors, *_room_for_plays(edges, tables, bool(order.loops)))
     del tables
+
+    settled = _SETTLED if len(graph) < _VAST else _ROUGHLY_SETTLED
     saved, tally = np.empty(len(graph)), np.zeros(4, np.int64)
+    works = [
+        Work(
+            *found,
+            gains=graph.float_gains,
+            saved=saved,
+            cells=np.zeros(room),
+            norms=np.zeros(room),
+            spare=np.zeros(room),
+            names=np.zeros(room, np.int64),
+            mix=np.zeros(room),
+            tally=tally,
+            size=size,
+            tolerance=max(settled, enough / (size or 1)),
+            row=len(graph),
+        )
+        for _ in range(2)
+    ]
 
-    def own_work() -> Work:
-        cells, norms, spare, mix = (np.zeros(room) for _ in range(4))
-        names = np.zeros(room, np.int64)
-        settled = _SETTLED if len(graph) < _VAST else _ROUGHLY_SETTLED
-        scales = size, max(settled, enough / (size or 1)), len(graph)
-        return Work(*found, graph.float_gains, saved, cells, norms, spare, names, mix, tally, *scales)
-
-    works = [own_work(), own_work()]
     with ThreadPoolExecutor(min(2, limits.threads)) as pool:
         for steps in slices(2000):
             if tally[COMPONENT] + 1 == len(order.starts):
                 break
             start, end = order.starts[tally[COMPONENT] : tally[COMPONENT] + 2]
-            limits.check(doing := f"bounding positions: {start:,} of {len(graph):,}")
+            doing = f"bounding positions: {start:,} of {len(graph):,}"
+            limits.check(doing)
             if tally[PHASE] == START and SMALLEST <= end - start <= LARGEST:
                 part = compacted(edges, order, int(tally[COMPONENT]), found.plays)
                 if _rise_together(pool, part, works, limits, doing):

@@ -60,15 +60,22 @@ def order_of(keys: Any) -> Any:
     return keys[:, 0].argsort() if keys.shape[1] == 1 else np.lexsort(keys.T[::-1])
 
 
-def in_order(table: KeyTable, count: int, threads: int) -> Iterator[Any]:
-    """Arrays of records. The table has `count` of them."""
-    own, step = table.slots.own, table.records.shape[1]
+def _cuts(table: KeyTable, parts: int) -> list[Any]:
+    """The keys that divide a sample of the records into equal parts."""
+    own = table.slots.own
     sample = table.records[:: 1 + table.slots.size // _SAMPLED]
     sample = sample[sample[:, 0] != 0]
     sample = sample[order_of(keys_of(sample, own))]
+    return [sample[len(sample) * part // parts, own:].copy() for part in range(1, parts)]
+
+
+def in_order(table: KeyTable, count: int, threads: int) -> Iterator[Any]:
+    """Arrays of records. The table has `count` of them."""
+    own, step = table.slots.own, table.records.shape[1]
     parts = 1 + 4 * step * count // _PART_BYTES
-    cuts = [sample[len(sample) * part // parts, own:].copy() for part in range(1, parts)]
-    leasts, pasts = [np.zeros(step - own, np.int32), *cuts], [*cuts, np.zeros(0, np.int32)]
+    cuts = _cuts(table, parts)
+    leasts = [np.zeros(step - own, np.int32), *cuts]
+    pasts = [*cuts, np.zeros(0, np.int32)]
 
     def part(least: Any, past: Any) -> Any:
         records = np.empty((count if parts == 1 else 2 * count // parts, step), np.int32)

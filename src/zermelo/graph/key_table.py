@@ -126,7 +126,8 @@ class KeyTable:
 
     def rebuild(self, size: int, width: int, limits: Limits, least: int = LEAST_HEAD) -> int:
         """Keep the records whose heads are `least` or more, and count them. The old pages go as the new ones fill."""
-        old, new, count = self.slots, _empty(size, self.slots.own, width), 0
+        old, new = self.slots, _empty(size, self.slots.own, width)
+        count = 0
         for first in range(0, old.size, _CHUNK):
             limits.tell("making room")
             last = min(first + _CHUNK, old.size)

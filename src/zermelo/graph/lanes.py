@@ -20,6 +20,7 @@ _UNSEEN = -1  # in place of the code of a state that could not be packed yet
 _AHEAD = 24  # records that are fetched before they are needed
 _TOGETHER = 400  # children that are looked up at a time, so that their waits for memory overlap
 ALONE = 256  # positions in a batch for one thread
+FILL_ONLY = -1  # in place of the position to go on to
 
 
 class Counts:
@@ -63,14 +64,14 @@ class Lane(NamedTuple):
 def advance(
     rules: KernelRules, lists: Lists, edges: Edges, book: Codebook, slots: Slots, lane: Lane, until: int
 ) -> int:
-    """Fill the lane if it is empty. With `until` from 0 up, also merge it, and go on up to that position."""
+    """Fill the lane if it is empty. Unless `until` is `FILL_ONLY`, also merge it, and go on up to that position."""
     control, batch = lists.control[0], lane.batch[0]
     while True:
         while _has_more(lane):
             _expand(rules, lists, edges, book, slots, lane)
             if batch.staged - batch.strangers >= _TOGETHER or not _has_more(lane):
                 _look_up(book, slots, lane)
-        if until < 0:
+        if until == FILL_ONLY:
             return _FINE
         batch.stop = batch.reached
         if status := _merge(lists, edges, book, slots, lane):

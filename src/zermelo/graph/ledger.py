@@ -40,6 +40,12 @@ class Entry(NamedTuple):
     hopeless: bool
 
 
+class _Option(NamedTuple):
+    move: Any
+    state: Any  # that it leads to
+    entry: Entry
+
+
 def distance_name(players: Iterable[int]) -> str:
     return " ".join(["distance", *map(str, sorted(players))])
 
@@ -56,10 +62,14 @@ def entry_of(columns: Columns, row: int, scale: int, float_scale: int = 1) -> En
         least, most = cells["ranges"][0], cells["ranges"][-1]
     else:
         least = most = cells.get("listed", (0,))[0] + Fraction(cells.get("whole", 0), scale)
-    payoffs = tuple(cells["listed"]) if len(cells.get("listed", ())) > 1 else None
-    distances = {name: cell for name, cell in cells.items() if name.startswith("distance")}
-    others = cells.get("progress", -1), cells.get("mixes"), bool(cells.get("hopeless"))
-    return Entry((least, most), payoffs, distances, *others)
+    return Entry(
+        bounds=(least, most),
+        payoffs=tuple(cells["listed"]) if len(cells.get("listed", ())) > 1 else None,
+        distances={name: cell for name, cell in cells.items() if name.startswith("distance")},
+        progress=cells.get("progress", -1),
+        mixes=cells.get("mixes"),
+        hopeless=bool(cells.get("hopeless")),
+    )
 
 
 class Ledger(ABC):
@@ -103,7 +113,7 @@ class LedgerAnswers(Answers):
 
     def _described(self, state: Any, entry: Entry, detail: Detail) -> GameSolution:
         rules = self.rules
-        turn = rules.turn(state) if rules.moves(state) else OVER
+        turn = self._turn(state)
         solution = amended(self.model, turn=turn_name(turn), policy=Policy(self))
         if entry.hopeless:
             return hopeless(solution)
@@ -118,6 +128,9 @@ class LedgerAnswers(Answers):
             line=tuple(self._line(state)) if detail is Detail.LINE else None,
             strategy=self._mixes(state, entry) if turn == BOTH else None,
         )
+
+    def _turn(self, state: Any) -> int:
+        return self.rules.turn(state) if self.rules.moves(state) else OVER
 
     def _bounds(self, state: Any, entry: Entry) -> Range:
         banked = self.ledger.totals.banked(state)
@@ -134,48 +147,52 @@ class LedgerAnswers(Answers):
         name = "distance" if "distance" in entry.distances else distance_name(hurrying(self._payoffs(state, entry)))
         return None if entry.distances.get(name, -1) < 0 else entry.distances[name]
 
-    def _children(self, state: Any) -> list[tuple[Any, Any, Entry]]:
+    def _options(self, state: Any) -> list[_Option]:
         moves = self.rules.possible(state)
         children = [self.rules.play(state, move) for move in moves]
         try:
-            return list(zip(moves, children, map(self.ledger.entry, children)))
+            return [_Option(move, child, self.ledger.entry(child)) for move, child in zip(moves, children)]
         except KeyError:
             raise RulesError("a move leads to a position that the solution lacks, so the rules have changed") from None
 
     def _best(self, state: Any, entry: Entry) -> list[Any]:
         """The one to play comes first."""
-        mover, options = self.rules.turn(state), [one for one in self._children(state) if not one[2].hopeless]
+        mover = self.rules.turn(state)
+        options = [option for option in self._options(state) if not option.entry.hopeless]
         if entry.payoffs:
-            paid = [self._payoffs(child, own)[mover] for _, child, own in options]
-            return [move for (move, _, _), payoff in zip(options, paid) if payoff == max(paid)]
-        ranges = [self._bounds(child, own) for _, child, own in options]
-        best = with_progress(ranges, mover, self._bounds(state, entry), None)
+            paid = [self._payoffs(option.state, option.entry)[mover] for option in options]
+            return [option.move for option, payoff in zip(options, paid) if payoff == max(paid)]
+
+        own = self._bounds(state, entry)
+        ranges = [self._bounds(option.state, option.entry) for option in options]
+        best = with_progress(ranges, mover, own, None)
         if entry.progress >= 0:
             key = self.ledger.spelling.key
-            leading = (index for index in best if key(options[index][1]) % MARKS == entry.progress)
-            best = with_progress(ranges, mover, self._bounds(state, entry), next(leading, None))
+            leading = (index for index in best if key(options[index].state) % MARKS == entry.progress)
+            best = with_progress(ranges, mover, own, next(leading, None))
         elif (distance := self._distance(state, entry)) is not None:
-            best.sort(key=lambda index: self._distance(*options[index][1:]) != distance - 1)
-        return [options[index][0] for index in best]
+            best.sort(key=lambda index: self._distance(options[index].state, options[index].entry) != distance - 1)
+        return [options[index].move for index in best]
 
     def _mixes(self, state: Any, entry: Entry) -> Choice:
         if entry.mixes:
             return tuple({label: Fraction(share) for label, share in mix.items()} for mix in entry.mixes)
-        ranges = [self._bounds(child, own) for _, child, own in self._children(state)]
+        ranges = [self._bounds(option.state, option.entry) for option in self._options(state)]
         return labelled(self.rules, self.rules.menus(state), best_mixes(ranges, self.rules.width(state)))
 
     def _line(self, state: Any) -> Iterator[str]:
         """Best play up to the end, a repeat, or the first chance or simultaneous turn."""
         rules, seen = self.rules, set()
-        while rules.moves(state) and rules.turn(state) >= 0 and state not in seen:
+        while self._turn(state) >= 0 and state not in seen:
             seen.add(state)
             move = self._best(state, self.ledger.entry(state))[0]
             yield rules.label(move)
             state = rules.play(state, move)
 
     def choice(self, key: Any) -> Choice:
-        entry, rules = self.ledger.entry(key), self.rules
-        turn = rules.turn(key) if rules.moves(key) else OVER
+        rules = self.rules
+        entry = self.ledger.entry(key)
+        turn = self._turn(key)
         if turn in (DICE, OVER) or entry.hopeless:
             raise KeyError(key)
         if turn == BOTH:
@@ -188,7 +205,7 @@ class LedgerAnswers(Answers):
         return self.ledger.deciding
 
     def keys(self) -> Iterator[Any]:
-        self.count()
+        self.count()  # refuses where not all are kept
         rules, key = self.rules, self.ledger.spelling.key
         seen, queue = {key(self.start)}, deque([self.start])
         while queue:

@@ -36,9 +36,11 @@ def list_positions(
 class _Interpreted:
     def __init__(self, program: Program, walk: Walk) -> None:
         self._program, self._walk, self._rules = program, walk, walk.rules
-        self._states, self._index = [walk.state], {walk.rules.position(walk.state): 0}
+        self._states = [walk.state]
+        self._index = {walk.rules.position(walk.state): 0}
         self._turns, self._details, self._first, self._targets = array("b"), array("i"), array("q", [0]), array("i")
-        self._weights, self._rewards = list[int](), list[Any]()
+        self._weights: list[int] = []
+        self._rewards: list[Any] = []
         self._outcomes: dict[tuple[Any, ...], int] = {}
 
     def finished(self, limits: Limits, proof: Proof) -> Graph:
@@ -77,9 +79,14 @@ class _Interpreted:
                 self._rewards += map(operator.sub, rules.points(child), rules.points(state))
         if rules.weighted:
             self._weights += rules.weights(state, moves) if turn == DICE else [0] * len(moves)
-        self._details.append(self._outcome(state) if turn == OVER else rules.width(state) if turn == BOTH else 0)
+        self._details.append(self._detail(state, turn))
         self._turns.append(turn)
         self._first.append(len(targets))
+
+    def _detail(self, state: Any, turn: int) -> int:
+        if turn == OVER:
+            return self._outcome(state)
+        return self._rules.width(state) if turn == BOTH else 0
 
     def _outcome(self, state: Any) -> int:
         rules = self._rules
@@ -87,15 +94,18 @@ class _Interpreted:
         return self._outcomes.setdefault(paid, len(self._outcomes))
 
     def _graph(self) -> Graph:
-        rules, rewards = self._rules, None
+        rules = self._rules
         odds = np.array(self._weights, np.int32 if max(self._weights, default=0) < 1 << 31 else object)
         turns, details, first, targets = map(np.array, (self._turns, self._details, self._first, self._targets))
         edges = Edges(turns, details, first, targets, odds)
-        if any(self._rewards):
-            scale = math.lcm(*{reward.denominator for reward in self._rewards})
-            amounts = [int(reward * scale) for reward in self._rewards]
-            kind = np.int64 if max(map(abs, amounts)) < 1 << 60 else object
-            rewards = Rewards(np.array(amounts, kind).reshape(len(self._targets), -1), scale)
         outcomes = [tuple(map(Fraction, paid)) for paid in self._outcomes]
         states = PlainStates(rules, self._states, self._index)
-        return Graph(rules, edges, outcomes, states, Totals.of_steps(rules), rewards, 0)
+        return Graph(rules, edges, outcomes, states, Totals.of_steps(rules), self._whole_rewards(), key_bytes=0)
+
+    def _whole_rewards(self) -> Rewards | None:
+        if not any(self._rewards):
+            return None
+        scale = math.lcm(*{reward.denominator for reward in self._rewards})
+        amounts = [int(reward * scale) for reward in self._rewards]
+        kind = np.int64 if max(map(abs, amounts)) < 1 << 60 else object
+        return Rewards(np.array(amounts, kind).reshape(len(self._targets), -1), scale)

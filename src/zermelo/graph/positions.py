@@ -66,6 +66,9 @@ class Graph:
     def __len__(self) -> int:
         return len(self.edges.turns)
 
+    def is_hopeless(self, position: int) -> bool:
+        return self.hopeless is not None and bool(self.hopeless[position])
+
     def children(self, position: int) -> list[int]:
         found: list[int] = self.edges.targets[self.edges.first[position] : self.edges.first[position + 1]].tolist()
         return found
@@ -147,7 +150,8 @@ class Graph:
 
     def _reached(self, position: int, moves: Iterable[Any]) -> list[str]:
         """As `_listed`, for each move."""
-        state, banked, effects = self.states[position], self.totals.banked, []
+        state, banked = self.states[position], self.totals.banked
+        effects = []
         for move in moves:
             child = self.rules.play(state, move)
             gains = (Fraction(banked(child, player) - banked(state, player)) for player in range(self._columns))

@@ -58,7 +58,8 @@ def _relax(edges: Edges, order: Order, parents: Parents, work: _Work, steps: int
 @kernel
 def _enqueue(work: _Work, position: int) -> None:
     if not work.queued[position]:
-        work.queue[(work.tally[_HEAD] + work.tally[_WAITING]) % len(work.queue)], work.queued[position] = position, 1
+        work.queue[(work.tally[_HEAD] + work.tally[_WAITING]) % len(work.queue)] = position
+        work.queued[position] = 1
         work.tally[_WAITING] += 1
 
 
@@ -81,16 +82,30 @@ class Relaxation(Valuation):
         """`stalling` is given where loops cost, and marks the positions from which endless play is free."""
         super().__init__(graph)
         assert graph.rewards
-        edges, count, self._unit = graph.machine_edges(), len(graph), graph.scale // graph.rewards.scale
-        self._values = np.zeros(count, np.int64) if stalling is None else np.where(stalling, 0, _NO_WAY)
-        ends = edges.turns == OVER
-        self._values[ends] = np.array([int(paid[0] * graph.scale) for paid in graph.outcomes], int)[edges.details[ends]]
-        self._plays, self._loops = np.full(count, -1, np.int32), bool(order.loops)
+        self._unit = graph.scale // graph.rewards.scale
+        self._loops = bool(order.loops)
+        self._plays = np.full(len(graph), -1, np.int32)
+        self._values = np.zeros(len(graph), np.int64) if stalling is None else np.where(stalling, 0, _NO_WAY)
 
-        none = np.zeros(0, np.int32)
-        parents = parents_of(graph) if order.loops else Parents(none.astype(edges.first.dtype), none)
-        lists = np.empty(count, np.int32), np.zeros(count, np.int8), np.zeros(3, np.int64)
-        work = _Work(self._values, self._plays, *lists, graph.amounts, self._unit, int(stalling is not None))
+        ends = graph.edges.turns == OVER
+        scores = np.array([int(paid[0] * graph.scale) for paid in graph.outcomes], int)
+        self._values[ends] = scores[graph.edges.details[ends]]
+        self._settle(order, stalling is not None, limits)
+
+    def _settle(self, order: Order, only_rising: bool, limits: Limits) -> None:
+        graph = self.graph
+        edges, count = graph.machine_edges(), len(graph)
+        parents = parents_of(graph) if order.loops else Parents(np.zeros(0, edges.first.dtype), np.zeros(0, np.int32))
+        work = _Work(
+            values=self._values,
+            plays=self._plays,
+            queue=np.empty(count, np.int32),
+            queued=np.zeros(count, np.int8),
+            tally=np.zeros(3, np.int64),
+            amounts=graph.amounts,
+            unit=self._unit,
+            only_rising=int(only_rising),
+        )
         for steps in slices(100_000):
             if not work.tally[_WAITING] and work.tally[_COMPONENT] + 1 == len(order.starts):
                 break

@@ -66,10 +66,13 @@ class Retrograde(Valuation):
         edges, count = self.graph.machine_edges(), len(self.graph)
         results, distances = np.full(count, -1, np.int32), np.full(count, -1, np.int32)
         work = _Work(results, distances, np.empty(count, np.int32), np.empty(count, np.int32))
-        parents, ends = parents_of(self.graph), np.flatnonzero(edges.turns == OVER)
+        parents = parents_of(self.graph)
+
+        ends = np.flatnonzero(edges.turns == OVER)
         ranks = np.argsort(np.argsort(np.array(self._scores, object)))[edges.details[ends]]
         ends = ends[np.argsort(ranks, kind="stable")]
         signs = self._signs[edges.details[ends]]
+
         for winner, sign in ((0, 1), (1, -1), (0, 0)):
             limits.check("working back from the ends")
             work.open_moves[:] = np.diff(edges.first)
@@ -78,6 +81,7 @@ class Retrograde(Valuation):
         return results, distances
 
     def _levels(self) -> list[list[int]]:
+        """The outcomes as `by_rounds` takes them."""
         outcomes = sorted(range(len(self.graph.outcomes)), key=lambda outcome: -abs(self._scores[outcome]))
         wins, losses, draws = ([one for one in outcomes if self._signs[one] == sign] for sign in (1, -1, 0))
         levels = [[one for one in pair if one is not None] for pair in itertools.zip_longest(wins, losses)]
@@ -112,9 +116,5 @@ class Retrograde(Valuation):
         return self._distances if self.has_one_distance else super().distances(hurrying)
 
     def columns(self, positions: Any) -> dict[str, Any]:
-        return {
-            "listed": (
-                [(score,) for score in self._scores],
-                self._results[positions].astype(np.int32) % len(self._scores),
-            )
-        }
+        which = self._results[positions].astype(np.int32) % len(self._scores)  # -1 is the last score, of endless play
+        return {"listed": ([(score,) for score in self._scores], which)}

@@ -92,30 +92,42 @@ def free_to_stall(graph: Graph) -> Any:
     return drawn_in(graph, free, np.where(turns == OVER, 0, needs)) == ENDLESS
 
 
+def _hopeful(graph: Graph, stalling: Any, limits: Limits) -> Any:
+    """Marks the positions from which some play is sure to end, or to stall for free."""
+    edges = graph.edges
+    needs = ~((edges.turns == OVER) | stalling)
+    hopeful = np.ones(len(graph), bool)
+    while True:
+        limits.check("finding the positions that cost for ever")
+        safe = hopeful[edges.targets]
+        is_a_gamble = (edges.turns == DICE) & (counted(graph, ~safe) > 0)
+        left = drawn_in(graph, safe & (hopeful & ~is_a_gamble)[graph.sources], needs) != ENDLESS
+        if (left == hopeful).all():
+            return hopeful
+        hopeful = left
+
+
 def without_hopeless(graph: Graph, stalling: Any, limits: Limits) -> Graph:
     """A position is hopeless if every way to play it may cost for ever.
 
     Each move to one becomes a slightly worse copy of a move that has hope, so no method needs an infinity.
     """
-    edges, sources, hopeful = graph.edges, graph.sources, np.ones(len(graph), bool)
-    while True:
-        limits.check("finding the positions that cost for ever")
-        safe = hopeful[edges.targets]
-        is_a_gamble = (edges.turns == DICE) & (counted(graph, ~safe) > 0)
-        needs = ~((edges.turns == OVER) | stalling)
-        left = drawn_in(graph, safe & (hopeful & ~is_a_gamble)[sources], needs) != ENDLESS
-        if (left == hopeful).all():
-            break
-        hopeful = left
+    hopeful = _hopeful(graph, stalling, limits)
     if hopeful.all():
         return graph
 
     assert graph.rewards
+    edges, sources = graph.edges, graph.sources
+    safe = hopeful[edges.targets]
     a_safe_move = np.zeros(len(graph), np.int64)
     a_safe_move[sources[safe]] = np.flatnonzero(safe)
     stray = np.flatnonzero(~safe & hopeful[sources])
-    targets, amounts = edges.targets.copy(), graph.rewards.amounts.astype(np.result_type(graph.amounts, np.int64))
-    targets[stray], amounts[stray] = targets[a_safe_move[sources[stray]]], amounts[a_safe_move[sources[stray]]] - 1
+    copied = a_safe_move[sources[stray]]
+
+    targets = edges.targets.copy()
+    targets[stray] = targets[copied]
+    amounts = graph.rewards.amounts.astype(np.result_type(graph.amounts, np.int64))
+    amounts[stray] = amounts[copied] - 1
 
     turns = np.where(hopeful, edges.turns, OVER).astype(np.int8)
     details = np.where(hopeful, edges.details, len(graph.outcomes)).astype(np.int32)

@@ -75,10 +75,18 @@ def _commit(edges: Edges, marks: _Marks, signs: Ints) -> None:
 
 def by_rounds(edges: Edges, signs: Any, levels: list[list[int]], limits: Limits) -> Any:
     """Gives each position's distance, or -1. A level has each player's next best outcome; the last may be the draws."""
-    ends, words = edges.turns == OVER, -(-len(edges.turns) // 64)
-    marks = _Marks(_bits(~ends, words), *(np.zeros(size * words, np.int64) for size in (1, 1, 2)))
-    distances, finals = np.full(len(ends), -1, np.int16), np.flatnonzero(ends).astype(np.int32)
-    distances[finals], edges.details[~ends] = 0, -1
+    ends = edges.turns == OVER
+    finals = np.flatnonzero(ends).astype(np.int32)
+    words = -(-len(ends) // 64)
+    marks = _Marks(
+        open=_bits(~ends, words),
+        last=np.zeros(words, np.int64),
+        fresh=np.zeros(words, np.int64),
+        won=np.zeros(2 * words, np.int64),
+    )
+    distances = np.full(len(ends), -1, np.int16)
+    distances[finals] = 0
+    edges.details[~ends] = -1
     del ends
 
     def block(first: int, number: int, drawn: int) -> int:
@@ -87,7 +95,8 @@ def by_rounds(edges: Edges, signs: Any, levels: list[list[int]], limits: Limits)
     starts = range(0, words, _BLOCK)
     with ThreadPoolExecutor(limits.threads) as pool:
         for level in levels:
-            seeds, drawn = finals[np.isin(edges.details[finals], level)], int(not signs[level[0]])
+            seeds = finals[np.isin(edges.details[finals], level)]
+            drawn = int(not signs[level[0]])
             marks.fresh[:] = 0
             np.bitwise_or.at(marks.fresh, seeds >> 6, np.int64(1) << (seeds & 63))
             for number in range(1, np.iinfo(np.int16).max):

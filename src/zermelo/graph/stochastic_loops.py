@@ -27,6 +27,7 @@ _TOO_LARGE = Stop(
 )
 _IRRATIONAL = Stop(Cause.SIZE, "No exact value could be proved; where simultaneous turns repeat it can be irrational.")
 _UNPROVED = Stop(Cause.SIZE, f"No exact value could be proved; one is sought for up to {MAX_UNKNOWNS} rolls to a loop.")
+_Step = tuple[int, Any]  # where a move leads, and its reward
 
 
 class Bounded(Valuation):
@@ -71,7 +72,9 @@ class Bounded(Valuation):
             return None
         turns = self.graph.edges.turns[positions]
         plays = np.where(turns >= 0, self._found.plays[positions], -1)
-        for row in np.flatnonzero(turns >= 0).tolist() if self._exact else ():
+        if not self._exact:
+            return plays
+        for row in np.flatnonzero(turns >= 0).tolist():
             play = self._play(int(positions[row]), int(turns[row]))
             plays[row] = -1 if play is None else play
         return plays
@@ -95,9 +98,11 @@ class Bounded(Valuation):
 
     def make_exact(self, limits: Limits) -> Stop | None:
         """Prove one component after another, from the ends back. Those that are proved stay so."""
-        graph, order, values, turns = self.graph, self._order, self._exact, self.graph.edges.turns
-        if len(graph) > MAX_POSITIONS or int((order.starts[1:] - order.starts[:-1]).max()) > MAX_COMPONENT:
+        graph, order, values = self.graph, self._order, self._exact
+        turns = graph.edges.turns
+        if len(graph) > MAX_POSITIONS or int(np.diff(order.starts).max()) > MAX_COMPONENT:
             return _TOO_LARGE
+
         for component in range(len(order.starts) - 1):
             if stop := limits.stop(f"solving exactly: {len(values):,} of {len(graph):,}"):
                 return stop
@@ -109,12 +114,13 @@ class Bounded(Valuation):
             if len(members) == 1 and members[0] not in graph.children(members[0]):
                 values[members[0]] = self._backed_up(members[0], values.__getitem__)
             elif not any(self._adopted(guess(members)) for guess in (self._simplest, self._evaluated)):
-                return _IRRATIONAL if (graph.edges.turns[members] == BOTH).any() else _UNPROVED
+                return _IRRATIONAL if (turns[members] == BOTH).any() else _UNPROVED
             weighed(values[members[0]], limits)
         return None
 
     def _backed_up(self, position: int, value: Callable[[int], Any]) -> Any:
-        graph, turn, detail = self.graph, int(self.graph.edges.turns[position]), int(self.graph.edges.details[position])
+        graph = self.graph
+        turn, detail = int(graph.edges.turns[position]), int(graph.edges.details[position])
         if turn == OVER:
             return rational(graph.outcomes[detail][0])
         return backed_up(turn, detail, onward(graph, position, value), graph.weights(position))
@@ -124,39 +130,49 @@ class Bounded(Valuation):
 
     def _evaluated(self, members: list[int]) -> dict[int, Any] | None:
         """The exact worth of the play that the bounds suggest: one linear equation for each chance position."""
-        turns, inside = self.graph.edges.turns, set(members)
+        turns = self.graph.edges.turns
         live = {position for position in members if max(self._assured(position, player) for player in (0, 1)) > 0}
-        unknowns = {position: row for row, position in enumerate(p for p in members if p in live and turns[p] == DICE)}
-        if len(unknowns) > MAX_UNKNOWNS or (turns[members] == BOTH).any():
+        rolls = [position for position in members if position in live and turns[position] == DICE]
+        if len(rolls) > MAX_UNKNOWNS or (turns[members] == BOTH).any():
             return None
-        chosen = {p: self._steps(p)[self.best(p)[0]] for p in live if turns[p] != DICE}
+        decisions = live.difference(rolls)
+        chosen = {position: self._steps(position)[self.best(position)[0]] for position in decisions}
 
-        def landing(position: int, won: Any) -> tuple[int, Any]:
+        def landing(position: int, won: Any) -> _Step:
+            """Where the chosen moves lead, up to the next roll or way out, and what has been won by then."""
             for _ in members:
                 if position not in chosen:
                     break
                 position, won = chosen[position][0], won + chosen[position][1]
             return position, won
 
-        system, known = fmpq_mat(len(unknowns), len(unknowns)), fmpq_mat(len(unknowns), 1)
-        for position, row in unknowns.items():
+        found = self._worth_of_rolls(rolls, set(members), landing)
+        if found is None:
+            return None
+        landings = {position: landing(position, fmpq(0)) for position in members}
+        return {position: won + found.get(end, self._exact.get(end, 0)) for position, (end, won) in landings.items()}
+
+    def _worth_of_rolls(
+        self, rolls: list[int], inside: set[int], landing: Callable[[int, Any], _Step]
+    ) -> dict[int, Any] | None:
+        """Each is the mean of where its outcomes land. None if those equations do not settle them."""
+        rows = {position: row for row, position in enumerate(rolls)}
+        system, known = fmpq_mat(len(rolls), len(rolls)), fmpq_mat(len(rolls), 1)
+        for position, row in rows.items():
             for step, weight in zip(self._steps(position), self.graph.weights(position)):
                 child, won = landing(*step)
                 system[row, row] += weight
                 known[row, 0] += weight * won
-                if child in unknowns:
-                    system[row, unknowns[child]] -= weight
+                if child in rows:
+                    system[row, rows[child]] -= weight
                 elif child not in inside:
                     known[row, 0] += weight * self._exact[child]
         try:
-            found = dict(zip(unknowns, system.solve(known).entries() if unknowns else ()))
+            return dict(zip(rolls, system.solve(known).entries())) if rolls else {}
         except ZeroDivisionError:
             return None
-        landings = {position: landing(position, fmpq(0)) for position in members}
-        return {p: won + found.get(end, self._exact.get(end, 0)) for p, (end, won) in landings.items()}
 
-    def _steps(self, position: int) -> list[tuple[int, Any]]:
-        """Where each move leads, and its reward."""
+    def _steps(self, position: int) -> list[_Step]:
         return list(zip(self.graph.children(position), map(rational, self.graph.gains(position))))
 
     def _adopted(self, guess: dict[int, Any] | None) -> bool:

@@ -48,33 +48,43 @@ def _tarjan(
             elif numbers[target] > 0:
                 lowest[depth], tally[_LOOPS] = min(lowest[depth], numbers[target]), 1
             continue
+
         tally[_WAITING] += 1
         order.positions[end - tally[_WAITING]] = position
         tally[_DEPTH] -= 1
         if lowest[depth] < numbers[position]:
             lowest[depth - 1] = min(lowest[depth - 1], lowest[depth])
-            continue
-        top, size = end - tally[_WAITING], 0
-        while top + size < end and numbers[order.positions[top + size]] >= lowest[depth]:
-            size += 1
-        for step in range(size // 2):
-            one, other = top + step, top + size - 1 - step
-            order.positions[one], order.positions[other] = order.positions[other], order.positions[one]
-        for step in range(size):
-            member = order.positions[top + step]
-            order.positions[tally[_PLACED] + step], numbers[member] = member, -1 - tally[_COUNT]
-        tally[_WAITING] -= size
-        tally[_PLACED] += size
-        tally[_COUNT] += 1
-        order.starts[tally[_COUNT]] = tally[_PLACED]
+        else:
+            _place(order, numbers, tally, lowest[depth])
+
+
+@kernel
+def _place(order: Order, numbers: Any, tally: Any, root: int) -> None:
+    """The waiting positions numbered from `root` up are a component. Their numbers become the inverse of its index."""
+    end = len(order.positions)
+    top, size = end - tally[_WAITING], 0
+    while top + size < end and numbers[order.positions[top + size]] >= root:
+        size += 1
+    for step in range(size // 2):
+        one, other = top + step, top + size - 1 - step
+        order.positions[one], order.positions[other] = order.positions[other], order.positions[one]
+
+    for step in range(size):
+        member = order.positions[top + step]
+        order.positions[tally[_PLACED] + step] = member
+        numbers[member] = -1 - tally[_COUNT]
+    tally[_WAITING] -= size
+    tally[_PLACED] += size
+    tally[_COUNT] += 1
+    order.starts[tally[_COUNT]] = tally[_PLACED]
 
 
 def ordered(graph: Graph, limits: Limits) -> Order:
-    count, tally = len(graph), np.zeros(6, np.int64)
-    positions, starts, numbers, lowest, path, cursors = (
-        np.zeros(count + extra, np.int32) for extra in (0, 1, 0, 0, 0, 0)
-    )
-    order, pace = Order(positions, starts, np.zeros(0, np.int32), 0), slices(100_000)
+    positions, numbers, lowest, path, cursors = (np.zeros(len(graph), np.int32) for _ in range(5))
+    starts = np.zeros(len(graph) + 1, np.int32)
+    order = Order(positions, starts, np.zeros(0, np.int32), 0)
+    tally = np.zeros(6, np.int64)
+    pace = slices(100_000)
     while tally[_DEPTH] >= 0:
         limits.check("ordering positions")
         native(_tarjan)(graph.machine_edges(), order, numbers, lowest, path, cursors, tally, next(pace))

@@ -17,6 +17,7 @@ from zermelo.model.rules import BOTH, DICE, OVER
 from zermelo.model.table import Table
 
 TableSolver = Callable[[Table, Limits], TableSolution]
+_Payoffs = tuple[Any, ...]  # a FLINT fraction for each player
 
 
 class Subgame(Valuation):
@@ -25,36 +26,16 @@ class Subgame(Valuation):
     def __init__(self, graph: Graph, order: Order, limits: Limits, solve_table: TableSolver) -> None:
         super().__init__(graph)
         self._solve_table, self._seed = solve_table, limits.seed
-        self._values = list[Any]([None]) * len(graph)
+        self._values: list[Any] = [None] * len(graph)
         self._keeping = np.zeros(len(graph.edges.targets), bool)
+        self._ties = 0  # positions where the mover's best moves pay the others differently
+
         outcomes = [tuple(map(rational, paid)) for paid in graph.outcomes]
-        ties = spent = 0
-        for done, position in enumerate(map(int, order.positions)):
-            turn = int(graph.edges.turns[position])
-            if done % 256 == 0 or turn == BOTH:
-                limits.check(f"solving exactly: {done:,} of {len(graph):,}")
-            options = self._options(position)
-            if turn == OVER:
-                value = outcomes[int(graph.edges.details[position])]
-            elif turn >= 0:
-                value = max(options, key=lambda paid: paid[turn])  # noqa: B023 - called at once
-                ties += any(paid[turn] == value[turn] and paid != value for paid in options)
-                start = graph.edges.first[position]
-                self._keeping[start : start + len(options)] = [paid == value for paid in options]
-            else:
-                if turn == DICE:
-                    value = tuple(backed_up(DICE, 0, list(paid), graph.weights(position)) for paid in zip(*options))
-                else:
-                    value = tuple(
-                        map(rational, self._stage(position, limits).equilibria[0].payoffs[: graph.rules.players])
-                    )
-                spent += 64 + sum(weighed(part, limits) for part in value)
-                if spent > limits.memory // 2:
-                    raise Exhausted(OUT_OF_MEMORY)
-            self._values[position] = value
-        if ties:
+        self._work_back(order, outcomes, limits)
+        if self._ties:
+            noun = "position" if self._ties == 1 else "positions"
             self.notes += (
-                f"Ties matter: in {ties:,} position{'s' * (ties > 1)} the mover is indifferent between moves that pay "
+                f"Ties matter: in {self._ties:,} {noun} the mover is indifferent between moves that pay "
                 "the others differently. The first such move is taken; other choices give other equilibria.",
             )
         if graph.has_tables and not self._is_a_team(outcomes):
@@ -62,11 +43,47 @@ class Subgame(Valuation):
                 "A simultaneous turn may have several equilibria. The first pure one is taken, or else a mixed one.",
             )
 
-    def _is_a_team(self, outcomes: list[tuple[Any, ...]]) -> bool:
+    def _work_back(self, order: Order, outcomes: list[_Payoffs], limits: Limits) -> None:
+        graph = self.graph
+        spent = 0
+        for done, position in enumerate(map(int, order.positions)):
+            turn = int(graph.edges.turns[position])
+            if done % 256 == 0 or turn == BOTH:
+                limits.check(f"solving exactly: {done:,} of {len(graph):,}")
+            if turn == OVER:
+                value = outcomes[int(graph.edges.details[position])]
+            elif turn >= 0:
+                value = self._decided(position, turn)
+            else:
+                value = self._averaged(position) if turn == DICE else self._in_equilibrium(position, limits)
+                spent += 64 + sum(weighed(part, limits) for part in value)
+                if spent > limits.memory // 2:
+                    raise Exhausted(OUT_OF_MEMORY)
+            self._values[position] = value
+
+    def _decided(self, position: int, mover: int) -> _Payoffs:
+        """The mover's first best option. It notes any tie, and the moves that keep it."""
+        options = self._options(position)
+        value = max(options, key=lambda paid: paid[mover])
+        if any(paid[mover] == value[mover] and paid != value for paid in options):
+            self._ties += 1
+        start = self.graph.edges.first[position]
+        self._keeping[start : start + len(options)] = [paid == value for paid in options]
+        return value
+
+    def _averaged(self, position: int) -> _Payoffs:
+        weights = self.graph.weights(position)
+        return tuple(backed_up(DICE, 0, list(paid), weights) for paid in zip(*self._options(position)))
+
+    def _in_equilibrium(self, position: int, limits: Limits) -> _Payoffs:
+        equilibrium = self._stage(position, limits).equilibria[0]
+        return tuple(map(rational, equilibrium.payoffs[: self.graph.rules.players]))
+
+    def _is_a_team(self, outcomes: list[_Payoffs]) -> bool:
         """Then each simultaneous turn has had its best equilibrium."""
         return self.graph.rewards is None and all(len(set(paid)) == 1 for paid in outcomes)
 
-    def _options(self, position: int) -> list[tuple[Any, ...]]:
+    def _options(self, position: int) -> list[_Payoffs]:
         """Everyone's payoff after each move, with its rewards."""
         graph = self.graph
         options = [self._values[child] for child in graph.children(position)]
@@ -108,8 +125,5 @@ class Subgame(Valuation):
         return [move for move, payoff in enumerate(paid) if payoff == self._values[position][mover]]
 
     def mixes(self, position: int) -> Sequence[Mix]:
-        return (
-            self._stage(position, Limits(seconds=0, seed=self._seed))
-            .equilibria[0]
-            .strategies[: self.graph.rules.players]
-        )
+        solution = self._stage(position, Limits(seconds=0, seed=self._seed))
+        return solution.equilibria[0].strategies[: self.graph.rules.players]

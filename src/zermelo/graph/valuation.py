@@ -102,7 +102,8 @@ def not_worse(ranges: Sequence[Range], mover: int) -> list[int]:
 def with_progress(ranges: Sequence[Range], mover: int, own: Range, progress: int | None) -> list[int]:
     """As `not_worse`, at a position with bounds `own`, where the move `progress` is known not to stall."""
     assured = [-most if mover else least for least, most in ranges]
-    moves, sure_of = not_worse(ranges, mover), -own[1] if mover else own[0]
+    sure_of = -own[1] if mover else own[0]
+    moves = not_worse(ranges, mover)
     if own[0] == own[1]:  # with an exact value, a best move is proved to keep it
         moves = [move for move in moves if assured[move] >= sure_of] or moves
     # A move that is sure of more than this position is progress in itself.
@@ -134,7 +135,9 @@ def saddle(cells: list[Any], width: int) -> tuple[Any, Vector, Vector]:
     floor, ceiling = max(floors), min(ceilings)
     if floor == ceiling:
         return floor, unit(floors.index(floor), len(rows)), unit(ceilings.index(floor), width)
-    scale, shift = fmpz(1), 1 - min(floors).floor()
+
+    shift = 1 - min(floors).floor()  # the tableau takes whole numbers above 0
+    scale = fmpz(1)
     for cell in cells:
         scale = scale.lcm(cell.q)
     tableau = optimal_tableau([[(cell.p + shift * cell.q) * (scale // cell.q) for cell in row] for row in rows])
