@@ -5,6 +5,7 @@ import pytest
 from learnable import Drift, Lanes, Pennies, Purse, Signals
 
 import zermelo
+from zermelo.sampling import recall
 from zermelo.sampling.learner import Learner
 
 
@@ -88,6 +89,16 @@ class TestTheCache:
         changed = solved(source.replace("points + die)", "points - die)"))
         assert changed[1] == 2 and changed[0].estimate > -3
         assert (solved(source, takes=4)[1], solved(source, seed=1)[1]) == (3, 4)
+
+    def test_a_release_that_changes_the_network_learns_again(self, interpreted, trainings, tmp_path, monkeypatch):
+        source = tmp_path / "networks" / "fields.py"
+        source.parent.mkdir()
+        monkeypatch.setattr(recall, "PACKAGE", tmp_path)
+        monkeypatch.setattr(recall, "_our_own_code", recall._our_own_code.__wrapped__)
+        for release in ("old", "old", "new"):
+            source.write_text(release)
+            zermelo.solve(Drift(), budget=50)
+        assert len(trainings) == 2
 
     def test_a_damaged_entry_is_learnt_again_to_the_same_answer(self, interpreted, trainings, tmp_path):
         first = zermelo.solve(Drift(), budget=100)

@@ -16,11 +16,12 @@ from zermelo.model.walk import Walk
 Learnt = TypeVar("Learnt")
 _ENTRIES, _LARGEST = 100, 32 << 20  # bytes
 _ENOUGH = 0.7  # of the time that there is now
+_LEARNING = "sampling", "hidden", "networks"  # the folders whose code gives an entry its meaning
 
 
 @functools.cache
 def _our_own_code() -> str:
-    sources = sorted(path for folder in ("sampling", "hidden") for path in (PACKAGE / folder).glob("*.py"))
+    sources = sorted(path for folder in _LEARNING for path in (PACKAGE / folder).glob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
