@@ -12,8 +12,11 @@ _SLOWER = 100  # interpreted rules get so many times less
 class Allowance:
     def __init__(self, limits: Limits, share: float, compiled: bool) -> None:
         """A share of the limits, from now on. With a budget, a clock still holds if they have one."""
-        self.limits, self._done = limits.afresh().part(share), 0.0
-        self.work = share * _WORK * math.sqrt(limits.budget) / (1 if compiled else _SLOWER) if limits.budget else None
+        self.limits = limits.afresh().part(share)
+        self._done = 0.0
+        self.work: float | None = None
+        if limits.budget:
+            self.work = share * _WORK * math.sqrt(limits.budget) / (1 if compiled else _SLOWER)
 
     def spend(self, work: float) -> None:
         self._done += work

@@ -32,10 +32,13 @@ class Mind(NamedTuple):
     @classmethod
     def of(cls, program: Program, rules: Rules, schema: Schema, sees_the_end: bool) -> "Mind":
         outputs = outputs_of(program.rules)
-        script: Any = Reader(schema, rules.contents)
+        script: Any
         if isinstance(program, Compiled):
             script = Script.of(program, schema, rules.contents)
-        worths, mixes = np.zeros((2 * program.rules.most_moves + 1) * outputs), Mixes.blank(program.rules.most_moves)
+        else:
+            script = Reader(schema, rules.contents)
+        worths = np.zeros((2 * program.rules.most_moves + 1) * outputs)
+        mixes = Mixes.blank(program.rules.most_moves)
         return cls(script, Inputs.of(schema.room, outputs), worths, mixes, int(sees_the_end))
 
 
@@ -52,7 +55,7 @@ def _foresee_compiled(rules: Any, mind: Mind, network: Network, which: int, spot
     _foresee_packed(mind.script, mind.inputs, network, which, spots, at, by)
 
 
-_ready: list[tuple[Any, ...]] = [()]
+_ready: list[tuple[Any, ...]] = [()]  # the interpreter's last network and inputs, which are slow to flatten
 
 
 @compiled_as(_foresee_compiled)
@@ -105,9 +108,8 @@ def appraise_moves(
         else:
             foresee(rules, desk, mind, network, which, at, turn.mover)
             for output in range(outputs):
-                mind.worths[place * outputs + output] = mind.inputs.values[output] + banked(
-                    rules, desk.spots[at], output
-                )
+                won = banked(rules, desk.spots[at], output)
+                mind.worths[place * outputs + output] = mind.inputs.values[output] + won
             desk.shares[place] = 0.0
         forget()
         desk.clerk[0].plies -= 1

@@ -10,7 +10,8 @@ from zermelo.engine.kernel_rules import KernelRules, Spot
 from zermelo.model.rules import BOTH
 from zermelo.sampling.appraisal import Mind, Turn, banked, grid_of, mix_table, worth_to
 from zermelo.sampling.desk import AHEAD, Desk, is_over, outputs_of, pay, play
-from zermelo.sampling.mcts import Tree, expand, favourite, mean, replant, sample
+from zermelo.sampling.mcts import sample
+from zermelo.sampling.mcts_tree import ROOT_SPOT, Tree, expand, favourite, mean, replant
 from zermelo.sampling.regret_matching import match_regrets
 
 _NEVER = -1e300
@@ -71,11 +72,13 @@ def like_by_worth(rules: KernelRules, desk: Desk, mind: Mind, picks: Array[Pick]
         mix_table(rules, desk, mind, turn, turn.moves)
     for index in range(menu.size):
         pick = picks[index]
-        pick.worth = (
-            mind.mixes.worths[menu.base + index] if together else worth_to(rules, mind.worths, index, menu.seat)
-        )
-        pick.liking = pick.worth if together or desk.shares[index] > 0.0 else _NEVER
-        pick.odds = mind.mixes.shares[menu.base + index] if together else 0.0
+        if together:
+            pick.worth = mind.mixes.worths[menu.base + index]
+            pick.liking, pick.odds = pick.worth, mind.mixes.shares[menu.base + index]
+        else:
+            pick.worth = worth_to(rules, mind.worths, index, menu.seat)
+            pick.liking = pick.worth if desk.shares[index] > 0.0 else _NEVER
+            pick.odds = 0.0
 
 
 def _pay_if_it_can(rules: KernelRules, spots: Array[Spot], at: int, worths: Floats, place: int) -> bool:
@@ -123,16 +126,21 @@ def like_by_search(
     rules: KernelRules, desk: Desk, tree: Tree, picks: Array[Pick], turn: Turn, menu: Menu, effort: int
 ) -> None:
     """By a tree search of its own."""
-    control, top, together = tree.control[0], tree.nodes[0], rules.simultaneous and turn.mover == BOTH
+    control, top = tree.control[0], tree.nodes[0]
+    together = rules.simultaneous and turn.mover == BOTH
+    left_out = -1 if together else menu.barred
     replant(rules, tree)
-    tree.spots[2].state, control.seed = desk.spots[turn.spot].state, desk.clerk[0].seed
-    count, left_out = 0, -1 if together else menu.barred
+    tree.spots[ROOT_SPOT].state = desk.spots[turn.spot].state
+    control.seed = desk.clerk[0].seed
+
+    count = 0
     for index in range(turn.moves):
         if index != left_out:
             tree.options[count].move = desk.moves[index].move
             count += 1
     assert count < len(tree.nodes), "more moves than there is memory for"
     expand(rules, tree, top, count, turn.mover, int(desk.sizes[rules.players - 1]) if together else 1)
+
     while control.work <= effort and top.lower < top.upper:
         sample(rules, tree, control.samples + 1, 1 << 62, 1 << 62)
     desk.clerk[0].work += control.work
@@ -140,7 +148,9 @@ def like_by_search(
 
     best = -1 if together else favourite(rules, tree)
     for index in range(menu.size):
-        node, pick = top.first + (index - 1 if 0 <= left_out <= index else index) * menu.stride, picks[index]
+        child = index - 1 if 0 <= left_out <= index else index
+        node = top.first + child * menu.stride
+        pick = picks[index]
         pick.worth, pick.liking, pick.odds = 0.0, 1.0 if node == best else 0.0, 0.0
         if together:
             pick.odds = tree.nodes[node].column_share if menu.seat else tree.nodes[node].row_share

@@ -12,7 +12,8 @@ from zermelo.model.walk import Walk
 from zermelo.networks.network import Network
 from zermelo.sampling.allowance import Allowance
 from zermelo.sampling.duel import lead
-from zermelo.sampling.learner import STAGES, Glance, Learner, glance
+from zermelo.sampling.glancing import Glance, glance
+from zermelo.sampling.learner import STAGES, Learner
 from zermelo.sampling.match import Cast
 from zermelo.sampling.players import RANDOM, Champion, Kind, Player, Senses
 from zermelo.sampling.recall import recalled
@@ -31,6 +32,13 @@ class _Training:
     networks: tuple[Network, ...]  # each has twice the training of the one before
     games: int
     length: float  # of its games, in decisions
+
+
+@dataclass(frozen=True)
+class _UnderWay:
+    setting: object  # if this changes, the learner has to start again
+    seen: Glance
+    learner: Learner
 
 
 def rivals(walk: Walk) -> Cast:
@@ -54,43 +62,41 @@ class Coach:
         """The limits need a clock or a budget. `loops` says that a position has been seen to repeat."""
         self._engine, self._walk, self._limits = engine, walk, limits
         self._loops, self._chance = loops or engine.loops, DICE in engine.turns
-        self._under_way: tuple[object, Glance, Learner] | None = None
+        self._under_way: _UnderWay | None = None
 
     def champion(self, games: int) -> Champion:
         """It thinks for as long as lets so many games fit in the share `PLAY` of the limits."""
 
         def work(program: Program) -> Champion:
             program, walk, limits = program.for_play(), self._walk, self._limits
-            senses = program.engine, self._engine.totals.paths, self._loops
-            training = recalled(walk, limits, senses, lambda: self._trained(program, senses), self._useful)
-            return recalled(
-                walk, limits, (*senses, training.games, games), lambda: self._chosen(program, training, games)
-            )
+            setting = program.engine, self._engine.totals.paths, self._loops
+            training = recalled(walk, limits, setting, lambda: self._trained(program, setting), self._useful)
+            subject = *setting, training.games, games
+            return recalled(walk, limits, subject, lambda: self._chosen(program, training, games))
 
         return self._engine.run(self._walk, work)
 
     def _useful(self) -> float:
         assert self._under_way
-        return self._under_way[2].useful
+        return self._under_way.learner.useful
 
     def _allowance(self, program: Program, share: float) -> Allowance:
         return Allowance(self._limits, share, isinstance(program, Compiled))
 
-    def _trained(self, program: Program, senses: object) -> _Training:
+    def _trained(self, program: Program, setting: object) -> _Training:
         """Where a state outgrows its layout the learner goes on, unless a budget asks for an answer that repeats."""
-        if self._limits.budget or not self._under_way or self._under_way[0] != senses:
-            tournament = Tournament(program, self._walk, rivals(self._walk), Senses(), self._limits)
-            seen = glance(tournament, self._allowance(program, _GLANCE), self._loops, self._chance)
-            alone = self._walk.rules.players == 1 or self._engine.seems_alone
-            stalls = self._loops and (alone or not self._chance)
-            self._under_way = (
-                senses,
-                seen,
-                Learner(seen, self._walk, self._allowance(program, TRAINING), alone, stalls),
-            )
-        _, seen, learner = self._under_way
+        if self._limits.budget or not self._under_way or self._under_way.setting != setting:
+            self._under_way = self._begun(program, setting)
+        learner = self._under_way.learner
         learner.train(program)
-        return _Training(seen, tuple(learner.stages), learner.games, learner.length)
+        return _Training(self._under_way.seen, tuple(learner.stages), learner.games, learner.length)
+
+    def _begun(self, program: Program, setting: object) -> _UnderWay:
+        tournament = Tournament(program, self._walk, rivals(self._walk), Senses(), self._limits)
+        seen = glance(tournament, self._allowance(program, _GLANCE), self._loops, self._chance)
+        alone = self._walk.rules.players == 1 or self._engine.seems_alone
+        stalls = self._loops and (alone or not self._chance)
+        return _UnderWay(setting, seen, Learner(seen, self._walk, self._allowance(program, TRAINING), alone, stalls))
 
     def _chosen(self, program: Program, training: _Training, games: int) -> Champion:
         seen, cast = training.seen, rivals(self._walk)
@@ -112,11 +118,14 @@ class Coach:
 
     def _effort(self, tournament: Tournament, fixture: Fixture, trial: Player, games: int, length: float) -> int:
         """Under a clock, some trial games show the pace, and how much of its effort a player uses."""
-        pace, decisions, allowance = 0.0, length, self._allowance(tournament.program, _PACING)
+        allowance = self._allowance(tournament.program, _PACING)
+        pace, decisions = 0.0, length
         if allowance.work is None:
-            fixture, began = fixture._replace(players=(trial,) * len(fixture.players)), time.monotonic()
+            fixture = fixture._replace(players=(trial,) * len(fixture.players))
+            began = time.monotonic()
             played = tournament.results(fixture, range(_TRIAL_GAMES), allowance, "timing the players")
             pace = played.work / (time.monotonic() - began)
             if len(played.lengths) >= _ENOUGH_GAMES:
                 decisions = max(played.work / len(played.lengths) / trial.effort, length / 4)
-        return min(int(self._allowance(tournament.program, PLAY).affords(pace) / games / decisions), _MOST_EFFORT)
+        work = self._allowance(tournament.program, PLAY).affords(pace)
+        return min(int(work / games / decisions), _MOST_EFFORT)

@@ -60,7 +60,8 @@ def look_ahead(
     barred: int,
 ) -> None:
     """Give each of the position's moves its worth. Those with a share above 0 are worth choosing from."""
-    depth, effort, clerk = 0, sight.effort, desk.clerk[0]
+    clerk = desk.clerk[0]
+    depth, effort = 0, sight.effort
     frames[0].spot, frames[0].first, frames[0].moves, frames[0].mover = root.spot, 0, root.moves, root.mover
     while True:
         frame, before = frames[depth], clerk.work
@@ -122,12 +123,18 @@ def _sample(desk: Desk, frame: Frame, afforded: float) -> None:
 def _shortlist(
     rules: KernelRules, desk: Desk, mind: Mind, frame: Frame, effort: float, usual: float, most: int
 ) -> None:
+    """Mark the most promising moves to be looked into, and share the effort among them."""
     last = frame.first + frame.moves
-    count = min(int(min(effort / usual, 1e6)), frame.moves if frame.mover == BOTH else min(most, frame.moves))
-    if count < (frame.moves if frame.mover == BOTH else min(2, frame.moves)):
+    if frame.mover == BOTH:  # a table is looked into whole, or not at all
+        fewest, widest = frame.moves, frame.moves
+    else:
+        fewest, widest = min(2, frame.moves), min(most, frame.moves)
+    count = min(int(min(effort / usual, 1e6)), widest)
+    if count < fewest:
         for index in range(frame.first, last):
             desk.shares[index] = 0.0 if desk.shares[index] == BARRED else 1.0
         return
+
     frame.effort = effort / count
     for _ in range(count):
         best, highest = -1, 0.0

@@ -13,7 +13,7 @@ from zermelo.sampling.appraisal import Mind, Turn
 from zermelo.sampling.choosing import Menu, Pick, chosen, like_by_search, like_by_worth, like_greedily, menu_of
 from zermelo.sampling.desk import START, Desk, advance, drawn, listed
 from zermelo.sampling.look_ahead import WIDEST, Frame, Sight, look_ahead
-from zermelo.sampling.mcts import Tree
+from zermelo.sampling.mcts_tree import Tree
 from zermelo.sampling.players import Kind
 
 DONE, PAUSED, NEW_MOVE, ASKING, ADVISED = range(5)
@@ -111,7 +111,7 @@ def play_games(rules: KernelRules, cast: Cast, desk: Desk, sheet: Sheet, means: 
         else:
             first, last = (0, rules.players) if mover == BOTH else (mover, mover + 1)
             for seat in range(first, last):
-                if status := _prepare(rules, desk, sheet, turn, menu_of(rules, desk, turn, seat)):
+                if status := _prepare(desk, sheet, turn, menu_of(rules, desk, turn, seat)):
                     return status
             for seat in range(first, last):
                 menu = menu_of(rules, desk, turn, seat)._replace(barred=sheet.seats[seat].barred)
@@ -126,7 +126,8 @@ def play_games(rules: KernelRules, cast: Cast, desk: Desk, sheet: Sheet, means: 
 @kernel
 def _begin(rules: KernelRules, desk: Desk, sheet: Sheet) -> None:
     clerk, umpire = desk.clerk[0], sheet.umpire[0]
-    clerk.side, clerk.plies, umpire.begun, umpire.decisions = START, 0, 1, 0
+    clerk.side, clerk.plies = START, 0
+    umpire.begun, umpire.decisions = 1, 0
     umpire.seed = stirred(stirred(umpire.base, umpire.game), 0)
     for seat in range(rules.players):
         sheet.seats[seat].seed, sheet.seats[seat].answer = stirred(umpire.seed, seat), 0
@@ -182,7 +183,7 @@ def _label_number(desk: Desk, sheet: Sheet, turn: Turn, seat: int, cell: int) ->
 
 
 @kernel
-def _prepare(rules: KernelRules, desk: Desk, sheet: Sheet, turn: Turn, menu: Menu) -> int:
+def _prepare(desk: Desk, sheet: Sheet, turn: Turn, menu: Menu) -> int:
     """All that may need Python, before anything is counted. It can be done again, and gives 0 once it is through."""
     umpire, seat = sheet.umpire[0], sheet.seats[menu.seat]
     seat.barred = -1
@@ -225,7 +226,8 @@ def one_of(source: Any, mask: int) -> int:
 
 @kernel
 def _pick(rules: KernelRules, cast: Cast, desk: Desk, sheet: Sheet, means: Means, turn: Turn, menu: Menu) -> int:
-    umpire, seat, pick = sheet.umpire[0], sheet.seats[menu.seat], 0
+    umpire, seat = sheet.umpire[0], sheet.seats[menu.seat]
+    pick = 0
     if seat.kind == _RANDOM:
         pick = below(seat, menu.size)
         if pick == menu.barred:

@@ -4,122 +4,18 @@ Each node also keeps proved bounds on player 0's score, so that wins and losses 
 """
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-
-from zermelo.compiler.arrays import Array, Floats
 from zermelo.compiler.builtins.intrinsics import forget, real, root
 from zermelo.compiler.marks import kernel
-from zermelo.compiler.shapes import FLOAT, INT, INT32, Struct
 from zermelo.engine.hashing import below
-from zermelo.engine.kernel_rules import KernelRules, Move, MoveSpot, Score, Spot
-from zermelo.engine.program import Program
+from zermelo.engine.kernel_rules import KernelRules, Move
 from zermelo.model.rules import BOTH, DICE, OVER
-from zermelo.sampling.desk import MAX_PLIES, PLAYING, drawn, list_moves, outputs_of, play_move
+from zermelo.sampling.desk import MAX_PLIES, PLAYING, drawn, list_moves, play_move
+from zermelo.sampling.mcts_tree import GRAIN, MAX_PATH, ROOT_SPOT, Node, Tree, expand, mean, outclassed
 
-MAX_PATH = 500
-EXPLORATION = 1.5
+_EXPLORATION = 1.5
 _MIXING = 0.1
-_GRAIN = 1 << 30
-
-
-class Control:
-    seed: int
-    count: int
-    samples: int
-    moves: int
-    work: int
-    endless: int
-    depth: int
-    side: int
-    plies: int
-    squares: float
-    widest: float
-
-
-class Matching:
-    """What a node has too, in a game with simultaneous turns."""
-
-    row_regret: float
-    column_regret: float
-    row_share: float
-    column_share: float
-
-
-class Node(Matching):
-    first: int
-    children: int
-    visits: int
-    turn: int
-    width: int
-    weight: int
-    lower: Score
-    upper: Score
-    move: Move
-
-
-class Tree(NamedTuple):
-    control: Array[Control]
-    nodes: Array[Node]
-    totals: Array[float]  # the sum of the sampled payoffs: one a node where the rules have `score`, else one a player
-    path: Array[int]
-    spots: Array[Spot]  # two that are used by turns, and the root
-    options: Array[MoveSpot]
-    odds: Floats  # of the options, at a chance turn
-    payoffs: Array[float]
-    trail: Array[MoveSpot]  # this sample's moves, to explain a fault
-
-    @classmethod
-    def of(cls, program: Program) -> "Tree":
-        """It has room for the root alone."""
-        paid = outputs_of(program.rules)
-        return cls(
-            program.array(Struct.like(Control), 1),
-            program.array(_node_for(program), 1),
-            program.array(FLOAT, paid),
-            program.array(INT, MAX_PATH + 1),
-            program.array(program.spot, 3),
-            program.array(Struct.of(move=program.move), program.rules.most_moves),
-            np.zeros(program.rules.most_moves),
-            program.array(FLOAT, paid),
-            program.array(Struct.of(move=program.move), MAX_PLIES),
-        )
-
-
-def _node_for(program: Program) -> Struct:
-    links = dict.fromkeys(("first", "children", "visits", "turn", "width", "weight"), INT32)
-    extra = dict(Struct.like(Matching).fields) if program.rules.simultaneous else {}
-    return Struct.like(Node, **links, lower=program.value, upper=program.value, move=program.move, **extra)
-
-
-def most_nodes(program: Program, memory: int) -> int:
-    return min(memory // (program.bytes_each(_node_for(program)) + 8 * outputs_of(program.rules)), 1 << 30)
-
-
-def make_room(tree: Any, nodes: int) -> None:
-    used, paid = max(tree.control[0].count, 1), len(tree.payoffs)
-    tree.totals.grow(nodes * paid, used * paid)
-    tree.nodes.grow(nodes, used)
-
-
-@kernel
-def replant(rules: KernelRules, tree: Tree) -> None:
-    """Leave only a fresh root."""
-    control = tree.control[0]
-    control.count, control.samples, control.work, control.plies = 1, 0, 0, 0
-    control.squares, control.widest = 0.0, 0.0
-    _clear(rules, tree, 0)
-
-
-@kernel
-def _clear(rules: KernelRules, tree: Tree, index: int) -> None:
-    node = tree.nodes[index]
-    node.children, node.visits, node.lower, node.upper = 0, 0, -rules.infinity, rules.infinity
-    for player in range(len(tree.payoffs)):
-        tree.totals[index * len(tree.payoffs) + player] = 0.0
-    if rules.simultaneous:
-        node.row_regret, node.column_regret, node.row_share, node.column_share = 0.0, 0.0, 0.0, 0.0
 
 
 @kernel
@@ -128,7 +24,7 @@ def sample(rules: KernelRules, tree: Tree, samples: int, moves: int, nodes: int)
     control, top = tree.control[0], tree.nodes[0]
     while control.samples < samples and control.moves < moves and control.count < nodes and top.lower < top.upper:
         forget()
-        control.side, control.depth, control.plies = 2, 0, 0
+        control.side, control.depth, control.plies = ROOT_SPOT, 0, 0
         control.moves, control.work = control.moves + 1, control.work + PLAYING
         _descend(rules, tree)
         _back_up(rules, tree)
@@ -149,7 +45,8 @@ def _step(rules: KernelRules, tree: Tree) -> None:
 @kernel
 def _options(rules: KernelRules, tree: Tree) -> tuple[int, int]:
     """List the current position's moves, and give their count and whose turn it is."""
-    control, count, turn = tree.control[0], 0, OVER
+    control = tree.control[0]
+    count, turn = 0, OVER
     if rules.narrowed and not rules.over(tree.spots[control.side].state):
         turn = rules.turn(tree.spots[control.side].state)
         count = _listed(tree, rules.candidates(tree.spots[control.side].state)) if turn >= 0 else 0
@@ -172,7 +69,8 @@ def _listed(tree: Tree, moves: Iterable[Move]) -> int:
 @kernel
 def _descend(rules: KernelRules, tree: Tree) -> None:
     """Follow the tree to a leaf, then play on at random. Leaves the payoffs in `tree.payoffs`."""
-    control, inside = tree.control[0], True
+    control = tree.control[0]
+    inside = True  # the tree
     while control.plies < MAX_PLIES:
         index = tree.path[control.depth]
         node = tree.nodes[index]
@@ -204,70 +102,15 @@ def _descend(rules: KernelRules, tree: Tree) -> None:
                 continue
             width = rules.width(tree.spots[control.side].state) if rules.simultaneous and turn == BOTH else 1
             expand(rules, tree, node, count, turn, width)
+
         control.depth += 1
         tree.path[control.depth] = node.first + _select(rules, tree, node)
         tree.trail[control.plies].move = tree.nodes[tree.path[control.depth]].move
         _step(rules, tree)
+
     control.endless += 1
     for player in range(len(tree.payoffs)):
         tree.payoffs[player] = 0.0
-
-
-@kernel
-def expand(rules: KernelRules, tree: Tree, node: Node, count: int, turn: int, width: int) -> None:
-    control, reach = tree.control[0], 0.0
-    node.first, node.children, node.turn, node.width = control.count, count, turn, width
-    for index in range(count):
-        child = tree.nodes[control.count + index]
-        _clear(rules, tree, control.count + index)
-        child.move = tree.options[index].move
-        if turn == DICE:
-            reach += tree.odds[index]
-            child.weight = int(reach * _GRAIN)
-    control.count += count
-
-
-@kernel
-def mean(rules: KernelRules, tree: Tree, index: int, player: int) -> Any:
-    """A node's mean payoff to a player, kept within its proved bounds."""
-    node = tree.nodes[index]
-    if not rules.scored:
-        return tree.totals[index * rules.players + player] / max(node.visits, 1)
-    score = min(max(tree.totals[index] / max(node.visits, 1), real(node.lower)), real(node.upper))
-    return -score if player else score
-
-
-@kernel
-def outclassed(node: Node, child: Any) -> Any:
-    """Whether a move is proved to be worse than another."""
-    return child.upper < node.lower if node.turn == 0 else child.lower > node.upper
-
-
-@kernel
-def favourite(rules: KernelRules, tree: Tree) -> int:
-    """The root's most visited move, unless another is proved to win, or to give more than that one seems to."""
-    top = tree.nodes[0]
-    visited, most, safest = top.first, -1, -1
-    for index in range(top.first, top.first + top.children):
-        child = tree.nodes[index]
-        if not outclassed(top, child):
-            is_hopeless = child.lower > 0 if top.turn else child.upper < 0
-            standing = child.visits + (0 if is_hopeless else 1 << 40)
-            if standing > most:
-                visited, most = index, standing
-            if safest < 0 or _assured(top, child) > _assured(top, tree.nodes[safest]):
-                safest = index
-    if not rules.scored or safest < 0:
-        return visited
-    assured = _assured(top, tree.nodes[safest])
-    is_better = assured > 0 or real(assured) >= mean(rules, tree, visited, top.turn)
-    is_proved = assured > _assured(top, tree.nodes[visited]) and is_better
-    return safest if is_proved or top.lower == top.upper else visited
-
-
-@kernel
-def _assured(node: Node, child: Node) -> Any:
-    return -child.upper if node.turn else child.lower
 
 
 @kernel
@@ -280,7 +123,8 @@ def _select(rules: KernelRules, tree: Tree, node: Node) -> Any:
         return _matched(tree, node, 0) * node.width + _matched(tree, node, 1)
     # The scores' scale is learnt. Their deviation alone would shrink as play settles, and end all exploring.
     spread = max(root(control.squares / max(control.samples, 1)), control.widest / 4) + 1e-9
-    reach, best, highest = EXPLORATION * spread * root(0.7 * node.visits.bit_length()), 0, -1e300
+    reach = _EXPLORATION * spread * root(0.7 * node.visits.bit_length())
+    best, highest = 0, -1e300
     for index in range(node.children):
         child = tree.nodes[node.first + index]
         if not outclassed(node, child):
@@ -300,7 +144,7 @@ def _matched(tree: Tree, node: Node, player: int) -> int:
     for index in range(count):
         head = tree.nodes[node.first + index * step]
         total += head.column_regret if player else head.row_regret
-    ticket, pick = below(control, _GRAIN) / _GRAIN, 0
+    ticket, pick = below(control, GRAIN) / GRAIN, 0
     for index in range(count):
         head = tree.nodes[node.first + index * step]
         share = (head.column_regret if player else head.row_regret) / total if total > 0.0 else 1.0 / count
@@ -328,14 +172,16 @@ def _regret(rules: KernelRules, tree: Tree, node: Node, cell: int) -> None:
 
 @kernel
 def _back_up(rules: KernelRules, tree: Tree) -> None:
-    control, proving = tree.control[0], True
+    control = tree.control[0]
     surprise = tree.payoffs[0] - tree.totals[0] / max(tree.nodes[0].visits, 1)
     control.squares, control.widest = control.squares + surprise * surprise, max(control.widest, abs(surprise))
+
+    proving = True
     for depth in range(control.depth, -1, -1):
         index = tree.path[depth]
         node = tree.nodes[index]
         if rules.scored and proving and node.children:
-            proving = _prove(rules, tree, node)
+            proving = _prove(tree, node)
         elif depth == control.depth:
             proving = node.lower > -rules.infinity or node.upper < rules.infinity
         if rules.scored:
@@ -348,7 +194,7 @@ def _back_up(rules: KernelRules, tree: Tree) -> None:
 
 
 @kernel
-def _prove(rules: KernelRules, tree: Tree, node: Node) -> Any:
+def _prove(tree: Tree, node: Node) -> Any:
     """Tighten a node's bounds from its children's. True if they moved."""
     lower, upper = tree.nodes[node.first].lower, tree.nodes[node.first].upper
     for index in range(node.first + 1, node.first + node.children):

@@ -17,13 +17,16 @@ _GAMES = 32
 
 def scattered(walk: Walk, seconds: float) -> list[Any]:
     """States from all over a game, each once, so that a corner where games linger counts for no more than it holds."""
-    rules, chooser, deadline = walk.rules, random.Random(0), time.monotonic() + seconds
-    found, visits = {rules.position(walk.state): walk.state}, 0
+    rules, chooser = walk.rules, random.Random(0)
+    deadline = time.monotonic() + seconds
+    found = {rules.position(walk.state): walk.state}
+    visits = 0
     with contextlib.suppress(Exception):  # a fault of the rules is reported by the method that meets it
         while time.monotonic() < deadline and visits < 20 * _KEPT:
             idle = 0
             for crowd in _crowds(rules, walk.state, chooser):
-                known, visits = len(found), visits + _CROWD
+                known = len(found)
+                visits += _CROWD
                 found.update((rules.position(state), state) for state in crowd)
                 idle = 0 if len(found) > known else idle + 1
                 if idle > _PATIENCE or time.monotonic() > deadline + seconds:
@@ -59,8 +62,10 @@ class Tree(NamedTuple):
 
 
 def tree_of(walk: Walk, seconds: float) -> Tree:
-    rules, chooser, deadline = walk.rules, random.Random(0), time.monotonic() + seconds
-    digits, middles = list[float](), list[set[Any]]()
+    rules, chooser = walk.rules, random.Random(0)
+    deadline = time.monotonic() + seconds
+    digits: list[float] = []
+    middles: list[set[Any]] = []
     with contextlib.suppress(Exception):
         while len(digits) < _GAMES and time.monotonic() < deadline:
             game = walk.placed(walk.state)

@@ -22,7 +22,7 @@ from zermelo.sampling.choosing import Pick
 from zermelo.sampling.desk import MAX_PLIES, START, Desk, outputs_of
 from zermelo.sampling.look_ahead import frames_for
 from zermelo.sampling.match import HABIT_SLOTS, LABEL_SLOTS, MAX_LABELS, Cast, Entry, Means, Seat, Sheet, Umpire
-from zermelo.sampling.mcts import Tree, make_room, most_nodes
+from zermelo.sampling.mcts_tree import Tree, make_room, most_nodes
 from zermelo.sampling.players import Kind, Player, Senses
 
 MAX_GAMES = 1 << 15  # in one batch
@@ -73,47 +73,60 @@ class Advice(NamedTuple):
 
 class Referee:
     def __init__(self, program: Program, walk: Walk, cast: Cast, senses: Senses, memory: int) -> None:
-        self._program, self._walk, self._cast, self._senses = program, walk, cast, senses
+        self._program, self._walk, self._cast = program, walk, cast
         self._desk = Desk.of(program, walk)
         self._numbers: dict[Move, int] = {}
         self._sheet = self._blank_sheet()
-        self._umpire, self._seats = self._sheet.umpire[0], [self._sheet.seats[n] for n in range(walk.rules.players)]
-        mind: Any = Mind.of(program, walk.rules, senses.schema, senses.sees_the_end) if any(cast[:3]) else None
+        self._umpire = self._sheet.umpire[0]
+        self._seats = [self._sheet.seats[number] for number in range(walk.rules.players)]
+
+        needs_a_mind = cast.thinks or cast.searches or cast.greedy
+        mind: Any = Mind.of(program, walk.rules, senses.schema, senses.sees_the_end) if needs_a_mind else None
         tree: Any = Tree.of(program) if cast.searches else None
         self._most_nodes = most_nodes(program, memory)
         self._means = Means(mind, frames_for(program), Network.blank(outputs_of(walk.rules)), senses.usual, tree)
+
         self._fixture: Fixture | None = None
-        self._followed: tuple[int, Walk] = -1, walk
+        self._followed: tuple[int, Walk] = -1, walk  # a game's number, and the interpreter's copy of it so far
 
     def _blank_sheet(self) -> Sheet:
-        program, entry = self._program, Struct.like(Entry)
+        program = self._program
+        entry = Struct.like(Entry)
         return Sheet(
-            program.array(Struct.like(Umpire), 1),
-            program.array(Struct.like(Seat), program.rules.players),
-            program.array(Struct.like(Pick), program.rules.most_moves),
-            program.array(entry, LABEL_SLOTS) if isinstance(program, Compiled) else self._label_number,
-            np.zeros(program.rules.most_moves + 128, np.int32),
-            np.zeros(MAX_LABELS + 1, np.int64),
-            np.zeros(MAX_LABELS + 1, np.int64),
-            program.array(entry, HABIT_SLOTS),
-            program.array(INT, MAX_GAMES * program.rules.players),
-            np.zeros(MAX_GAMES, np.int32),
+            umpire=program.array(Struct.like(Umpire), 1),
+            seats=program.array(Struct.like(Seat), program.rules.players),
+            picks=program.array(Struct.like(Pick), program.rules.most_moves),
+            labels=program.array(entry, LABEL_SLOTS) if isinstance(program, Compiled) else self._label_number,
+            numbers=np.zeros(program.rules.most_moves + 128, np.int32),
+            offered=np.zeros(MAX_LABELS + 1, np.int64),
+            taken=np.zeros(MAX_LABELS + 1, np.int64),
+            habits=program.array(entry, HABIT_SLOTS),
+            payoffs=program.array(INT, MAX_GAMES * program.rules.players),
+            lengths=np.zeros(MAX_GAMES, np.int32),
         )
 
-    def _seat(self, fixture: Fixture) -> None:
+    def _set_up(self, fixture: Fixture, games: range) -> None:
         umpire = self._umpire
         umpire.base, umpire.longest, umpire.counting = fixture.seed, fixture.longest, int(fixture.counting)
-        umpire.banned, umpire.advising, umpire.begun = self._number_of(fixture.ban) if fixture.ban else 0, 0, 0
+        umpire.banned = self._number_of(fixture.ban) if fixture.ban else 0
+        umpire.first = umpire.game = games.start
+        umpire.last = games.stop
+        umpire.advising = umpire.begun = 0
+        self._desk.clerk[0].work = 0
         self._followed = -1, self._walk
+
         last, self._fixture = self._fixture, fixture
-        if last and (last.players, last.ban) == (fixture.players, fixture.ban):
-            return
-        networks = list({id(one.network): one.network for one in fixture.players if one.network}.values())
-        for seat, player in zip(self._seats, fixture.players):
+        if not last or (last.players, last.ban) != (fixture.players, fixture.ban):
+            self._seat(fixture.players)
+
+    def _seat(self, players: Sequence[Player]) -> None:
+        networks = list({id(one.network): one.network for one in players if one.network}.values())
+        for seat, player in zip(self._seats, players):
             seat.kind, seat.effort = int(player.kind), player.effort
             seat.steady = int(bool(player.decider and player.decider.steady))
             seat.which = next((which for which, one in enumerate(networks) if one is player.network), 0)
-        if efforts := [int(player.effort) for player in fixture.players if player.kind is Kind.TREE]:
+
+        if efforts := [int(player.effort) for player in players if player.kind is Kind.TREE]:
             # A node costs a unit of work, and only the root's and the last sample's go unpaid.
             make_room(self._means.tree, min(max(efforts) + 3 * self._program.rules.most_moves, self._most_nodes))
         if networks:
@@ -123,51 +136,62 @@ class Referee:
 
     def play(self, fixture: Fixture, games: range, gives_up: Callable[[], object]) -> Batch:
         """Fewer games come back if it gives up."""
-        self._seat(fixture)
-        umpire, sheet, clerk = self._umpire, self._sheet, self._desk.clerk[0]
-        umpire.first, umpire.game, umpire.last, clerk.work = games.start, games.start, games.stop, 0
+        self._set_up(fixture, games)
+        sheet, clerk = self._sheet, self._desk.clerk[0]
         sheet.offered[:] = sheet.taken[:] = 0
         amounts = slices(20_000 if isinstance(self._program, Compiled) else 200, lambda: clerk.work)
         while self._run(next(amounts)) != match.DONE and not gives_up():
             pass
 
-        played, players = umpire.game - games.start, len(self._seats)
-        paid: Any = sheet.payoffs
-        if isinstance(self._program, Compiled) and (scale := self._program.scale) < 1 << 63:
+        played = self._umpire.game - games.start
+        return Batch(self._payoffs(played), sheet.lengths[:played].copy(), clerk.work, self._moves_counted())
+
+    def _payoffs(self, played: int) -> Any:
+        players, scale = len(self._seats), self._program.scale
+        paid: Any = self._sheet.payoffs
+        if isinstance(self._program, Compiled) and scale < 1 << 63:
             payoffs = np.frombuffer(paid.data, np.int64, played * players) / scale
         else:
-            exact = (Fraction(paid[place], self._program.scale) for place in range(played * players))
+            exact = (Fraction(paid[place], scale) for place in range(played * players))
             payoffs = np.fromiter(map(_keeping_its_sign, exact), float)
-        counts = ((move, sheet.offered[number], sheet.taken[number]) for move, number in self._numbers.items())
-        moves = {move: (int(offered), int(taken)) for move, offered, taken in counts if offered}
-        return Batch(payoffs.reshape(-1, players), sheet.lengths[:played].copy(), clerk.work, moves)
+        return payoffs.reshape(-1, players)
 
-    def positions(self, fixture: Fixture, gaps: Iterator[int]) -> Iterator[tuple[Any, int]]:
-        """The states that play is at after each amount of work, and the work so far."""
-        self._seat(fixture)
-        umpire, clerk = self._umpire, self._desk.clerk[0]
-        umpire.first, umpire.game, umpire.last, clerk.work = 0, 0, MAX_GAMES, 0
+    def _moves_counted(self) -> dict[Move, tuple[int, int]]:
+        offered, taken = self._sheet.offered, self._sheet.taken
+        return {move: (int(offered[at]), int(taken[at])) for move, at in self._numbers.items() if offered[at]}
+
+    def positions(self, fixture: Fixture, gaps: Iterator[int]) -> Iterator[Any]:
+        """The states that play is at after each amount of work."""
+        self._set_up(fixture, range(MAX_GAMES))
         for gap in gaps:
             if self._run(gap) == match.DONE:
                 return
-            yield self._desk.spots[clerk.side].state, clerk.work
+            yield self._desk.spots[self._desk.clerk[0].side].state
 
     def advice(self, fixture: Fixture, walk: Walk, seat: int, size: int) -> Advice:
         """What a compiled player makes of a position in which it has a menu of this size."""
         if size == 1:
             return Advice([0.0], [1.0])
         self._program.admit(walk)
-        self._seat(fixture)
-        start, umpire = self._walk, self._umpire
-        umpire.first, umpire.game, umpire.last, umpire.advising = 0, 0, 1, seat + 1
-        self._walk, self._desk.spots[START].state = walk, walk.state
+        self._set_up(fixture, range(1))
+        self._umpire.advising = seat + 1
+        start = self._walk
+        self._start_from(walk)
         try:
             self._run(1 << 62)
         finally:
-            self._walk, self._desk.spots[START].state = start, start.state
+            self._start_from(start)
+
         picks = [self._sheet.picks[index] for index in range(size)]
-        odds, liked = [pick.odds for pick in picks], max(range(size), key=lambda index: picks[index].liking)
-        return Advice([pick.worth for pick in picks], odds if any(odds) else [float(n == liked) for n in range(size)])
+        odds = [pick.odds for pick in picks]
+        if not any(odds):
+            liked = max(range(size), key=lambda index: picks[index].liking)
+            odds = [float(index == liked) for index in range(size)]
+        return Advice([pick.worth for pick in picks], odds)
+
+    def _start_from(self, walk: Walk) -> None:
+        self._walk = walk
+        self._desk.spots[START].state = walk.state
 
     def _run(self, work: int) -> int:
         with self._program.watching(self._where):
@@ -201,13 +225,18 @@ class Referee:
                 raise error
         entry.code, umpire.known = umpire.code, umpire.known + 1
 
+    def _caught_up(self) -> Walk:
+        """The game in play, in the interpreter."""
+        game, walk = self._followed
+        if game != self._umpire.game:
+            walk = self._walk.copy()
+            self._followed = self._umpire.game, walk
+        return self._desk.retraced(walk, len(walk.steps) - len(self._walk.steps))
+
     def _ask(self) -> None:
         assert self._fixture
-        umpire, (game, walk) = self._umpire, self._followed
-        if game != umpire.game:
-            walk = self._walk.copy()
-            self._followed = umpire.game, walk
-        self._desk.retraced(walk, len(walk.steps) - len(self._walk.steps))
+        umpire = self._umpire
+        walk = self._caught_up()
         number, rules = umpire.seat, walk.rules
         seat, decider = self._seats[number], self._fixture.players[number].decider
         assert decider

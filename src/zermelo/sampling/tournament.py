@@ -24,15 +24,15 @@ class Tournament:
     def __init__(self, program: Program, walk: Walk, cast: Cast, senses: Senses, limits: Limits) -> None:
         self.program, self.walk = program, walk
         self._threads = limits.threads if isinstance(program, Compiled) else 1
-        self._new = functools.partial(
-            Referee, program, walk, cast, senses, min(limits.memory // 4 // self._threads, _A_TREE)
-        )
+        memory = min(limits.memory // 4 // self._threads, _A_TREE)
+        self._new_referee = functools.partial(Referee, program, walk, cast, senses, memory)
         self._idle = queue.SimpleQueue[Referee]()
 
     @functools.cached_property
     def referee(self) -> Referee:
         """One for the calling thread's own use, between matches."""
-        self._idle.put(referee := self._new())
+        referee = self._new_referee()
+        self._idle.put(referee)
         return referee
 
     def batches(self, fixture: Fixture, games: range, gives_up: Callable[[], object]) -> Iterator[Batch]:
@@ -53,7 +53,8 @@ class Tournament:
     def _threaded(
         self, pool: ThreadPoolExecutor, fixture: Fixture, games: range, stopped: threading.Event, gives_up: Any
     ) -> Iterator[Batch]:
-        running, size = collections.deque[tuple[int, Future[Batch]]](), 1
+        running = collections.deque[tuple[int, Future[Batch]]]()
+        size = 1
         while games or running:
             while games and len(running) < 2 * self._threads and not stopped.is_set():
                 part, games = games[:size], games[size:]
@@ -72,7 +73,7 @@ class Tournament:
         try:
             referee = self._idle.get_nowait()
         except queue.Empty:
-            referee = self._new()
+            referee = self._new_referee()
         try:
             return referee.play(fixture, games, stopped.is_set)
         finally:

@@ -69,23 +69,28 @@ class Trainer:
         self, room: int, middles: Floats, spread: float, seed: int, memory: int, patience: float = 1.0
     ) -> None:
         """Targets are standardised by `middles` and `spread`. Play gets values that are multiplied by `patience`."""
-        self._middles, self._spread, self._patience, self._outputs = middles, spread, patience, len(middles)
+        self._middles, self._spread, self._patience = middles, spread, patience
+        self._outputs = len(middles)
         self._chooser = np.random.default_rng(seed)
         self._names, self._named = np.zeros(2 * NAME_SLOTS, np.int32), 0
-        self.steps, self.updates, self._owed = 0, 0, 0.0
+        self.steps = self.updates = 0
+        self._owed = 0.0  # samples that did not fill a batch
 
         kept = min(_MOST_KEPT, memory // (8 * room))
         self._targets = np.zeros((kept, self._outputs))
         inputs = np.zeros(kept * room, np.int32), np.zeros(kept * room, np.float32), np.zeros(kept, np.int32)
         self._replay = Ready(Replay(*inputs, self._targets, room))
-        self._model = model = Model.of(self._outputs)
-        self._arguments = Ready(model), self._replay, Ready(Bench.of(self._outputs))
+        self._model = Model.of(self._outputs)
+        self._arguments = Ready(self._model), self._replay, Ready(Bench.of(self._outputs))
+        self._draw_first_weights()
 
-        model.wide.weights[0] = self._chooser.uniform(0, 0.02, ROW)
-        model.wide.weights[1 : 1 + UNITS + self._outputs] = self._chooser.normal(
-            0, ROW**-0.5, (UNITS + self._outputs, ROW)
-        )
-        model.narrow.weights[UNITS:] = self._chooser.normal(0, UNITS**-0.5, self._outputs * (1 + UNITS))
+    def _draw_first_weights(self) -> None:
+        """The inputs' rows start at 0."""
+        wide, narrow = self._model.wide.weights, self._model.narrow.weights
+        heads = UNITS + self._outputs
+        wide[0] = self._chooser.uniform(0, 0.02, ROW)
+        wide[1 : 1 + heads] = self._chooser.normal(0, ROW**-0.5, (heads, ROW))
+        narrow[UNITS:] = self._chooser.normal(0, UNITS**-0.5, self._outputs * (1 + UNITS))
 
     def learn(self, notes: Notes, steps: int, passes: float) -> None:
         """Keep new steps, and draw so many samples for each of them."""
@@ -109,7 +114,9 @@ class Trainer:
 
     def network(self) -> Network:
         """The averaged weights, with the centring and the targets' scale worked into them."""
-        model, first, times = self._model, 1 + UNITS + self._outputs, self._spread * self._patience
+        model = self._model
+        first = 1 + UNITS + self._outputs  # of the inputs' rows
+        times = self._spread * self._patience
         wide = aligned((first + self._named, ROW))
         wide[0], wide[1:] = model.first_shifts, model.wide.means[1 : len(wide)]
         wide[1 + UNITS : first] *= times
