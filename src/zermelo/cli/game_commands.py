@@ -21,7 +21,7 @@ from zermelo.model.results import Detail, GameSolution
 from zermelo.model.table import Table
 from zermelo.pictures import require_a_picture, write_picture
 from zermelo.report import data
-from zermelo.report.solutions import one_line
+from zermelo.report.game_solutions import one_line
 
 MAX_SAVED = 1_000_000  # positions in strategy.csv
 _OF_A_SHEET = ("cells", "out_of", "columns", "sheet", "encoding", "min_games")
@@ -46,7 +46,7 @@ Files = Callable[[Any], dict[str, str | None]]
 
 def loaded(options: Namespace, name: str | None = None) -> Game | Table:
     settings = None if name else assignments(options.set, "--set")
-    flags = {flag: getattr(options, flag) for flag in _OF_A_SHEET}
+    flags = _picked(options, *_OF_A_SHEET)
     flags["columns"] = _roles(options) or None
     own = Limits.of(**limits(options))
     with enforced_everywhere(own, f"{name or options.game} could not be read within the limits."):
@@ -67,12 +67,17 @@ def _roles(options: Namespace) -> dict[str, str]:
 
 def tell_reading(game: Game | Table) -> None:
     """For a command that has no report to say it in."""
-    for note in game.source.notes if isinstance(game, Table) else game.notes if isinstance(game, DataGame) else ():
-        complain(note)
+    if isinstance(game, Table | DataGame):
+        for note in game.source.notes if isinstance(game, Table) else game.notes:
+            complain(note)
 
 
 def limits(options: Namespace) -> dict[str, Any]:
-    return {name: getattr(options, name) for name in ("seconds", "budget", "seed", "threads", "memory")}
+    return _picked(options, "seconds", "budget", "seed", "threads", "memory")
+
+
+def _picked(options: Namespace, *names: str) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in names}
 
 
 def _deliver(options: Namespace, answer: Callable[[], Any], files: Files) -> int:
@@ -110,15 +115,16 @@ def solve(options: Namespace) -> int:
             return _positions(game, options, own)
     if options.draw is not None:
         require_a_picture(options.draw)
-    wanted, solutions = {name: getattr(options, name) for name in _OF_A_SOLVE}, []
+    solutions = []
 
     def solved() -> Any:
-        solutions.append(api.solve(game, **wanted, **limits(options)))
+        solutions.append(api.solve(game, **_picked(options, *_OF_A_SOLVE), **limits(options)))
         return solutions[0]
 
-    status = _deliver(
-        options, solved, lambda result: {"solution.json": _json(result), "strategy.csv": _strategy(result)}
-    )
+    def files(result: Any) -> dict[str, str | None]:
+        return {"solution.json": _json(result), "strategy.csv": _strategy(result)}
+
+    status = _deliver(options, solved, files)
     if options.draw is not None and solutions:  # only now, so that a failed write never loses the answer
         write_picture(options.draw, solutions[0], game, Limits.of(**limits(options)))
     return status
@@ -126,12 +132,11 @@ def solve(options: Namespace) -> int:
 
 def _strategy(result: Any) -> str | None:
     try:
-        if isinstance(result, GameSolution) and (result.policy is None or len(result.policy) > MAX_SAVED):
-            raise LimitError(
-                "The game was not solved in full."
-                if result.policy is None
-                else f"The limit is {MAX_SAVED:,} positions."
-            )
+        if isinstance(result, GameSolution):
+            if result.policy is None:
+                raise LimitError("The game was not solved in full.")
+            if len(result.policy) > MAX_SAVED:
+                raise LimitError(f"The limit is {MAX_SAVED:,} positions.")
         return data.csv_text(data.strategy_rows(result))
     except LimitError as limit:
         complain(f"strategy.csv was not written. {limit}")
@@ -150,7 +155,8 @@ def _positions(game: Game | Table, options: Namespace, own: Limits) -> int:
     from zermelo.solving.batches import solve_each
     from zermelo.solving.questions import Question
 
-    solver, walks, lines = api.solver_for(game, own, options.saved), [], []
+    solver = api.solver_for(game, own, options.saved)
+    walks = []
     for place, moves in read_positions(options.positions):
         try:
             walks.append(solver.walk(f"{options.moves} {moves}"))
@@ -158,22 +164,35 @@ def _positions(game: Game | Table, options: Namespace, own: Limits) -> int:
             raise InputError(f"{place}: {error}") from None
     if options.out:
         ensure_folder(Path(options.out))
+
+    lines = []
     told: set[str] = set()
-    detail = Detail.VALUE if options.value_only else Detail.LINE if options.json or options.out else Detail.MOVES
-    for found in solve_each(solver, walks, Question(detail, each=options.each, fastest=options.fastest)):
+    for found in solve_each(solver, walks, Question(_detail(options), each=options.each, fastest=options.fastest)):
         solution = api.as_asked(found, game, options.concept)
         if options.out:
             lines.append(_json(solution))
         if options.json:
             show(solution, options)
-            continue
-        say(one_line(solution))
-        for note in (note for note in solution.notes if note not in told):
-            told.add(note)
-            complain(note)
+        else:
+            say(one_line(solution))
+            _tell_once(solution.notes, told)
     if options.out:
         write_whole({Path(options.out) / "solutions.jsonl": "".join(lines)})
     return 0
+
+
+def _detail(options: Namespace) -> Detail:
+    """Only JSON has room for each position's line."""
+    if options.value_only:
+        return Detail.VALUE
+    return Detail.LINE if options.json or options.out else Detail.MOVES
+
+
+def _tell_once(notes: tuple[str, ...], told: set[str]) -> None:
+    for note in notes:
+        if note not in told:
+            told.add(note)
+            complain(note)
 
 
 def _charted(stem: str, rows: Callable[[Any], data.Rows]) -> Files:
@@ -186,14 +205,16 @@ def _charted(stem: str, rows: Callable[[Any], data.Rows]) -> Files:
 
 
 def cost(options: Namespace) -> int:
-    matrix = options.matrix and loaded(options, options.matrix)
+    matrix: Any = options.matrix and loaded(options, options.matrix)
     if matrix:
         vars(options).update(dict.fromkeys(_OF_A_SHEET))
     if options.set and not options.game:
         raise InputError("--set changes the parameters of a game, but none is given.")
     game = loaded(options) if options.game else None
-    given = {"branching": options.branching, "depth": options.depth, "matrix": matrix, "config": options.config}
-    return _deliver(options, lambda: api.cost(game, **given, **limits(options)), _charted("cost", data.cost_rows))
+    given = _picked(options, "branching", "depth", "config")
+    return _deliver(
+        options, lambda: api.cost(game, matrix=matrix, **given, **limits(options)), _charted("cost", data.cost_rows)
+    )
 
 
 def balance(options: Namespace) -> int:
@@ -211,9 +232,8 @@ def balance(options: Namespace) -> int:
     of_field = {"share": roles.pop("share")} if "share" in roles else None
     options.columns = [roles] if roles else []
     game = loaded(options)
-    given = {"slack": options.slack, "field": options.field, "columns": of_field, "moves": options.moves}
-    given["rationality"] = options.rationality
-    return _deliver(options, lambda: api.balance(game, **given, saved=options.saved, **limits(options)), files)
+    given = _picked(options, "slack", "rationality", "field", "moves", "saved")
+    return _deliver(options, lambda: api.balance(game, columns=of_field, **given, **limits(options)), files)
 
 
 def playtest(options: Namespace) -> int:
@@ -228,15 +248,16 @@ def playtest(options: Namespace) -> int:
         }
 
     game: Any = loaded(options)
-    given = {name: getattr(options, name) for name in ("player", "games", "ladder", "scheduler")}
+    given = _picked(options, "player", "games", "ladder", "scheduler")
     return _deliver(options, lambda: api.playtest(game, **given, **limits(options)), files)
 
 
 def sweep(options: Namespace) -> int:
-    game, vary = loaded(options), assignments(options.vary, "--vary")
+    game = loaded(options)
+    vary = assignments(options.vary, "--vary")
     if twice := set(vary) & set(assignments(options.set, "--set")):
         raise InputError(f"{min(twice)} is given to both --set and --vary.")
-    given: dict[str, Any] = {name: getattr(options, name) for name in ("target", "player", "games", "scheduler", "out")}
+    given = _picked(options, "target", "player", "games", "scheduler", "out")
     return _deliver(
         options, lambda: api.sweep(game, vary=vary, **given, **limits(options)), _charted("sweep", data.sweep_rows)
     )

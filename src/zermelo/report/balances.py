@@ -1,6 +1,7 @@
 """The report of `balance`."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -11,7 +12,6 @@ from zermelo.model.findings import Balance, Option, Play
 from zermelo.model.numbers import clipped
 from zermelo.model.own_words import Words, side_names
 from zermelo.report.blocks import (
-    MAX_ROWS,
     Block,
     Grid,
     Heading,
@@ -19,25 +19,20 @@ from zermelo.report.blocks import (
     decimals,
     figure,
     filled,
+    head_of,
     in_one_style,
     mixture,
     percent,
     span,
 )
-from zermelo.report.highlights import evidence, highlights
+from zermelo.report.highlights import Sides, evidence, highlights
 from zermelo.report.solutions import verdict
-
-_HEAD = 20  # rows that are shown of a long table
 
 
 def _span(least: Fraction | None, most: Fraction | None) -> str:
-    return (
-        ""
-        if least is None or most is None
-        else percent(most)
-        if least == most
-        else f"{percent(least)} to {percent(most)}"
-    )
+    if least is None or most is None:
+        return ""
+    return percent(most) if least == most else f"{percent(least)} to {percent(most)}"
 
 
 def in_order(options: Sequence[Option]) -> list[int]:
@@ -47,7 +42,7 @@ def in_order(options: Sequence[Option]) -> list[int]:
     return sorted(range(len(options)), key=keys.__getitem__)
 
 
-def spoken(options: tuple[Option, ...], balance: Balance) -> tuple[Option, ...]:
+def _spoken(options: tuple[Option, ...], balance: Balance) -> tuple[Option, ...]:
     words = balance._words
     if not words.moves:
         return options
@@ -56,7 +51,7 @@ def spoken(options: tuple[Option, ...], balance: Balance) -> tuple[Option, ...]:
 
 
 def _listed(columns: dict[str, Any], options: tuple[Option, ...]) -> Grid:
-    return filled(columns, [options[place] for place in in_order(options)], _HEAD if len(options) > MAX_ROWS else None)
+    return filled(columns, [options[place] for place in in_order(options)], head_of(options))
 
 
 def _standing(name: str, options: tuple[Option, ...], balance: Balance) -> Grid:
@@ -112,7 +107,8 @@ def _play(balance: Balance) -> Iterator[Block]:
         if moves
     ]
     if facts:
-        yield Heading("Best play" if is_solved else "Learnt play" if balance.play else "Sampled play")
+        unsolved = "Learnt play" if balance.play else "Sampled play"
+        yield Heading("Best play" if is_solved else unsolved)
         yield Lines(facts)
 
 
@@ -142,56 +138,72 @@ def _move_bans(balance: Balance) -> Iterator[Block]:
         yield f"For {len(unclear)} of the {len(bans)} bans, the games show no clear loss."
 
 
-def balance_blocks(balance: Balance) -> Iterator[Block]:
-    rules = balance.edge is not None
-    names = (
-        list(map(balance._words.player, range(max(2, len(balance.value or ())))))
-        if rules
-        else side_names(balance.table)
-    )
-    yield verdict(balance, names, None if rules else balance.table)
-    sides = [
-        ("Option" if balance.symmetric else name, spoken(side.actions, balance))
-        for name, side in zip(names, balance.players)
-        if side.actions
-    ][: 1 if balance.symmetric else 2]
-    if sides and not rules:
-        yield highlights(balance, sides)
-    if sides:
-        yield Heading("Which options matter at the first decision" if rules else "Which options matter")
+def _verdicts(balance: Balance, sides: Sides) -> Iterator[Block]:
     for name, options in sides:
-        tally = ", ".join(
-            f"{sum(one.verdict == kind for one in options)} {kind}" for kind in ("must", "viable", "dead")
-        )
-        yield f"{'Options' if balance.symmetric else name}: {tally}."
+        tally = Counter(one.verdict for one in options)
+        owner = "Options" if balance.symmetric else name
+        yield f"{owner}: {tally['must']} must, {tally['viable']} viable, {tally['dead']} dead."
         yield _standing(name, options, balance)
-    if sides:
+    yield (
+        "A must is in every equilibrium, a viable option in some, a dead one in none. Shares are those of the "
+        "most varied one; regret is the loss from playing an option against it. Figures are rounded."
+    )
+    if balance.rationality is not None:
         yield (
-            "A must is in every equilibrium, a viable option in some, a dead one in none. Shares are those of the "
-            "most varied one; regret is the loss from playing an option against it. Figures are rounded."
+            f"At rationality {figure(balance.rationality)}, players pick each option in proportion to "
+            f"exp({figure(balance.rationality)} x what it earns against such play) (estimated)."
         )
-        if balance.rationality is not None:
-            yield (
-                f"At rationality {figure(balance.rationality)}, players pick each option in proportion to "
-                f"exp({figure(balance.rationality)} x what it earns against such play) (estimated)."
-            )
-        yield from evidence(balance, sides[0][1])
-    if any(one.handicap is not None for _, options in sides for one in options):
-        yield Heading("What to change")
-        yield from (_suggestions(name, options, balance._words) for name, options in sides)
-        yield (
-            "A buff or handicap is added to all of an option's payoffs. The handicaps together make every option "
-            "equally viable. Each was checked by solving the changed game."
-        )
+
+
+def _what_to_change(balance: Balance, sides: Sides) -> Iterator[Block]:
+    if all(one.handicap is None for _, options in sides for one in options):
+        return
+    yield Heading("What to change")
+    yield from (_suggestions(name, options, balance._words) for name, options in sides)
+    yield (
+        "A buff or handicap is added to all of an option's payoffs. The handicaps together make every option "
+        "equally viable. Each was checked by solving the changed game."
+    )
+
+
+def _against_the_field(balance: Balance) -> Iterator[Block]:
     if reply := balance.field_reply:
         yield Heading("Against the field")
         yield (
             f"Play {listed(reply.best)}: it earns {figure(reply.payoff)}, which is {figure(reply.gain)} more than the "
             "value."
         )
-    if rules:
+
+
+def _sides(balance: Balance, names: list[str]) -> Sides:
+    """Those who have options. Where both have the same, one stands for both."""
+    sides = [(name, _spoken(side.actions, balance)) for name, side in zip(names, balance.players) if side.actions]
+    if balance.symmetric:
+        return [("Option", options) for _, options in sides[:1]]
+    return sides[:2]
+
+
+def balance_blocks(balance: Balance) -> Iterator[Block]:
+    is_of_rules = balance.edge is not None
+    if is_of_rules:
+        names = list(map(balance._words.player, range(max(2, len(balance.value or ())))))
+        yield verdict(balance, names)
+    else:
+        names = side_names(balance.table)
+        yield verdict(balance, names, balance.table)
+
+    if sides := _sides(balance, names):
+        if not is_of_rules:
+            yield highlights(balance, sides)
+        yield Heading("Which options matter at the first decision" if is_of_rules else "Which options matter")
+        yield from _verdicts(balance, sides)
+        yield from evidence(balance, sides[0][1])
+        yield from _what_to_change(balance, sides)
+    yield from _against_the_field(balance)
+    if is_of_rules:
         yield from _play(balance)
         yield from _move_bans(balance)
+
     notes = list(balance.notes)
     if balance.resamples:
         notes.append(f"Resampled {balance.resamples} times with seed {balance.seed} (estimated).")

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ from zermelo.model.alignment import aligned, columns_of
 from zermelo.model.numbers import brief, plain, rounded
 
 MAX_ROWS = 40
+_HEAD = 20  # rows that are shown at first of a table that is longer than that
 _MOST_PLACES = 6
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -36,7 +37,11 @@ Block = str | Heading | Grid | Lines
 
 def percent(share: Fraction | float) -> str:
     """Rounding never shows an option in use as 0%, or one that is not alone as 100%."""
-    return "<0.1%" if 0 < share < 0.0005 else ">99.9%" if 0.9995 < share < 1 else f"{float(share):.1%}"
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    if 0.9995 < share < 1:
+        return ">99.9%"
+    return f"{float(share):.1%}"
 
 
 def figure(number: Fraction | float | int | None) -> str:
@@ -77,7 +82,7 @@ def decimals(numbers: Sequence[Fraction | float | int | None]) -> list[str]:
     column = [None if number is None else _as_decimal(number) for number in numbers]
     sizes = [abs(number) for number in column if number]
     if sizes and (max(sizes) >= 10**12 or max(sizes) < Decimal("1e-4")):
-        return ["" if number is None else f"{number:.2e}" if number else "0.00e+0" for number in column]
+        return ["" if number is None else _with_an_exponent(number) for number in column]
     needed = max((-int(number.normalize().as_tuple().exponent) for number in sizes), default=0)
     enough = max(2 - max(sizes).adjusted(), min(1 - min(sizes).adjusted(), _MOST_PLACES), 1) if sizes else 0
     places = max(0, needed if needed <= 4 else min(needed, enough))
@@ -86,6 +91,10 @@ def decimals(numbers: Sequence[Fraction | float | int | None]) -> list[str]:
 
 def _as_decimal(number: Fraction | float | int) -> Decimal:
     return Decimal(f"{number:.12g}") if isinstance(number, float) else Decimal(number.numerator) / number.denominator
+
+
+def _with_an_exponent(number: Decimal) -> str:
+    return f"{number:.2e}" if number else "0.00e+0"
 
 
 def _to_places(number: Decimal, places: int) -> str:
@@ -119,23 +128,23 @@ def _part_of_a_mix(name: str, share: Fraction) -> str:
 def count(number: int | float | None) -> str:
     if number is None:
         return ""
-    return (
-        f"{number:,.0f}"
-        if isinstance(number, float) and number < 1e6
-        else f"{number:,}"
-        if isinstance(number, int) and number < 10**18
-        else f"{Decimal(number):.2e}"
-    )
+    if isinstance(number, float) and number < 1e6:
+        return f"{number:,.0f}"
+    if isinstance(number, int) and number < 10**18:
+        return f"{number:,}"
+    return f"{Decimal(number):.2e}"
+
+
+def plural(noun: str, number: int) -> str:
+    return noun if number == 1 else f"{noun}s"
 
 
 def setting(value: Any) -> str:
-    return (
-        plain(value)
-        if isinstance(value, Fraction)
-        else ",".join(map(str, value))
-        if isinstance(value, tuple)
-        else str(getattr(value, "name", value))
-    )
+    if isinstance(value, Fraction):
+        return plain(value)
+    if isinstance(value, tuple):
+        return ",".join(map(str, value))
+    return str(getattr(value, "name", value))
 
 
 def filled(columns: dict[str, Any], items: Sequence[Any], head: int | None = None) -> Grid:
@@ -143,6 +152,17 @@ def filled(columns: dict[str, Any], items: Sequence[Any], head: int | None = Non
     cells = {title: [cell(item) for item in items] for title, cell in columns.items()}
     cells = {title: column for title, column in cells.items() if any(column)}
     return Grid(list(cells), list(zip(*cells.values())), head)
+
+
+def head_of(items: Sequence[Any]) -> int | None:
+    """The `head` of a grid with a row for each."""
+    return _HEAD if len(items) > MAX_ROWS else None
+
+
+def working(steps: Sequence[str]) -> Iterator[Block]:
+    if steps:
+        yield Heading("Working")
+        yield Lines(steps)
 
 
 def harmless(text: str) -> str:

@@ -113,7 +113,8 @@ def heat_map(
         axes.set(ylabel=short_name(axis_names[0], 40), xlabel=short_name(axis_names[1], 40))
         axes.spines[:].set_visible(False)
 
-    left, above = widest(rows) + 10 + 20 * bool(axis_names[0]), heading + 16 * bool(axis_names[1])
+    left = widest(rows) + (30 if axis_names[0] else 10)
+    above = heading + (16 if axis_names[1] else 0)
     return Panel(title, draw, width, height, left, max(90, heading), above, max(8, 80 - height))
 
 

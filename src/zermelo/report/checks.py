@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 
 from zermelo.model.findings import Check
-from zermelo.report.blocks import (
-    Block,
-    Lines,
-)
+from zermelo.report.blocks import Block, Lines, plural
 
 
 def check_blocks(check: Check) -> Iterator[Block]:
-    found = f"{len(check.faults)} fault{'s' * (len(check.faults) != 1)} found" if check.faults else "No faults found"
+    faults = len(check.faults)
+    found = f"{faults} {plural('fault', faults)} found" if faults else "No faults found"
     yield f"{found} in {check.positions:,} positions of random games (seed {check.seed})."
     yield Lines([*check.faults, *check.notes])

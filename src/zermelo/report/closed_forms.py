@@ -8,7 +8,7 @@ from typing import Any
 from zermelo.model.classic_results import Bargain, Coins, Pirates, Stones
 from zermelo.model.errors import listed
 from zermelo.model.numbers import brief, written
-from zermelo.report.blocks import MAX_ROWS, Block, Grid, Heading, Lines, count, percent
+from zermelo.report.blocks import MAX_ROWS, Block, Grid, Heading, Lines, count, percent, plural, working
 
 _LONGEST_SPLIT, _FEW = 60, 6
 
@@ -30,11 +30,11 @@ def _split_text(split: Coins) -> str:
 
 def pirates_blocks(result: Pirates) -> Iterator[Block]:
     yield Lines(result.rules)
-    alive = len(result.thrown)
+    proposer = len(result.thrown)  # the first who lives
     yield Lines(
         [
-            f"Thrown overboard: {listed(result.thrown, 12)}." if alive else "Nobody is thrown overboard.",
-            f"Pirate {result.numbers[alive]} keeps {result.shares[alive]} (exact). One equilibrium split: "
+            f"Thrown overboard: {listed(result.thrown, 12)}." if result.thrown else "Nobody is thrown overboard.",
+            f"Pirate {result.numbers[proposer]} keeps {result.shares[proposer]} (exact). One equilibrium split: "
             f"{_split_text(result.shares)}",
             f"Voting for it: {listed(result.voters)}.",
         ]
@@ -44,8 +44,7 @@ def pirates_blocks(result: Pirates) -> Iterator[Block]:
     if len(rows) > MAX_ROWS:
         yield f"{MAX_ROWS} of {len(rows):,} rows are shown; --json has every pirate."
     yield from _every_split(result)
-    if result.steps:
-        yield from (Heading("Working"), Lines(result.steps))
+    yield from working(result.steps)
 
 
 def _crew_rows(result: Pirates) -> list[list[str]]:
@@ -84,9 +83,7 @@ def _every_split(result: Pirates) -> Iterator[Block]:
         if result.least != result.most:
             yield "There is more than one equilibrium split; --all lists them."
         return
-    yield Heading(
-        "Equilibrium splits" if total is None else f"{count(total)} equilibrium split{'s' if total > 1 else ''}"
-    )
+    yield Heading("Equilibrium splits" if total is None else f"{count(total)} equilibrium {plural('split', total)}")
     yield Lines([f"  {_split_text(split)}" for split in splits[:MAX_ROWS]])
     if total and total > min(len(splits), MAX_ROWS):
         held = "them all" if total == len(splits) else f"{len(splits):,}, so its list is incomplete"
@@ -107,6 +104,6 @@ def bargain_blocks(result: Bargain) -> Iterator[Block]:
             f"In an immediate agreement the first proposer gets {span} of {result.units:,} units (exact). The split "
             f"best for them is {first} and {second}."
         )
-    yield "Delay can also be an equilibrium." * (result.delay and not result.steps)
-    if result.steps:
-        yield from (Heading("Working"), Lines(result.steps))
+    if result.delay and not result.steps:
+        yield "Delay can also be an equilibrium."
+    yield from working(result.steps)

@@ -45,25 +45,27 @@ def json_text(thing: Any, ascii_only: bool = False) -> str:
 
 
 def _cell(value: Any) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return _never_a_formula(harmless(value))
+    if isinstance(value, Fraction):
+        return written(value)
+    return str(int(value) if isinstance(value, bool) else value)
+
+
+def _never_a_formula(text: str) -> str:
     """A spreadsheet would run text that starts like a formula, so an apostrophe marks it as text."""
-    if not isinstance(value, str):
-        return (
-            ""
-            if value is None
-            else written(value)
-            if isinstance(value, Fraction)
-            else str(int(value) if isinstance(value, bool) else value)
-        )
-    value = harmless(value)
-    risky = value.lstrip()[:1] in ("=", "+", "-", "@") or value[:1] == "\t"
-    return f"'{value}" if risky and (value[0] == "+" or parse(value) is None) else value
+    risky = text.lstrip()[:1] in ("=", "+", "-", "@") or text[:1] == "\t"
+    return f"'{text}" if risky and (text[0] == "+" or parse(text) is None) else text
 
 
 def csv_text(rows: Rows) -> str:
     """With a byte-order mark where it is needed for a spreadsheet to read names as UTF-8."""
     with io.StringIO() as file:
         csv.writer(file, lineterminator="\n").writerows(map(_cell, row) for row in rows)
-        return "\ufeff" * (not file.getvalue().isascii()) + file.getvalue()
+        text = file.getvalue()
+    return text if text.isascii() else f"\ufeff{text}"
 
 
 def strategy_rows(solution: TableSolution | GameSolution) -> Iterator[list[Any]]:
@@ -105,8 +107,9 @@ def _position_rows(policy: Policy) -> Iterator[list[Any]]:
 
 
 def cost_rows(cost: Cost) -> Rows:
-    measured = ["treeNodes", "searchNodes"] * bool(cost.measured)
-    names = ["depth", "leaves", "feasible", "abLeaves", "abFeasible", *measured]
+    names = ["depth", "leaves", "feasible", "abLeaves", "abFeasible"]
+    if cost.measured:
+        names += ["treeNodes", "searchNodes"]
     return [names, *([getattr(row, name) for name in names] for row in cost.depths)]
 
 
@@ -140,34 +143,25 @@ def balance_rows(balance: Balance) -> Iterator[list[Any]]:
 
 
 def sweep_rows(sweep: Sweep) -> Iterator[list[Any]]:
+    is_tested = any(point.interval for point in sweep.points)
     names = ["unfairness", "nodes", "seconds", "options", "entropy", "length", "draw_rate", "one_right_move", "error"]
-    tested = any(point.interval for point in sweep.points)
-    names += ["win_rate", "endless"] * tested
+    if is_tested:
+        names += ["win_rate", "endless"]
     if any(point.grundy is not None for point in sweep.points):
         names.append("grundy")
-    yield [
-        *(sweep.points[0].parameters if sweep.points else ()),
-        "status",
-        "value",
-        "estimate",
-        "viable",
-        *names,
-        *["least", "most"] * tested,
-    ]
+
+    parameters = sweep.points[0].parameters if sweep.points else ()
+    header = [*parameters, "status", "value", "estimate", "viable", *names]
+    yield [*header, "least", "most"] if is_tested else header
+
     for point in sweep.points:
         value = point.value[0] if point.value else None
-        head = [
-            *point.parameters.values(),
-            point.status,
-            value,
-            point.estimate if value is None else approximate(value),
-        ]
-        yield [
-            *head,
-            point.viable and "; ".join(point.viable),
-            *(getattr(point, name) for name in names),
-            *(point.interval or (None, None)) * tested,
-        ]
+        estimate = point.estimate if value is None else approximate(value)
+        row = [*point.parameters.values(), point.status, value, estimate, point.viable and "; ".join(point.viable)]
+        row += (getattr(point, name) for name in names)
+        if is_tested:
+            row += point.interval or (None, None)
+        yield row
 
 
 def seat_rows(playtest: Playtest) -> Iterator[list[Any]]:

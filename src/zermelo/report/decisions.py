@@ -27,11 +27,17 @@ def decision_blocks(solution: GameSolution) -> Iterator[Block]:
     columns: dict[str, Any] = {
         "player": lambda one: words.player(one.player, "{}"),
         "sees": lambda one: clipped(one.seen, 60),
-        "reached": lambda one: "" if one.reach is None else percent(one.reach) if one.reach else "never",
+        "reached": _reached,
         "plays": lambda one: _played(words.mix(one.plays)),
         "believes the moves were": lambda one: "" if is_long else _believed(one, words),
     }
     yield filled(columns, beliefs)
+
+
+def _reached(belief: Belief) -> str:
+    if belief.reach is None:
+        return ""
+    return percent(belief.reach) if belief.reach else "never"
 
 
 def _played(mix: Shares) -> str:
@@ -39,7 +45,9 @@ def _played(mix: Shares) -> str:
         return mixture(mix)
     likeliest = sorted(mix, key=lambda label: -mix[label])[:_MOVES]
     shown = [f"{percent(mix[label])} {label}" for label in likeliest if mix[label] >= 0.005 or label == likeliest[0]]
-    return " + ".join(shown + ["others"] * (len(shown) < len(mix)))
+    if len(shown) < len(mix):
+        shown.append("others")
+    return " + ".join(shown)
 
 
 def _believed(belief: Belief, words: Words) -> str:
@@ -48,7 +56,9 @@ def _believed(belief: Belief, words: Words) -> str:
         return ""
     possible = sorted((pair for pair in belief.positions.items() if pair[1]), key=lambda pair: -pair[1])
     parts = [f"{words.line(moves.split()) or 'none'} ({figure(share)})" for moves, share in possible[:_POSITIONS]]
-    return " or ".join(parts) + f" or {len(possible) - _POSITIONS:,} more" * (len(possible) > _POSITIONS)
+    if len(possible) > _POSITIONS:
+        parts.append(f"{len(possible) - _POSITIONS:,} more")
+    return " or ".join(parts)
 
 
 def with_marks(grid: Grid, equilibria: Sequence[Equilibrium], words: Words) -> Grid:
@@ -59,5 +69,6 @@ def with_marks(grid: Grid, equilibria: Sequence[Equilibrium], words: Words) -> G
         beliefs = clipped("; ".join(f"{seen}: {believed}" for seen, believed in held if believed), 160)
         rows.append([*row, _MARKS[one.subgame_perfect], _MARKS[one.sequential], beliefs])
     header = [*grid.header, "subgame-perfect", "sequential", "beliefs off the path"]
-    kept = len(header) - (not any(row[-1] for row in rows))
-    return Grid(header[:kept], [row[:kept] for row in rows])
+    if any(row[-1] for row in rows):
+        return Grid(header, rows)
+    return Grid(header[:-1], [row[:-1] for row in rows])

@@ -6,9 +6,19 @@ from typing import Any
 from zermelo.model.numbers import clipped
 from zermelo.model.own_words import Words
 from zermelo.model.playtests import Blunder, Interval, MoveUse, Playtest, Rung, Seat
-from zermelo.report.blocks import MAX_ROWS, Block, Heading, Lines, count, filled, percent, roughly, span, to_match
-
-_HEAD = 20  # rows that are shown of a long table
+from zermelo.report.blocks import (
+    Block,
+    Heading,
+    Lines,
+    count,
+    filled,
+    head_of,
+    percent,
+    plural,
+    roughly,
+    span,
+    to_match,
+)
 
 
 def _mean(mean: float | None, interval: Interval | None) -> str:
@@ -20,7 +30,8 @@ def _rate(rate: float, interval: Interval) -> str:
 
 
 def _headline(playtest: Playtest) -> str:
-    first, games = playtest.seats[0], f"{playtest.games:,} game{'s' * (playtest.games > 1)}"
+    first = playtest.seats[0]
+    games = f"{playtest.games:,} {plural('game', playtest.games)}"
     if first.mean is None:
         return f"None of the {games} ended."
     gets = f"gets {roughly(first.mean)} on average (estimated)"
@@ -64,8 +75,14 @@ def _swapped(playtest: Playtest) -> Iterator[Block]:
     if not (edge := playtest.edge):
         return
     yield Heading("The first seat's edge")
-    even, (least, most) = percent(1 / len(playtest.seats)), edge.interval
-    found = "It has an edge" if least > 0 else "It is at a disadvantage" if most < 0 else "No edge is shown"
+    least, most = edge.interval
+    if least > 0:
+        found = "It has an edge"
+    elif most < 0:
+        found = "It is at a disadvantage"
+    else:
+        found = "No edge is shown"
+    even = percent(1 / len(playtest.seats))
     swapped = ", with the seats swapped on the same dice" if playtest.players else ""
     yield (
         f"{found}: it gets {_mean(edge.mean, edge.interval)} more than the mean of the seats, over {edge.games:,} "
@@ -97,6 +114,12 @@ def by_loss(moves: tuple[MoveUse, ...]) -> list[MoveUse]:
     return sorted(moves, key=lambda one: (-abs(one.ban.loss) if one.ban and one.ban.matters else 0, -one.taken))
 
 
+def _need(use: MoveUse) -> str:
+    if not (use.ban and use.ban.matters):
+        return ""
+    return "needed" if use.ban.loss > 0 else "better without"
+
+
 def _moves(moves: tuple[MoveUse, ...], words: Words) -> Iterator[Block]:
     yield Heading("Moves")
     columns: dict[str, Any] = {
@@ -105,11 +128,11 @@ def _moves(moves: tuple[MoveUse, ...], words: Words) -> Iterator[Block]:
         "offered": lambda one: count(one.offered),
         "taken": lambda one: percent(one.taken / one.offered),
         "a ban loses": lambda one: _mean(one.ban.loss, one.ban.interval) if one.ban else "",
-        "": lambda one: ("needed" if one.ban.loss > 0 else "better without") if one.ban and one.ban.matters else "",
+        "": _need,
     }
-    yield filled(columns, by_loss(moves), _HEAD if len(moves) > MAX_ROWS else None)
+    yield filled(columns, by_loss(moves), head_of(moves))
     if tried := [one.ban for one in moves if one.ban]:
-        widened = f" These {len(tried)} intervals are widened so that all hold together." * (len(tried) > 1)
+        widened = f" These {len(tried)} intervals are widened so that all hold together." if len(tried) > 1 else ""
         yield (
             f"For each ban, {tried[0].games:,} games were played again on the same dice.{widened} The players do not "
             "plan for a ban."
@@ -118,6 +141,9 @@ def _moves(moves: tuple[MoveUse, ...], words: Words) -> Iterator[Block]:
 
 def _blunders(blunders: tuple[Blunder, ...], words: Words) -> Iterator[Block]:
     yield Heading("Where your player loses most against the best one")
+    if not blunders:
+        yield "No loss was found in its first games."
+        return
     columns: dict[str, Any] = {
         "player": lambda one: one.player,
         "plays": lambda one: words.move(one.played),
@@ -126,9 +152,8 @@ def _blunders(blunders: tuple[Blunder, ...], words: Words) -> Iterator[Block]:
         "times": lambda one: count(one.times),
         "after the moves": lambda one: clipped(words.line(one.moves), 120) or "(the start)",
     }
-    yield filled(columns, blunders) if blunders else "No loss was found in its first games."
-    if blunders:
-        yield Lines(["The first of them:", *blunders[0].position.splitlines()])
+    yield filled(columns, blunders)
+    yield Lines(["The first of them:", *blunders[0].position.splitlines()])
 
 
 def playtest_blocks(playtest: Playtest) -> Iterator[Block]:

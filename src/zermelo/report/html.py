@@ -55,7 +55,5 @@ def fragment(result: Result, chart: str | None = None) -> str:
 
 def page(result: Result, title: str) -> str:
     head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{escape(title)}</title>'
-    return (
-        "<!doctype html>\n<html "
-        f'lang="en"><head>{head}<style>{_STYLE}</style></head>\n<body><h1>{escape(title)}</h1>\n{fragment(result)}\n</body></html>\n'
-    )
+    body = f"<h1>{escape(title)}</h1>\n{fragment(result)}\n"
+    return f'<!doctype html>\n<html lang="en"><head>{head}<style>{_STYLE}</style></head>\n<body>{body}</body></html>\n'

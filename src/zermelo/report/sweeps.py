@@ -22,7 +22,7 @@ from zermelo.report.blocks import (
     span,
 )
 
-_LISTED_LOSSES = 20
+_LISTED_LOSSES, _LISTED_POINTS = 20, 12
 _VALUES_A_ROW, _PERIODS_A_ROW = 10, range(4, 21)
 
 
@@ -50,7 +50,7 @@ def _points(points: list[Point], alone: bool | None) -> Grid:
     return filled(columns, points)
 
 
-def named(point: Point) -> str:
+def _named(point: Point) -> str:
     return ", ".join(f"{name}={setting(value)}" for name, value in point.parameters.items())
 
 
@@ -64,8 +64,8 @@ def _sequence(sweep: Sweep) -> Iterator[Block]:
     if sweep.period:
         start, length = sweep.period.start, sweep.period.length
         yield (
-            f"From {named(sweep.points[start])} on, the {'Grundy values' if has_grundy else 'winners'} repeat with "
-            f"a period of {length:,}. That is seen as far as {named(sweep.points[-1])}, not proved."
+            f"From {_named(sweep.points[start])} on, the {'Grundy values' if has_grundy else 'winners'} repeat with "
+            f"a period of {length:,}. That is seen as far as {_named(sweep.points[-1])}, not proved."
         )
     yield Heading("Grundy values, in order" if has_grundy else "Whether the first player wins, in order")
     width = sweep.period.length if sweep.period and sweep.period.length in _PERIODS_A_ROW else _VALUES_A_ROW
@@ -106,37 +106,42 @@ def _change(before: tuple[str, ...], after: tuple[str, ...]) -> str:
     return " and ".join(f"{verb} {listed(names)}" for verb, names in (("take up", gained), ("drop", dropped)) if names)
 
 
-def sweep_blocks(sweep: Sweep) -> Iterator[Block]:
-    if sweep.impartial and sweep.fairest:
-        yield from _sequence(sweep)
-    elif sweep.fairest:
-        best = sweep.points[sweep.fairest[0]]
-        aim = "fairest" if sweep.target is None else f"nearest to {figure(sweep.target)}"
-        yield (
-            f"The {aim} of {len(sweep.points):,} settings is {named(best)}: player 0 gets "
-            f"{figure(worth_of(best))} ({best.status})."
-        )
-        is_varied = any(point.entropy is not None for point in sweep.points)
-        order = "first, then most varied" if is_varied else "first"
-        yield Heading(f"{aim.capitalize()} {order}")
-        yield _points([sweep.points[at] for at in sweep.fairest[:MAX_ROWS]], sweep.alone)
-        if len(sweep.fairest) > MAX_ROWS:
-            yield f"The first {MAX_ROWS} are shown; --json and --out have them all."
+def _ranking(sweep: Sweep) -> Iterator[Block]:
+    best = sweep.points[sweep.fairest[0]]
+    aim = "fairest" if sweep.target is None else f"nearest to {figure(sweep.target)}"
+    yield (
+        f"The {aim} of {len(sweep.points):,} settings is {_named(best)}: player 0 gets "
+        f"{figure(worth_of(best))} ({best.status})."
+    )
+    is_varied = any(point.entropy is not None for point in sweep.points)
+    order = "first, then most varied" if is_varied else "first"
+    yield Heading(f"{aim.capitalize()} {order}")
+    yield _points([sweep.points[at] for at in sweep.fairest[:MAX_ROWS]], sweep.alone)
+    if len(sweep.fairest) > MAX_ROWS:
+        yield f"The first {MAX_ROWS} are shown; --json and --out have them all."
+
+
+def _where_it_changes(sweep: Sweep) -> Iterator[Block]:
     if sweep.thresholds is not None:
         (name,) = sweep.points[0].parameters
         yield Heading("Where the equilibrium changes (exact)")
         none = ["Nowhere in this range: the viable options stay the same."]
         yield Lines([_threshold(name, threshold) for threshold in sweep.thresholds] or none)
     elif sweep.changes:
+        points = (sweep.points[at] for at in sweep.changes[:_LISTED_POINTS])
         yield Heading("Where the equilibrium changes")
-        yield Lines(
-            [
-                f"At {named(sweep.points[at])}, the viable options become: {listed(sweep.points[at].viable or ())}."
-                for at in sweep.changes[:12]
-            ]
-        )
+        yield Lines([f"At {_named(one)}, the viable options become: {listed(one.viable or ())}." for one in points])
+
+
+def sweep_blocks(sweep: Sweep) -> Iterator[Block]:
+    if sweep.fairest:
+        yield from _sequence(sweep) if sweep.impartial else _ranking(sweep)
+    yield from _where_it_changes(sweep)
     if failed := [point for point in sweep.points if point.error]:
         yield Heading("Failed")
-        yield Lines([f"{named(point)}: {point.error}" for point in failed[:12]])
-    tested = any(point.interval for point in sweep.points)
-    yield Lines([*sweep.notes, *([f"Method: {sweep.method}."] if tested else [])])
+        yield Lines([f"{_named(point)}: {point.error}" for point in failed[:_LISTED_POINTS]])
+
+    notes = list(sweep.notes)
+    if any(point.interval for point in sweep.points):
+        notes.append(f"Method: {sweep.method}.")
+    yield Lines(notes)

@@ -47,11 +47,12 @@ class _Drawing:
         cells = [(*pair, *layer) for layer in self.layers for pair in itertools.product(*self.shown[:2])]
         self._slot = widest(figure(table.cell(player, *cell)) for cell in cells for player in range(len(cell))) + 12
         self._width = max(self._slot * len(table.shape) + 12, widest(self._names[1].values()) + 8)
-        self._height = 30 + _LINE * any(marks.shaded.values())
+        self._height = 30 + (_LINE if any(marks.shaded.values()) else 0)
 
     def _most_used(self, player: int) -> list[int]:
         used = {cell[player] for cell in self._marks.shaded}
-        used |= {action for mix in self._marks.mixes[player:][:1] for action, share in enumerate(mix) if share}
+        if self._marks.mixes:
+            used |= {action for action, share in enumerate(self._marks.mixes[player]) if share}
         return sorted(sorted(range(self._table.shape[player]), key=lambda action: action not in used)[:MAX_SIDE])
 
     def _labels(self, player: int) -> dict[int, str]:

@@ -5,12 +5,21 @@ from dataclasses import replace
 from typing import Any
 
 from zermelo.model.results import Result
-from zermelo.report import balances, checks, closed_forms, costs, findings_of_play, solutions, sweeps
+from zermelo.report import (
+    balances,
+    checks,
+    closed_forms,
+    costs,
+    findings_of_play,
+    game_solutions,
+    sweeps,
+    table_solutions,
+)
 from zermelo.report.blocks import Block, as_text
 
 _REPORTS: dict[str, Callable[[Any], Iterator[Block]]] = {
-    "TableSolution": solutions.table_blocks,
-    "GameSolution": solutions.game_blocks,
+    "TableSolution": table_solutions.table_blocks,
+    "GameSolution": game_solutions.game_blocks,
     "Stones": closed_forms.stones_blocks,
     "Pirates": closed_forms.pirates_blocks,
     "Bargain": closed_forms.bargain_blocks,

@@ -38,6 +38,12 @@ def _colour(turn: int) -> str:
     return INK if turn < 0 else PLAYER_COLOURS[turn % len(PLAYER_COLOURS)]
 
 
+def _marker(node: Sketch) -> str:
+    if not node.branches:
+        return "<"
+    return "s" if node.turn == DICE else "o"
+
+
 class _Tree:
     def __init__(self, root: Sketch, words: Words) -> None:
         self._words = words
@@ -66,11 +72,11 @@ class _Tree:
             return "chance" if node.turn == DICE else ""
         key = node.turn, node.seen
         own = self._words.decisions.get((node.turn, node.seen[0])) if isinstance(node.seen, tuple) and node.seen else ""
-        tag = " ".join(
-            filter(None, (own and short_name(own, 18), f"#{self._numbers[key]}" if key in self.sets else ""))
-        )
+        tags = [short_name(own, 18)] if own else []
+        if key in self.sets:
+            tags.append(f"#{self._numbers[key]}")
         name = short_name(self._words.player(node.turn), 18)
-        return f"{name} ({tag})" if tag else name
+        return f"{name} ({' '.join(tags)})" if tags else name
 
     def _move(self, node: Sketch, branch: Branch) -> str:
         name = short_name(self._words.move(branch.label))
@@ -101,8 +107,8 @@ class _Tree:
     def _draw_node(self, axes: Any, one: _Placed) -> None:
         node, x, colour = one.node, self._xs[one.depth], _colour(one.node.turn)
         if node.turn != OVER:
-            marker = ("s" if node.turn == DICE else "o") if node.branches else "<"
-            axes.plot(x, one.y, marker, color=colour, markerfacecolor=colour if node.branches else "white", zorder=3)
+            fill = colour if node.branches else "white"
+            axes.plot(x, one.y, _marker(node), color=colour, markerfacecolor=fill, zorder=3)
             axes.text(x - _PAD + 2, one.y + 3, self._name(node), color=colour, ha="right", va="top")
         if not node.branches:
             axes.text(x + _PAD - 2, one.y, self._ending(node), va="center")
