@@ -37,9 +37,11 @@ def pirates(options: Namespace) -> None:
             raise InputError("Give the number of pirates and the number of coins, as in `zermelo pirates 5 100`.")
         show(classics.pirates(*options.numbers, **rules), options)
         return
-    if rules != _PIRATE_RULES or len(options.numbers) > (options.judge == "-"):
+
+    files = options.numbers if options.judge == "-" else [options.judge, *options.numbers]
+    if rules != _PIRATE_RULES or len(files) > 1:
         raise InputError("--judge follows the contest's own rules, so it takes a file and no other options.")
-    answers = [least_under_half(*case) for case in read_pirate_cases((options.numbers or [options.judge])[0])]
+    answers = [least_under_half(*case) for case in read_pirate_cases(files[0] if files else "-")]
     if options.json:
         show({"status": "exact", "least": [None if answer is None else str(answer) for answer in answers]}, options)
     elif answers:

@@ -57,20 +57,19 @@ class {name}(zermelo.Game):
 
 
 def games(options: Namespace) -> None:
-    found = [
-        {"name": name, "kind": "rules", "about": (rules := built_in(name)).__doc__, "parameters": parameters(rules())}
-        for name in RULES
-    ]
+    found: list[dict[str, Any]] = []
+    for name in RULES:
+        rules = built_in(name)
+        found.append({"name": name, "kind": "rules", "about": rules.__doc__, "parameters": parameters(rules())})
     found += [{"name": name, "kind": "table", "about": about, "parameters": {}} for name, (about, *_) in TABLES.items()]
     if options.json:
         show({"games": found}, options)
         return
+
     for game in found:
-        settings: Any = game["parameters"]
-        say(
-            f"{game['name']}  {' '.join(f'{name}={setting(value)}' for name, value in settings.items())}".rstrip()
-            + f"\n    {game['about']}"
-        )
+        settings = " ".join(f"{name}={setting(value)}" for name, value in game["parameters"].items())
+        title = f"{game['name']}  {settings}".rstrip()
+        say(f"{title}\n    {game['about']}")
 
 
 def _wrote(path: Path, options: Namespace, advice: str = "") -> None:
@@ -130,8 +129,10 @@ def _converted(game: Any, suffix: str, title: str, limits: Limits) -> str:
             nodes = _timely(unfold(Observer(walk), []), limits)
         return efg_text(nodes, walk.rules.player_names, title, words_of(game), Phrasing(walk.rules).in_a_file)
     table = game if isinstance(game, Table) else table_of(interpreted_tree(Walk(Rules(game)), limits), words_of(game))
-    if suffix == ".nfg":
-        return nfg_text(table, title)
+    return nfg_text(table, title) if suffix == ".nfg" else _sheet_text(table, suffix)
+
+
+def _sheet_text(table: Any, suffix: str) -> str:
     if len(table.shape) != 2:
         raise InputError(f"A sheet holds two players, but this game has {len(table.shape)}. Convert it to .nfg.")
     mine, theirs = table.payoffs

@@ -3,7 +3,6 @@
 import secrets
 import sys
 from argparse import Namespace
-from dataclasses import replace
 
 from zermelo.analysis.play.matches import Sparring
 from zermelo.api import solver_for
@@ -39,7 +38,7 @@ def play(options: Namespace) -> None:
         match = Sparring(solver_for(game, own, options.saved), seat)
         say(f"You are {words.player(seat, 'player {}')} (seed {options.seed}). Type a move, hint, undo or quit.")
         _play_out(match)
-        _review(match)
+        say(_review(match))
 
 
 def _play_out(match: Sparring) -> None:
@@ -57,7 +56,8 @@ def _play_out(match: Sparring) -> None:
             say(match.view())  # a sight between the person's turns may not be shown again
         for player, pick in picks.items():
             if player != seat and not match.rules.hidden and pick != "-":
-                say(f"{'Chance gives' if player == DICE else f'{words.player(player)} plays'} {words.move(pick)}.")
+                mover = "Chance gives" if player == DICE else f"{words.player(player)} plays"
+                say(f"{mover} {words.move(pick)}.")
     if payoffs is not None:
         say(f"\n{match.view()}\nThe game is over. You get {figure(payoffs[seat])}.")
 
@@ -101,25 +101,22 @@ def _hint(match: Sparring) -> str:
     return f"Hint: {' or '.join(map(words.move, best))} ({solution.status}).{ending}"
 
 
-def _review(match: Sparring) -> None:
+def _review(match: Sparring) -> str:
     slip, judged = match.review()
-    if slip:
-        words = words_of(match.rules.game)
-        slip = replace(slip, label=words.move(slip.label), better=tuple(map(words.move, slip.better)))
-    if slip and slip.before is not None:
-        first = "You lost the value" if judged else "Of the moves that could be judged, you first lost value"
-        say(
-            f'{first} at move {slip.number}: "{slip.label}" took it from {figure(slip.before)} to '
-            f"{figure(slip.after)}. Best was {' or '.join(slip.better)}."
+    if not slip:
+        if judged:
+            return "None of your moves lost value."
+        return "No loss of value was proved, but some positions were past the limits."
+
+    words = words_of(match.rules.game)
+    played, better = words.move(slip.label), " or ".join(map(words.move, slip.better))
+    if slip.before is None:
+        return (
+            f"You left the solution at move {slip.number}: with what you had seen, it plays {better}, "
+            f'and never "{played}".'
         )
-    elif slip:
-        say(
-            f"You left the solution at move {slip.number}: with what you had seen, it plays "
-            f'{" or ".join(slip.better)}, and never "{slip.label}".'
-        )
-    else:
-        say(
-            "None of your moves lost value."
-            if judged
-            else "No loss of value was proved, but some positions were past the limits."
-        )
+    first = "You lost the value" if judged else "Of the moves that could be judged, you first lost value"
+    return (
+        f'{first} at move {slip.number}: "{played}" took it from {figure(slip.before)} to {figure(slip.after)}. '
+        f"Best was {better}."
+    )
