@@ -56,10 +56,8 @@ class Arrangements:
                 if self._groups[one] and self._groups[other]:
                     self._join_if_alike(one, other)
         kept = [place for place, group in enumerate(self._groups) if group]
-        self._groups, self._ways = (
-            [self._groups[at] for at in kept],
-            {tuple(way[at] for at in kept) for way in self._ways},
-        )
+        self._groups = [self._groups[at] for at in kept]
+        self._ways = {tuple(way[at] for at in kept) for way in self._ways}
 
     def _join_if_alike(self, one: int, other: int) -> None:
         self._spend(len(self._ways) * len(self._groups))
@@ -71,7 +69,8 @@ class Arrangements:
         if all(count == _deals(way[one]) for way, count in deals.items()):
             smaller, larger = sorted((self._groups[one], self._groups[other]), key=len)
             larger += smaller
-            self._groups[one], self._groups[other], self._ways = larger, [], set(deals)
+            self._groups[one], self._groups[other] = larger, []
+            self._ways = set(deals)
 
     def count(self) -> int:
         return sum(math.prod(map(_deals, way)) for way in self._ways)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
 
 from zermelo.model.classic_results import Bargain
 from zermelo.model.errors import InputError, LimitError
@@ -97,8 +96,10 @@ def _endless_units(discounts: Discounts, units: int) -> list[Range]:
     first: Range = (0, units)
     while True:
         second = _before(first, discounts[0], units)
-        if first == (first := _before(second, discounts[1], units)):
+        earlier = _before(second, discounts[1], units)
+        if earlier == first:
             return [first, second]
+        first = earlier
 
 
 def _finite(discounts: Discounts, units: int | None, rounds: int) -> list[Range]:
@@ -125,67 +126,86 @@ def _finite_patient(discounts: Discounts, units: int, rounds: int) -> list[Range
     outcomes: set[tuple[Exact, Exact]] = {(0, 0)}  # the proposer's payoff, and the responder's
     stages: list[Range] = []
     for stage in range(rounds - 1, -1, -1):
-        refused = {(mine * discounts[stage % 2], theirs * discounts[1 - stage % 2]) for theirs, mine in outcomes}
+        refused: set[tuple[Exact, Exact]] = {
+            (mine * discounts[stage % 2], theirs * discounts[1 - stage % 2]) for theirs, mine in outcomes
+        }
         low, high = math.ceil(min(theirs for _, theirs in refused)), math.floor(max(theirs for _, theirs in refused))
         offers = range(max(0, low - 1), min(units, high + 1) + 1)
-        assured: Any = max(
-            min([mine for mine, theirs in refused if theirs >= offer] + [units - offer] * (offer >= low))
-            for offer in offers
-        )
+        assured = max(_worst_after(offer, refused, units, may_pass=offer >= low) for offer in offers)
         agreed = {(Fraction(units - offer), Fraction(offer)) for offer in offers if offer >= low}
         outcomes = {pair for pair in refused | agreed if pair[0] >= assured}
         stages.append((min(outcomes)[0], max(outcomes)[0]))
     return stages[::-1]
 
 
+def _worst_after(offer: int, refused: set[tuple[Exact, Exact]], units: int, may_pass: bool) -> Exact:
+    """For the proposer. The responder may refuse for any outcome that pays them as much."""
+    payoffs = [mine for mine, theirs in refused if theirs >= offer]
+    if may_pass:
+        payoffs.append(units - offer)
+    return min(payoffs)
+
+
 def _working(
     discounts: Discounts, units: int | None, endless: bool, stages: list[Range], waiting: Exact
 ) -> Iterator[str]:
-    pie = units or 1
     yield (
         f"A round of delay multiplies the first player's payoff by {plain(discounts[0])} and the second's by "
         f"{plain(discounts[1])}."
     )
-    if not endless and len(stages) > _SHOWN:
-        yield f"Working back from the last round; these are the first {_SHOWN}."
-    for stage in range(2) if endless else reversed(range(min(len(stages), _SHOWN))):
-        (least, most), patience = stages[stage], discounts[1 - stage % 2]
-        later = stages[1 - stage] if endless else stages[stage + 1] if stage + 1 < len(stages) else (0, 0)
-        proposer, responder = _NAMES[stage % 2], _NAMES[1 - stage % 2]
-        worth = " to ".join(dict.fromkeys(plain(patience * end) for end in later))
-        when = f"When {proposer} proposes" if endless else f"Round {stage + 1}, {proposer} proposes"
-        if units is None:
-            yield (
-                f"{when}: refusing is worth {worth} to {responder}, so the offer is {brief(pie - most)} and it is "
-                f"accepted; the proposer is sure of {brief(most)}."
-            )
-        else:
-            yield (
-                f"{when}: refusing is worth {worth} to {responder}, so the proposer is sure of {plain(least)} and can "
-                f"get at most {plain(most)}."
-            )
-    if units and endless:
-        for name, mine, theirs in (("least", stages[0][0], stages[1][1]), ("most", stages[0][1], stages[1][0])):
-            yield (
-                f"The first player's {name}, {mine}: the first always offers {units - mine} and accepts "
-                f"{units - theirs} "
-                f"or more; the second always offers {units - theirs} and accepts {units - mine} or more."
-            )
-    elif units:
-        for name, mine in (("least", math.ceil(stages[0][0])), ("most", stages[0][1])):
-            hope = "best" if name == "least" else "worst"
-            yield (
-                f"The first player's {name}, {mine}: the offer is {units - mine}, and the second, who expects the "
-                f"{hope} from refusing, accepts that and no less."
-            )
-    sure, best = plain(stages[0][0]), plain(waiting)
-    if waiting >= stages[0][0]:
-        yield (
-            f"Delay can be an equilibrium: after a refusal the first player can get {best}, and is sure of only "
-            f"{sure} now."
-        )
+    if endless:
+        for stage in (0, 1):
+            reasoning = _reasoning(stage, stages[stage], stages[1 - stage], discounts, units)
+            yield f"When {_NAMES[stage]} proposes: {reasoning}"
     else:
-        yield (
-            f"Delay is never an equilibrium: after a refusal the first player gets at most {best}, but is sure of "
-            f"{sure} now."
+        if len(stages) > _SHOWN:
+            yield f"Working back from the last round; these are the first {_SHOWN}."
+        for stage in reversed(range(min(len(stages), _SHOWN))):
+            later = stages[stage + 1] if stage + 1 < len(stages) else (0, 0)
+            reasoning = _reasoning(stage, stages[stage], later, discounts, units)
+            yield f"Round {stage + 1}, {_NAMES[stage % 2]} proposes: {reasoning}"
+    if units:
+        yield from _standing_offers(units, stages) if endless else _first_offers(units, stages[0])
+    yield _on_delay(stages[0][0], waiting)
+
+
+def _reasoning(stage: int, now: Range, later: Range, discounts: Discounts, units: int | None) -> str:
+    least, most = now
+    responder = 1 - stage % 2
+    worth = " to ".join(dict.fromkeys(plain(discounts[responder] * end) for end in later))
+    refusing = f"refusing is worth {worth} to {_NAMES[responder]}"
+    if units is None:
+        return (
+            f"{refusing}, so the offer is {brief(1 - most)} and it is accepted; the proposer is sure of {brief(most)}."
         )
+    return f"{refusing}, so the proposer is sure of {plain(least)} and can get at most {plain(most)}."
+
+
+def _standing_offers(units: int, stages: list[Range]) -> Iterator[str]:
+    """The strategies behind each end of the range, where offers go on for ever."""
+    first, second = stages
+    for name, mine, theirs in (("least", first[0], second[1]), ("most", first[1], second[0])):
+        yield (
+            f"The first player's {name}, {mine}: the first always offers {units - mine} and accepts {units - theirs} "
+            f"or more; the second always offers {units - theirs} and accepts {units - mine} or more."
+        )
+
+
+def _first_offers(units: int, first: Range) -> Iterator[str]:
+    for name, mine, hope in (("least", math.ceil(first[0]), "best"), ("most", first[1], "worst")):
+        yield (
+            f"The first player's {name}, {mine}: the offer is {units - mine}, and the second, who expects the "
+            f"{hope} from refusing, accepts that and no less."
+        )
+
+
+def _on_delay(assured: Exact, waiting: Exact) -> str:
+    if waiting >= assured:
+        return (
+            f"Delay can be an equilibrium: after a refusal the first player can get {plain(waiting)}, and is sure of "
+            f"only {plain(assured)} now."
+        )
+    return (
+        f"Delay is never an equilibrium: after a refusal the first player gets at most {plain(waiting)}, but is sure "
+        f"of {plain(assured)} now."
+    )

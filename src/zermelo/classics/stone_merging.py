@@ -47,9 +47,10 @@ def _evenest_cut(row: list[int]) -> int:
     needed = len(row) // 2 + 1
     least, most = min(row), sum(row) // needed
     while least < most:
-        trial = (
-            least << (most.bit_length() - least.bit_length()) // 2 if most >> 16 > least else (least + most + 1) // 2
-        )
+        if most >> 16 > least:  # halve the gap between their lengths in bits
+            trial = least << (most.bit_length() - least.bit_length()) // 2
+        else:
+            trial = (least + most + 1) // 2
         runs, total, lightest, nearest = 0, 0, most, 0
         for pile in row:
             if total + pile < trial:
@@ -78,8 +79,10 @@ def _cuts(row: Iterable[int], weight: int) -> list[int]:
 def _move(row: list[int], value: int, windows: bool) -> int:
     """A best move, as a gap: gap 0 throws the left pile, gap n the right one, and any other merges across it."""
     count = len(row)
-    if windows:
-        return count // 2 if count % 2 == 0 else 0 if _lightest_window(row)[1] else count
+    if windows and count % 2 == 0:  # the maximiser merges in the middle
+        return count // 2
+    if windows:  # the minimiser trims toward the lightest window
+        return 0 if _lightest_window(row)[1] else count
     if count % 2:  # the maximiser merges inside a run
         cuts = set(_cuts(row, value)[: count // 2 + 1])
         return next(gap for gap in range(1, count) if gap not in cuts)
@@ -89,24 +92,28 @@ def _move(row: list[int], value: int, windows: bool) -> int:
 
 
 def _label(gap: int, count: int) -> str:
-    return "left" if gap == 0 else "right" if gap == count else f"merge{gap}"
+    return {0: "left", count: "right"}.get(gap, f"merge{gap}")
+
+
+def _after(row: list[int], gap: int) -> list[int]:
+    if gap == 0:
+        return row[1:]
+    if gap == len(row):
+        return row[:-1]
+    return [*row[: gap - 1], row[gap - 1] + row[gap], *row[gap + 1 :]]
 
 
 def _played(row: list[int], value: int, windows: bool) -> Iterator[tuple[str, list[int]]]:
     while len(row) > 1:
-        gap, count = _move(row, value, windows), len(row)
-        row = (
-            row[1:]
-            if gap == 0
-            else row[:-1]
-            if gap == count
-            else [*row[: gap - 1], row[gap - 1] + row[gap], *row[gap + 1 :]]
-        )
-        yield _label(gap, count), row[: _SHOWN + 1]
+        gap = _move(row, value, windows)
+        label = _label(gap, len(row))
+        row = _after(row, gap)
+        yield label, row[: _SHOWN + 1]
 
 
 def _shown(row: list[int]) -> str:
-    return " ".join(map(written, row[:_SHOWN])) + " ..." * (len(row) > _SHOWN)
+    text = " ".join(map(written, row[:_SHOWN]))
+    return f"{text} ..." if len(row) > _SHOWN else text
 
 
 def _working(
