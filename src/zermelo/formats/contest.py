@@ -1,5 +1,6 @@
 """The contests' input formats, and files of positions."""
 
+import itertools
 import re
 from collections.abc import Iterator
 
@@ -28,16 +29,17 @@ def read_stones(path: str, most: int) -> tuple[list[int], bool]:
     """`n k`, then n piles; k is 1 if the maximiser starts."""
     text = read_text(path)
     tokens = _tokens(text, path)
-    count, starter = (
-        _take(tokens, "the number of piles", path, 1, most),
-        _take(tokens, "k (who starts, 0 or 1)", path, 0, 1),
-    )
+    count = _take(tokens, "the number of piles", path, 1, most)
+    starter = _take(tokens, "k (who starts, 0 or 1)", path, 0, 1)
+
     words = text.split()[2:]
     if len(words) != count:
-        extra = [token for token, _ in zip(tokens, range(count + 1))][-1:]
+        extra = list(itertools.islice(tokens, count + 1))[-1:]
         place = extra[0][1] if extra else f"{_name(path)}, line 1"
         detail = f'; the first extra one is "{extra[0][0]}"' if len(words) > count else ""
         raise InputError(f"{place}: {count:,} piles were announced, but there are {len(words):,}{detail}.")
+
+    # Millions of plain piles are read at once. Any others are read one by one, so that a fault has its line.
     try:
         piles = list(map(int, words))
     except ValueError:

@@ -63,23 +63,15 @@ def load(
     flags = [flag for flag, given in (asked | {"sheet": sheet, "encoding": encoding}).items() if given is not None]
     if flags and suffix not in SUFFIXES:
         raise InputError(f"--{flags[0].replace('_', '-')} says how to read a sheet, but {name} is not one.")
-    if name in games.RULES or suffix == ".py":
-        rules = built_in(name) if name in games.RULES else _from_file(path)
-        values = {key: parameter(rules, key, value) for key, value in (set or {}).items()}
-        try:
-            return rules(**values)
-        except InputError:
-            raise
-        except (Exception, Stuck) as error:
-            raise RulesError(located(error, name)) from error
+
+    if name in games.RULES:
+        return _with_parameters(built_in(name), set or {}, name)
+    if suffix == ".py":
+        return _with_parameters(_from_file(path), set or {}, name)
     if set and (name in games.TABLES or suffix in (*SUFFIXES, ".nfg", ".efg")):
         raise InputError(f"--set changes the parameters of rules, but {name} has none.")
     if name in games.TABLES:
-        from zermelo.model.readings import Source
-        from zermelo.model.table import Table
-
-        _, row, column, actions = games.TABLES[name]
-        return Table(*filter(None, (row, column)), actions=[actions, actions]).read_from(Source(name))
+        return _built_in_table(name)
     if suffix in SUFFIXES:
         return _from_sheet(path, None if sheet is None else str(sheet), encoding, asked)
     if suffix == ".nfg":
@@ -90,6 +82,7 @@ def load(
         from zermelo.formats.gambit.efg import read_efg
 
         return read_efg(path)
+
     if suffix or os.path.exists(path):
         raise InputError(
             f"{name} is not a kind of file that holds a game. The kinds are: "
@@ -98,6 +91,24 @@ def load(
     raise InputError(
         f'There is no built-in game or file named "{name}". {suggest(name, [*games.RULES, *games.TABLES])}'
     )
+
+
+def _with_parameters(rules: type[Game], given: Mapping[str, Any], name: str) -> Game:
+    values = {key: parameter(rules, key, value) for key, value in given.items()}
+    try:
+        return rules(**values)
+    except InputError:
+        raise
+    except (Exception, Stuck) as error:
+        raise RulesError(located(error, name)) from error
+
+
+def _built_in_table(name: str) -> "Table":
+    from zermelo.model.readings import Source
+    from zermelo.model.table import Table
+
+    _, row, column, actions = games.TABLES[name]
+    return Table(*filter(None, (row, column)), actions=[actions, actions]).read_from(Source(name))
 
 
 def _from_sheet(path: Path, sheet: str | None, encoding: str | None, asked: dict[str, Any]) -> "Table":

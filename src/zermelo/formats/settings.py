@@ -1,4 +1,4 @@
-"""Values that users type: parameters, ranges to sweep, a cost's settings and a field's shares."""
+"""Values that users type: parameters, ranges to sweep, and a cost's settings."""
 
 import ast
 import enum
@@ -89,19 +89,23 @@ def swept(game: type[Game] | None, name: str, text: str) -> list[Any]:
     sequence = game is not None and _kind(game, name).startswith(("tuple", "list", "sequence"))
     words: list[str] = []
     for part in text.split(";" if sequence or ";" in text else ","):
-        span = re.fullmatch(r"\s*([^.]+(?:\.\d+)?)\.\.([^:]+)(?::(.+))?", part)
-        if not span:
-            words += [part.strip()] * bool(part.strip())
-            continue
-        start, stop, step = (exact(end or "1", f"--vary {name}: a limit or step") for end in span.groups())
-        if step <= 0 or stop < start:
-            raise InputError(
-                f"--vary {name}={' '.join(part.split())} is empty; write the low end first, and a step above 0."
-            )
-        if (stop - start) // step + len(words) >= MAX_RANGE:
-            raise LimitError(f"--vary {name} has more than {MAX_RANGE:,} values, which is the limit for a sweep.")
-        words += [str(start + index * step) for index in range((stop - start) // step + 1)]
+        if span := re.fullmatch(r"\s*([^.]+(?:\.\d+)?)\.\.([^:]+)(?::(.+))?", part):
+            words += _spelt_out(name, span, room=MAX_RANGE - len(words))
+        elif part.strip():
+            words.append(part.strip())
     return [parameter(game, name, word) if game else Fraction(exact(word, f"--vary {name}: a value")) for word in words]
+
+
+def _spelt_out(name: str, span: re.Match[str], room: int) -> list[str]:
+    start, stop, step = (exact(end or "1", f"--vary {name}: a limit or step") for end in span.groups())
+    if step <= 0 or stop < start:
+        raise InputError(
+            f"--vary {name}={' '.join(span[0].split())} is empty; write the low end first, and a step above 0."
+        )
+    count = (stop - start) // step + 1
+    if count > room:
+        raise LimitError(f"--vary {name} has more than {MAX_RANGE:,} values, which is the limit for a sweep.")
+    return [str(start + index * step) for index in range(count)]
 
 
 def read_config(path: Path) -> dict[str, Any]:

@@ -138,7 +138,8 @@ class _Sets:
         for label, (words, _) in zip(labels, actions):
             self._spellings.setdefault(label, set()).add(" ".join(words) if "".join(words) == label else label)
         odds, note = chances([chance for _, chance in actions if chance], tokens)
-        self.notes.update({note: None} if note else {})
+        if note:
+            self.notes[note] = None
         return tuple(labels), odds
 
     def words(self) -> Words:
@@ -191,14 +192,12 @@ def efg_text(
     for node in nodes:
         labels = [quoted(words.move(label)) for label in distinct(node.labels)]
         if node.turn == OVER:
-            lines.append(
-                f't "" {outcomes.setdefault(node.payoffs, len(outcomes) + 1)} "" {braced(map(written, node.payoffs))}'
-            )
+            number = outcomes.setdefault(node.payoffs, len(outcomes) + 1)
+            lines.append(f't "" {number} "" {braced(map(written, node.payoffs))}')
         elif node.turn == DICE:
             rolls += 1
-            lines.append(
-                f'c "" {rolls} "" {braced(f"{label} {written(share)}" for label, share in zip(labels, node.odds))} 0'
-            )
+            branches = (f"{label} {written(share)}" for label, share in zip(labels, node.odds))
+            lines.append(f'c "" {rolls} "" {braced(branches)} 0')
         else:
             own = sets[node.turn]
             if node.seen not in own:

@@ -177,57 +177,68 @@ def _share_of_games(percent: str, wins: str | None, played: str) -> Score | None
     return Score(won, games - won, 0) if won <= games else None
 
 
-def meanings(rows: list[list[str]], reading: str | None) -> tuple[dict[str, Cell], str]:
-    """Each text's value, or None; and the reading that was used. Raises `Ambiguous`."""
+def require_a_reading(reading: str | None) -> None:
     if reading is not None and reading not in READINGS:
         raise InputError(f'--cells is "{reading}". {suggest(reading, READINGS)}')
+
+
+def meanings(rows: list[list[str]], reading: str | None) -> dict[str, Cell]:
+    """Each text's value, or None. Raises `Ambiguous`."""
+    require_a_reading(reading)
     normal = {text: _normal(text) for text in {text for row in rows for text in row} if not is_blank(text)}
     reading = reading or _inferred(rows, normal)
-    return {text: _read(plain, reading) for text, plain in normal.items()}, reading
+    return {text: _read(plain, reading) for text, plain in normal.items()}
 
 
 def _inferred(rows: list[list[str]], normal: dict[str, str]) -> str:
+    """The reading, where no flag gives one. Only a slash or a comma can be in doubt."""
     doubtful = (text for text, plain in normal.items() if ("," in plain or "/" in plain) and plain[0] not in "([")
     valid = {text: normal[text] for text in sorted(doubtful) if is_value(text)}
-    commas = {text: plain for text, plain in valid.items() if "," in plain and as_score(plain) is None}
-    slashes = {text: found for text, plain in valid.items() if (found := _SLASH.fullmatch(plain))}
+
+    slashes = {text: plain for text, plain in valid.items() if _SLASH.fullmatch(plain)}
     off_diagonal = (text for i, row in enumerate(rows) for j, text in enumerate(row) if i != j and text in normal)
     if slashes and all(text in slashes for text in off_diagonal if is_value(text)):
-        scores = {text: _read(normal[text], "score") for text in slashes}
-        if any(re.search("[.,]|/ ?0$", normal[text]) for text in slashes):
+        if any(re.search("[.,]|/ ?0$", plain) for plain in slashes.values()):  # no fraction is written so
             return "score"
-        totals = {score.games for score in scores.values() if isinstance(score, Score)}
-        mirrored = (
-            all(
-                getattr(scores.get(rows[i][j]), "won", 0) == getattr(scores.get(rows[j][i]), "lost", 0)
-                for i in range(len(rows))
-                for j in range(i)
-            )
-            if len(rows) == len(rows[0]) > 1
-            else False
-        )
-        if (len(totals) == 1 and len(slashes) > 1) or mirrored:
+        if _may_be_scores(rows, slashes):
             raise Ambiguous(next(iter(slashes)), "score", "number", "pair")
-    if not commas:
-        return "number"
+
+    commas = {text: plain for text, plain in valid.items() if "," in plain and as_score(plain) is None}
+    return _by_commas(rows, normal, commas) if commas else "number"
+
+
+def _may_be_scores(rows: list[list[str]], slashes: dict[str, str]) -> bool:
+    """Whether, as scores, they have one total or mirror each other."""
+    scores = {text: _read(plain, "score") for text, plain in slashes.items()}
+    totals = {score.games for score in scores.values() if isinstance(score, Score)}
+    if len(totals) == 1 and len(slashes) > 1:
+        return True
+    return len(rows) == len(rows[0]) > 1 and all(
+        getattr(scores.get(rows[i][j]), "won", 0) == getattr(scores.get(rows[j][i]), "lost", 0)
+        for i in range(len(rows))
+        for j in range(i)
+    )
+
+
+def _by_commas(rows: list[list[str]], normal: dict[str, str], commas: dict[str, str]) -> str:
+    """Whether the commas part pairs, group thousands, or stand before decimals."""
     if any(_read(plain, "number") is None for plain in commas.values()):
         return "pair"
+
     if all(_GROUPED.fullmatch(plain) for plain in commas.values()):
         if any("." in plain or plain.count(",") > 1 for plain in normal.values()):
-            return (
-                "thousands"
-                if all(plain.rfind(",") < plain.rfind(".") or "." not in plain for plain in commas.values())
-                else "number"
-            )
-        if not _adds_up(rows, normal):
-            raise Ambiguous(next(iter(commas)), "thousands", "number")
-    elif (
-        len(commas) == len(normal)
-        and not any(re.search(r",0\d|%|\.", plain) for plain in commas.values())
-        and not _adds_up(rows, normal)
-    ):
-        raise Ambiguous(next(iter(commas)), "pair", "number")
-    return "number" if any("." in plain and not _GROUPED.fullmatch(plain) for plain in normal.values()) else _COMMAS
+            points_are_last = all(plain.rfind(",") < plain.rfind(".") or "." not in plain for plain in commas.values())
+            return "thousands" if points_are_last else "number"
+        rival = "thousands"
+    elif len(commas) == len(normal) and not any(re.search(r",0\d|%|\.", plain) for plain in commas.values()):
+        rival = "pair"
+    else:
+        rival = None
+    if rival and not _adds_up(rows, normal):
+        raise Ambiguous(next(iter(commas)), rival, "number")
+
+    has_decimal_points = any("." in plain and not _GROUPED.fullmatch(plain) for plain in normal.values())
+    return "number" if has_decimal_points else _COMMAS
 
 
 def _adds_up(rows: list[list[str]], normal: dict[str, str]) -> bool:

@@ -12,7 +12,6 @@ from zermelo.model.errors import InputError
 from zermelo.model.numbers import whole
 
 _DECIDED = titles.WINS | titles.LOSSES
-_MARKS = titles.FIRST | titles.SECOND | {"0"}
 _NUMBERINGS = {"game", "match", "round", "set", "bout", "trial"}  # in the singular they number the rows
 
 
@@ -26,21 +25,20 @@ def _is_count(cell: str) -> bool:
 
 def games_columns(columns: list[Column]) -> list[Column]:
     """Those that say how many games a row stands for."""
-    found = []
-    for column in columns:
-        is_plain = column.words <= titles.GAMES | titles.FILLERS - {"no", "number"} or column.words & {"n", "num"}
-        if column.words & (titles.GAMES | {"num"}) and is_plain and column.title.casefold() not in _NUMBERINGS:
-            found += (
-                [column]
-                if column.mostly(_is_count) and not column.words & (_DECIDED | titles.DRAWS | titles.ASIDES)
-                else []
-            )
-    return found
+    return [column for column in columns if _is_titled_as_games(column) and column.mostly(_is_count)]
+
+
+def _is_titled_as_games(column: Column) -> bool:
+    words = column.words
+    if words & (_DECIDED | titles.DRAWS | titles.ASIDES) or column.title.casefold() in _NUMBERINGS:
+        return False
+    is_plain = words <= titles.GAMES | (titles.FILLERS - {"no", "number"})
+    return bool(words & {"n", "num"} or (is_plain and words & titles.GAMES))
 
 
 def counts(sides: Sides, columns: list[Column]) -> Iterator[Scoring]:
     """A title with any other word, such as `w_ace` or `draw_size`, is of something else."""
-    plain = _DECIDED | titles.DRAWS | titles.GAMES | titles.FILLERS | titles.SIDES | _MARKS
+    plain = _DECIDED | titles.DRAWS | titles.GAMES | titles.FILLERS | titles.SIDES | titles.MARKS
     plain |= sides.row.words | sides.column.words
     numbers = [
         one
@@ -53,7 +51,7 @@ def counts(sides: Sides, columns: list[Column]) -> Iterator[Scoring]:
     lost = [one for one in decided if one not in won]
 
     def subject(column: Column) -> titles.Words:
-        return column.words - _DECIDED - _MARKS - sides.marks[0] - sides.marks[1]
+        return column.words - _DECIDED - titles.MARKS - sides.marks[0] - sides.marks[1]
 
     pairs = [
         (one, other)
@@ -67,8 +65,9 @@ def counts(sides: Sides, columns: list[Column]) -> Iterator[Scoring]:
         is_a_flag = decided[0].values <= {"0", "1"}
         if sides.are_mirrored and not is_a_flag:
             yield replace(_wins_alone(decided[0]), flipped=not won)
-        for total in games_columns(columns) if not (is_a_flag and sides.meet_again) else ():
-            yield replace(of_played(decided[0], total, drawn), flipped=not won)
+        if not (is_a_flag and sides.meet_again):
+            for total in games_columns(columns):
+                yield replace(of_played(decided[0], total, drawn), flipped=not won)
 
 
 def _counts_wins(column: Column, sides: Sides) -> bool:

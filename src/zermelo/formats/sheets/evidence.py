@@ -145,26 +145,30 @@ def _record(chart: Chart, option: int) -> tuple[int, int]:
 
 def _advice(chart: Chart, min_games: int | None) -> str:
     """The first limit that leaves enough evidence; failing that, the one that leaves the fullest chart."""
-    tried: dict[int, tuple[bool, bool, float]] = {}
-    totals = sorted(chart.totals.values(), reverse=True)
-    for games in _limits(totals) if chart.games else ():
-        count = sum(total >= games for total in totals)
-        is_new = count < sum(total >= (min_games or 0) for total in totals)
-        if (
-            is_new
-            and math.comb(count, 2) <= MAX_UNPLAYED + len(chart.cells)
-            and (kept := chart.with_at_least(games)).cells
-        ):
-            is_enough = not kept.is_thin
-            tried[games] = count > 2, is_enough, 1 if is_enough else len(kept.cells) / kept.pairs
-            if count > 2 and is_enough:
-                break
-    if not tried:
+    if not chart.games:
         return ""
-    best = max(tried, key=tried.__getitem__)
-    return (
-        f"With --min-games {best} there would be {sum(total >= best for total in totals):,} of {len(totals):,} options."
-    )
+    totals = sorted(chart.totals.values(), reverse=True)
+
+    def options_with(games: int) -> int:
+        return sum(total >= games for total in totals)
+
+    merits: dict[int, tuple[bool, bool, float]] = {}
+    for games in _limits(totals):
+        count = options_with(games)
+        if count >= options_with(min_games or 0) or math.comb(count, 2) > MAX_UNPLAYED + len(chart.cells):
+            continue
+        kept = chart.with_at_least(games)
+        if not kept.cells:
+            continue
+        is_enough = not kept.is_thin
+        merits[games] = count > 2, is_enough, 1 if is_enough else len(kept.cells) / kept.pairs
+        if count > 2 and is_enough:
+            break
+
+    if not merits:
+        return ""
+    best = max(merits, key=merits.__getitem__)
+    return f"With --min-games {best} there would be {options_with(best):,} of {len(totals):,} options."
 
 
 def _limits(totals: list[int]) -> Iterator[int]:

@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from fractions import Fraction
 
+from zermelo.formats.sheets.block_columns import Block
 from zermelo.formats.sheets.evidence import Chart
-from zermelo.formats.sheets.regions import Block
 from zermelo.model.errors import InputError, listed
 from zermelo.model.numbers import Exact, plain
 from zermelo.model.readings import Pair
@@ -21,30 +21,33 @@ def _key(name: str) -> str:
     return re.sub(r"[\W_]", "", re.sub(r"^vs?\.? ", "", name.casefold())) or name
 
 
+def _abbreviates(one: str, other: str) -> bool:
+    one, other = sorted((one, other), key=len)
+    letters = iter(other)
+    return one[:1] == other[:1] and all(letter in letters for letter in one)
+
+
 def column_order(rows: list[str], columns: list[str]) -> list[int] | None:
     """For each row, the column with its name or an abbreviation of it. None if the two sides are different things."""
     full, short = [_key(name) for name in rows], [_key(name) for name in columns]
-
-    def abbreviates(one: str, other: str) -> bool:
-        one, other = sorted((one, other), key=len)
-        letters = iter(other)
-        return one[:1] == other[:1] and all(letter in letters for letter in one)
-
     if len(full) != len(short):
         return None
-    if full == short or (
-        sorted(full) != sorted(short) and all(map(abbreviates, short, full)) and not set(short) & set(full)
-    ):
+    if full == short or (not set(short) & set(full) and all(map(_abbreviates, short, full))):
         return list(range(len(full)))
+
+    # The surest fits come first. Each can leave one candidate for another name, so the loosest is tried twice.
     found: dict[int, int] = {}
-    for fits in (str.__eq__, str.startswith, abbreviates, abbreviates):
+    for fits in (str.__eq__, str.startswith, _abbreviates, _abbreviates):
         for column in sorted(set(range(len(short))) - set(found.values())):
             matches = [row for row, name in enumerate(full) if row not in found and fits(name, short[column])]
             if len(matches) == 1:
                 found[matches[0]] = column
+
     left = [row for row in range(len(full)) if row not in found]
     spare = sorted(set(range(len(short))) - set(found.values()))
-    if left and (left != spare or 2 * len(left) >= len(full)) and (len(left) > 1 or len(full) < 3):
+    few_and_in_place = left == spare and 2 * len(left) < len(full)
+    only_one = len(left) == 1 and len(full) >= 3
+    if left and not few_and_in_place and not only_one:
         return None
     found.update(zip(left, spare))
     return [found[row] for row in range(len(full))]
@@ -67,11 +70,14 @@ def chart_total(values: Values, named: bool) -> Exact | None:
     pairs = [(values[i][j], values[j][i]) for i in range(size) for j in range(i)]
     # Two zeros stand for a pair that never met, unless zero is an even match.
     sums = [_sum(one, other) for one, other in pairs if one is not None and other is not None and (one or other)]
-    sums += [0] * pairs.count((0, 0)) if even == [0] or not (named and sums) or 2 * sums.count(0) > len(sums) else []
+    if even == [0] or not (named and sums) or 2 * sums.count(0) > len(sums):
+        sums += [0] * pairs.count((0, 0))
+
     if size < 2 or len(even) > 1 or not (even or sums):
         return None
     if not named and (not sums or (even and None in diagonal)):  # too little to tell a chart from a row cut short
         return None
+
     total = even[0] if even else Counter(sums).most_common(1)[0][0]
     if not even and sums.count(total) * 2 <= len(sums):
         middle = Fraction(sorted(sums)[len(sums) // 2])
@@ -91,30 +97,37 @@ def refuse_shifted(block: Block, values: Values, order: list[int], total: Exact)
     for row, cells in enumerate(values):
         mine = [cells[owner] for owner in owners]
         mirrors = [values[owner][row] if owner != row else None for owner in owners]
-
-        def misfits(trial: list[Exact | None], mirrors: list[Exact | None] = mirrors) -> int:
-            return sum(
-                _sum(one, other) != total for one, other in zip(trial, mirrors) if one is not None and other is not None
+        if shift := _shift(mine, mirrors, total):
+            fault, place = shift
+            raise InputError(
+                f"{block.row(row)}: the row looks shifted, since its cells fit their mirrors only when moved "
+                f"along by one. Is there a cell {fault} {block.column(place)}?"
             )
 
-        is_short = mine[-1] is None and mirrors[-1] is not None
-        wrong = misfits(mine) + is_short
-        # In a row of full width, a few uneven pairs can fit their neighbours' mirrors by chance.
-        for place in range(len(mine) - 1 if wrong >= (2 if is_short else _SURELY_SHIFTED) else 0):
-            trials = {
-                "missing": [*mine[:place], None, *mine[place:-1]],
-                "a stray": [*mine[:place], *mine[place + 1 :], None],
-            }
-            for fault, trial in trials.items():
-                compared = sum(
-                    one is not None and other is not None for one, other in zip(trial[place:], mirrors[place:])
-                )
-                if 4 * misfits(trial) < wrong <= compared + 1 and (wrong > 2 or fault == "missing"):
-                    raise InputError(
-                        f"{block.row(row)}: the row looks shifted, since its cells fit their mirrors only when moved "
-                        f"along by one. Is there a cell {'missing at' if fault == 'missing' else 'too many in'} "
-                        f"{block.column(place)}?"
-                    )
+
+def _shift(cells: list[Exact | None], mirrors: list[Exact | None], total: Exact) -> tuple[str, int] | None:
+    """The fault, in words, and its place."""
+
+    def misfits(trial: list[Exact | None]) -> int:
+        return sum(
+            _sum(one, other) != total for one, other in zip(trial, mirrors) if one is not None and other is not None
+        )
+
+    is_short = cells[-1] is None and mirrors[-1] is not None
+    wrong = misfits(cells) + is_short
+    # In a row of full width, a few uneven pairs can fit their neighbours' mirrors by chance.
+    if wrong < (2 if is_short else _SURELY_SHIFTED):
+        return None
+
+    for place in range(len(cells) - 1):
+        trials = {"missing at": [*cells[:place], None, *cells[place:-1]]}
+        if wrong > 2:
+            trials["too many in"] = [*cells[:place], *cells[place + 1 :], None]
+        for fault, trial in trials.items():
+            compared = sum(one is not None and other is not None for one, other in zip(trial[place:], mirrors[place:]))
+            if 4 * misfits(trial) < wrong <= compared + 1:
+                return fault, place
+    return None
 
 
 def completed(

@@ -17,7 +17,8 @@ from zermelo.model.numbers import Exact, clipped
 
 _MOST = 60  # columns of numbers that are tried
 _TIME = re.compile(r"\d\d?:[0-5]\d")
-_MARKS = titles.FIRST | titles.SECOND | {"0", "for"}
+_MARKS = titles.MARKS | {"for"}
+_OF_A_SCORE = titles.WINS | titles.RESULTS | titles.VALUES | titles.GAMES | titles.RATES | {"record"}
 
 
 def measures(sides: Sides, columns: list[Column]) -> list[Scoring]:
@@ -43,20 +44,17 @@ def _score(column: Column, sides: Sides) -> Scoring:
     order = "won-drawn-lost" if draws_second else "won-lost-drawn"
     has_three = any(score.drawn for cell in column.values if (score := as_score(cell)))
     meaning = f'"{column.name}" is the score' + (f", {order}" if has_three else "")
-    is_titled = draws_second or column.words & (
-        titles.WINS | titles.RESULTS | titles.VALUES | titles.GAMES | titles.RATES | {"record"}
-    )
-    is_of_a_side = len(column.words) > 1 and sides.side_of(column.words) is not None and not is_titled
-    is_a_time = not is_titled and column.mostly(_TIME.fullmatch)
-    rank = (
-        Rank.UNLIKELY
-        if column.words & titles.ASIDES or is_of_a_side or is_a_time
-        else Rank.SCORE
-        if is_titled
-        else Rank.WORDS
-    )
     flipped = sides.side_of(column.words) == 1
-    return Scoring(Form.SCORE, rank, column.name, meaning, (column,), read, flipped)
+    return Scoring(Form.SCORE, _rank_of_a_score(column, sides), column.name, meaning, (column,), read, flipped)
+
+
+def _rank_of_a_score(column: Column, sides: Sides) -> Rank:
+    if column.words & titles.ASIDES:
+        return Rank.UNLIKELY
+    if column.words & _OF_A_SCORE or has_draws_second(column.title):
+        return Rank.SCORE
+    is_of_a_side = len(column.words) > 1 and sides.side_of(column.words) is not None
+    return Rank.UNLIKELY if is_of_a_side or column.mostly(_TIME.fullmatch) else Rank.WORDS
 
 
 def _points(sides: Sides, numbers: list[Column]) -> Iterator[Scoring]:

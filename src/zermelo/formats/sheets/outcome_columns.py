@@ -77,15 +77,15 @@ def _outcome(column: Column, sides: Sides, other_sides: list[Sides]) -> Scoring 
 
     is_an_index = column.words & titles.WINNERS and column.values == {"0", "1"} and "0" not in sides.marks[0]
     is_doubtful = bool(is_an_index and sides.side_of(column.words) is None)
-    if "loser" in column.words:
-        wording = wording._replace(meaning="the loser")
+    if is_doubtful:
+        meaning = f'a 1 in "{column.name}" is a win for the first side'
+    else:
+        meaning = f'"{column.name}" gives {"the loser" if "loser" in column.words else wording.meaning}'
     return Scoring(
         Form.MATCH,
         _rank(column, via, wording),
         column.name,
-        f'a 1 in "{column.name}" is a win for the first side'
-        if is_doubtful
-        else f'"{column.name}" gives {wording.meaning}',
+        meaning,
         (column, *(() if via is sides else via.both)),
         read,
         flipped=sides.speaks_of_second(column),

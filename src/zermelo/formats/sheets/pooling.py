@@ -8,10 +8,10 @@ from fractions import Fraction
 from typing import Any
 
 from zermelo.formats.sheets import titles
+from zermelo.formats.sheets.block_columns import Block
 from zermelo.formats.sheets.cells import Ambiguous, Score, meanings
 from zermelo.formats.sheets.evidence import Chart
 from zermelo.formats.sheets.match_logs import Named, Record, Tally
-from zermelo.formats.sheets.regions import Block
 from zermelo.formats.sheets.roles import Roles
 from zermelo.formats.sheets.scorings import Form, Rank, Value, by_margin
 from zermelo.model.errors import InputError, LimitError
@@ -90,10 +90,8 @@ def _from_counts(
 
     met = set(itertools.chain.from_iterable(totals))
     chart = Chart([name for name in names if name in met], 1, {})
-    places, echoed = (
-        {name: place for place, name in enumerate(chart.names)},
-        _is_echoed(totals, Form.MATCH if roles.sides.meet_again else roles.scoring.form, notes),
-    )
+    places = {name: place for place, name in enumerate(chart.names)}
+    echoed = _is_echoed(totals, Form.MATCH if roles.sides.meet_again else roles.scoring.form, notes)
     records: dict[Pair, Record] = {}
     for (first, second), (won, lost, drawn) in totals.items():
         pair = places[first], places[second]
@@ -101,6 +99,7 @@ def _from_counts(
             pair, won, lost = pair[::-1], lost, won
         before = (0, 0, 0) if echoed else records.get(pair, (0, 0, 0))
         records[pair] = before[0] + won, before[1] + lost, before[2] + drawn
+
     for pair, record in records.items():
         if games := sum(record):
             chart.cells[pair], chart.games[pair] = _rate(record), round(games)
@@ -194,7 +193,7 @@ def _from_values(
 def _numbers(texts: set[str], cells: str | None) -> dict[str, Exact]:
     """Those of the texts that are sure to be numbers."""
     try:
-        known = meanings([sorted(texts)], cells)[0]
+        known = meanings([sorted(texts)], cells)
     except Ambiguous:
         return {}
     return {text: value for text, value in known.items() if isinstance(value, int | Fraction)}
@@ -204,7 +203,7 @@ def _likely_total(roles: Roles, claims: Mapping[Named, Any], numbers: Mapping[st
     """What a cell and its mirror would add up to, for a list that has too few mirrors to show it."""
     least, most = min(numbers.values(), default=-1), max(numbers.values(), default=-1)
     words = roles.scoring.columns[0].words
-    if words & titles.MARGINS and not words & titles.RATES or words & titles.MARGINS and least < 0:
+    if words & titles.MARGINS and (least < 0 or not words & titles.RATES):
         return 0
     is_rate = bool(words & titles.RATES) or any("%" in text for text in numbers)
     if is_rate and least >= 0 and most <= 100:
@@ -212,9 +211,12 @@ def _likely_total(roles: Roles, claims: Mapping[Named, Any], numbers: Mapping[st
     has_one_list = bool({first for first, _ in claims} & {second for _, second in claims})
     if not numbers or not has_one_list or any(first == second for first, second in claims):
         return None
-    if any(found.total() > 1 for found in claims.values()) or not any((b, a) in claims for a, b in claims):
-        return 0 if least < 0 else 1 if most <= 1 else None
-    return None
+    has_repeats = any(found.total() > 1 for found in claims.values())
+    if not has_repeats and any((second, first) in claims for first, second in claims):
+        return None  # the mirrors show it
+    if least < 0:
+        return 0
+    return 1 if most <= 1 else None
 
 
 def _require_averages(

@@ -4,18 +4,19 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 
+from zermelo.formats.sheets.block_columns import Block
 from zermelo.formats.sheets.block_tables import Found, read_block
-from zermelo.formats.sheets.cells import READINGS, is_value
+from zermelo.formats.sheets.cells import is_value, require_a_reading
 from zermelo.formats.sheets.columns import Listing
 from zermelo.formats.sheets.evidence import Chart, chart_table, unplayed_note
 from zermelo.formats.sheets.grids import Sheet, filled, tidy
 from zermelo.formats.sheets.match_logs import LogReader
 from zermelo.formats.sheets.pooling import pooled
-from zermelo.formats.sheets.regions import Block, find_block
+from zermelo.formats.sheets.regions import find_block
 from zermelo.formats.sheets.roles import Asked, Roles, asked_roles, likeliest_roles, unread_log
 from zermelo.formats.sheets.scorings import Form
 from zermelo.model.collector import collector_paused
-from zermelo.model.errors import InputError, LimitError, listed, suggest
+from zermelo.model.errors import InputError, LimitError, listed
 from zermelo.model.numbers import Number, exact, whole
 from zermelo.model.readings import Kind, Reading
 from zermelo.model.table import MAX_CELLS, Table
@@ -35,8 +36,7 @@ class Asking:
 
 @collector_paused()
 def read_sheet(sheet: Sheet, asking: Asking) -> Table:
-    if asking.cells is not None and asking.cells not in READINGS:
-        raise InputError(f'--cells is "{asking.cells}". {suggest(asking.cells, READINGS)}')
+    require_a_reading(asking.cells)
     asked = asked_roles(asking.columns)
     if "share" in asked:
         raise InputError("--columns gives a share, which only the --field of `balance` has.")

@@ -14,7 +14,6 @@ from zermelo.formats.sheets.titles import Words
 
 _ONLY_RESULTS = titles.WINS | titles.LOSSES | titles.DRAWS | {"true", "false", "yes", "no"}
 _OF_A_RESULT = titles.RESULTS | titles.WINS
-_MARKS = titles.FIRST | titles.SECOND | {"0"}
 _MOST = 60  # columns that are tried against each other
 
 
@@ -41,7 +40,7 @@ class Sides:
 
     def side_of(self, words: Words) -> int | None:
         """Which side some words speak of: by the titles' own marks, or else by the usual ones."""
-        own = [mark & _MARKS for mark in self.marks]
+        own = [mark & titles.MARKS for mark in self.marks]
         usual = (
             (titles.WINS, titles.LOSSES)
             if self.by_outcome
@@ -76,7 +75,7 @@ class Sides:
     def subject(self) -> Subject:
         """People rank with what is unknown, which may be their decks."""
         shared = self.row.words & self.column.words
-        words = (shared if shared or self.marked else self.row.words) - _MARKS - {"s"}
+        words = (shared if shared or self.marked else self.row.words) - titles.MARKS - {"s"}
         if not self.titled:
             return Subject.UNTITLED
         if words & titles.DETAILS:
@@ -139,9 +138,9 @@ def possible_sides(columns: list[Column]) -> Iterator[Sides]:
     naming = [one for one in of_words if not one.words & _OF_A_RESULT]
     for pair in pairs:
         # Of `corp_deck`, `runner_deck`, `corp_score` and `runner_score`, the sides are told by what does not say what.
-        is_marking = markings[pair.marks] > 1 and not (pair.marks[0] | pair.marks[1]) & (titles.KNOWN - _MARKS)
+        is_marking = markings[pair.marks] > 1 and not (pair.marks[0] | pair.marks[1]) & (titles.KNOWN - titles.MARKS)
         shared = pair.row.words & pair.column.words
-        sides = replace(pair, marked=is_marking and not (shared and shared <= _MARKS))
+        sides = replace(pair, marked=is_marking and not (shared and shared <= titles.MARKS))
         if all(one in worded for one in sides.both):
             is_one_set = (sides.overlap and not sides.are_one) or len(worded) == 2 or {*naming} == {*sides.both}
             if (sides.titled and (sides.filled > 0.4 or sides.row.heads_groups)) or (is_one_set and sides.filled > 0.6):
@@ -165,4 +164,4 @@ def _numbers_names(column: Column) -> bool:
     """Names can be numbers, but only the title can tell."""
     named = titles.SIDES | {"row", "column", "winner", "loser", "opponent", "versu"}
     nouns = {word for word in column.words if word in named or titles.names_decks(frozenset([word]))}
-    return bool(nouns) and column.words <= nouns | _MARKS | {"id"} and column.mostly(str.isdecimal)
+    return bool(nouns) and column.words <= nouns | titles.MARKS | {"id"} and column.mostly(str.isdecimal)

@@ -17,6 +17,7 @@ SECOND = _words(
     "2 b two second away visitor visiting guest black right red dire opp opponent opposing opposition oppo their "
     "enemy villain gegner rival foe versu vs v against other loser losing lost l column col defender"
 )
+MARKS = FIRST | SECOND | {"0"}  # any word that says which side
 DECKS = _words(
     "deck archetype character char hero champion fighter faction class race civ civilization civilisation commander "
     "leader legend army strategy build loadout weapon unit option action identity color colour"

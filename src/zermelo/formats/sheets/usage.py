@@ -80,11 +80,9 @@ def _is_header(row: Row) -> bool:
 
 
 def _shares(path: Path, entries: list[tuple[int, str]], column: Column) -> dict[str, Exact]:
-    grouped = all(isinstance(as_count(cell), int) for cell in column.sample)
-    known, field = (
-        meanings([column.sample], "thousands" if grouped and "." not in "".join(column.sample) else "number")[0],
-        {},
-    )
+    are_counts = all(isinstance(as_count(cell), int) and "." not in cell for cell in column.sample)
+    known = meanings([column.sample], "thousands" if are_counts else "number")
+    field = {}
     for (line, name), cell in zip(entries, column.sample):
         share = known.get(cell)
         if not isinstance(share, int | Fraction) or name in field:
