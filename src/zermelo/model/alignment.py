@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 
 
 def columns_of(text: str) -> int:
-    return sum(0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+    spacing = (char for char in text if not unicodedata.combining(char))
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in spacing)
 
 
 def aligned(rows: Iterable[Sequence[str]]) -> list[str]:

@@ -38,7 +38,8 @@ def _in_full(method: Callable[..., Any], *arguments: Any) -> None:
 
 
 def _made_again(rules: "Rules", held: Held) -> Any:
-    moves, first = [], held
+    moves = []
+    first = held
     while type(first) is Held and first.parent is not None:
         moves.append(first.move)
         first = first.parent

@@ -228,9 +228,8 @@ class _Reading:
         ignored, slots = _layout(kind)
         own = getattr(thing, "__dict__", {})
         names = sorted(own.keys() - ignored)
-        return tuple(names), self._row(
-            [*(own[name] for name in names), *(getattr(thing, name, None) for name in slots)]
-        )
+        values = [*(own[name] for name in names), *(getattr(thing, name, None) for name in slots)]
+        return tuple(names), self._row(values)
 
 
 def hashes(thing: Any) -> bool:

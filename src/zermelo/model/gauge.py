@@ -22,9 +22,10 @@ class Gauge:
     """Growth while a library loads, or while code is compiled, is the libraries' own and does not count."""
 
     def __init__(self) -> None:
-        self.taken, self._limit, self._ceiling = 0, 0, 0
+        self.taken = self._limit = self._ceiling = 0  # bytes
         self._resident: int | None = None
-        self._modules, self._builds_begun, self._builds_ended, self._builds_seen = 0, 0, 0, 0
+        self._modules = 0
+        self._builds_begun = self._builds_ended = self._builds_seen = 0
 
     @property
     def is_over(self) -> bool:
@@ -36,7 +37,10 @@ class Gauge:
         self._limit, self._ceiling = limit, max(self._ceiling, int(_LEEWAY * limit) + _FLOOR)
         if self._resident is not None and not is_excused:
             self.taken += resident - self._resident
-        self._resident, self._modules, self._builds_seen = resident, len(sys.modules), self._builds_ended
+
+        self._resident = resident
+        self._modules = len(sys.modules)
+        self._builds_seen = self._builds_ended
 
     def heeded(self) -> None:
         """What is freed may stay with the process, so the work that comes next gets a little more."""

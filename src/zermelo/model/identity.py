@@ -139,10 +139,7 @@ class Reach:
 
     def _function(self, function: FunctionType) -> Iterator[Any]:
         code, home = function.__code__, function.__globals__
-        if getattr(getattr(function, "__wrapped__", function), "__code__", code).co_qualname.startswith(
-            "__create_fn__"
-        ):
-            # `dataclass` wrote it, from the fields.
+        if _is_written_by_dataclass(function):
             yield from (function.__qualname__, function.__defaults__, function.__kwdefaults__)
             return
         if is_library(home.get("__name__")):
@@ -250,11 +247,16 @@ def _library_base(kind: type, method: str) -> Any:
     return next((vars(base)[method] for base in built_in if method in vars(base)), None)
 
 
+def _is_written_by_dataclass(function: FunctionType) -> bool:
+    inner = getattr(function, "__wrapped__", function)
+    return getattr(inner, "__code__", function.__code__).co_qualname.startswith("__create_fn__")
+
+
 def _is_namedtuple_member(member: Any) -> bool:
     function = getattr(member, "__func__", member)
-    return not isinstance(function, FunctionType | property) or (
-        isinstance(function, FunctionType) and function.__globals__.get("__name__") == "collections"
-    )
+    if isinstance(function, FunctionType):
+        return function.__globals__.get("__name__") == "collections"
+    return not isinstance(function, property)
 
 
 class _Mentions(NamedTuple):
@@ -305,15 +307,12 @@ def hold_the_same(one: Game, other: Game, ignoring: tuple[str, ...] = ()) -> boo
 
 def digest(reach: Reach) -> str:
     """A fingerprint that is the same in another process, and after an edit to comments or layout."""
-    parts = [
-        (
-            part.co_code,
-            part.co_names,
-            part.co_exceptiontable,
-            part.co_varnames[: part.co_argcount + part.co_kwonlyargcount],
-        )
-        if isinstance(part, CodeType)
-        else getattr(part, "__qualname__", part)
-        for part in reach.parts
-    ]
+    parts = list(map(_portable, reach.parts))
     return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def _portable(part: Any) -> Any:
+    if not isinstance(part, CodeType):
+        return getattr(part, "__qualname__", part)
+    arguments = part.co_varnames[: part.co_argcount + part.co_kwonlyargcount]
+    return part.co_code, part.co_names, part.co_exceptiontable, arguments

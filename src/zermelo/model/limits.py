@@ -142,6 +142,10 @@ class Limits:
     def left(self) -> float:
         return self.began + self.seconds - time.monotonic() if self.seconds else float("inf")
 
+    def rest(self, least: float = 1e-3) -> Self:
+        """A fresh start with the time that is left, or `least` seconds if that is more."""
+        return amended(self.afresh(), seconds=max(self.left(), least) if self.seconds else 0)
+
     def hurried(self) -> Self:
         """A moment more, to make something of the work so far after Ctrl-C."""
         return amended(self.afresh(), seconds=HURRIED_SECONDS, ctrl_c=CtrlC())
@@ -184,7 +188,11 @@ def _bytes(memory: Number) -> int:
     amount = parse(match[1]) if match else None
     if match is None or amount is None:
         raise InputError(f'--memory is "{memory}"; write a size such as 512M or 4G.')
-    size = int(amount * 1024 ** (" kmgt".index(match[2]) if match[2] else 2 * (amount < 1 << 20)))
+    if match[2]:
+        unit = 1024 ** " kmgt".index(match[2])
+    else:
+        unit = 1 << 20 if amount < 1 << 20 else 1
+    size = int(amount * unit)
     if not LEAST_MEMORY <= size <= 1 << 44:
         raise InputError(f'--memory is "{memory}"; it must be from 16M to 16T.')
     return size

@@ -75,6 +75,12 @@ class MoveUse:
     ban: BanLoss | None = None
 
 
+def move_order(move: tuple[int, str]) -> tuple[int, int, str]:
+    """For a list of seats and labels: by seat, then words, and then numbers by their size."""
+    seat, label = move
+    return seat, len(label) if label.isdigit() else 0, label
+
+
 @dataclass(frozen=True)
 class Blunder:
     player: str

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar
 
 from zermelo.model import display
 from zermelo.model.errors import LimitError
+from zermelo.model.limits import amended
 from zermelo.model.numbers import brief, clipped
 from zermelo.model.own_words import Words
 from zermelo.model.readings import Reading
@@ -24,6 +25,7 @@ Concept = Literal["nash", "subgame", "sequential", "correlated", "stable", "quan
 Mix = tuple[Fraction, ...]
 Span = tuple[Fraction, Fraction]
 Shares = Mapping[str, Fraction]
+AnyResult = TypeVar("AnyResult", bound="Result")
 
 
 class Detail(enum.Enum):
@@ -52,6 +54,11 @@ class Result:
 
     def _repr_html_(self) -> str:
         return display.renderers["html"](self)
+
+
+def noted(result: AnyResult, *notes: str) -> AnyResult:
+    """The result, with more notes after its own."""
+    return amended(result, notes=(*result.notes, *notes))
 
 
 def _short(value: object) -> str:

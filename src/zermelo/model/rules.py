@@ -42,7 +42,8 @@ class Rules:
 
     def __init__(self, game: Game) -> None:
         self.game = game = TakingTurns(game) if isinstance(game, Impartial) else game
-        self.from_data, self.impartial = isinstance(game, DataGame), isinstance(game, TakingTurns)
+        self.from_data = isinstance(game, DataGame)
+        self.impartial = isinstance(game, TakingTurns)
         written = game.impartial if isinstance(game, TakingTurns | OnePart) else game
         self.name: str = game.title if self.from_data else type(written).__name__
         self.players: int = game.players
@@ -94,7 +95,9 @@ class Rules:
 
     def points(self, state: Any) -> tuple[Exact, ...]:
         """What steps have added to the score, or to each payoff."""
-        found: tuple[Exact, ...] = bare(state).points if self.stepped else (0,) * (1 if self.scored else self.players)
+        if not self.stepped:
+            return (0,) if self.scored else (0,) * self.players
+        found: tuple[Exact, ...] = bare(state).points
         return found
 
     def banked(self, spot: Any) -> tuple[Exact, ...]:
@@ -114,7 +117,7 @@ class Rules:
         return callable(getattr(type(self.game), method, None))
 
     def _check_interface(self) -> None:
-        needed = ["start", "turn", *(["resolve"] if self.simultaneous else ["moves"])]
+        needed = ["start", "turn", "resolve" if self.simultaneous else "moves"]
         if self.sequential:
             needed.append("play")
         if not self.has("payoffs"):

@@ -73,7 +73,9 @@ def _is_told_by_identity(thing: Any) -> bool:
 def _parts(thing: Any, game_class: type) -> Iterable[tuple[Any, Any]]:
     if thing is game_class:
         return vars(thing).items()
-    return thing.items() if type(thing) is dict else enumerate(thing) if type(thing) in (tuple, list) else ()
+    if type(thing) is dict:
+        return thing.items()
+    return enumerate(thing) if type(thing) in (tuple, list) else ()
 
 
 def _constant(module: str, name: str, *keys: Any) -> Any:

@@ -127,20 +127,29 @@ def _aligned(grid: Any, first: Any) -> Any:
 
 
 def _integers(grid: Any, players: int) -> tuple[Integers, int]:
+    """The payoffs' numerators, and their common denominator."""
     if hasattr(grid, "to_numpy"):
         grid = grid.to_numpy() if len(set(np.atleast_1d(grid.dtypes))) == 1 else grid.to_numpy(dtype=object)
     array = np.asarray(grid) if isinstance(grid, np.ndarray) else np.array(grid, dtype=object)
     if array.ndim != players or array.size == 0:
-        rows = [len(row) for row in grid if isinstance(row, Sequence)] if array.ndim == 1 else []
-        if odd := [index for index, length in enumerate(rows) if length != rows[0]]:
-            raise InputError(f"Row {odd[0] + 1} has {rows[odd[0]]} values, but row 1 has {rows[0]}.")
-        raise InputError(f"Payoffs for {players} players need {players} dimensions, none empty; got {array.shape}.")
+        raise _misshapen(grid, array, players)
     if array.size > MAX_CELLS:
         raise LimitError(f"The table has {array.size:,} cells; the limit is {MAX_CELLS:,}.")
     if array.dtype.kind in "iub" or (array.dtype == object and set(map(type, array.flat)) == {int}):
         return compact(array), 1
     if array.dtype == np.float64 and (np.abs(array) < SMALL).all() and (array == np.rint(array)).all():
         return array.astype(np.int64), 1
+    return _cell_by_cell(array)
+
+
+def _misshapen(grid: Any, array: NDArray[Any], players: int) -> InputError:
+    rows = [len(row) for row in grid if isinstance(row, Sequence)] if array.ndim == 1 else []
+    if odd := [index for index, length in enumerate(rows) if length != rows[0]]:
+        return InputError(f"Row {odd[0] + 1} has {rows[odd[0]]} values, but row 1 has {rows[0]}.")
+    return InputError(f"Payoffs for {players} players need {players} dimensions, none empty; got {array.shape}.")
+
+
+def _cell_by_cell(array: NDArray[Any]) -> tuple[Integers, int]:
     cells = []
     try:
         for cell in array.flat:

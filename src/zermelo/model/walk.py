@@ -100,9 +100,8 @@ class Walk:
             if not (found and by_label_first):
                 found = self._as_spoken(legal, label, left) or found
             if not found:
-                options = (
-                    f"The legal moves are: {listed((n for n, _ in legal), 100)}." if legal else "The game is over."
-                )
+                names = listed((name for name, _ in legal), 100)
+                options = f"The legal moves are: {names}." if legal else "The game is over."
                 raise InputError(f'Move {len(self.steps) + 1}, "{clipped(label)}", is not legal. {options}')
             with self:
                 self.push(found[0])
@@ -111,7 +110,10 @@ class Walk:
     def _as_spoken(self, legal: list[tuple[str, Any]], first: str, left: collections.deque[str]) -> list[Any]:
         """The move whose words come next, if any does. They are taken from `left`."""
         words = words_of(self.rules.game)
-        moves, spoken = {words.move(label): move for label, move in legal if words.moves}, [first, *left]
+        if not words.moves:
+            return []
+        moves = {words.move(label): move for label, move in legal}
+        spoken = [first, *left]
         for count in range(min(len(spoken), _MOST_WORDS), 0, -1):
             if (phrase := " ".join(spoken[:count]).removesuffix(",")) in moves:
                 for _ in range(count - 1):
