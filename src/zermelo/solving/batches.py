@@ -27,7 +27,8 @@ def solve_each(solver: Solver, walks: Sequence[Walk], question: Question) -> Ite
         return
 
     memory = max(LEAST_MEMORY, limits.memory // limits.threads)
-    own, local = replace(limits, threads=1, memory=memory, ctrl_c=CtrlC()), threading.local()
+    own = replace(limits, threads=1, memory=memory, ctrl_c=CtrlC())
+    local = threading.local()
 
     def solve(walk: Walk) -> GameSolution:
         if not hasattr(local, "solver"):

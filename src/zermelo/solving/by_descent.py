@@ -29,8 +29,8 @@ def descend(task: RulesTask) -> Outcome[GameSolution]:
     before, began, limits = task.proof.nodes, time.monotonic(), task.share()
     solver, status = _descended(task, limits, with_chance=True)
     if solver is None or status != descent.DONE:
-        met = {"loops": status == descent.REPEATED, "simultaneous": status == descent.MET_TOGETHER}
-        return Outcome(traits=replace(task.traits, **met))
+        loops, simultaneous = status == descent.REPEATED, status == descent.MET_TOGETHER
+        return Outcome(traits=replace(task.traits, loops=loops, simultaneous=simultaneous))
 
     traits = replace(task.traits, chance=solver.form is descent.BOUNDS, constant_sum=True, large=True)
     task.descended = _answers(task, solver)
@@ -68,7 +68,9 @@ def _descended(task: RulesTask, limits: Limits, with_chance: bool) -> "tuple[Dep
     from zermelo.graph.depth_first import DepthFirst
 
     before = task.proof.nodes
-    wider = {descent.TOO_FAR: descent.LONG} | ({descent.MET_CHANCE: descent.BOUNDS} if with_chance else {})
+    wider = {descent.TOO_FAR: descent.LONG}
+    if with_chance:
+        wider[descent.MET_CHANCE] = descent.BOUNDS
 
     def work(program: "Program") -> "tuple[DepthFirst | None, int | None]":
         if not isinstance(program, Compiled):
@@ -92,7 +94,8 @@ def bounds(task: RulesTask) -> Outcome[GameSolution]:
     if task.descended is None:
         return Outcome()
     if task.stop:
-        task.descended.model = replace(task.descended.model, notes=(task.stop.advice, *task.descended.model.notes))
+        model = task.descended.model
+        task.descended.model = replace(model, notes=(task.stop.advice, *model.notes))
     return Outcome(task.descended.at(task.walk, task.detail), answers=task.descended)
 
 

@@ -35,7 +35,9 @@ class PartValues:
     def __init__(self, game: Impartial, origin: Any, limits: Limits) -> None:
         from zermelo.engine.picking import Engine
 
-        self._turns, self.limits, self.looks = TakingTurns(game), limits, 0
+        self.limits = limits
+        self.looks = 0  # at a part's value, whether or not it was known
+        self._turns = TakingTurns(game)
         self._walk = Walk(Rules(OnePart(self._turns.impartial, origin)))
         self.engine = Engine(self._walk.rules)
         self._valuer: Valuer | None = None
@@ -78,25 +80,31 @@ class PartValues:
         name, options = self._turns.name_of, self._turns.impartial.options
         parts = list(state.parts)
         for part in parts:  # grows as it is read
-            for piece in (piece for option in options(part) for piece in parts_in(option) if piece not in parts):
+            for piece in self._pieces_after(part):
+                if piece in parts:
+                    continue
                 parts.append(piece)
                 if len(parts) > MAX_WORKED:
                     yield f"Steps are shown for games of up to {MAX_WORKED} different parts."
                     return
+
         yield "A part's value is the least that none of its options has. A sum's is the XOR of its parts' values."
         while parts:
-            ready = [
-                part for part in parts if not any(piece in parts for one in options(part) for piece in parts_in(one))
-            ]
+            ready = [part for part in parts if not any(piece in parts for piece in self._pieces_after(part))]
             for part in ready:
                 after = listed(map(self._with_its_value, options(part)), MAX_WORKED)
                 yield f"{name(part)} has the value {self.of_part(part)}. Its options: {after or 'none'}."
             parts = [part for part in parts if part not in ready]
+
         if len(state.parts) > 1:
             terms = " xor ".join(str(self.of_part(part)) for part in state.parts)
             position = " + ".join(map(name, state.parts))
             yield f"The position is {position}, so its value is {terms} = {self.grundy(state)}."
         yield "A winning move leaves a value of 0."
+
+    def _pieces_after(self, part: Any) -> Iterator[Any]:
+        for option in self._turns.impartial.options(part):
+            yield from parts_in(option)
 
     def _with_its_value(self, option: Any) -> str:
         parts = parts_in(option)
@@ -118,7 +126,7 @@ def _theory(task: RulesTask) -> Theory:
 def solve(task: RulesTask) -> Outcome[GameSolution]:
     """Misere play and a whole solve are left to other methods, once it is known that the options do not loop."""
     rules, walk, proof = task.workspace.rules, task.walk, task.proof
-    theory, state, notes = _theory(task), rules.written(walk.state), list[str]()
+    theory, state = _theory(task), rules.written(walk.state)
     with walk:
         value = attempted(theory.grundy, state)
     if isinstance(value, Stop):
@@ -134,11 +142,13 @@ def solve(task: RulesTask) -> Outcome[GameSolution]:
         if task.detail is not Detail.VALUE:
             proof.best_moves = list(itertools.islice(theory.moves(state, bool(value)), MAX_LISTED + 1))
         steps = tuple(theory.working(state)) if task.steps else ()
+    notes: list[str] = []
     if len(proof.best_moves) > MAX_LISTED:
         del proof.best_moves[MAX_LISTED:]
         notes.append(f"Only the first {MAX_LISTED:,} best moves are listed.")
     if task.detail is Detail.LINE and (line := _line(theory, walk)) is not None:
         proof.line = line
+
     engine: EngineName = "interpreted"
     proof.nodes = 1
     if isinstance(theory, PartValues):

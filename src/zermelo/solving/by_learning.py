@@ -11,8 +11,9 @@ from zermelo.model.policy import Choice, Policy, only
 from zermelo.model.results import GameSolution, shares
 from zermelo.model.rules import BOTH
 from zermelo.model.walk import Walk
-from zermelo.solving.by_sampling import NODES_A_SAMPLE, estimated, make_ready, tree_searched
+from zermelo.solving.by_sampling import NODES_A_SAMPLE, make_ready, tree_searched
 from zermelo.solving.by_tree import by_sight
+from zermelo.solving.estimating import estimated, with_engine
 from zermelo.solving.tasks import RulesTask
 
 if TYPE_CHECKING:
@@ -33,21 +34,19 @@ def with_nothing_hidden(task: RulesTask) -> Outcome[GameSolution]:
     if _is_hurried(task):
         return Outcome()
     make_ready(task)
-    engine = task.workspace.engine
-    name, notes = engine.name, engine.notes  # `engine` goes with `nodes`, so it describes the exact method
+    name, notes = task.workspace.engine.name, task.workspace.engine.notes
+
     # With no luck, tree search often proves a win, and it is likely to be the stronger player.
     searched = tree_searched(task) if _for_tree_search(task.traits) else None
     if task.limits.ctrl_c.pressed:
         task.stop = CTRL_C
     is_settled = searched and (task.stop is CTRL_C or searched.least == searched.most is not None)
-    found, method = (None if is_settled else _learnt(task, searched)) or (searched, Method.TREE_SEARCH)
+    learnt = None if is_settled else _learnt(task, searched)
+    found, method = learnt or (searched, Method.TREE_SEARCH)
     if found is None:
         return Outcome(stop=task.stop)
 
-    if engine.name != name:
-        notes = (f"The sampler was interpreted, so slower, because of {engine.refusal}.",)
-    solution = estimated(task, found, method)
-    solution = replace(solution, engine=name, notes=solution.notes + notes)
+    solution = with_engine(task, estimated(task, found, method), name, notes)
     if task.traits.may_pick and task.traits.players != 2:
         solution = _with_policy(task, solution)
     return Outcome(solution)
@@ -66,16 +65,18 @@ def _learnt(task: RulesTask, searched: "Estimate | None") -> "tuple[Estimate, Me
     warm_up(engine, walk)
     limits = _own_limits(task.limits, before)
     games = _games(limits, engine.name) or _GAMES[engine.name]
-    champion = (workspace.sparring and workspace.champion) or Coach(engine, walk, limits, task.traits.loops).champion(
-        games
-    )
+    if workspace.sparring and workspace.champion:
+        champion = workspace.champion
+    else:
+        champion = Coach(engine, walk, limits, task.traits.loops).champion(games)
 
     def work(program: "Program") -> "Estimate | None":
         tournament = Tournament(program.for_play(), walk, rivals(walk), champion.senses, limits)
         found = _self_played(task, tournament, champion, limits)
         if found is None:
             return None
-        found = replace(found, least=searched.least, most=searched.most) if searched else found
+        if searched:
+            found = replace(found, least=searched.least, most=searched.most)
         if searched and (champion.method is Method.TREE_SEARCH or _proves_a_win(searched, walk)):
             return replace(found, best_moves=searched.best_moves, strategy=searched.strategy)
         return _advised(found, tournament, champion, 1 if limits.ctrl_c.pressed else _LONGER)
@@ -117,9 +118,8 @@ def by_what_is_seen(task: RulesTask) -> Outcome[GameSolution]:
     make_ready(task)
     start, limits = Walk(task.workspace.rules), _own_limits(task.limits, task.limits.left())
     champion = blind_champion(start, task.workspace.engine, limits)
-    found = _self_played(
-        task, Tournament(Program(start.rules), start, Cast(), champion.senses, limits), champion, limits
-    )
+    tournament = Tournament(Program(start.rules), start, Cast(), champion.senses, limits)
+    found = _self_played(task, tournament, champion, limits)
     if found is None:
         return Outcome(stop=task.stop)
     solution, decider = estimated(task, found, champion.method), champion.player.decider
@@ -142,22 +142,30 @@ def _own_limits(limits: Limits, before_compiling: float) -> Limits:
 
 
 def _games(limits: Limits, engine: str) -> int | None:
-    return limits.budget and min(max(100, limits.budget // NODES_A_SAMPLE), _MOST_BUDGETED[engine])
+    """How many a node budget pays for. Without one, the clock decides."""
+    if limits.budget is None:
+        return None
+    return min(max(100, limits.budget // NODES_A_SAMPLE), _MOST_BUDGETED[engine])
 
 
 def _self_played(task: RulesTask, tournament: "Tournament", champion: "Champion", limits: Limits) -> "Estimate | None":
     from zermelo.sampling.fresh_games import self_played
 
-    task.workspace.champion, games = champion, _games(limits, tournament.program.engine)
+    task.workspace.champion = champion
+    games = _games(limits, tournament.program.engine)
     if task.workspace.sparring:  # only the move is wanted
         games, champion = _FEWEST, replace(champion, growth=())
     found = None if limits.ctrl_c.pressed else self_played(tournament, champion, limits, games)
     if found and (games or found.samples >= _TELLING or not champion.player.network):
         return found
+
     if limits.ctrl_c.pressed:
-        task.stop, limits = CTRL_C, replace(limits.hurried(), seconds=2 * HURRIED_SECONDS)
-    quickest = replace(champion.player, effort=0)
-    again = quickest.network and self_played(tournament, replace(champion, rungs=(quickest,)), limits, games)
+        task.stop = CTRL_C
+        limits = replace(limits.hurried(), seconds=2 * HURRIED_SECONDS)
+    if not champion.player.network:
+        return found
+    quickest = replace(champion, rungs=(replace(champion.player, effort=0),))
+    again = self_played(tournament, quickest, limits, games)
     return again if again and (not found or again.samples > found.samples) else found
 
 
@@ -166,10 +174,14 @@ def _advised(found: "Estimate", tournament: "Tournament", champion: "Champion", 
     from zermelo.sampling.estimate import rough_mix
     from zermelo.sampling.referee import Fixture
 
-    walk, player = tournament.walk, replace(champion.player, effort=champion.player.effort * times)
-    fixture, mixes = Fixture((player,) * walk.rules.players, 0), []
+    walk, rules = tournament.walk, tournament.walk.rules
+    player = replace(champion.player, effort=champion.player.effort * times)
+    fixture = Fixture((player,) * rules.players, 0)
     with walk:
-        menus, turn = walk.rules.deciders(walk.state, walk.rules.moves(walk.state)), walk.rules.turn(walk.state)
+        menus = rules.deciders(walk.state, rules.moves(walk.state))
+        turn = rules.turn(walk.state)
+
+    mixes = []
     for seat, menu in menus:
         advice = tournament.referee.advice(fixture, walk, seat, len(menu))
         mixes.append(shares(labels_of(walk, menu), rough_mix(advice.odds)))

@@ -15,6 +15,7 @@ from zermelo.solving.tasks import RulesTask
 from zermelo.solving.whole_states import give_whole_states
 
 if TYPE_CHECKING:
+    from zermelo.engine.kernel_rules import KernelRules
     from zermelo.engine.program import Program
     from zermelo.graph.positions import Graph
     from zermelo.graph.strong_components import Order
@@ -22,8 +23,8 @@ if TYPE_CHECKING:
     from zermelo.model.walk import Walk
 
 LARGE = 5_000  # positions; from here on, bounds are made before exact fractions are tried
-# Past so many moves a game with no loops goes depth first. With chance that gives only bounds, so it waits longer.
 _SWEEPS_A_GAP = 10_000  # what the sweeps leave undone adds up, within a loop and from one to the next
+# Past so many moves a game with no loops goes depth first. With chance that gives only bounds, so it waits longer.
 MANY_MOVES, MANY_WITH_CHANCE = 4_000_000, 20_000_000
 _LOOKS = 8  # how far along a listing is, is first asked at one part in so many of those
 _TO_SOLVE, _TO_WORK_BACK = 28, 3  # bytes a position
@@ -34,7 +35,10 @@ def list_if_small(task: RulesTask) -> Outcome[GameSolution]:
     before, traits, engine = task.proof.nodes, task.traits, task.workspace.engine
     if not traits.scored or traits.loops or traits.simultaneous or task.steps:
         return list_all(task)
-    most = math.inf if task.limits.budget else MANY_WITH_CHANCE if traits.chance else MANY_MOVES
+
+    most: float = MANY_WITH_CHANCE if traits.chance else MANY_MOVES
+    if task.limits.budget:
+        most = math.inf
     next_look = most / _LOOKS
 
     def gives_way(moves: int) -> bool:
@@ -63,8 +67,7 @@ def list_all(task: RulesTask, gives_way: Callable[[int], bool] = lambda moves: F
 
     def work(program: "Program") -> "Graph | None":
         task.proof.nodes = before  # the engine may start the work again
-        plain = traits.scored and not (traits.chance or traits.simultaneous or program.rules.tallied)
-        reserve = _TO_WORK_BACK if plain else _TO_SOLVE - 4 * program.rules.weighted  # weights often shrink
+        reserve = _reserve(traits, program.rules)
         return list_positions(program, task.walk, task.share(), task.proof, reserve, gives_way)
 
     while graph := engine.run(task.walk, work):
@@ -76,6 +79,13 @@ def list_all(task: RulesTask, gives_way: Callable[[int], bool] = lambda moves: F
         engine.keep_totals()
     task.proof.nodes = before
     return Outcome(traits=replace(traits, vast=True))
+
+
+def _reserve(game: Traits, rules: "KernelRules") -> int:
+    """The bytes a position that solving the list will take."""
+    if game.scored and not (game.chance or game.simultaneous or rules.tallied):
+        return _TO_WORK_BACK
+    return _TO_SOLVE - 4 if rules.weighted else _TO_SOLVE  # weights often shrink
 
 
 def _traits_of(task: RulesTask, graph: "Graph") -> Traits | None:
@@ -127,7 +137,8 @@ def _with_totals_on_loops(task: RulesTask, traits: Traits) -> Traits | None:
 
 
 def _paying_loop(task: RulesTask, position: int, choice: int) -> InputError:
-    graph, (walk, place) = _listing(task)[0], _way_to(task, position)
+    graph, _ = _listing(task)
+    walk, place = _way_to(task, position)
     with walk:
         label = walk.rules.label_at(walk.state, graph.moves(position)[choice])
     return InputError(
@@ -187,7 +198,8 @@ def bound(task: RulesTask, limits: Limits | None = None) -> Outcome[GameSolution
     from zermelo.graph.stochastic_loops import Bounded
     from zermelo.graph.stochastic_paths import path_intervals
 
-    (graph, order), limits = _listing(task), limits or _clock(task)
+    graph, order = _listing(task)
+    limits = limits or _clock(task)
     if limits.gap and task.traits.large and not (task.traits.costs or task.whole):
         rough = Bounded(graph, order, intervals(graph, order, limits, approximate(limits.gap) / _SWEEPS_A_GAP))
         least, most = rough.bounds(0)

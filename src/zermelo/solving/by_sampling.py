@@ -1,19 +1,17 @@
-"""The plan's last steps, for when there is no time to learn; and how any estimate is joined to the proved bounds."""
+"""The plan's last steps, for when there is no time to learn."""
 
 import functools
 import math
 from dataclasses import replace
-from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from zermelo.model.limits import CTRL_C, TOO_EXTREME, Exhausted, Limits
-from zermelo.model.numbers import approximate
-from zermelo.model.outcomes import Method, Outcome
+from zermelo.model.outcomes import Outcome
 from zermelo.model.policy import Policy
 from zermelo.model.results import GameSolution
 from zermelo.model.walk import Walk
-from zermelo.solving.by_short_wins import with_its_win
 from zermelo.solving.by_tree import by_sight
+from zermelo.solving.estimating import estimated, with_engine
 from zermelo.solving.tasks import RulesTask
 
 if TYPE_CHECKING:
@@ -21,8 +19,6 @@ if TYPE_CHECKING:
 
 SAMPLING_SECONDS = 6.0  # at most, and where there is no clock
 NODES_A_SAMPLE = 10
-_ALONE = "These players are not perfect, so best play may get much more. Only the bounds are proved."
-_TOGETHER = "These players are not perfect, so the true value may lie far to either side. Only the bounds are proved."
 
 
 def tree_searched(task: RulesTask) -> "Estimate":
@@ -37,13 +33,9 @@ def tree_searched(task: RulesTask) -> "Estimate":
 
 def tree_search(task: RulesTask) -> Outcome[GameSolution]:
     make_ready(task)
-    engine = task.workspace.engine
-    name, notes = engine.name, engine.notes  # `engine` goes with `nodes`, so it describes the exact method
-    found = tree_searched(task)
-    if engine.name != name:
-        notes = (f"The sampler was interpreted, so slower, because of {engine.refusal}.",)
-    solution = estimated(task, found, task.method)
-    return Outcome(replace(solution, engine=name, notes=solution.notes + notes))
+    name, notes = task.workspace.engine.name, task.workspace.engine.notes
+    solution = estimated(task, tree_searched(task), task.method)
+    return Outcome(with_engine(task, solution, name, notes))
 
 
 def blind_play(task: RulesTask) -> Outcome[GameSolution]:
@@ -58,7 +50,7 @@ def blind_play(task: RulesTask) -> Outcome[GameSolution]:
     solution = estimated(task, found, task.method)
     if hidden:
         return by_sight(task, solution, found.policy or {})
-    solution = replace(solution, engine=workspace.engine.name, notes=solution.notes + workspace.engine.notes)
+    solution = with_engine(task, solution, workspace.engine.name, workspace.engine.notes)
     return Outcome(replace(solution, policy=Policy(SightAnswers(workspace.frozen_rules, solution, found.policy or {}))))
 
 
@@ -78,57 +70,3 @@ def _allowance(task: RulesTask, longest: float) -> tuple[Limits, int | None]:
     if limits.budget:
         return limits, max(100, limits.budget // NODES_A_SAMPLE)
     return replace(limits.afresh(), seconds=min(max(limits.left(), limits.seconds / 20), longest)), None
-
-
-def estimated(task: RulesTask, found: "Estimate", method: Method) -> GameSolution:
-    from zermelo.engine.score_range import score_range
-
-    assert task.stop
-    win = task.short_win
-    known = (
-        (task.proof.least, task.proof.most),
-        (found.least, found.most),
-        (None, None) if not win else (None, -win.gain) if win.player else (win.gain, None),
-        _hinted(task.walk),
-        score_range(task.walk.rules),
-    )
-    least = max((end for end, _ in known if end is not None), default=None)
-    most = min((end for _, end in known if end is not None), default=None)
-    alone = task.traits.players == 1 or (not task.traits.hidden and task.workspace.engine.seems_alone)
-    estimate = found.mean if least is None else max(found.mean, approximate(least))
-    estimate = estimate if most is None else min(estimate, approximate(most))
-    notes = [task.stop.advice, _ALONE if alone else _TOGETHER, *found.notes]
-    if not math.isclose(estimate, found.mean, abs_tol=1e-9):
-        notes.append(f"The games averaged {found.mean + 0.0:.3g}, so the estimate is the nearest of the bounds.")
-    solution = GameSolution(
-        status="estimated",
-        method=method.value,
-        notes=tuple(notes),
-        bounds=(least, most),
-        estimate=estimate,
-        best_moves=found.best_moves,
-        line=found.best_moves,
-        strategy=found.strategy,
-        samples=found.samples,
-        uncertainty=found.uncertainty,
-        seed=task.limits.seed,
-        trend=found.trend,
-        alone=alone,
-    )
-    if least is None or least != most:
-        return with_its_win(task, solution)
-    value, note = (
-        (least, -least)[: task.traits.players],
-        f"The value is proved, but the move is sampled. {task.stop.advice}",
-    )
-    return replace(
-        solution, status="exact", value=value, bounds=None, estimate=None, uncertainty=None, trend=None, notes=(note,)
-    )
-
-
-def _hinted(walk: Walk) -> list[Fraction | None]:
-    rules = walk.rules
-    with walk:
-        if rules.hidden or not rules.bounded or not rules.moves(walk.state):
-            return [None, None]
-        return [None if isinstance(end, float) else Fraction(end) for end in rules.bounds(walk.state)]

@@ -36,10 +36,10 @@ def prove(task: RulesTask) -> Outcome[GameSolution]:
     workspace.prover = None  # its table makes room for the next method
     if not isinstance(halt, Obstacle):
         return Outcome(stop=halt)
-    met = {"loops": Obstacle.LOOP, "chance": Obstacle.CHANCE, "simultaneous": Obstacle.TOGETHER}
     if halt is Obstacle.REVISITS:
         return Outcome(traits=replace(task.traits, revisits=True))
-    return Outcome(traits=replace(task.traits, **{trait: halt is obstacle for trait, obstacle in met.items()}))
+    loops, chance, simultaneous = halt is Obstacle.LOOP, halt is Obstacle.CHANCE, halt is Obstacle.TOGETHER
+    return Outcome(traits=replace(task.traits, loops=loops, chance=chance, simultaneous=simultaneous))
 
 
 def proved_so_far(task: RulesTask) -> Outcome[GameSolution]:

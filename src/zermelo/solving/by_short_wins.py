@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from zermelo.model.limits import CTRL_C, DEFAULT_SECONDS
 from zermelo.model.numbers import brief
 from zermelo.model.outcomes import Outcome, Traits
-from zermelo.model.results import Detail, GameSolution
+from zermelo.model.results import Detail, GameSolution, noted
 from zermelo.solving.by_search import proved
 from zermelo.solving.tasks import RulesTask
 
@@ -60,7 +60,8 @@ class Sideline:
 
     def __init__(self, task: RulesTask) -> None:
         self._task: RulesTask = weakref.proxy(task)  # or the two would keep a listing in memory
-        self._began, self._spent, self._thread = time.monotonic(), 0.0, threading.get_ident()
+        self._began, self._spent = time.monotonic(), 0.0
+        self._thread = threading.get_ident()
         self._steps: Iterator[int] | None = None
 
     def work(self) -> None:
@@ -89,12 +90,18 @@ def after_a_stop(task: RulesTask) -> Outcome[GameSolution]:
 
 
 def _last_look(task: RulesTask, program: "Program") -> None:
-    limits, nodes, seconds, last = task.limits, 0, 0.0, time.monotonic()
-    most_nodes = _LAST_SHARE * max(limits.budget, _LEAST_BUDGET) if limits.budget else math.inf
-    most_seconds = _LAST_SHARE * max(limits.seconds or (math.inf if limits.budget else DEFAULT_SECONDS), _LEAST_SECONDS)
+    limits = task.limits
+    most_nodes = most_seconds = math.inf
+    if limits.budget:
+        most_nodes = _LAST_SHARE * max(limits.budget, _LEAST_BUDGET)
+    if limits.seconds or not limits.budget:
+        most_seconds = _LAST_SHARE * max(limits.seconds or DEFAULT_SECONDS, _LEAST_SECONDS)
+
+    nodes, seconds, last = 0, 0.0, time.monotonic()
     for step in _steps(task, program):
         before, last = last, time.monotonic()
-        nodes, seconds = nodes + step, seconds + min(last - before, _LONGEST_STEP)
+        nodes += step
+        seconds += min(last - before, _LONGEST_STEP)
         limits.tell("looking for a short win")
         if nodes >= most_nodes or seconds >= most_seconds or limits.ctrl_c.pressed:
             return
@@ -125,7 +132,7 @@ def with_its_win(task: RulesTask, solution: GameSolution) -> GameSolution:
         return solution
     line = _labels(task, win)
     note = f"Player {win.player} can force a gain of {brief(win.gain)} or more in {_moves_text(win)}: {' '.join(line)}"
-    solution = replace(solution, notes=(*solution.notes, note))
+    solution = noted(solution, note)
     with task.walk as walk:
         is_the_winners = walk.rules.turn(walk.state) == win.player
     if solution.alone or not is_the_winners:

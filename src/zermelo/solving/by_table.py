@@ -1,11 +1,10 @@
 """The plan's steps for a payoff table."""
 
-from dataclasses import replace
 from typing import Any
 
 from zermelo.model.limits import CTRL_C
 from zermelo.model.outcomes import Outcome
-from zermelo.model.results import Equilibrium, TableSolution
+from zermelo.model.results import Equilibrium, TableSolution, noted
 from zermelo.solving.tasks import TableTask
 
 
@@ -56,5 +55,4 @@ def floats(task: TableTask) -> Outcome[TableSolution]:
     assert task.stop
     limits = task.limits.hurried() if task.stop is CTRL_C else task.limits.afresh().part(0.1)
     mixes, bounds = by_floats(task.table, limits)
-    solution = _found(task, [mixes], bounds)
-    return Outcome(replace(solution, notes=(*solution.notes, task.stop.advice)))
+    return Outcome(noted(_found(task, [mixes], bounds), task.stop.advice))

@@ -9,7 +9,7 @@ from zermelo.model.limits import AT_THE_GAP, CTRL_C, Cause, Stop
 from zermelo.model.numbers import approximate
 from zermelo.model.outcomes import Outcome
 from zermelo.model.policy import Choice
-from zermelo.model.results import Equilibrium, GameSolution, Mix
+from zermelo.model.results import Equilibrium, GameSolution, Mix, noted
 from zermelo.model.walk import Walk
 from zermelo.solving.tasks import RulesTask
 
@@ -33,7 +33,9 @@ def unfold(task: RulesTask) -> Outcome[GameSolution]:
 
     workspace = task.workspace
     tree = workspace.tree or unfolded(Walk(workspace.rules), lambda: workspace.engine, task.share(0.65), task.proof)
-    workspace.tree, tree.atlas.rules, task.proof.nodes = tree, workspace.frozen_rules, tree.size
+    workspace.tree = tree
+    tree.atlas.rules = workspace.frozen_rules
+    task.proof.nodes = tree.size
     return Outcome(traits=replace(task.traits, listed=True, constant_sum=tree.total is not None))
 
 
@@ -68,10 +70,10 @@ def exactly(task: RulesTask) -> Outcome[GameSolution]:
 def _graded(task: RulesTask, payoffs: Mix, regret: Fraction) -> GameSolution:
     """From exact payoffs and regret."""
     solution = GameSolution(status="exact", method=task.method.value, value=payoffs, regret=regret)
-    return _near(task, solution, payoffs, regret, True) if regret else solution
+    return replace(_near(task, solution, payoffs, regret), payoffs=payoffs) if regret else solution
 
 
-def _near(task: RulesTask, solution: GameSolution, payoffs: Mix, regret: Fraction, is_exact: bool) -> GameSolution:
+def _near(task: RulesTask, solution: GameSolution, payoffs: Mix, regret: Fraction) -> GameSolution:
     paid = [ending.payoffs[0] for ending in _tree(task).endings]
     return replace(
         solution,
@@ -79,7 +81,6 @@ def _near(task: RulesTask, solution: GameSolution, payoffs: Mix, regret: Fractio
         value=None,
         bounds=(Fraction(min(paid)), Fraction(max(paid))),
         estimate=approximate(payoffs[0]),
-        payoffs=payoffs if is_exact else None,
         regret=regret,
     )
 
@@ -91,10 +92,13 @@ def _with_table(task: RulesTask, whole: GameSolution, profile: "Profile") -> Gam
 
     tree = _tree(task)
     if tree.total is not None or not has_a_table(form := SequenceForm(tree.players, decisions_of(tree))):
-        return replace(whole, notes=(*whole.notes, NO_WORKING)) if task.steps else whole
-    reduced, labels = Reduced(whole_form(tree) if task.steps else form), tree.decisions.sequence_labels(tree.players)
+        return noted(whole, NO_WORKING) if task.steps else whole
+
+    reduced = Reduced(whole_form(tree) if task.steps else form)
+    labels = tree.decisions.sequence_labels(tree.players)
     payoffs = whole.value or whole.payoffs or ()
-    payoffs = payoffs if len(payoffs) > 1 else (*payoffs, -payoffs[0])
+    if len(payoffs) == 1:
+        payoffs = (*payoffs, -payoffs[0])
     headline = Equilibrium(reduced.mixes(profile), payoffs, whole.regret or Fraction(0), whole.status)
     if task.steps:
         from zermelo.tables.equilibria import solution_of
@@ -102,9 +106,8 @@ def _with_table(task: RulesTask, whole: GameSolution, profile: "Profile") -> Gam
         from zermelo.tables.working import working
 
         table = reduced.table(labels)
-        whole = replace(
-            whole, steps=tuple(working(table, solution_of(table, pure_equilibria(table), task.method, [headline])))
-        )
+        of_the_table = solution_of(table, pure_equilibria(table), task.method, [headline])
+        whole = replace(whole, steps=tuple(working(table, of_the_table)))
     return replace(whole, actions=reduced.names(labels), equilibria=(headline,))
 
 
@@ -121,9 +124,9 @@ def regret(task: RulesTask) -> Outcome[GameSolution]:
     elif tree.size <= _MEASURED and CTRL_C not in (stop, task.stop):
         whole = _graded(task, *_measured(tree, found.shares.tolist()))
     else:
-        whole = _near(task, whole, found.payoffs, found.regret, False)
+        whole = _near(task, whole, found.payoffs, found.regret)
 
-    why = (stop if stop is CTRL_C else None) or task.stop or stop
+    why = CTRL_C if stop is CTRL_C else task.stop or stop
     notes = [(why or AT_THE_GAP).advice]
     if task.limits.refined:
         notes.append(UNVOUCHED)

@@ -91,7 +91,8 @@ def fastest_play(solver: Solver, walk: Walk, answers: Answers, insist: bool) -> 
         distance = attempted(search.distance, walk)
         if not isinstance(distance, Stop):
             return distance, search.fastest
-        answers = (insist and _listed(solver, walk, limits)) or answers
+        if insist:
+            answers = _listed(solver, walk, limits) or answers
     if answers.positions is None:
         return None, None
     with walk:

@@ -27,6 +27,7 @@ _ONLY_PURE = "Where three or more players meet in a subgame, only its pure equil
 _NONE = "That gives no outcome to list, though the answer above is one."
 _CUT = f"The list is incomplete: at most {MAX_OUTCOMES:,} outcomes of a subgame are followed."
 _NONE_SEQUENTIAL = "None of these is sequential. The answer above is, and mixes its moves as none of them does."
+_NEEDS_THE_TREE = "--all needs the game's whole tree."
 _TRY_OUTCOMES = "--concept subgame lists the subgame-perfect outcomes without it."
 
 
@@ -34,8 +35,10 @@ def solve_and_list(solver: Solver, solved: Callable[[], GameSolution], steps: bo
     limits = solver.limits.afresh()
     # First, so that a game that is too large is refused before it is solved.
     tree = attempted(solver.tree, limits.part(0.5))
-    if isinstance(tree, Stop) or (outcomes and tree.nodes is None):
-        raise Exhausted(tree if isinstance(tree, Stop) else OUT_OF_MEMORY, "--all needs the game's whole tree.")
+    if isinstance(tree, Stop):
+        raise Exhausted(tree, _NEEDS_THE_TREE)
+    if outcomes and tree.nodes is None:
+        raise Exhausted(OUT_OF_MEMORY, _NEEDS_THE_TREE)
     try:
         reduced = None if outcomes else reduced_of(tree)
     except LimitError as limit:
@@ -43,14 +46,13 @@ def solve_and_list(solver: Solver, solved: Callable[[], GameSolution], steps: bo
 
     with limits.ctrl_c:
         solution = solved()
-        rest = replace(limits.afresh(), seconds=limits.seconds and max(limits.left(), limits.seconds / 10))
-        listing = (
-            _with_equilibria(solution, tree, reduced, rest, steps) if reduced else _with_outcomes(solution, tree, rest)
-        )
-        return solver.delivered(listing)
+        rest = limits.rest(limits.seconds / 10)
+        if reduced:
+            return solver.delivered(_with_equilibria(solution, tree, reduced, rest, steps))
+        return solver.delivered(_with_outcomes(solution, tree, rest))
 
 
-def _noted(solution: GameSolution, *notes: str) -> GameSolution:
+def _noted_once(solution: GameSolution, *notes: str) -> GameSolution:
     return replace(solution, notes=tuple(dict.fromkeys((*solution.notes, *notes))))
 
 
@@ -60,10 +62,10 @@ def _with_equilibria(
     table = reduced.table(tree.decisions.sequence_labels(tree.players))
     listed, stop, *_ = table_outcome(table, limits, every=True, steps=steps)
     if not listed:
-        return Outcome(_noted(solution, f"{UNFINISHED} {stop.advice}") if stop else solution, stop)
+        return Outcome(_noted_once(solution, f"{UNFINISHED} {stop.advice}") if stop else solution, stop)
 
-    clock = replace(limits.afresh(), seconds=limits.seconds and max(limits.left(), limits.seconds / 10))
-    marker, equilibria, notes = Marker(tree, reduced.form, clock), list(listed.equilibria), list(listed.notes)
+    marker = Marker(tree, reduced.form, limits.rest(limits.seconds / 10))
+    equilibria, notes = list(listed.equilibria), list(listed.notes)
     for place, one in enumerate(equilibria):
         marks = stop if stop is CTRL_C else _marks(marker, reduced, one)
         if isinstance(marks, Stop):
@@ -72,7 +74,7 @@ def _with_equilibria(
             break
         if marks.sequential is False:
             notes.append(_EMPTY_THREATS)
-        if None in marks[:2]:
+        if None in (marks.subgame_perfect, marks.sequential):
             notes.append(_UNDECIDED)
         equilibria[place] = replace(one, subgame_perfect=marks.subgame_perfect, sequential=marks.sequential)
         if marks.supported and place * tree.size < _WITH_BELIEFS and tree.size <= LISTED_WHOLE:
@@ -80,9 +82,10 @@ def _with_equilibria(
             equilibria[place] = replace(equilibria[place], beliefs=beliefs)
     if solution.concept == "sequential" and all(one.sequential is False for one in equilibria):
         notes.append(_NONE_SEQUENTIAL)
+
     solution = replace(solution, notes=tuple(note for note in solution.notes if note != NO_WORKING))
     solution = replace(
-        _noted(solution, *notes),
+        _noted_once(solution, *notes),
         actions=listed.actions,
         equilibria=tuple(equilibria),
         steps=listed.steps if solution.equilibria else solution.steps + listed.steps,
@@ -100,7 +103,7 @@ def _with_outcomes(solution: GameSolution, tree: Tree, limits: Limits) -> Outcom
     outcomes = PerfectOutcomes(tree, limits)
     courses = attempted(outcomes.listed)
     if isinstance(courses, Stop):
-        return Outcome(_noted(solution, f"The outcomes were not listed. {courses.advice}"), courses)
+        return Outcome(_noted_once(solution, f"The outcomes were not listed. {courses.advice}"), courses)
 
     follower, labels = Paths(tree), tree.decisions.sequence_labels(tree.players)
     paths = list(map(follower.followed, courses))
@@ -123,4 +126,4 @@ def _with_outcomes(solution: GameSolution, tree: Tree, limits: Limits) -> Outcom
     }
     notes = [caveat for caveat, applies in caveats.items() if applies]
     actions = tuple(tuple(plan_name(plan, labels) for plan in side) for side in plans)
-    return Outcome(replace(_noted(solution, *notes), actions=actions, equilibria=equilibria, lists_all="subgame"))
+    return Outcome(replace(_noted_once(solution, *notes), actions=actions, equilibria=equilibria, lists_all="subgame"))

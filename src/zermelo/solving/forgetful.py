@@ -20,7 +20,9 @@ class ForgetfulLedger(Ledger):
 
     def __init__(self, solver: DepthFirst, rules: Rules, limits: Limits) -> None:
         self._solver: DepthFirst | None = solver
-        self._rules, self._limits, self._kept = rules, replace(limits, progress=None, budget=None), solver.ledger()
+        self._rules = rules
+        self._limits = replace(limits, progress=None, budget=None)
+        self._kept = solver.ledger()
         self.totals, self.spelling = self._kept.totals, self._kept.spelling
 
     def __getstate__(self) -> dict[str, Any]:

@@ -37,9 +37,11 @@ class Lookout:
     def __init__(self, task: "RulesTask") -> None:
         self._task: RulesTask = weakref.proxy(task)  # or the two would keep a listing in memory
         self._last: tuple[Method | None, float, int] = None, 0.0, 0
-        self._seconds, self._nodes, self._due = 0.0, 0, 0.0  # of the method's steady work; when to judge it next
+        self._seconds, self._nodes = 0.0, 0  # of the method's steady work
+        self._due = 0.0  # the seconds of such work after which to judge it next
+        self._sideline = None if task.whole else Sideline(task)
+        self._is_won = False
         self.judges = task.sampling and task.limits.seconds >= _LEAST_SECONDS
-        self._sideline, self._is_won = None if task.whole else Sideline(task), False
 
     @classmethod
     def on(cls, task: "RulesTask") -> "Lookout | None":
@@ -69,12 +71,17 @@ class Lookout:
         self._note(task.method, nodes)
         if is_decided(task) and not self._is_won:
             self._is_won, self._due = True, _STEADY
-        if self._seconds < self._due:
-            return None
-        self._due = math.inf if task.method is Method.ALPHA_BETA else 1.25 * self._seconds
+        return None if self._seconds < self._due else self._judged(nodes)
+
+    def _judged(self, nodes: int) -> Stop | None:
+        """Hold the size of the game to the nodes that the method will have reached when its time is up."""
+        task = self._task
         reach = nodes + self._nodes / self._seconds * max(task.limits.left(), 0)
         if task.method is Method.ALPHA_BETA:
+            self._due = math.inf
             return self._of_a_search(reach)
+
+        self._due = 1.25 * self._seconds
         positions = task.proof.positions / self.progress()
         if positions > (1 if self._is_won else _MARGINS[task.method]) * reach:
             return self._giving_way(f"over {float(f'{positions:.1g}'):,.0f} positions")
@@ -84,13 +91,15 @@ class Lookout:
         return Stop(Cause.TIME, f"There seem to be {size}, {_WON_ADVICE if self._is_won else _ADVICE}")
 
     def _note(self, method: Method, nodes: int) -> None:
-        (before, then, done), now = self._last, time.monotonic()
+        before, then, done = self._last
+        now = time.monotonic()
         self._last = method, now, nodes
         if method is not before or nodes < done:
-            self._seconds, self._nodes, self._due = 0.0, 0, _WATCHED[method] * self._task.limits.seconds
-            self._due = _STEADY if self._is_won else self._due
+            self._seconds, self._nodes = 0.0, 0
+            self._due = _STEADY if self._is_won else _WATCHED[method] * self._task.limits.seconds
         elif now - then < _A_PAUSE:
-            self._seconds, self._nodes = self._seconds + now - then, self._nodes + nodes - done
+            self._seconds += now - then
+            self._nodes += nodes - done
 
     def _of_a_search(self, reach: float) -> Stop | None:
         """At its best, a search looks at the square root of a tree whose lines do not merge."""

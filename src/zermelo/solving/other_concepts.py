@@ -11,7 +11,7 @@ from zermelo.model.limits import Exhausted, Limits, Stop, attempted
 from zermelo.model.numbers import approximate, brief, rounded
 from zermelo.model.outcomes import Method, Outcome
 from zermelo.model.own_words import side_names
-from zermelo.model.results import Advice, Equilibrium, TableSolution
+from zermelo.model.results import Advice, Equilibrium, TableSolution, noted
 from zermelo.model.table import Table
 from zermelo.solving.delivery import delivered
 from zermelo.solving.table_solver import table_outcome
@@ -34,8 +34,10 @@ def solve_by_concept(
         try:
             if concept == "quantal":
                 outcome = _quantal(table, rationality, limits, steps)
+            elif concept == "stable":
+                outcome = _stable(table, limits, steps)
             else:
-                outcome = (_stable if concept == "stable" else _correlated)(table, limits, steps)
+                outcome = _correlated(table, limits, steps)
         except Exhausted as limit:
             outcome = Outcome(stop=limit.stop)
         return delivered(outcome, limits, unfinished)
@@ -74,29 +76,29 @@ def _by_a_nash_equilibrium(table: Table, limits: Limits, stop: Stop) -> TableSol
     most = Fraction(int(np.sum(table.numerators, axis=0).max()), table.denominator)
     note = f"The greatest total is from {brief(sum(nash.value))}, which this pays, to {brief(most)}. {stop.advice}"
     solution = _with_draw(table, _apart(nash.equilibria[0]), steps=False)
-    return replace(
-        solution, status="estimated", value=None, estimate=approximate(nash.value[0]), notes=(*solution.notes, note)
-    )
+    return noted(replace(solution, status="estimated", value=None, estimate=approximate(nash.value[0])), note)
 
 
 def _ranged(solution: TableSolution, limits: Limits) -> Outcome[TableSolution]:
     """A player's least can need thousands of cells, so each end has only a part of the time."""
-    table, players, stop = solution.table, range(len(solution.actions)), None
+    table, players = solution.table, range(len(solution.actions))
+    stop = None
     ends: dict[tuple[int, int], Fraction] = {}
     for sign, player in itertools.product((1, -1), players):
         grid = table.numerators[player]
-        own = replace(limits.afresh(), seconds=limits.seconds and max(limits.left(), 1e-3) * _FOR_AN_END)
+        own = limits.rest().part(_FOR_AN_END)
         draw = attempted(Polytope(table, own).best, sign * grid)
         if isinstance(draw, Stop):
             stop = draw
         else:
             ends[player, sign] = draw.mean(grid, table.denominator)
-    notes = [*solution.notes, f"Some ends of the ranges were not found. {stop.advice}"] if stop else [*solution.notes]
+
+    notes = [f"Some ends of the ranges were not found. {stop.advice}"] if stop else []
     for player, name in enumerate(side_names(table)):
         if (player, -1) not in ends and not isinstance(floor := attempted(_guarantee, table, player, limits), Stop):
             notes.append(f"{name}'s least is no lower than {brief(floor)}, which {name} can make sure of by mixing.")
     ranges = tuple((ends.get((player, -1)), ends.get((player, 1))) for player in players)
-    return Outcome(replace(solution, ranges=ranges, notes=tuple(notes)), stop)
+    return Outcome(noted(replace(solution, ranges=ranges), *notes), stop)
 
 
 def _guarantee(table: Table, player: int, limits: Limits) -> Fraction:
@@ -109,7 +111,8 @@ def _apart(equilibrium: Equilibrium) -> Draw:
 
 
 def _stable(table: Table, limits: Limits, steps: bool) -> Outcome[TableSolution]:
-    table, met = symmetric(table), list[Candidate]()
+    table = symmetric(table)
+    met: list[Candidate] = []
     stop = attempted(met.extend, candidates(table.numerators[0], limits))
     solution = replace(described(table, pure_equilibria(table), Method.STABLE), concept="stable", complete=not stop)
     if stable := [assessed(table, [one.mix, one.mix]) for one in met if one.is_stable]:
@@ -117,7 +120,7 @@ def _stable(table: Table, limits: Limits, steps: bool) -> Outcome[TableSolution]
     elif stop:
         return Outcome(stop=stop)
     if stop:
-        solution = replace(solution, notes=(*solution.notes, f"The list is incomplete. {stop.advice}"))
+        solution = noted(solution, f"The list is incomplete. {stop.advice}")
     return Outcome(replace(solution, steps=tuple(working.of_stability(table, limits)) if steps else ()), stop)
 
 
@@ -145,5 +148,5 @@ def _quantal(table: Table, rationality: Fraction | None, limits: Limits, steps: 
             f"Another branch crosses this one, as far as floats can tell, at a rationality of about {fork:.2g}. It was "
             "followed straight on."
         )
-        solution = replace(solution, notes=(*solution.notes, note))
+        solution = noted(solution, note)
     return Outcome(replace(solution, steps=tuple(working.of_responses(table, solution)) if steps else ()))

@@ -1,14 +1,14 @@
 """`solve` for rules: the plan's answer, with what `--whole`, `--each` and `--fastest` add to it."""
 
 import contextlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 
 from zermelo.model.errors import InputError, Interrupted
 from zermelo.model.limits import OUT_OF_MEMORY, Cause, Exhausted, amended
 from zermelo.model.outcomes import Outcome
 from zermelo.model.policy import Answers, fastest_line
-from zermelo.model.results import Detail, GameSolution, MoveValue
+from zermelo.model.results import Detail, GameSolution, MoveValue, noted
 from zermelo.model.walk import Walk
 from zermelo.solving.by_tree import LISTED_WHOLE
 from zermelo.solving.delivery import delivered
@@ -65,16 +65,19 @@ def _extended(
     answers, traits = outcome.answers, outcome.traits or solver.traits
     if solution.status == "exact" and not outcome.stop:
         solution = amended(solution, regret=Fraction(0))
-    lucky, has_line = traits.chance or traits.simultaneous, question.detail is Detail.LINE
+
+    lucky = traits.chance or traits.simultaneous
+    has_line = question.detail is Detail.LINE
     may_be_puzzle = not lucky and solution.status == "exact" and has_line
     is_searched = answers is not None and answers.positions is None and not lucky and not outcome.stop
 
     if is_searched and (question.each or (may_be_puzzle and _seems_alone(solver))) and not question.fastest:
         answers = listed_if_small(solver, walk) or answers
     if question.fastest and lucky:
-        solution = amended(solution, notes=(*solution.notes, _LUCK))
+        solution = noted(solution, _LUCK)
     elif question.fastest:
-        solution, answers = _fastest(solver, walk, solution, answers), solver.known or answers
+        solution = _fastest(solver, walk, solution, answers)
+        answers = solver.known or answers
     elif answers and answers.positions and (has_line or question.each):
         solution = answers.with_distance(walk, solution)
     if solution.turn is None:
@@ -88,10 +91,14 @@ def _extended(
     if solver.rules.from_data and has_line and answers and not traits.simultaneous:
         solution = _with_decisions(solution, answers, walk)
     if question.whole and answers:
-        counts = answers.distance_counts() if answers.alone else None
-        solution = amended(solution, positions=answers.positions, at_distance=counts and tuple(counts))
-        solution = amended(solution, notes=(*solution.notes, _WITHOUT_TOTALS)) if answers.whole_states else solution
+        solution = _with_counts(solution, answers)
     return solution
+
+
+def _with_counts(solution: GameSolution, answers: Answers) -> GameSolution:
+    counts = answers.distance_counts() if answers.alone else None
+    solution = amended(solution, positions=answers.positions, at_distance=counts and tuple(counts))
+    return noted(solution, _WITHOUT_TOTALS) if answers.whole_states else solution
 
 
 def _with_decisions(solution: GameSolution, answers: Answers, walk: Walk) -> GameSolution:
@@ -118,7 +125,7 @@ def _fastest(solver: Solver, walk: Walk, solution: GameSolution, answers: Answer
                 best = tuple(map(walk.rules.label, fastest(walk, distance)))
             line = solution.line and fastest_line(fastest, walk, distance)
             return amended(solution, distance=distance, best_moves=solution.best_moves and best, line=line)
-    return amended(solution, notes=(*solution.notes, _NO_DISTANCE))
+    return noted(solution, _NO_DISTANCE)
 
 
 def _each(solver: Solver, walk: Walk, answers: Answers | None) -> tuple[MoveValue, ...]:
@@ -128,10 +135,14 @@ def _each(solver: Solver, walk: Walk, answers: Answers | None) -> tuple[MoveValu
     with walk:
         moves = walk.rules.possible(walk.state)
         labels = [walk.rules.label_at(walk.state, move) for move in moves]
-    clock, found = solver.limits.afresh().part(1 if answers else 0.1), []
+
+    clock = solver.limits.afresh().part(1 if answers else 0.1)
+    found = []
     for done, (label, move) in enumerate(zip(labels, moves)):
-        own = replace(clock.afresh(), seconds=clock.seconds and max(clock.left(), 1e-3) / min(len(moves) - done, 2))
-        after = solver.attempt(child := walk.after(move), Detail.VALUE, own).solution
+        is_last = done == len(moves) - 1
+        own = clock.rest().part(1 if is_last else 0.5)
+        child = walk.after(move)
+        after = solver.attempt(child, Detail.VALUE, own).solution
         if after is None:
             found.append(MoveValue(label, None, (None, None), None))
         else:

@@ -37,14 +37,21 @@ def _shown(rules: Rules, name: str) -> str:
 def require_same_rules(file: File, rules: Rules, signature: Signature) -> tuple[str, ...]:
     """Gives the notes of an answer from the file."""
     header = file.header
-    is_same = header["rules"] == signature.rules and header["parameters"].keys() == signature.parameters.keys()
+    has_same_names = header["parameters"].keys() == signature.parameters.keys()
+    is_same = header["rules"] == signature.rules and has_same_names
     if not is_same or rules.hidden != ("arrays" in header):
-        _require_same_parameters(file, rules, signature, if_named_alike=True)
+        if header["game"] == rules.name and has_same_names:  # other parameters are the likelier cause
+            _require_same_parameters(file, rules, signature)
         whose = f"{header['game']}, whose rules" if header["game"] != rules.name else "rules that"
         raise InputError(f"{file.path} was saved from {whose} differ from these. Solve them again with --save.")
     _require_same_parameters(file, rules, signature)
-    doubts = {_REORDERED: header["order"] != signature.order, _UNSEALED: not rules.reach.sealed}
-    return f"The answer was read from {file.path}.", *filter(doubts.get, doubts)
+
+    notes = [f"The answer was read from {file.path}."]
+    if header["order"] != signature.order:
+        notes.append(_REORDERED)
+    if not rules.reach.sealed:
+        notes.append(_UNSEALED)
+    return tuple(notes)
 
 
 def require_same_play(file: File, digest: str | None) -> None:
@@ -55,10 +62,8 @@ def require_same_play(file: File, digest: str | None) -> None:
         )
 
 
-def _require_same_parameters(file: File, rules: Rules, signature: Signature, if_named_alike: bool = False) -> None:
+def _require_same_parameters(file: File, rules: Rules, signature: Signature) -> None:
     saved = file.header["parameters"]
-    if if_named_alike and (file.header["game"] != rules.name or saved.keys() != signature.parameters.keys()):
-        return
     if names := [name for name, (digest, _) in saved.items() if digest != signature.parameters[name]]:
         then = ", ".join(f"{name}={saved[name][1]}" for name in names)
         now = ", ".join(f"{name}={_shown(rules, name)}" for name in names)

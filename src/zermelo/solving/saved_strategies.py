@@ -48,7 +48,10 @@ def contents(outcome: Outcome[GameSolution], signature: Signature) -> tuple[dict
     parts = {"decisions": strategy.decisions, "histories": atlas.histories, "witnesses": atlas.witnesses}
     arrays = {f"{part}.{name}": getattr(parts[part], name) for part, names in _PARTS.items() for name in names}
     arrays = {name: np.diff(array, prepend=0) for name, array in arrays.items()}  # most of them count up
-    return header, {**arrays, "amounts": strategy.amounts} | ({"orders": strategy.orders} if strategy.fractions else {})
+    arrays["amounts"] = strategy.amounts
+    if strategy.fractions:
+        arrays["orders"] = strategy.orders
+    return header, arrays
 
 
 def reopen(file: File, solver: Solver) -> None:

@@ -84,9 +84,10 @@ def _in_blocks(source: "_FromList | _FromTable", count: int, limits: Limits) -> 
 class _FromTable:
     def __init__(self, ledger: Ledger, threads: int) -> None:
         assert isinstance(ledger, TableLedger)
-        self._threads = threads
-        self._ledger, self.spelling, self.totals, self.columns = ledger, ledger.spelling, ledger.totals, ledger.columns
-        self.words, self.scale, self.float_scale = (ledger.table.slots.width + 1) // 2, ledger.scale, ledger.scale
+        self._ledger, self._threads = ledger, threads
+        self.spelling, self.totals, self.columns = ledger.spelling, ledger.totals, ledger.columns
+        self.words = (ledger.table.slots.width + 1) // 2
+        self.scale = self.float_scale = ledger.scale
 
     def parts(self) -> Iterator[tuple[Any, Any]]:
         table = self._ledger.table
@@ -96,9 +97,11 @@ class _FromTable:
 
 class _FromList:
     def __init__(self, answers: ListedAnswers, signature: Signature, threads: int) -> None:
-        self._threads = threads
-        self._answers, self._valuation, self._graph = answers, answers.valuation, answers.valuation.graph
-        self.totals, self.scale, self.float_scale = self._graph.totals, self._graph.scale, 1
+        self._answers, self._threads = answers, threads
+        self._valuation, self._graph = answers.valuation, answers.valuation.graph
+        self.totals = self._graph.totals
+        self.scale, self.float_scale = self._graph.scale, 1
+
         states = self._graph.states
         if isinstance(states, PackedStates):
             self._table: KeyTable | None = states.table

@@ -28,7 +28,8 @@ class _WholeStates:
     """They are listed when they are first asked for."""
 
     def __init__(self, rules: Rules, start: Any, limits: Limits) -> None:
-        self._rules, self._start, self._limits = rules, start, replace(limits, progress=None, budget=MOST_STATES)
+        self._rules, self._start = rules, start
+        self._limits = replace(limits, progress=None, budget=MOST_STATES)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_graph"}
