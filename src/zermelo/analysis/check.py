@@ -115,18 +115,10 @@ def _hints(walks: list[Walk], limits: Limits) -> Iterator[str]:
     rules = walks[0].rules
     if not rules.scored or rules.hidden or not any(map(rules.has, HINTS)):
         return
-    plain = copy.copy(rules.game)
-    unhinted = type(rules.name, (type(rules.game),), dict.fromkeys(set(HINTS) - {"priority"}))
-    object.__setattr__(plain, "__class__", unhinted)  # the game may be a frozen dataclass
-    solver, spent, tested = Solver(plain, replace(limits, budget=HINT_BUDGET, threads=1, progress=None)), 0, 0
+    solver = Solver(_without_hints(rules), replace(limits, budget=HINT_BUDGET, threads=1, progress=None))
     keys: dict[Any, tuple[Fraction, Walk]] = {}
-    left: dict[Any, tuple[int, Walk]] = {}
-    distance = 0
-    for index in reversed(range(len(walks))):
-        ends = index + 1 == len(walks) or not walks[index + 1].steps
-        distance = 0 if ends else distance + 1
-        left.setdefault(walks[index].state, (distance, walks[index]))
-    for _, walk in sorted(left.values(), key=lambda pair: pair[0]):
+    spent = tested = 0
+    for walk in _from_the_ends(walks):
         if tested >= HINT_POSITIONS or spent > HINT_TOTAL or limits.left() <= 0:
             break
         bare = walk.copy()
@@ -137,17 +129,39 @@ def _hints(walks: list[Walk], limits: Limits) -> Iterator[str]:
         if solution and solution.value and solution.best_moves:
             tested += 1
             with walk:
-                _honest(walk, solution.value[0], solution.best_moves or (), keys)
+                _honest(walk, solution.value[0], solution.best_moves, keys)
     yield f"The hints were tested on {tested:,} positions that could be solved without them."
+
+
+def _without_hints(rules: Rules) -> Game:
+    """`priority` stays, since it cannot change a value."""
+    plain = copy.copy(rules.game)
+    unhinted = type(rules.name, (type(rules.game),), dict.fromkeys(set(HINTS) - {"priority"}))
+    object.__setattr__(plain, "__class__", unhinted)  # the game may be a frozen dataclass
+    return plain
+
+
+def _from_the_ends(walks: list[Walk]) -> list[Walk]:
+    """Each position of some games once, the nearest to the end of its game first."""
+    found: dict[Any, tuple[int, Walk]] = {}
+    distance = 0
+    for walk in reversed(walks):
+        found.setdefault(walk.state, (distance, walk))
+        distance = distance + 1 if walk.steps else 0
+    return [walk for _, walk in sorted(found.values(), key=lambda pair: pair[0])]
 
 
 def _honest(walk: Walk, value: Fraction, best: tuple[str, ...], keys: dict[Any, tuple[Fraction, Walk]]) -> None:
     rules, state = walk.rules, walk.state
-    if rules.bounded and not (bounds := rules.bounds(state))[0] <= value <= bounds[1]:
-        raise RulesError(f"the hint `bounds` says {bounds[0]} to {bounds[1]}, but the position is worth {value}")
-    if rules.keyed and (other := keys.setdefault(rules.key(state), (value, walk)))[0] != value:
-        twin = " ".join(other[1].labels()) or "no moves"
-        raise RulesError(f"the hint `key` is the same here, worth {value}, as after {twin}, worth {other[0]}")
+    if rules.bounded:
+        least, most = rules.bounds(state)
+        if not least <= value <= most:
+            raise RulesError(f"the hint `bounds` says {least} to {most}, but the position is worth {value}")
+    if rules.keyed:
+        worth, twin = keys.setdefault(rules.key(state), (value, walk))
+        if worth != value:
+            line = " ".join(twin.labels()) or "no moves"
+            raise RulesError(f"the hint `key` is the same here, worth {value}, as after {line}, worth {worth}")
     if rules.narrowed and rules.turn(state) >= 0 and (some := rules.candidates(state)):
         if strays := [move for move in some if move not in rules.moves(state)]:
             raise RulesError(f"the hint `candidates` gives {listed(strays)}, which is not legal")

@@ -65,18 +65,27 @@ def run_sent(parcel: bytes, tasks: bytes) -> list[Any]:
     return results
 
 
+def _own_code(job: Job) -> tuple[set[str], list[ModuleType], dict[str, ModuleType]]:
+    """The files within a job's reach that are not installed, their modules, and those that its code names."""
+    things = reach_of(job.game).things if isinstance(job.game, Game) else []
+    things += Reach(*job.functions).things
+    named = {thing.__name__: thing for thing in things if isinstance(thing, ModuleType)}
+
+    installed = [PACKAGE, *map(Path, (sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib")))]
+    files = {thing.co_filename for thing in things if isinstance(thing, CodeType)}
+    files |= {vars(module).get("__file__") or "" for module in named.values()}
+    files = {name for name in files if name and not any(Path(name).is_relative_to(folder) for folder in installed)}
+
+    loaded = [one for one in list(sys.modules.values()) if isinstance(one, ModuleType)]
+    modules = [one for one in loaded if vars(one).get("__file__") in files and one.__name__ in sys.modules]
+    helpers = {name: module for name, module in named.items() if module in modules and name != "__main__"}
+    return files, modules, helpers
+
+
 @contextlib.contextmanager
 def packing(job: Job) -> Iterator[tuple[bytes, Callable[[Any], bytes]]]:
     """The job with the user's own code and source, so that a worker needs neither our files nor our imports."""
-    installed = [PACKAGE, *map(Path, (sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib")))]
-    things = (reach_of(job.game).things if isinstance(job.game, Game) else []) + Reach(*job.functions).things
-    helpers = {thing.__name__: thing for thing in things if isinstance(thing, ModuleType)}
-    files = {thing.co_filename for thing in things if isinstance(thing, CodeType)}
-    files |= {vars(helper).get("__file__") or "" for helper in helpers.values()}
-    files = {name for name in files if name and not any(Path(name).is_relative_to(folder) for folder in installed)}
-    loaded = [one for one in list(sys.modules.values()) if isinstance(one, ModuleType)]
-    modules = [one for one in loaded if vars(one).get("__file__") in files and one.__name__ in sys.modules]
-    helpers = {name: helper for name, helper in helpers.items() if helper in modules and name != "__main__"}
+    files, modules, helpers = _own_code(job)
 
     def packed(thing: Any) -> bytes:
         try:
@@ -87,7 +96,8 @@ def packing(job: Job) -> Iterator[tuple[bytes, Callable[[Any], bytes]]]:
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:
-        yield pickle.dumps(({name: linecache.getlines(name) for name in files}, packed((job.run, helpers)))), packed
+        sources = {name: linecache.getlines(name) for name in files}
+        yield pickle.dumps((sources, packed((job.run, helpers)))), packed
     finally:
         for module in {one.__name__: one for one in modules}.values():
             cloudpickle.unregister_pickle_by_value(module)

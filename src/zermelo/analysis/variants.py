@@ -17,7 +17,11 @@ def _derived(walk: Walk, base: type[Game], **members: Any) -> type[Game]:
     rules = walk.rules
     absent = {name: None for name in _OPTIONAL if not rules.has(name)}
     members |= {"inner": rules.game, "origin": rules.written(walk.state), "players": rules.players}
-    bases = (base, _DataWrapper) if rules.from_data else (base, _Stepped) if rules.stepped else (base,)
+    bases: tuple[type, ...] = (base,)
+    if rules.from_data:
+        bases += (_DataWrapper,)
+    elif rules.stepped:
+        bases += (_Stepped,)
     if rules.stepped:
         members["carried"] = rules.points(walk.state)
     return type(rules.name, bases, absent | members)

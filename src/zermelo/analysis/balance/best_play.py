@@ -29,13 +29,15 @@ Front = list[tuple[Walk, Any]]  # positions, each with the chance of being there
 
 def spread(walk: Walk, outcome: Outcome[GameSolution], moves: list[Any]) -> Iterator[tuple[Any, Fraction]]:
     """Each move that best play makes at a decision, and its share. Equally good moves share evenly if they can."""
-    rules, turn, solution = walk.rules, walk.rules.turn(walk.state), outcome.solution
+    rules, solution = walk.rules, outcome.solution
+    turn = rules.turn(walk.state)
     assert solution and outcome.traits
     # On a loop only the first best move is sure to make progress, and without zero-sum a tie can matter.
     interchangeable = rules.scored and not outcome.traits.loops
     options = []
     for player, menu in rules.deciders(walk.state, moves):
-        menu = [menu[place] for place in places_once_each(menu)] if rules.hidden else menu
+        if rules.hidden:
+            menu = [menu[place] for place in places_once_each(menu)]
         labels = [(rules.pick_label if turn == BOTH else rules.label)(move) for move in menu]
         if solution.strategy:
             mix = [solution.strategy[player].get(label, Fraction(0)) for label in distinct(labels)]
@@ -114,7 +116,9 @@ class BestPlay:
         children = [(walk.after(move), share) for move, share in shares]
         for child, share in children:
             reach = chance * (share if self._exact else float(share))
-            onward[_key(child)] = child, onward.get(_key(child), (None, 0))[1] + reach
+            key = _key(child)
+            _, so_far = onward.get(key, (None, 0))
+            onward[key] = child, so_far + reach
         if not rules.hidden:
             self._successors[walk.state] = [child.state for child, _ in children]
         return None

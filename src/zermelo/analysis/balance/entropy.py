@@ -30,9 +30,9 @@ def most_varied(face: Face, other: Face) -> tuple[Mix, tuple[str, ...]]:
     rows, level = face.used, other.used
     loose = sorted(set(range(face.matrix.shape[1])) - set(level))
     centre = _inside(face, rows, loose)
-    free, directions, scale = _directions(
-        np.vstack([face.matrix[np.ix_(rows, level)].T, np.ones((1, len(rows)), np.int64)])
-    )
+    equations = np.vstack([face.matrix[np.ix_(rows, level)].T, np.ones((1, len(rows)), np.int64)])
+    free, directions, scale = _directions(equations)
+
     # Along each direction: how the shares change, and how each loose column's slack changes, as a part of itself.
     paid = face.matrix[np.ix_(rows, loose)].T
     start = vector(centre)
@@ -42,9 +42,9 @@ def most_varied(face: Face, other: Face) -> tuple[Mix, tuple[str, ...]]:
         for row, slack in zip((to_flint(paid) * directions).tolist(), slacks)
     ]
     moves = np.array([[int(entry) / scale for entry in row] for row in directions.tolist()])
-    best, steps = _climb(
-        np.array(centre, float), moves, np.array([[_clipped(r) for r in row] for row in rates]).reshape(-1, len(free))
-    )
+    float_rates = np.array([[_clipped(rate) for rate in row] for row in rates]).reshape(-1, len(free))
+    best, steps = _climb(np.array(centre, float), moves, float_rates)
+
     for trial in _roundings([centre[place] for place in free], steps):
         step = vector(trial)
         shifts = (directions * fmpz_mat(len(free), 1, step.tops)).entries()
@@ -103,11 +103,9 @@ def _climb(shares: Any, moves: Any, rates: Any) -> tuple[Any, Any]:
             step = np.linalg.lstsq(system / sizes, target, rcond=1e-15)[0] / sizes
             changes = np.concatenate([moves @ step / shares, relative @ step])
             length = min(1.0, 0.9 / max(-changes.min(), 1e-9))
-            steps, shares, slacks = (
-                steps + length * step,
-                shares + length * (moves @ step),
-                slacks * (1 + length * (relative @ step)),
-            )
+            steps = steps + length * step
+            shares = shares + length * (moves @ step)
+            slacks = slacks * (1 + length * (relative @ step))
             if np.abs(changes).max() < 1e-3:
                 break
     return shares, steps

@@ -1,35 +1,31 @@
 """The balance of rules: the first decision's options, the shape of best play, and what each move is worth having."""
 
 import math
-import random
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from zermelo.analysis.balance.best_play import BestPlay
+from zermelo.analysis.balance.move_bans import with_bans
 from zermelo.analysis.balance.options import table_balance
-from zermelo.analysis.variants import without
 from zermelo.hidden.reduced_table import table_of
 from zermelo.model.errors import InputError, Interrupted, LimitError
 from zermelo.model.findings import Balance, Figure, MoveBan, Play
-from zermelo.model.limits import CTRL_C, OUT_OF_TIME, Limits, Stop
-from zermelo.model.numbers import Number, approximate
-from zermelo.model.results import Detail, GameSolution
+from zermelo.model.limits import CTRL_C, Stop
+from zermelo.model.numbers import Number
+from zermelo.model.results import Detail, GameSolution, noted
 from zermelo.model.rules import BOTH, OVER
 from zermelo.model.table import Table
 from zermelo.model.walk import Walk
 from zermelo.solving.solver import Solver
 
 PLAY_WIDTH = 1000
-MAX_BANS = 200
 MAX_PLANS = 100
 _TESTED = 300  # games, at most
 _MANY_OPTIONS = "The first decision has too many options, or they were not all solved, so they are not ranked."
 _MANY_PLANS = "With hidden information an option is a whole plan, and there are too many plans to rank."
-_COMMITTED = "A loss below 0 is a gain: the others know that the move is banned, and change their play."
 
 
 def rules_balance(
@@ -51,7 +47,7 @@ def rules_balance(
         for fuller in _stages(report, solver, walk, solution, slack, field):
             report = fuller
     except KeyboardInterrupt:
-        report = replace(report, notes=(*report.notes, f"The report is not complete. {CTRL_C.advice}"))
+        report = noted(report, f"The report is not complete. {CTRL_C.advice}")
         raise Interrupted(_with_value(report, solution, solver)) from None
     return _with_value(report, solution, solver)
 
@@ -77,11 +73,11 @@ def _stages(
     best_play = BestPlay(solver, replace(solver.limits.afresh(), budget=None), PLAY_WIDTH)
     play = best_play.followed(walk)
     if isinstance(play, Stop):
-        report = replace(report, notes=(*report.notes, f"Best play was not followed to its end. {play.advice}"))
+        report = noted(report, f"Best play was not followed to its end. {play.advice}")
     else:
         report = replace(report, play=play)
     yield report
-    yield from _with_bans(report, walk, solution, best_play.met, solver.limits.afresh())
+    yield from with_bans(report, walk, solution, best_play.met, solver.limits.afresh())
 
 
 def _with_value(report: Balance, solution: GameSolution, solver: Solver) -> Balance:
@@ -102,9 +98,7 @@ def _by_playtest(report: Balance, solver: Solver, walk: Walk, solution: GameSolu
     from zermelo.analysis.playtest.trial import Trial
 
     if solver.workspace.champion is None:
-        return replace(
-            report, notes=(*report.notes, "There was too little time to learn the game, and so to playtest it.")
-        )
+        return noted(report, "There was too little time to learn the game, and so to playtest it.")
     games = min(solution.samples or _TESTED, _TESTED)
     tested = Trial(solver, walk, ["learnt"], games, solver.limits.threads, None).run()
     length = tested.lengths.mean if tested.lengths and not tested.endless else math.inf
@@ -119,11 +113,11 @@ def _by_playtest(report: Balance, solver: Solver, walk: Walk, solution: GameSolu
     return replace(report, play=play, move_bans=bans, notes=tuple(dict.fromkeys((*report.notes, note, *tested.notes))))
 
 
-def edge(solution: Any) -> Figure | None:
+def edge(solution: GameSolution) -> Figure | None:
     """How much more player 0 gets than the players' mean; in a zero-sum game, the value."""
     if solution.value is None:
-        return solution.estimate  # type: ignore[no-any-return]
-    first: Fraction = solution.value[0]
+        return solution.estimate
+    first = solution.value[0]
     return first - sum(solution.value) / len(solution.value) if len(solution.value) > 1 else first
 
 
@@ -143,7 +137,7 @@ def with_opening(
     if table is None:
         if slack is not None or field is not None:
             raise InputError(f"--slack and --field need a table of first options. {notes[0]}")
-        return replace(report, notes=report.notes + notes)
+        return noted(report, *notes)
     options = table_balance(table, slack, field, solver.limits.afresh(), with_levers and min(table.shape) > 1)
     sides = tuple(
         replace(side, actions=()) if names == ("-",) else side for side, names in zip(options.players, table.actions)
@@ -163,6 +157,12 @@ def _opening(solver: Solver, walk: Walk) -> tuple[Table | None, tuple[str, ...]]
         if max(table.shape) > MAX_PLANS:
             raise LimitError
         return table, ("An option here is a whole plan: a move for each thing that the player may have seen.",)
+    return _open_decision(solver, walk)
+
+
+def _open_decision(solver: Solver, walk: Walk) -> tuple[Table | None, tuple[str, ...]]:
+    """With nothing hidden, each cell is the value of the position after its move."""
+    rules = solver.rules
     with walk:
         moves = rules.moves(walk.state)
         turn = rules.turn(walk.state) if moves else OVER
@@ -170,11 +170,13 @@ def _opening(solver: Solver, walk: Walk) -> tuple[Table | None, tuple[str, ...]]
         names = [[*map(rules.pick_label, menu)] for menu in (*menus, [None])[:2]]
     if turn < 0 and turn != BOTH:
         return None, ("The game does not start with a decision. --moves picks a position whose options to rank.",)
+
     results = []
     for move in moves:
         results.append(solver.solve(walk.retrace([move]), Detail.VALUE))
         if results[-1].status == "estimated":
             raise LimitError
+
     worths = [result.value or (Fraction(result.estimate or 0).limit_denominator(10**9),) for result in results]
     cells = np.array([(worth[0], worth[1] if len(worth) > 1 else -worth[0]) for worth in worths], object)
     grids = [grid.reshape(*map(len, names)) for grid in cells.T]
@@ -183,40 +185,3 @@ def _opening(solver: Solver, walk: Walk) -> tuple[Table | None, tuple[str, ...]]
     if any(result.value is None for result in results):
         return Table(*grids, actions=names), ("The options are ranked by the middles of their bounds, to nine digits.",)
     return Table(*grids, actions=names), ()
-
-
-def _with_bans(
-    report: Balance, walk: Walk, solution: GameSolution, met: dict[tuple[int, str], Any], limits: Limits
-) -> Iterator[Balance]:
-    """Solve the game again without each move. A move that costs nothing to lose is one that best play never needs."""
-    rules, chooser = walk.rules, random.Random(limits.seed)
-    for _ in range(100):
-        with walk.copy() as wanderer:
-            for moves in wanderer.wander(chooser, 200):
-                for player, menu in rules.deciders(wanderer.state, moves):
-                    met.update({(player, rules.label(move)): move for move in menu if move is not None})
-    keys = sorted(met, key=lambda key: (key[0], len(key[1]) * key[1].isdigit(), key[1]))
-    variant, bans, notes = without(walk, tuple(met[key] for key in keys)), list[MoveBan](), report.notes
-    for which, (player, label) in enumerate(keys):
-        if which == MAX_BANS or limits.left() <= 0:
-            advice = f"The limit is {MAX_BANS}." if which == MAX_BANS else OUT_OF_TIME.advice
-            notes += (f"Only {which} of {len(keys)} moves were tried for a ban. {advice}",)
-            break
-        yield replace(report, move_bans=tuple(bans))
-        limits.tell(f"trying bans: {which} of {len(keys)}")
-        own = replace(
-            limits, seconds=limits.seconds and max(limits.left(), 1), varying=("player", "which"), progress=None
-        )
-        solver = Solver(variant(player=player, which=which), own)
-        after = solver.solve(solver.walk(), Detail.VALUE)
-        if solution.value and after.value:
-            bans.append(MoveBan(player, label, "exact", solution.value[player] - after.value[player]))
-        elif player == 0 or rules.scored:
-            before, now = (approximate(one.value[0]) if one.value else one.estimate or 0.0 for one in (solution, after))
-            status = "estimated" if after.status == "estimated" else "bounded"
-            bans.append(MoveBan(player, label, status, round((before - now) * (-1 if player else 1), 9) + 0.0))  # type: ignore[arg-type]
-    if any(ban.loss < 0 and ban.status == "exact" for ban in bans):
-        notes += (_COMMITTED,)
-    needless = [(ban.player, ban.move) for ban in bans if ban.loss <= 0 and ban.status != "estimated"]
-    never = tuple(tuple(move for owner, move in needless if owner == player) for player in range(rules.players))
-    yield replace(report, move_bans=tuple(bans), never_needed=never, notes=notes)

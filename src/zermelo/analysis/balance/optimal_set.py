@@ -1,5 +1,6 @@
 """The set of all the row player's best mixes in a zero-sum table. For the columns, negate and transpose it."""
 
+import itertools
 from fractions import Fraction
 from functools import cached_property
 
@@ -15,7 +16,8 @@ class Face:
     """The mixes that guarantee `floor`: the value, less any slack."""
 
     def __init__(self, matrix: Integers, saddle: Saddle, clock: Limits, slack: Fraction = Fraction(0)) -> None:
-        self.matrix, self.saddle, self.clock, self.floor = matrix, saddle, clock, saddle.value - slack
+        self.matrix, self.saddle, self.clock = matrix, saddle, clock
+        self.floor = saddle.value - slack
         value, _, reply = saddle
         target = value.numerator * reply.bottom
         # Without slack, only best replies to the other side's mix can be used, and they must hold its columns level.
@@ -44,14 +46,12 @@ class Face:
     def ranges(self) -> list[tuple[Fraction, Fraction]]:
         """Each row's least and most share."""
         least, most = (list(self.saddle.rows.fractions()) for _ in range(2))
-        for sign in () if self.single else (1, -1):
-            for done, row in enumerate(self.rows):
-                self.clock.tell(
-                    f"ranging over the equilibria: {done + len(self.rows) * (sign < 0)} of {2 * len(self.rows)}"
-                )
-                if sign > 0 or least[row]:
-                    mix = self.best([sign * (other == row) for other in range(len(least))])
-                    least, most = list(map(min, least, mix)), list(map(max, most, mix))
+        searches = [] if self.single else list(itertools.product((1, -1), self.rows))
+        for done, (sign, row) in enumerate(searches):
+            self.clock.tell(f"ranging over the equilibria: {done} of {len(searches)}")
+            if sign > 0 or least[row]:
+                mix = self.best([sign if other == row else 0 for other in range(len(least))])
+                least, most = list(map(min, least, mix)), list(map(max, most, mix))
         return list(zip(least, most))
 
     @property

@@ -1,5 +1,6 @@
 """The balance of a payoff table: each option's standing, and the levers on it."""
 
+import itertools
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
@@ -7,21 +8,23 @@ from typing import Any
 
 from zermelo.analysis.balance import levers
 from zermelo.analysis.balance.entropy import bits, most_varied
+from zermelo.analysis.balance.field_reply import best_reply, is_left_out, usage_of
 from zermelo.analysis.balance.optimal_set import Face, faces, is_symmetric
 from zermelo.analysis.balance.resampling import RESAMPLES, resampled
 from zermelo.analysis.balance.unplayed import Sureness
-from zermelo.model.errors import InputError, Interrupted, LimitError, listed, suggest
-from zermelo.model.findings import Balance, Option, Reply, Side
+from zermelo.model.errors import InputError, Interrupted, LimitError, listed
+from zermelo.model.findings import Balance, Option, Side
 from zermelo.model.limits import CTRL_C, Exhausted, Limits
 from zermelo.model.numbers import Number, exact
-from zermelo.model.results import Mix, distinct, shares
+from zermelo.model.results import Mix, Span, distinct, noted, shares
 from zermelo.model.table import Table
 from zermelo.solving.table_solver import solve_table
 from zermelo.tables.dominance import dominator
 from zermelo.tables.profiles import assessed, earnings, own_first, vector
 from zermelo.tables.zero_sum import solve_zero_sum
 
-Ranges = list[tuple[Fraction, Fraction]]
+Ranges = list[Span]
+Extras = list[dict[str, Any]]  # for each of a player's options, the fields that have been worked out so far
 
 
 def standing(table: Table, clock: Limits) -> tuple[Balance, tuple[Face, Face] | None]:
@@ -78,24 +81,15 @@ def of_one_equilibrium(table: Table, clock: Limits) -> Balance:
 def _described(
     table: Table, mixes: tuple[Mix, ...], ranges: list[Ranges], method: str, notes: tuple[str, ...]
 ) -> Balance:
-    vectors, sides = [vector(mix) for mix in mixes], []
+    vectors = [vector(mix) for mix in mixes]
     proof = assessed(table, vectors)
     if proof.regret:
         raise AssertionError("the most varied mixes failed their proof")
+
+    sides = []
     for player, names in enumerate(table.actions):
-        options = (
-            Option(
-                name,
-                "must" if least else "viable" if most else "dead",
-                share,
-                least,
-                most,
-                proof.payoffs[player] - earned,
-            )
-            for name, share, (least, most), earned in zip(
-                names, mixes[player], ranges[player], earnings(table, player, vectors)
-            )
-        )
+        regrets = [proof.payoffs[player] - earned for earned in earnings(table, player, vectors)]
+        options = map(_option, names, mixes[player], ranges[player], regrets)
         sides.append(Side(tuple(options), bits(mixes[player])))
     return Balance(
         status="exact",
@@ -110,59 +104,78 @@ def _described(
     )
 
 
+def _option(name: str, share: Fraction, span: Span, regret: Fraction) -> Option:
+    least, most = span
+    if least:
+        return Option(name, "must", share, least, most, regret)
+    return Option(name, "viable" if most else "dead", share, least, most, regret)
+
+
 def table_balance(
     table: Table, slack: Number | None, field: Mapping[str, Number] | None, clock: Limits, with_levers: bool = True
 ) -> Balance:
-    margin = None if slack is None else Fraction(exact(slack, "--slack"))
-    if margin is not None and (margin < 0 or not table.constant_sum):
-        raise InputError(
-            f"--slack is {slack}; it must be 0 or more." if margin < 0 else "--slack needs a constant-sum table."
-        )
-    usage = None if field is None or len(table.shape) != 2 else _usage(table, field)
+    """The standing, and as many suggestions as the limits allow. Raises `Interrupted` at Ctrl-C, with those so far."""
+    margin = None if slack is None else _margin(table, slack)
+    usage = None if field is None or len(table.shape) != 2 else usage_of(table, field)
     report, sides = standing(table, clock)
-    extras: list[list[dict[str, Any]]] = [[{} for _ in names] for names in table.actions]
-    stop, players = None, (0,) if report.symmetric else (0, 1)
+
+    players = (0,) if report.symmetric else (0, 1)
+    extras: list[Extras] = [[{} for _ in table.actions[player]] for player in players]
+    stop = None
     try:
         if report.symmetric and (table.source.matches or table.source.unplayed):
             report = _with_resampling(table, report, extras[0], clock)
         if report.symmetric and table.source.unplayed:
             report = _with_sureness(table, report, extras[0], clock)
         for player in players:
-            _dominance(table, report.players[player], player, extras[player], clock)
+            _add_dominance(table, report.players[player], player, extras[player], clock)
         if sides and margin is not None:
-            wider = faces(sides[0].matrix, sides[0].saddle, clock, margin * table.denominator)
-            for player in players:
-                for extra, (least, most) in zip(extras[player], wider[player].ranges):
-                    extra |= {"slack_least": least, "slack_most": most}
+            _add_slack(sides[0], margin * table.denominator, extras)
         if sides and with_levers:
-            _levers(table, report, sides, extras, players)
+            _add_levers(table, report, sides, extras)
     except Exhausted as limit:
         stop = limit.stop
     except KeyboardInterrupt:
         stop = CTRL_C
-    notes = [f"Some suggestions are missing. {stop.advice}"] if stop else []
-    extras = [extras[0]] * 2 if report.symmetric else extras
-    full = (
-        Side(tuple(replace(option, **extra) for option, extra in zip(side.actions, own)), side.entropy)
-        for side, own in zip(report.players, extras)
-    )
-    if absent := [name for name in field or () if _is_left_out(table, name)]:
-        notes.append(f"The field is taken without what the table does not have: {listed(absent, 12)}.")
-    reply = _reply(table, usage, report) if usage else None
-    report = replace(report, players=tuple(full), notes=(*report.notes, *notes), slack=margin, field_reply=reply)
+
+    report = replace(_with_extras(report, extras), slack=margin)
+    if stop:
+        report = noted(report, f"Some suggestions are missing. {stop.advice}")
+    if absent := [name for name in field or () if is_left_out(table, name)]:
+        report = noted(report, f"The field is taken without what the table does not have: {listed(absent, 12)}.")
+    if usage:
+        report = replace(report, field_reply=best_reply(table, usage, report))
     if stop is CTRL_C:
         raise Interrupted(report)
     return report
 
 
-def _with_resampling(table: Table, report: Balance, extras: list[dict[str, Any]], clock: Limits) -> Balance:
+def _margin(table: Table, slack: Number) -> Fraction:
+    margin = Fraction(exact(slack, "--slack"))
+    if margin < 0:
+        raise InputError(f"--slack is {slack}; it must be 0 or more.")
+    if not table.constant_sum:
+        raise InputError("--slack needs a constant-sum table.")
+    return margin
+
+
+def _with_extras(report: Balance, extras: list[Extras]) -> Balance:
+    """In a symmetric game, the first player's serve for both."""
+    sides = (
+        Side(tuple(replace(option, **extra) for option, extra in zip(side.actions, own)), side.entropy)
+        for side, own in zip(report.players, itertools.cycle(extras))
+    )
+    return replace(report, players=tuple(sides))
+
+
+def _with_resampling(table: Table, report: Balance, extras: Extras, clock: Limits) -> Balance:
     found = resampled(table, clock)
     for extra, rate in zip(extras, found.viable_rates):
         extra["viable_rate"] = rate
     return replace(report, resamples=RESAMPLES, seed=clock.seed, test_next=found.test_next)
 
 
-def _with_sureness(table: Table, report: Balance, extras: list[dict[str, Any]], clock: Limits) -> Balance:
+def _with_sureness(table: Table, report: Balance, extras: Extras, clock: Limits) -> Balance:
     """It gets half of the time, so that the suggestions after it have some."""
     sureness = Sureness(table, report.players[0].actions, clock.part(0.5))
     for extra, holds in zip(extras, sureness.holds):
@@ -171,15 +184,7 @@ def _with_sureness(table: Table, report: Balance, extras: list[dict[str, Any]], 
     return replace(report, shares_hold=sureness.shares_hold, notes=report.notes + notes)
 
 
-def _is_left_out(table: Table, name: object) -> bool:
-    """By --min-games, or as the field's own lump of rare options."""
-    is_a_lump = str(name).casefold() in ("other", "others", "rest") and str(name).casefold() not in map(
-        str.casefold, table.actions[1]
-    )
-    return is_a_lump or str(name).casefold() in map(str.casefold, table.source.left_out)
-
-
-def _dominance(table: Table, side: Side, player: int, extras: list[dict[str, Any]], clock: Limits) -> None:
+def _add_dominance(table: Table, side: Side, player: int, extras: Extras, clock: Limits) -> None:
     payoffs = own_first(table, player)
     for action, option in enumerate(side.actions):
         clock.check(f"looking for dominance: {action} of {len(extras)}")
@@ -191,18 +196,19 @@ def _dominance(table: Table, side: Side, player: int, extras: list[dict[str, Any
                 extras[action]["dominated_by"] = {distinct(table.actions[player])[weakly[0]]: Fraction(1)}
 
 
-def _levers(
-    table: Table,
-    report: Balance,
-    sides: tuple[Face, Face],
-    extras: list[list[dict[str, Any]]],
-    players: tuple[int, ...],
-) -> None:
+def _add_slack(face: Face, slack: Fraction, extras: list[Extras]) -> None:
+    for own, wider in zip(extras, faces(face.matrix, face.saddle, face.clock, slack)):
+        for extra, (least, most) in zip(own, wider.ranges):
+            extra |= {"slack_least": least, "slack_most": most}
+
+
+def _add_levers(table: Table, report: Balance, sides: tuple[Face, Face], extras: list[Extras]) -> None:
     unit = table.denominator
     amounts = levers.handicaps(sides[0], unit)
-    for player in players:
-        face, other, names = sides[player], sides[1 - player], distinct(table.actions[player])
-        for action, (option, extra) in enumerate(zip(report.players[player].actions, extras[player])):
+    for player, own in enumerate(extras):
+        face, other = sides[player], sides[1 - player]
+        names = distinct(table.actions[player])
+        for action, (option, extra) in enumerate(zip(report.players[player].actions, own)):
             face.clock.check(f"trying bans and buffs: {action} of {len(names)}")
             extra |= {
                 "handicap": amounts[player][action],
@@ -210,31 +216,3 @@ def _levers(
             }
             if option.verdict == "dead":
                 extra["buff"] = levers.buff(face, other, action, report.symmetric, unit)
-
-
-def _usage(table: Table, field: Mapping[str, Number]) -> list[Fraction]:
-    names = distinct(table.actions[1])
-    known = {name.casefold(): place for place, name in enumerate(names)} | {
-        name: place for place, name in enumerate(names)
-    }
-    weights = [Fraction(0)] * len(names)
-    for name, given in field.items():
-        place = known.get(str(name), known.get(str(name).casefold()))
-        if place is None and _is_left_out(table, name):
-            continue
-        if place is None:
-            raise InputError(f'The field names "{name}", which the table does not have. {suggest(str(name), names)}')
-        if (share := exact(given, f"The field's share of {name}")) < 0:
-            raise InputError(f"The field's share of {name} is {given}; it cannot be negative.")
-        weights[place] += share
-    total = sum(weights)
-    if not total:
-        raise InputError("The field's shares are all 0.")
-    return [weight / total for weight in weights]
-
-
-def _reply(table: Table, usage: list[Fraction], report: Balance) -> Reply:
-    assert report.value
-    earned = dict(zip(distinct(table.actions[0]), earnings(table, 0, [vector(usage)] * 2)))
-    most = max(earned.values())
-    return Reply(tuple(name for name, got in earned.items() if got == most), most, most - report.value[0], earned)

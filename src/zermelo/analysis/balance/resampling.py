@@ -29,13 +29,16 @@ def resampled(table: Table, clock: Limits) -> Resampled:
     A change in a pair moves what each of the two earns by the other's share. So a pair's weight is the spread of its
     draws, times both options' mean shares.
     """
-    source, size, chooser = table.source, table.shape[0], np.random.default_rng(clock.seed)
+    source, size = table.source, table.shape[0]
     pairs = dict(source.matches) | dict.fromkeys(source.unplayed, (0, 0, 0))
-    (rows, columns), counts = map(list, zip(*pairs)), np.array(list(pairs.values()), float)
+    rows, columns = map(list, zip(*pairs))
+    counts = np.array(list(pairs.values()), float)
     skew = table.numerators[0] - table.numerators[0][0, 0]
     matrix = np.triu(np.rint(floats(skew, max(int(table.numerators[0][0, 0]), int(skew.max()), 1)) * _GRAIN))
 
-    (viable, shares), (sums, squares) = np.zeros((2, size)), np.zeros((2, len(pairs)))
+    chooser = np.random.default_rng(clock.seed)
+    viable, shares = np.zeros((2, size))
+    sums, squares = np.zeros((2, len(pairs)))
     for done in range(RESAMPLES):
         clock.check(f"resampling: {done} of {RESAMPLES}")
         # Half a win and half a loss are added (Jeffreys' prior), so that 3-0 is not taken for a certainty.
@@ -45,11 +48,12 @@ def resampled(table: Table, clock: Limits) -> Resampled:
         mix = solve_zero_sum((matrix - matrix.T).astype(np.int64), clock).rows
         shares += [approximate(share) for share in mix.fractions()]
         viable[mix.support()] += 1
-        sums, squares = sums + edges, squares + edges**2
+        sums += edges
+        squares += edges**2
+
     spreads = np.sqrt((squares / RESAMPLES - (sums / RESAMPLES) ** 2).clip(0))
-    return Resampled(
-        (viable / RESAMPLES).tolist(), _next_tests(table, list(pairs), spreads * shares[rows] * shares[columns])
-    )
+    weights = spreads * shares[rows] * shares[columns]
+    return Resampled((viable / RESAMPLES).tolist(), _next_tests(table, list(pairs), weights))
 
 
 def _next_tests(table: Table, pairs: list[tuple[int, int]], weights: Any) -> tuple[NextTest, ...]:

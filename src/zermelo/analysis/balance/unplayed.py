@@ -77,11 +77,11 @@ class Sureness:
                 signs[option], signs[:, option] = sign, -sign
                 if self._open[option].any():
                     self._try(signs)
+
+        splits = _SPLITS if size <= _MOST_SPLIT else 0
         for verdict in ("dead", "must", "viable"):  # each proof is helped by the options that are known to be dead
             for option in self._unsettled():
-                if self._verdicts[option] == verdict and self._proves(
-                    option, self._box, _SPLITS if size <= _MOST_SPLIT else 0
-                ):
+                if self._verdicts[option] == verdict and self._proves(option, self._box, splits):
                     self.holds[option] = True
 
     def _try(self, signs: Integers) -> None:
@@ -96,17 +96,20 @@ class Sureness:
     def _proves(self, option: int, box: Box, splits: int) -> bool:
         dead = [verdict == "dead" and holds for verdict, holds in zip(self._verdicts, self.holds)]
         alive = [other for other in range(len(dead)) if not dead[other]]
-        others, verdict = [other for other in alive if other != option], self._verdicts[option]
+        others = [other for other in alive if other != option]
+        verdict = self._verdicts[option]
         if verdict == "viable":
-            if self._mix_in(box.high, alive, option) and self._mix_in(box.high, others):
-                return True
-            doubt = None
-        elif verdict == "must":
+            return bool(self._mix_in(box.high, alive, option) and self._mix_in(box.high, others))
+
+        if verdict == "must":
             doubt = self._mix_in(box.low, others)
         else:  # an option in use earns just 0
             doubt = self._mix_in(np.vstack([box.low, -box.high[option]]), alive, option)
-        if doubt is None or not splits:
-            return doubt is None and verdict != "viable"
+        if doubt is None:
+            return True
+        if not splits:
+            return False
+
         widths = (box.high - box.low).astype(object) * np.array([int(top) for top in doubt.tops], object)
         one, other = map(int, np.unravel_index(widths.argmax(), widths.shape))
         return widths.max() > 0 and all(self._proves(option, half, splits - 1) for half in box.halves(one, other))

@@ -4,15 +4,16 @@ import math
 import random
 import statistics
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from zermelo.analysis.cost.formulas import formulas
 from zermelo.analysis.variants import cut_off
 from zermelo.model.errors import InputError, Interrupted, RulesError
 from zermelo.model.findings import Cost, Measured
 from zermelo.model.game import Game
 from zermelo.model.limits import CTRL_C, Cause, Limits, Stop
+from zermelo.model.results import noted
 from zermelo.model.walk import Walk
 from zermelo.solving.solver import Solver
 
@@ -25,20 +26,28 @@ _HUGE = 1e300
 _LADDER = 5  # positions solved at each distance from the start
 
 
-def measure(
-    game: Game,
-    branching: int | None,
-    depth: int | None,
-    budget: int,
-    limits: Limits,
-    formulas: Callable[[int, int, int], Cost],
-) -> Cost:
+class _Probe(NamedTuple):
+    widths: list[int]  # the number of moves on offer at every step
+    moves: list[Any]
+
+
+class _Trial(NamedTuple):
+    nodes: int
+    seconds: float
+    stop: Stop | None
+
+    @property
+    def refused(self) -> bool:
+        return self.stop is not None and self.stop.cause is Cause.SIZE
+
+
+def measure(game: Game, branching: int | None, depth: int | None, budget: int, limits: Limits) -> Cost:
     """Raises `Interrupted` at Ctrl-C, with what was measured by then."""
     own = replace(limits, budget=budget, threads=1, seconds=limits.seconds / 3)
     solver = Solver(game, own)
     start = solver.walk()
     probes = _probes(start, limits)
-    report = _probed(probes, branching, depth, budget, formulas, limits.seed)
+    report = _probed(probes, branching, depth, budget, limits.seed)
     try:
         trial = _trial(solver, start)
         report = _with_trial(report, trial, solver)
@@ -48,18 +57,11 @@ def measure(
             needed = _extrapolated(start, [probe.moves for probe in probes], replace(own, budget=budget // 10 + 1))
             report = _with_forecast(report, trial, needed)
     except KeyboardInterrupt:
-        raise Interrupted(replace(report, notes=(*report.notes, CTRL_C.advice))) from None
+        raise Interrupted(noted(report, CTRL_C.advice)) from None
     return report
 
 
-def _probed(
-    probes: "list[_Probe]",
-    branching: int | None,
-    depth: int | None,
-    budget: int,
-    formulas: Callable[[int, int, int], Cost],
-    seed: int,
-) -> Cost:
+def _probed(probes: list[_Probe], branching: int | None, depth: int | None, budget: int, seed: int) -> Cost:
     widths = [width for probe in probes for width in probe.widths]
     longest = max(len(probe.widths) for probe in probes)
     mean_width = statistics.geometric_mean(widths) if widths else 1.0
@@ -84,13 +86,12 @@ def _probed(
     )
 
 
-def _with_trial(report: Cost, trial: "_Trial", solver: Solver) -> Cost:
-    notes = [*report.notes, *([trial.stop.advice] if trial.stop else [])]
+def _with_trial(report: Cost, trial: _Trial, solver: Solver) -> Cost:
+    if trial.stop:
+        report = noted(report, trial.stop.advice)
     if not solver.rules.hidden:
-        notes += solver.workspace.engine.notes
-    report = replace(
-        report, notes=tuple(notes), verdict="sample" if trial.stop else "exact", rule=_rule(trial, solver.limits)
-    )
+        report = noted(report, *solver.workspace.engine.notes)
+    report = replace(report, verdict="sample" if trial.stop else "exact", rule=_rule(trial, solver.limits))
     return report if trial.stop else _with_forecast(report, trial, trial.nodes)
 
 
@@ -99,7 +100,7 @@ def _with_searches(report: Cost, nodes: list[int]) -> Cost:
     return replace(report, depths=(*searched, *report.depths[len(nodes) :]))
 
 
-def _with_forecast(report: Cost, trial: "_Trial", needed: float | None) -> Cost:
+def _with_forecast(report: Cost, trial: _Trial, needed: float | None) -> Cost:
     """`needed` is the nodes of a whole solve, which is no less than the trial took and no more than the tree has."""
     assert report.measured
     needed = needed and min(max(needed, trial.nodes), max(report.measured.treeSize, trial.nodes))
@@ -107,16 +108,6 @@ def _with_forecast(report: Cost, trial: "_Trial", needed: float | None) -> Cost:
     return replace(
         report, measured=replace(report.measured, solved=not trial.stop, solveNodes=needed, solveSeconds=seconds)
     )
-
-
-class _Trial(NamedTuple):
-    nodes: int
-    seconds: float
-    stop: Stop | None
-
-    @property
-    def refused(self) -> bool:
-        return self.stop is not None and self.stop.cause is Cause.SIZE
 
 
 def _rule(trial: _Trial, limits: Limits) -> str:
@@ -127,15 +118,10 @@ def _rule(trial: _Trial, limits: Limits) -> str:
         return f"our own search did not finish within {budget}"
     if trial.refused:
         return "no exact method here solves this game"
-    spent = (
-        f"time (it gets {limits.seconds:.3g} s, a third of --seconds)" if trial.stop.cause is Cause.TIME else "memory"
-    )
+    spent = "memory"
+    if trial.stop.cause is Cause.TIME:
+        spent = f"time (it gets {limits.seconds:.3g} s, a third of --seconds)"
     return f"our own search ran out of {spent} after {trial.nodes:,} nodes"
-
-
-class _Probe(NamedTuple):
-    widths: list[int]  # the number of moves on offer at every step
-    moves: list[Any]
 
 
 def _probes(start: Walk, limits: Limits) -> list[_Probe]:
@@ -196,20 +182,16 @@ def _nodes(solver: Solver, walk: Walk) -> int | None:
     return None if stop else nodes
 
 
-def _rest_of(clock: Limits) -> Limits:
-    return replace(clock, seconds=clock.seconds and max(clock.left(), 1e-3))
-
-
 def _by_depth(start: Walk, deepest: int, limits: Limits) -> list[int]:
     """Stops at the budget, and once the searches together have taken three budgets."""
-    horizon, found, clock = cut_off(start), list[int](), limits.afresh()
+    horizon, clock = cut_off(start), limits.afresh()
+    found: list[int] = []
     for depth in range(1, deepest + 1):
-        solver = Solver(horizon(depth=depth), replace(_rest_of(clock), varying=("depth",)))
-        if (
-            sum(found) > 3 * (limits.budget or 0)
-            or clock.left() <= 0
-            or (nodes := _nodes(solver, solver.walk())) is None
-        ):
+        solver = Solver(horizon(depth=depth), replace(clock.rest(), varying=("depth",)))
+        if sum(found) > 3 * (limits.budget or 0) or clock.left() <= 0:
+            break
+        nodes = _nodes(solver, solver.walk())
+        if nodes is None:
             break
         found.append(nodes)
     return found
@@ -218,9 +200,10 @@ def _by_depth(start: Walk, deepest: int, limits: Limits) -> list[int]:
 def _extrapolated(start: Walk, lines: list[list[Any]], limits: Limits) -> float | None:
     """Solve random positions ever nearer to the start, and extend the line of log(nodes) back to it."""
     lines = sorted(lines, key=len, reverse=True)[: 40 * _LADDER : 40]
-    points, clock, reach = list[tuple[int, float]](), limits.afresh(), len(lines[-1])
+    clock, reach = limits.afresh(), len(lines[-1])
+    points: list[tuple[int, float]] = []
     for ply in range(reach - 1, 0, -max(1, reach // 20)):
-        counts = [_nodes(Solver(start.rules.game, _rest_of(clock)), start.retrace(line[:ply])) for line in lines]
+        counts = [_nodes(Solver(start.rules.game, clock.rest()), start.retrace(line[:ply])) for line in lines]
         if None in counts or clock.left() <= 0:
             break
         points.append((ply, math.log(statistics.fmean(count or 1 for count in counts))))

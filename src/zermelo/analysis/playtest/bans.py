@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from zermelo.analysis.playtest.venue import Venue
-from zermelo.model.playtests import BanLoss, MoveUse
+from zermelo.model.playtests import BanLoss, MoveUse, move_order
 from zermelo.sampling.confidence import Mean
 from zermelo.sampling.players import Kind, Player
 from zermelo.sampling.referee import Batch, Fixture, Move
@@ -18,7 +18,7 @@ _INTERPRETED = 50  # times as slow
 
 
 def uses(counts: Mapping[Move, tuple[int, int]], losses: Mapping[Move, BanLoss]) -> tuple[MoveUse, ...]:
-    moves = sorted(counts, key=lambda move: (move[0], len(move[1]) * move[1].isdigit(), move[1]))
+    moves = sorted(counts, key=move_order)
     return tuple(MoveUse(*move, *counts[move], losses.get(move)) for move in moves)
 
 
@@ -36,7 +36,8 @@ def games_a_ban(players: tuple[Player, ...], games: int, length: float, bans: in
 
 def ban_losses(venue: Venue, fixture: Fixture, usual: Batch, moves: list[Move], games: int) -> dict[Move, BanLoss]:
     """`usual` has the fixture's own first games."""
-    fixtures, found = [fixture._replace(ban=move, counting=False) for move in moves], {}
+    fixtures = [fixture._replace(ban=move, counting=False) for move in moves]
+    found = {}
     for move, banned in zip(moves, venue.played(fixtures, range(games), "trying bans")):
         if played := len(banned.lengths):
             before, after = usual.payoffs[:, move[0]], banned.payoffs[:, move[0]]

@@ -42,6 +42,9 @@ class _Suspect(NamedTuple):
     loss: float
 
 
+Judge = Callable[[_Decision], tuple[int, float]]  # a better pick, and by how much
+
+
 class _Recorded:
     steady = False
 
@@ -59,20 +62,12 @@ def blunders(
     court: Court, fixture: Fixture, games: int, best: Player, status: Status, limits: Limits
 ) -> tuple[Blunder, ...]:
     """The largest losses first. Where something is hidden, those that lose most over all the games."""
-    decisions: dict[Hashable, _Decision] = {}
-    players = tuple(
-        Player(Kind.ASKED, decider=_Recorded(one.decider, decisions)) if isinstance(one.decider, Written) else one
-        for one in fixture.players
-    )
-    for game in range(min(games, _GAMES)):
-        if sum(len(one.walks) for one in decisions.values()) > _DECISIONS or limits.stop("reviewing games"):
-            break
-        court.played(fixture._replace(players=players, counting=False), range(game, game + 1))
+    decisions = _decisions_made(court, fixture, games, limits)
 
     hidden = court.walk.rules.hidden
     judge = _by_playouts(best, limits.seed) if hidden else _by_worths(court, fixture, best)
     suspects = []
-    for decision in sorted(decisions.values(), key=lambda one: -len(one.walks)):
+    for decision in sorted(decisions, key=lambda one: -len(one.walks)):
         if limits.stop("reviewing games"):
             break
         better, loss = judge(decision)
@@ -85,7 +80,18 @@ def blunders(
     return tuple(found[:SHOWN])
 
 
-Judge = Callable[[_Decision], tuple[int, float]]  # a better pick, and by how much
+def _decisions_made(court: Court, fixture: Fixture, games: int, limits: Limits) -> list[_Decision]:
+    """Play the first games again, and note what the user's players do."""
+    decisions: dict[Hashable, _Decision] = {}
+    players = tuple(
+        Player(Kind.ASKED, decider=_Recorded(one.decider, decisions)) if isinstance(one.decider, Written) else one
+        for one in fixture.players
+    )
+    for game in range(min(games, _GAMES)):
+        if sum(len(one.walks) for one in decisions.values()) > _DECISIONS or limits.stop("reviewing games"):
+            break
+        court.played(fixture._replace(players=players, counting=False), range(game, game + 1))
+    return list(decisions.values())
 
 
 def _by_worths(court: Court, fixture: Fixture, best: Player) -> Judge:
@@ -145,9 +151,10 @@ def _by_playouts(best: Player, seed: int) -> Judge:
             return better, 0.0
         labels = labels_of(first, decision.menu)
         for number, walk in enumerate(decision.walks[: 4 * _PLAYOUTS]):
-            own = list(_played_out(walk, decider, seat, [labels[better], labels[decision.pick]], seed + number))
-            gaps.append(own[0][0] - own[1][0])
-            left -= own[0][1] + own[1][1]
+            both = [labels[better], labels[decision.pick]]
+            (could_get, plies), (got, other_plies) = _played_out(walk, decider, seat, both, seed + number)
+            gaps.append(could_get - got)
+            left -= plies + other_plies
         mean = sum(gaps) / len(gaps)
         variance = sum((gap - mean) ** 2 for gap in gaps) / max(len(gaps) - 1, 1)
         return better, mean if len(gaps) > 4 and mean**2 > 4 * variance / len(gaps) else 0.0

@@ -21,8 +21,10 @@ def climbed(venue: Venue, fixture: Fixture, champion: Champion, games: int, alon
     names = ["full effort", *(f"1/{1 << down} effort" for down in range(1, len(champion.rungs))), "random"]
     sets = range(min(max(games // max(seats, 2) // 2, _FEWEST), _MOST))
     for (strong, stronger), (weak, weaker) in itertools.pairwise(zip(rungs, names)):
-        seatings = [(*[weak] * seat, strong, *[weak] * (seats - 1 - seat)) for seat in range(seats)]
-        seatings = [(strong,) * seats, (weak,) * seats] if alone else seatings
+        if alone:
+            seatings = [(strong,) * seats, (weak,) * seats]
+        else:
+            seatings = [tuple(strong if other == seat else weak for other in range(seats)) for seat in range(seats)]
         fixtures = [fixture._replace(players=players, counting=False) for players in seatings]
         payoffs = [batch.payoffs for batch in venue.played(fixtures, sets, "climbing the ladder")]
         if min(map(len, payoffs)) < len(sets):

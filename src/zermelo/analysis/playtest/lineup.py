@@ -15,7 +15,7 @@ from zermelo.hidden.tabled import Tabled
 from zermelo.model.errors import InputError, RulesError, suggest
 from zermelo.model.limits import DEFAULT_SECONDS
 from zermelo.model.outcomes import Method
-from zermelo.model.results import Status
+from zermelo.model.results import GameSolution, Status
 from zermelo.model.walk import Walk
 from zermelo.sampling.coach import Coach, warm_up
 from zermelo.sampling.players import GREEDY, RANDOM, Champion, Kind, Player
@@ -59,7 +59,9 @@ class Lineup:
             return Player(Kind.ASKED, decider=entrant)
         if entrant == "random":
             return RANDOM
-        return self._greedy if entrant == "greedy" else self.best if entrant == "best" else self.champion.player
+        if entrant == "greedy":
+            return self._greedy
+        return self.best if entrant == "best" else self.champion.player
 
     @cached_property
     def scores_early(self) -> bool:
@@ -109,9 +111,9 @@ class Lineup:
         solver, began = self._solver, time.monotonic()
         try:
             outcome = solver.attempt_unless_hopeless(self._walk)
+        except RulesError:
+            raise
         except InputError as refusal:
-            if isinstance(refusal, RulesError):
-                raise
             return str(refusal)
         solution, answers = outcome.solution, outcome.answers
         if not solution or not answers:
@@ -120,12 +122,18 @@ class Lineup:
             return "Its start was, but a search at every move would take too long."
 
         self.best_status = solution.status
-        least, most = solution.bounds or (0, 0)
-        near = "" if solution.status == "exact" else f", to within proved bounds {float(most - least):.1g} apart"  # type: ignore[operator]
-        if solution.status == "estimated":
-            near = f", with a regret of {float(solution.regret or 0):.1g}"
-        self.notes.append(f"best plays the solution by {solution.method}{near}.")
+        self.notes.append(f"best plays the solution by {solution.method}{_nearness(solution)}.")
         if isinstance(answers, SightAnswers):
             return Player(Kind.ASKED, decider=Tabled(answers.choices))
         self.travels = time.monotonic() - began < _QUICK
         return Player(Kind.ASKED, decider=Perfect(solver.limits, solver))
+
+
+def _nearness(solution: GameSolution) -> str:
+    if solution.status == "exact":
+        return ""
+    if solution.status == "estimated":
+        return f", with a regret of {float(solution.regret or 0):.1g}"
+    least, most = solution.bounds or (0, 0)
+    assert least is not None and most is not None
+    return f", to within proved bounds {float(most - least):.1g} apart"

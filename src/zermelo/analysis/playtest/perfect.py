@@ -82,4 +82,7 @@ class Perfect:
     def _worth(self, walk: Walk, seat: int) -> float:
         solution = self._solved(walk, Detail.VALUE).solution
         assert solution
-        return approximate(solution.value[seat]) if solution.value else (solution.estimate or 0.0) * (-1 if seat else 1)
+        if solution.value:
+            return approximate(solution.value[seat])
+        estimate = solution.estimate or 0.0
+        return -estimate if seat else estimate

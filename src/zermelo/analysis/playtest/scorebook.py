@@ -68,13 +68,16 @@ class Scorebook:
         paid = np.array([batch.payoffs[:games][ended] for batch in batches])
         won = np.array([win_shares(payoffs) for payoffs in paid])
         self._first.add(paid[:, :, 0] - paid.mean(axis=2), won[:, :, 0])
-        for name, standing in self._players.items() if len(self._players) > 1 else ():
+        if len(self._players) == 1:
+            return
+        for name, standing in self._players.items():
             rotations, seats = np.nonzero(np.array(self.seatings, object) == name)
             standing.add(paid[rotations, :, seats], won[rotations, :, seats])
 
     def _add_seats(self, batch: Batch) -> None:
         ended = batch.lengths != ENDLESS
-        self.games, self.endless = self.games + len(ended), self.endless + int((~ended).sum())
+        self.games += len(ended)
+        self.endless += int((~ended).sum())
         self.lengths.add(batch.lengths[ended].astype(float))
         count_in(self.moves, batch)
         payoffs = batch.payoffs[ended]

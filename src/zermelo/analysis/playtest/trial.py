@@ -12,8 +12,9 @@ from zermelo.analysis.playtest.venue import Court, Venue
 from zermelo.analysis.playtest.written import Written, borrowed_dice
 from zermelo.engine.score_range import rough_score_range
 from zermelo.model.errors import Interrupted, LimitError
-from zermelo.model.limits import TOO_EXTREME
+from zermelo.model.limits import CTRL_C, TOO_EXTREME
 from zermelo.model.playtests import Playtest
+from zermelo.model.results import noted
 from zermelo.model.walk import Walk
 from zermelo.sampling.coach import rivals
 from zermelo.sampling.desk import MAX_PLIES
@@ -47,13 +48,16 @@ class Trial:
             first = self._play(swaps)
             result = self._result(swaps)
             try:
-                result = self._with_ladder(result) if ladder and not self._is_stopped else result
-                result = self._with_bans(result, first) if banning and not self._is_stopped else result
-                result = self._with_blunders(result) if reviews and not self._is_stopped else result
+                if ladder and not self._is_stopped:
+                    result = self._with_ladder(result)
+                if banning and not self._is_stopped:
+                    result = self._with_bans(result, first)
+                if reviews and not self._is_stopped:
+                    result = self._with_blunders(result)
             except KeyboardInterrupt:
                 self._limits.ctrl_c.pressed = True
             if self._is_stopped:
-                raise Interrupted(replace(result, notes=(*result.notes, "It was stopped by Ctrl-C.")))
+                raise Interrupted(noted(result, CTRL_C.advice))
         return result
 
     @property
@@ -67,8 +71,11 @@ class Trial:
     def _prepare(self, ladder: bool, reviews: bool) -> None:
         lineup, walk = self._lineup, self._walk
         self._players = {name_of(entrant): lineup.player(entrant) for entrant in self._entrants}
-        everyone = [*self._players.values(), *([lineup.best] if reviews else [])]
-        everyone += lineup.champion.rungs if ladder else ()
+        everyone = list(self._players.values())
+        if reviews:
+            everyone.append(lineup.best)
+        if ladder:
+            everyone += lineup.champion.rungs
         if self._is_stopped:
             raise KeyboardInterrupt
 
@@ -76,8 +83,10 @@ class Trial:
         if cast.thinks or cast.searches:  # as the coach has it, so that the kernel is built already
             cast = rivals(walk)._replace(greedy=cast.greedy)
         cast = cast._replace(scores_early=GREEDY not in everyone or lineup.scores_early)
+
         # A player in Python is handed every position by the interpreter, so compiling would only add its own time.
-        is_python = not any(cast[:3]) and any(one.decider and not one.decider.steady for one in self._players.values())
+        needs_kernel = cast.thinks or cast.searches or cast.greedy
+        is_python = not needs_kernel and any(one.decider and not one.decider.steady for one in self._players.values())
         senses = champion.senses if champion else Senses()
         self._court = Court(None if is_python else self._engine, walk, cast, senses, self._limits)
         self._venue = Venue(self._court, self._limits, self._scheduler, lineup.travels)
@@ -89,14 +98,15 @@ class Trial:
 
     def _play(self, swaps: bool) -> Batch:
         """Gives the first games, for the bans to be compared with."""
-        book, fixture, firsts = self._book, self._fixture, list[Batch]()
-        swapped = [fixture._replace(players=self._seated(names), counting=False) for names in book.seatings[1:]]
+        book, fixtures = self._book, [self._fixture]
+        if swaps:
+            for names in book.seatings[1:]:
+                fixtures.append(self._fixture._replace(players=self._seated(names), counting=False))
+
+        firsts: list[Batch] = []
         for start in range(0, self._games, _AT_ONCE):
-            games, doing = (
-                range(start, min(start + _AT_ONCE, self._games)),
-                f"playing: {start:,} of {self._games:,} games",
-            )
-            batches = self._venue.played([fixture, *swapped * swaps], games, doing)
+            games = range(start, min(start + _AT_ONCE, self._games))
+            batches = self._venue.played(fixtures, games, f"playing: {start:,} of {self._games:,} games")
             book.add(batches)
             firsts = firsts or batches[:1]
             if self._is_stopped:
@@ -106,19 +116,21 @@ class Trial:
         return firsts[0]
 
     def _result(self, swaps: bool) -> Playtest:
-        book, notes = self._book, [*self._lineup.notes, *(self._engine.notes if self._court.engine else ())]
+        book = self._book
         seats, lengths = book.seats(), book.lengths.spread()
+
+        notes = list(self._lineup.notes)
+        if self._court.engine:
+            notes += self._engine.notes
         if book.endless:
             notes.append(
                 f"{book.endless:,} of the games ran past {self._fixture.longest:,} moves. They count as endless, and "
                 "are in no mean, except that a ban counts them as paying only their rewards."
             )
-        if (
-            lengths
-            and book.games > 1
-            and all(len(one.counts) == 1 for one in (lengths, *(seat.scores for seat in seats)) if one)
-        ):
+        spreads = (lengths, *(seat.scores for seat in seats))
+        if lengths and book.games > 1 and all(len(one.counts) == 1 for one in spreads if one):
             notes.append("Every game had the same length and result, so more games of these players say nothing new.")
+
         return Playtest(
             status="estimated",
             method="games between the players",
@@ -144,11 +156,9 @@ class Trial:
         moves, taken = bans.most_taken(counts), sum(one.taken > 0 for one in result.moves)
         if not moves:
             return result
-        length = (
-            MAX_PLIES
-            if not result.lengths
-            else result.lengths.mean + self._fixture.longest * result.endless / result.games
-        )
+        length: float = MAX_PLIES
+        if result.lengths:
+            length = result.lengths.mean + self._fixture.longest * result.endless / result.games
         games = bans.games_a_ban(self._fixture.players, self._games, length, len(moves), result.engine == "compiled")
         if taken > len(moves):
             notes += (f"Of the {taken:,} moves that were taken, the {len(moves)} most common were tried for a ban.",)

@@ -5,7 +5,7 @@ import functools
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, Protocol
 
@@ -14,6 +14,7 @@ from zermelo.analysis.parcels import Job
 from zermelo.analysis.sweep.fingerprints import doubt, fingerprint
 from zermelo.analysis.sweep.grundy_runs import SharedTable, options_of, period_of
 from zermelo.analysis.sweep.points import Testers, cell_named, solve_point
+from zermelo.analysis.sweep.stored_points import contradict, restored, stored
 from zermelo.analysis.sweep.turning_points import thresholds
 from zermelo.analysis.workers import locally
 from zermelo.model.errors import InputError, Interrupted, LimitError
@@ -21,9 +22,9 @@ from zermelo.model.findings import Point, Sweep, worth_of
 from zermelo.model.game import Game, Impartial, changed
 from zermelo.model.identity import Reach, digest
 from zermelo.model.limits import LEAST_MEMORY, Exhausted, Limits
-from zermelo.model.numbers import Exact, approximate, exact, written
+from zermelo.model.numbers import Exact, approximate
 from zermelo.model.readings import Source
-from zermelo.model.results import Status
+from zermelo.model.results import Status, noted
 from zermelo.model.rules import Rules
 from zermelo.model.table import Table
 
@@ -84,7 +85,7 @@ class Grid:
 
     def _resumed(self, journal: Record, grid: list[dict[str, Any]]) -> tuple[dict[int, Point], list[str]]:
         """The saved points. Where the fingerprint cannot vouch for them, a few are solved again first."""
-        points = dict(filter(None, (_restored(record, len(grid)) for record in journal.saved)))
+        points = dict(filter(None, (restored(record, len(grid)) for record in journal.saved)))
         if not points:
             return {}, list(journal.notes)
         notes = [f"Resumed: {len(points):,} of {len(grid):,} points were saved already."]
@@ -92,7 +93,7 @@ class Grid:
             proved = sorted(index for index, point in points.items() if point.status in ("exact", "bounded"))
             tried = sorted({proved[0], proved[len(proved) // 2], proved[-1]}) if proved else []
             limits = replace(self.limits, threads=1)
-            if any(_contradict(points[index], solve_point(self.game, limits, None, grid[index])) for index in tried):
+            if any(contradict(points[index], solve_point(self.game, limits, None, grid[index])) for index in tried):
                 journal.reject("holds values that the rules no longer give")
                 return {}, list(journal.notes)
             notes.append(
@@ -115,7 +116,7 @@ class Grid:
         try:
             with contextlib.closing(solved):
                 for index, point in solved:
-                    journal.save(_stored(index, point or _DIED))
+                    journal.save(stored(index, point or _DIED))
                     points[index] = point or _DIED
                     self.limits.tell(f"sweeping: {len(points):,} of {len(grid):,} points")
         except KeyboardInterrupt:
@@ -150,7 +151,7 @@ class Grid:
             try:
                 return replace(sweep, thresholds=thresholds(self.game, name, settings, self.limits.afresh()))
             except Exhausted as limit:
-                return replace(sweep, notes=(*sweep.notes, f"The exact thresholds were not found. {limit.stop.advice}"))
+                return noted(sweep, f"The exact thresholds were not found. {limit.stop.advice}")
             except KeyboardInterrupt:
                 raise Interrupted(sweep) from None
         return sweep
@@ -165,41 +166,40 @@ class Grid:
     def _ranked(self, grid: list[dict[str, Any]], found: dict[int, Point], notes: list[str]) -> Sweep:
         places = sorted(found)
         points = tuple(self._aimed(replace(found[index], parameters=grid[index])) for index in places)
-        solved = [at for at, point in enumerate(points) if point.status != "error"]
-        fairest = sorted(
-            solved,
-            key=lambda at: (
-                points[at].status == "estimated" and self.target is None,
-                round(points[at].unfairness or 0, 9),
-                -(points[at].entropy or 0),
-            ),
-        )
-        run = len(list(self.axes.values())[-1])
-        changes = (
-            at
-            for at in solved
-            if places[at] % run
-            and (before := found.get(places[at] - 1))
-            and before.status != "error"
-            and before.viable != points[at].viable
-        )
-        worst: list[Status] = [
-            status for status in ("estimated", "bounded") if any(point.status == status for point in points)
-        ]
         source = self.game.source if isinstance(self.game, Table) else Source()
+        method = "a solve for each point"
+        if self.testers:
+            method = f"a playtest for each point: {' against '.join(self.tested_by)}"
         return Sweep(
-            status=(*worst, "exact")[0],
-            method=f"a playtest for each point: {' against '.join(self.tested_by)}"
-            if self.testers
-            else "a solve for each point",
+            status=_worst_status(points),
+            method=method,
             target=None if self.target is None else Fraction(self.target),
             notes=(*source.notes, *notes, *self._caveats(points), *self._missed_target(points)),
             alone=self.alone,
             reading=source.reading,
             points=points,
-            fairest=tuple(fairest),
-            changes=tuple(changes),
+            fairest=self._fairest(points),
+            changes=tuple(at for at, place in enumerate(places) if self._is_a_change(found, place)),
         )
+
+    def _fairest(self, points: tuple[Point, ...]) -> tuple[int, ...]:
+        """With no target, estimates come last. Of points that are as fair, the more varied comes first."""
+
+        def rank(at: int) -> tuple[bool, float, float]:
+            point = points[at]
+            comes_last = point.status == "estimated" and self.target is None
+            return comes_last, round(point.unfairness or 0, 9), -(point.entropy or 0)
+
+        solved = [at for at, point in enumerate(points) if point.status != "error"]
+        return tuple(sorted(solved, key=rank))
+
+    def _is_a_change(self, found: dict[int, Point], place: int) -> bool:
+        """Whether a point's viable options differ from those of the one before, along the last parameter."""
+        *_, last_axis = self.axes.values()
+        if place % len(last_axis) == 0 or place - 1 not in found:
+            return False
+        before, point = found[place - 1], found[place]
+        return "error" not in (before.status, point.status) and before.viable != point.viable
 
     def _caveats(self, points: tuple[Point, ...]) -> Iterator[str]:
         def among(chosen: Iterable[bool | None]) -> str | None:
@@ -224,32 +224,8 @@ class Grid:
             yield "Every value is below the target, so try a wider range."
 
 
-def _contradict(saved: Point, fresh: Point) -> bool:
-    if fresh.status == "error" or (saved.value and fresh.value):
-        return saved.value != fresh.value
-    ranges = [point.value[:1] * 2 if point.value else point.bounds or (None, None) for point in (saved, fresh)]
-    floors, ceilings = ([end for end in ends if end is not None] for ends in zip(*ranges))
-    return bool(floors and ceilings and max(floors) > min(ceilings))
-
-
-def _stored(index: int, point: Point) -> dict[str, Any]:
-    record = {name: value for name, value in asdict(point).items() if name != "parameters"}
-    for name in ("value", "bounds"):
-        record[name] = record[name] and [None if part is None else written(part) for part in record[name]]
-    return {"index": index, **record}
-
-
-def _restored(record: dict[str, Any], count: int) -> tuple[int, Point] | None:
-    """A damaged record is passed over, and its point is solved again."""
-    fields = dict(record)
-    try:
-        index = range(count).index(fields.pop("index"))
-        for name in ("value", "bounds"):
-            fields[name] = fields[name] and tuple(
-                None if part is None else Fraction(exact(part)) for part in fields[name]
-            )
-        for name in ("viable", "interval"):
-            fields[name] = None if fields.get(name) is None else tuple(fields[name])
-        return index, Point({}, **fields)
-    except (KeyError, TypeError, ValueError):
-        return None
+def _worst_status(points: tuple[Point, ...]) -> Status:
+    statuses = {point.status for point in points}
+    if "estimated" in statuses:
+        return "estimated"
+    return "bounded" if "bounded" in statuses else "exact"

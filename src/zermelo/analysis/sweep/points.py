@@ -66,9 +66,9 @@ def edited(table: Table, values: Mapping[str, Any]) -> Table:
     (mine, theirs), total = table.payoffs, table.source.out_of
     for name, given in values.items():
         row, column = cell_named(table, name)
-        edits = {(row, column): exact(given, name)} | (
-            {} if total is None else {(column, row): total - exact(given, name)}
-        )
+        edits = {(row, column): exact(given, name)}
+        if total is not None:
+            edits[column, row] = total - edits[row, column]
         for (i, j), value in edits.items():
             if table.constant_sum:
                 theirs[i][j] += mine[i][j] - value
@@ -91,9 +91,8 @@ def guarded(game: Game | Table, limits: Limits, solve: Callable[[], Point]) -> P
         with enforced(limits):
             point = solve()
     except (Exception, SystemExit) as error:
-        point = Point(
-            {}, "error", error=str(error) if isinstance(error, ZermeloError) else located(error, type(game).__name__)
-        )
+        message = str(error) if isinstance(error, ZermeloError) else located(error, type(game).__name__)
+        point = Point({}, "error", error=message)
     if point.error and time.monotonic() - began > _LONG_ENOUGH_TO_HOARD:
         gc.collect()  # an exception and its frames hold each other, and with them whatever the rules took
     return replace(point, seconds=round(time.monotonic() - began, 4) if point.seconds is None else point.seconds)
@@ -147,24 +146,26 @@ def rules_point(game: Game, values: Mapping[str, Any], limits: Limits) -> Point:
     from zermelo.analysis.balance.openings import edge, with_opening
     from zermelo.solving.solver import Solver
 
-    began, solver = time.monotonic(), Solver(changed(game, dict(values)), limits)
+    began = time.monotonic()
+    solver = Solver(changed(game, dict(values)), limits)
     walk = solver.walk()
     solution = solver.solve(walk, Detail.VALUE)
-    known = solution.value, solution.bounds, solution.estimate
     point = Point(
         {},
         solution.status,
-        *known,
-        abs(approximate(edge(solution) or 0)),
-        solution.nodes,
-        round(time.monotonic() - began, 4),
+        value=solution.value,
+        bounds=solution.bounds,
+        estimate=solution.estimate,
+        unfairness=abs(approximate(edge(solution) or 0)),
+        nodes=solution.nodes,
+        seconds=round(time.monotonic() - began, 4),
         grundy=solution.grundy,
     )
     if solution.status == "estimated" or solver.rules.impartial:
         return point
-    point = replace(
-        point, **_variety(with_opening(Balance(status="exact", method=""), solver, walk, solution, with_levers=False))
-    )
+
+    opening = with_opening(Balance(status="exact", method=""), solver, walk, solution, with_levers=False)
+    point = replace(point, **_variety(opening))
     play = BestPlay(solver, replace(limits.afresh(), budget=None), PLAY_WIDTH).followed(walk)
     if isinstance(play, Stop):
         return point
