@@ -13,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 
 FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
 NASTY = "<img/src=x/onerror=alert(1)>"
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")

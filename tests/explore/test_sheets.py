@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from oracles import ROOT
 
 import zermelo
+from zermelo.analysis.balance.options import standing
+from zermelo.model.limits import Limits
 from zermelo.report.blocks import percent
 
 HEROES = ROOT / "examples/heroes.csv"
@@ -43,7 +45,7 @@ def test_the_download_has_the_cells_and_verdicts_of_the_page(sheet, tmp_path_fac
     for row, paid in zip(rows, reread.payoffs[0], strict=True):
         shown = [view["cells"][row][column]["full"].strip("()").split(",")[0] for column in columns]
         assert [Fraction(text) if text else number for text, number in zip(shown, paid, strict=True)] == paid
-    for side, found in zip(view["sides"], zermelo.balance(reread, seconds=0.2).players):
+    for side, found in zip(view["sides"], standing(reread, Limits.of())[0].players):
         assert [(one["verdict"], one["share"]) for one in side if not one["banned"]] == [
             (option.verdict, percent(option.share)) for option in found.actions
         ]

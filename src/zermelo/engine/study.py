@@ -212,5 +212,5 @@ def _outline(state: Any) -> Any:
 
 
 def place_of(rules: Rules, method: str) -> str:
-    code = getattr(getattr(rules.game, method), "__code__", None)
+    code = getattr(getattr(rules.game, method, None), "__code__", None)
     return f"{os.path.basename(code.co_filename)}, line {code.co_firstlineno}" if code else rules.name

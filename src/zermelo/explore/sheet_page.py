@@ -65,7 +65,7 @@ class SheetPage:
             return answer | {"headline": str(limit), "legend": "", "sides": _sides(draft, None, None)}
         headline = verdict(now, side_names(self._table), now.table)
         if now.value != before.value and before.value:
-            headline += f" Before the changes: {', '.join(map(figure, before.value))}."
+            headline += f" Before the changes: {', '.join(map(figure, before.value[: 1 if draft.total == 0 else 2]))}."
         if draft.unplayed:
             headline += " Blank pairs are unplayed, and count as even."
         legend = _OF_ONE if now.unique is None else _OF_ALL
@@ -87,13 +87,14 @@ class SheetPage:
         # A sheet of single numbers is read as zero-sum, or else as a chart.
         as_numbers = all(_is_one_number(draft, paid) for row in draft.cells for paid in row)
         as_numbers = as_numbers and (draft.mirrored or draft.total == 0)
+        blanks = draft.unplayed if draft.is_a_chart(draft.cells) else set()  # no other sheet can have them
         lines = [["", *(draft.names[1][column] for column in columns)]]
         for row in rows:
             cells = [draft.cells[row][column] for column in columns]
             texts = [
                 _in_full(mine) if as_numbers else f"({_in_full(mine)}, {_in_full(theirs)})" for mine, theirs in cells
             ]
-            blanked = ["" if (row, column) in draft.unplayed else text for column, text in zip(columns, texts)]
+            blanked = ["" if (row, column) in blanks else text for column, text in zip(columns, texts)]
             lines.append([draft.names[0][row], *blanked])
         return {"name": f"{Path(self._title).stem}-changed.csv", "text": csv_text(lines)}
 
@@ -122,7 +123,7 @@ def _cells(draft: Draft) -> list[list[Answer]]:
     """Heat is from -1 to 1: how far the row's payoff is from even, or from the middle of its range."""
     heights = {paid: approximate(paid[0]) for row in draft.cells for paid in row}
     least, most = min(heights.values()), max(heights.values())
-    middle = approximate(draft.total / 2) if draft.total is not None and draft.mirrored else least / 2 + most / 2
+    middle = approximate(draft.cells[0][0][0]) if draft.mirrored else least / 2 + most / 2
     reach = max(most - middle, middle - least)
     looks = {
         paid: {

@@ -56,6 +56,11 @@ class Draft:
     def kept(self, player: int) -> list[int]:
         return [option for option in range(len(self.names[player])) if (player, option) not in self.bans]
 
+    def is_a_chart(self, cells: list[list[Pair]]) -> bool:
+        """Of wins out of a total. A buff can take a cell past that."""
+        out_of = self.original.source.out_of
+        return bool(out_of) and all(0 <= paid[0] <= (out_of or 0) for row in cells for paid in row)
+
     def table(self) -> Table:
         rows, columns = self.kept(0), self.kept(1)
         payoffs = [[[self.cells[row][column][player] for column in columns] for row in rows] for player in (0, 1)]
@@ -100,7 +105,8 @@ class Draft:
         self.cells[row][column] = paid
         self.unplayed -= {(row, column), (column, row)}
         if self.mirrored:
-            self.cells[column][row] = paid[1], paid[0]
+            even = self.first_cells[0][0]
+            self.cells[column][row] = 2 * even[0] - paid[0], 2 * even[1] - paid[1]
 
     def _payoffs_in(self, text: str) -> Pair:
         is_bracketed = text.startswith("(") and text.endswith(")")
@@ -110,14 +116,10 @@ class Draft:
                 raise InputError(f'"{clipped(text)}" is not two payoffs. Write them as in (3, 2).')
             return _number(parts[0].strip()), _number(parts[1].strip())
         number, out_of = _number(text), self.original.source.out_of
-        if out_of and not 0 <= number <= out_of and self._is_all_within(out_of):
+        if out_of and not 0 <= number <= out_of and self.is_a_chart(self.first_cells):
             example = ", such as 0.55 or 55%" if out_of == 1 else ""
             raise InputError(f"{clipped(text)} is not from 0 to {plain(out_of)}{example}.")
         return number, self.total - number
-
-    def _is_all_within(self, most: Fraction | int) -> bool:
-        grid, unit = self.original.numerators[0], self.original.denominator
-        return int(grid.min()) >= 0 and int(grid.max()) <= most * unit
 
     def _buff(self, player: int, option: int, text: str) -> None:
         """It is added to all of the option's payoffs, and in a constant-sum table taken from the other player's."""
