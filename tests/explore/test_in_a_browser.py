@@ -84,9 +84,11 @@ def test_a_game_is_played_by_mouse_and_keyboard_and_the_address_holds_it(visit):
     expect(page.locator(".history li").last).to_have_text("Player 1: 5")
     press(page, "2")
     expect(page.locator(".history li").last).to_have_text("Player 1: 3")
+    press(page, "7")
     expect(page.locator("#tree img")).to_be_visible()
+    expect(page.locator(".history li")).to_have_count(6)
     press(page, "Step back")
-    expect(page.locator(".history li")).to_have_count(2)
+    expect(page.locator(".history li")).to_have_count(4)
 
 
 RULES = f"""

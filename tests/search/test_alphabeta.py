@@ -88,8 +88,9 @@ NODES = {
 
 @pytest.mark.parametrize("name", RULES)
 @pytest.mark.thinned(2)
-def test_the_node_count_is_the_recorded_one(name):
+def test_the_node_count_is_the_recorded_one(name, monkeypatch):
     """A change to the search shows here. If it is meant, record the new counts."""
+    monkeypatch.setattr("zermelo.solving.by_short_wins._FIRST_LOOK", float("inf"))  # it goes by the clock
     smaller = {"connect-four": {"width": 5, "height": 5}, "card-duel": {"turn_limit": 5}, "pig": {"goal": 10}}
     smaller["liars-dice"] = {"faces": 3}
     assert zermelo.solve(zermelo.load(name, set=smaller.get(name)), value_only=True, threads=1).nodes == NODES[name]

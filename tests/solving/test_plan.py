@@ -85,7 +85,8 @@ def press_at():
         ("entry", {"all": True}, "listing vertices", "exact"),
     ],
 )
-def test_ctrl_c_gives_what_is_known_whatever_is_running(press_at, game, options, words, status):
+def test_ctrl_c_gives_what_is_known_whatever_is_running(press_at, monkeypatch, game, options, words, status):
+    monkeypatch.setattr("zermelo.model.interrupts.PATIENCE", 60)  # on a slow machine the result would be given up
     press_at(words)
     with pytest.raises(zermelo.Interrupted) as caught:
         zermelo.solve(zermelo.load(game), **options)

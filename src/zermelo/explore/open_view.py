@@ -119,7 +119,7 @@ class OpenView:
         for row in rows if shares else ():
             row["share"] = captions.share(shares[row["label"]]) if row["label"] in shares else "never"
         if player != DICE and len(here.menus) == 1:
-            self._mark_the_best(here, rows)
+            self._mark_the_best(here, player, rows)
         return {
             "player": player,
             "name": self._name(player),
@@ -142,7 +142,7 @@ class OpenView:
             "result": result,
             "tone": tone,
             "status": worth.status if worth else "",
-            "cost": captions.cost(loss),
+            "cost": "" if is_a_duel else captions.cost(loss),
             "distance": self._distance((*here.labels, label)) if len(here.menus) == 1 else "",
         }
 
@@ -155,12 +155,14 @@ class OpenView:
             return ""
         return moves_text(after.distance + 1)
 
-    def _mark_the_best(self, here: Halt, rows: list[Answer]) -> None:
+    def _mark_the_best(self, here: Halt, player: int, rows: list[Answer]) -> None:
         solution = self._known.at(here.labels)
         if solution is not None and is_settled(solution):
             chosen = set(solution.best_moves or ())
             for row in rows:
-                if row["label"] in chosen or (row["status"] == solution.status == "exact" and not row["cost"]):
+                is_proved = row["status"] == solution.status == "exact"
+                is_chosen = row["label"] in chosen and solution.seed is None  # a seed means that it was sampled
+                if (is_proved or is_chosen) and not self._known.loss(here, player, row["label"]):
                     row["mark"] = "best"
         elif here.labels in self._appraiser.advised:
             rows[0]["mark"] = "seems best"

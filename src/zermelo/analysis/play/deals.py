@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from zermelo.analysis.play.routes import MAX_LABELS, Halt, drawn, evenly, require_few
-from zermelo.hidden.phrasing import Phrasing
+from zermelo.hidden.phrasing import NOTHING, Phrasing
 from zermelo.model.errors import InputError, LimitError
 from zermelo.model.numbers import Exact, clipped
 from zermelo.model.policy import Answers
@@ -64,7 +64,8 @@ class Dealer:
 
     def _sight(self, here: Halt, seat: int) -> str:
         with here.walk as walk:
-            return self._phrasing.sight(self._rules.sees(walk.state, seat))
+            sight = self._phrasing.sight(self._rules.sees(walk.state, seat))
+        return "" if sight == NOTHING else sight
 
     def _payoff(self, here: Halt, seat: int, left: deque[str], made: int) -> Exact:
         if left:
