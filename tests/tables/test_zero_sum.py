@@ -71,7 +71,7 @@ def test_a_wrong_proposal_is_caught_and_repaired(monkeypatch, seed):
     rows = chooser.integers(-9, 10, (25, 25))
     right = proved(rows).value
     basis = tuple(sorted(chooser.permutation(25)[:8].tolist()) for _ in range(2))
-    monkeypatch.setattr(zero_sum, "propose", lambda *_: (basis, None, None))
+    monkeypatch.setattr(zero_sum, "propose", lambda *_: zero_sum.Proposal(basis, None, None))
     monkeypatch.setattr(linear_program.LinearProgram, "_propose", lambda *_: basis)
     assert linear_program.prove(rows + 10, [1] * 25, [1] * 25, basis) is None
     assert proved(rows).value == right
@@ -82,7 +82,7 @@ def test_the_interior_method_and_lifting_agree_with_pivoting_and_flint(monkeypat
     rows = np.random.default_rng(top).integers(1, top + 1, (70, 90))
     right = proved(rows).equilibria
     basis = interior_point.interior_basis(rows, Limits())
-    assert basis == zero_sum.propose(rows, Limits())[0]
+    assert basis == zero_sum.propose(rows, Limits()).basis
     monkeypatch.setattr(lifting, "LEAST_SIZE", 2)
     monkeypatch.setattr(interior_point, "LEAST_SIDE", 2)
     square, ones = rows[np.ix_(*basis[::-1])], [1] * len(basis[0])

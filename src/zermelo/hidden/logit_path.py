@@ -12,7 +12,7 @@ from scipy import sparse
 
 from zermelo.hidden.sequence_form import SequenceForm
 from zermelo.model.limits import Limits
-from zermelo.tables.continuation import SHARPEST, Path
+from zermelo.tables.continuation import SHARPEST, Logit, Path
 
 
 class LogitPath:
@@ -28,8 +28,7 @@ class LogitPath:
         self._on_way = sparse.csr_array((np.ones(len(pairs)), (self._leaves, self._moves)), (len(leaves), moves))
 
         widths = [len(decision.sequences) for decision in form.decisions]
-        self._heads = np.cumsum([0, *widths[:-1]])
-        self._head_of, self._even = np.repeat(self._heads, widths), -np.log(np.repeat(widths, widths))
+        self._logit = Logit(widths)
         self._luck = np.array([_logarithm(leaf[0]) for leaf in leaves])
         payoffs = np.zeros((form.players, len(leaves)))
         for player in form.choosers:
@@ -40,25 +39,18 @@ class LogitPath:
 
     def _equations(self, point: Any) -> tuple[Any, Any]:
         """How far the point is from the path, and the derivatives of that."""
-        logs, sharpness, starts = point[:-1], point[-1], self._starts[:-1]
+        logs, starts = point[:-1], self._starts[:-1]
         weights = (self._luck + self._on_way @ logs)[self._leaves]
         weights = np.exp(weights - np.maximum.reduceat(weights, starts)[self._moves])
         weights /= np.add.reduceat(weights, starts)[self._moves]
         worths = np.add.reduceat(weights * self._payoffs, starts)
         swings = weights * (self._payoffs - worths[self._moves])
         slopes = (sparse.csr_array((swings, self._leaves, self._starts), self._on_way.T.shape) @ self._on_way).toarray()
-
-        errors = logs - sharpness * worths
-        matrix = np.column_stack([np.eye(len(logs)) - sharpness * slopes, -worths])
-        errors, matrix = errors - errors[self._head_of], matrix - matrix[self._head_of]
-        shares = np.exp(np.minimum(logs, 1))
-        errors[self._heads] = np.add.reduceat(shares, self._heads) - 1
-        matrix[self._head_of, np.arange(len(logs))] = shares
-        return errors, matrix
+        return self._logit.equations(point, worths, slopes)
 
     def followed(self, clock: Limits) -> tuple[Any, float]:
         """The logarithms and the sharpness, as far as the path could be followed."""
-        *_, point = Path(self._equations).points(self._even, SHARPEST, clock)
+        *_, point = Path(self._equations).points(self._logit.even, SHARPEST, clock)
         return point[:-1], float(point[-1])
 
 

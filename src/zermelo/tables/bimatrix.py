@@ -27,24 +27,31 @@ def _origin(matrix: Integers) -> Tableau:
 
 def lemke_howson(row_payoffs: Integers, column_payoffs: Integers, clock: Limits) -> Pair:
     """Paths differ greatly in length, so a long one is dropped for the next label's, with a cap that keeps doubling."""
-    height, width = row_payoffs.shape
     matrices = _polytopes(row_payoffs, column_payoffs)
-    for attempt in itertools.count():
-        sides, side = [_origin(matrix) for matrix in matrices], 0
-        entering = missing = attempt % height
-        for _ in range(8 << attempt // 3):
-            clock.check("following a Lemke-Howson path")
-            column = sides[side].free.index(entering)
-            row = sides[side].leaving(column)
-            assert row is not None  # the polytopes are bounded
-            left = sides[side].basic[row]
-            sides[side].pivot(row, column)
-            # One side's variable is complementary to the other side's slack of the same action.
-            entering = (left + sides[side].height) % (height + width)
-            if (left if side == 0 else entering) == missing:
-                return Vector(sides[0].primal(), 1).normalized(), Vector(sides[1].primal(), 1).normalized()
-            side = 1 - side
-    raise AssertionError
+    attempt = 0
+    while not (found := _end_of_path(matrices, attempt % len(row_payoffs), 8 << (attempt // 3), clock)):
+        attempt += 1
+    return found
+
+
+def _end_of_path(matrices: list[Integers], missing: int, most_pivots: int, clock: Limits) -> Pair | None:
+    sides = [_origin(matrix) for matrix in matrices]
+    entering = missing
+    for pivots in range(most_pivots):
+        clock.check("following a Lemke-Howson path")
+        side = sides[pivots % 2]
+        column = side.free.index(entering)
+        row = side.leaving(column)
+        assert row is not None  # the polytopes are bounded
+        left = side.basic[row]
+        side.pivot(row, column)
+
+        # One side's variable is complementary to the other side's slack of the same action.
+        entering = (left + side.height) % (side.height + side.width)
+        label = left if side is sides[0] else entering
+        if label == missing:
+            return Vector(sides[0].primal(), 1).normalized(), Vector(sides[1].primal(), 1).normalized()
+    return None
 
 
 def extreme_equilibria(
@@ -69,11 +76,14 @@ def _collect_vertices(
 ) -> Stop | None:
     from zermelo.tables.vertices import POSITIVE, bases
 
-    (width, height), walks, seen = matrices[0].shape, [], 0
+    width, height = matrices[0].shape
+    walks = []
     for matrix in matrices:
         start = optimal_tableau(matrix.tolist(), clock) if constant_sum else _origin(matrix)
         # A constant-sum table's equilibria lie on the optimal face, which is all that needs walking.
         walks.append(bases(matrix, start, [j for j in range(start.width) if start.cells[start.height, j] == 0]))
+
+    seen = 0
     for batches in itertools.zip_longest(*walks):
         for side, batch in enumerate(batches):
             if batch is not None:
@@ -100,10 +110,13 @@ def _complementary(found: list[dict[bytes, bytes]], height: int, width: int) -> 
     keys = [list(side) for side in found]
     bits = [np.frombuffer(b"".join(side), np.uint8).reshape(len(side), -1) for side in keys]
     simple = [np.bitwise_count(side).sum(axis=1) == count for side, count in zip(bits, (width, height))]
+
     every = np.packbits(np.ones(height + width, bool))
     for index, complement in zip(np.flatnonzero(simple[0]), _rows(bits[0][simple[0]] ^ every)):
         if complement in found[1]:
             yield keys[0][index], complement
+
+    # A vertex that is not simple is compared with all of the other side's, and no pair is compared twice.
     words = [np.pad(side, ((0, 0), (0, -side.shape[1] % 8))).view(np.uint64).T.copy() for side in bits]
     for side, eligible in ((0, True), (1, simple[0])):
         for index in np.flatnonzero(~simple[side]):
@@ -129,14 +142,17 @@ def components(profiles: list[tuple[Any, ...]]) -> tuple[tuple[int, ...], ...]:
     for index, profile in enumerate(profiles):
         for mix in enumerate(profile):
             sharing.setdefault(mix, []).append(index)
+
     groups, placed = [], set[int]()
     for first in range(len(profiles)):
-        group = [] if first in placed else [first]
+        if first in placed:
+            continue
+        group = [first]
         placed.add(first)
         for index in group:  # grows as it is read
             for mix in enumerate(profiles[index]):
                 joining = [other for other in sharing.pop(mix, ()) if other not in placed]
                 group += joining
                 placed.update(joining)
-        groups += [tuple(sorted(group))] if group else []
+        groups.append(tuple(sorted(group)))
     return tuple(groups)

@@ -3,8 +3,8 @@
 A point has the logarithm of each share and, last, how sharply the players prefer what is better.
 """
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,14 +17,42 @@ _FINEST = 1e-6  # branches that come closer than this are taken to cross
 _MOST_FOR_EIGENVALUES = 100  # unknowns
 
 
+class Logit:
+    """The equations of logit play, for shares that come in groups: a player's actions, or a decision's moves."""
+
+    def __init__(self, widths: Sequence[int]) -> None:
+        self.heads = np.cumsum([0, *widths[:-1]])  # where each group starts
+        self.even = -np.log(np.repeat(widths, widths))
+        self._head_of = np.repeat(self.heads, widths)
+
+    def equations(self, point: Any, worths: Any, slopes: Any) -> tuple[Any, Any]:
+        """`worths` has what each choice earns at the point, and `slopes` their derivatives by the logarithms."""
+        logs, sharpness = point[:-1], point[-1]
+        errors = logs - sharpness * worths
+        matrix = np.column_stack([np.eye(len(logs)) - sharpness * slopes, -worths])
+
+        # Each choice is measured against the first of its group, whose own equation says that the shares add up to 1.
+        errors, matrix = errors - errors[self._head_of], matrix - matrix[self._head_of]
+        shares = np.exp(np.minimum(logs, 1))
+        errors[self.heads] = np.add.reduceat(shares, self.heads) - 1
+        matrix[self._head_of, np.arange(len(logs))] = shares
+        return errors, matrix
+
+
+class Corrected(NamedTuple):
+    point: Any
+    tangent: Any
+    corrections: int  # the steps of Newton's method that it took
+
+
 class Path:
     def __init__(self, equations: Callable[[Any], tuple[Any, Any]], straight: float = _STRAIGHT) -> None:
         """`equations` gives how far a point is from the path, and the derivatives of that."""
         self._equations, self._straight = equations, straight
 
-    def allows(self, point: Any, tangent: Any, found: tuple[Any, Any, int], step: float) -> bool:
+    def allows(self, point: Any, tangent: Any, found: Corrected, step: float) -> bool:
         """Whether to take a step that has come back to some path."""
-        return bool(found[0][-1] >= 0)
+        return bool(found.point[-1] >= 0)
 
     def points(self, even: Any, sharpest: float, clock: Limits) -> Iterator[Any]:
         """From `even` play, to the first point that is past `sharpest`, or as far as it can be followed."""
@@ -40,11 +68,12 @@ class Path:
                 step /= 2
             else:
                 point, tangent, corrections = found
-                step *= 1.6 if corrections < 4 else 1
+                if corrections < 4:
+                    step *= 1.6
                 yield point
 
-    def corrected(self, point: Any, tangent: Any) -> tuple[Any, Any, int] | None:
-        """Newton's method, across the path. Gives the point, the path's direction there, and the steps that it took."""
+    def corrected(self, point: Any, tangent: Any) -> Corrected | None:
+        """Newton's method, across the path."""
         longest = np.inf
         try:
             for corrections in range(_CORRECTIONS):
@@ -56,7 +85,7 @@ class Path:
                 point, longest = point - change, length
                 if length < 1e-6:
                     onward = _tangent(matrix, tangent)
-                    return (point, onward, corrections) if onward @ tangent > self._straight else None
+                    return Corrected(point, onward, corrections) if onward @ tangent > self._straight else None
         except np.linalg.LinAlgError:
             pass
         return None
@@ -67,10 +96,11 @@ class MainBranch(Path):
 
     fork: float | None = None  # the sharpness at which another branch first crossed it
 
-    def allows(self, point: Any, tangent: Any, found: tuple[Any, Any, int], step: float) -> bool:
+    def allows(self, point: Any, tangent: Any, found: Corrected, step: float) -> bool:
         if not super().allows(point, tangent, found, step):
             return False
-        before, after = (np.vstack([self._equations(end)[1], along]) for end, along in ((point, tangent), found[:2]))
+        before = np.vstack([self._equations(point)[1], tangent])
+        after = np.vstack([self._equations(found.point)[1], found.tangent])
         if not _is_singular_between(before, after):
             return True
         if step < _FINEST * max(1, point[-1]):

@@ -30,8 +30,9 @@ class Draw(NamedTuple):
 
 class Polytope:
     def __init__(self, table: Table, clock: Limits) -> None:
-        self._shape, self._clock, players = table.shape, clock, range(len(table.shape))
+        self._shape, self._clock = table.shape, clock
         self._size = int(np.prod(table.shape))
+        players = range(len(table.shape))
         self._payoffs = [own_first(table, player) for player in players]
         numbers = np.arange(self._size).reshape(table.shape)
         self._cells = [np.moveaxis(numbers, player, 0).reshape(table.shape[player], -1) for player in players]
@@ -51,7 +52,8 @@ class Polytope:
 
     def _matrix(self, cells: list[int], swaps: list[Swap]) -> Integers:
         """The shares' sum, and then each swap's gain."""
-        matrix, row = np.ones((1 + len(swaps), len(cells)), object), np.zeros(self._size, object)
+        matrix = np.ones((1 + len(swaps), len(cells)), object)
+        row = np.zeros(self._size, object)
         for place, (player, told, other) in enumerate(swaps, 1):
             row[:] = 0
             row[self._cells[player][told]] = self._payoffs[player][other] - self._payoffs[player][told]
@@ -59,7 +61,8 @@ class Polytope:
         return compact(matrix)
 
     def _solved(self, cells: list[int], swaps: list[Swap], gains: Any) -> tuple[Vector, Vector]:
-        matrix, limits, own = self._matrix(cells, swaps), [1] + [0] * len(swaps), gains[cells].tolist()
+        matrix = self._matrix(cells, swaps)
+        limits, own = [1] + [0] * len(swaps), gains[cells].tolist()
         proved = prove(matrix, limits, own, (list(range(len(cells))), list(range(len(matrix)))))
         return proved or LinearProgram(matrix, limits, self._clock).maximize(own)
 
@@ -68,13 +71,10 @@ class Polytope:
         products = (to_flint(tops[own]) * to_flint(payoffs.T) for payoffs, own in zip(self._payoffs, self._cells))
         return [_over_obeying(np.array(product.tolist(), object)) for product in products]
 
-    def _spread(self, cells: list[int], shares: Vector) -> Any:
+    def _broken(self, cells: list[int], shares: Vector) -> list[Swap]:
         tops = np.zeros(self._size, object)
         tops[cells] = shares.tops
-        return tops
-
-    def _broken(self, cells: list[int], shares: Vector) -> list[Swap]:
-        return list(_most_tempting(self._temptations(self._spread(cells, shares)), 0))
+        return list(_most_tempting(self._temptations(tops), 0))
 
     def _underpriced(self, swaps: list[Swap], prices: Vector, gains: Any) -> list[int]:
         """Some of the cells that gain more than the prices charge. If there are none, the prices prove the optimum."""
@@ -97,7 +97,10 @@ class Polytope:
             if len(cells) != len(swaps) + 1:
                 break
             shares = solved(to_flint(self._matrix(cells, swaps)), [1] + [0] * len(swaps), cells, self._size)
-            if shares is None or not program.magnify(tops := np.array(shares.tops, object), self._temptations(tops)):
+            if shares is None:
+                break
+            tops = np.array(shares.tops, object)
+            if not program.magnify(tops, self._temptations(tops)):
                 break
         return cells or [0], swaps
 
@@ -118,29 +121,25 @@ class _InFloats:
     """The program for HiGHS. Once it is magnified, its variables are changes to some exact shares."""
 
     def __init__(self, payoffs: list[Integers], cells: list[Any], gains: Any) -> None:
-        from zermelo.tables.highs import simplex
+        from zermelo.tables.highs import with_constraints
 
         self._spans = [int(one.max()) - int(one.min()) or 1 for one in payoffs]
         self._payoffs = [floats(one - one.min(), span) for one, span in zip(payoffs, self._spans)]
         self._cells, self._swaps = cells, list[Swap]()
         self._given = [np.zeros((len(one), len(one))) for one in payoffs]  # the temptations before any change
-        self._highs, size = simplex(_BROKEN), len(gains)
-        self._highs.setOptionValue("presolve", "off")
-        self._highs.addVars(size, np.zeros(size), np.full(size, np.inf))
+
+        size = len(gains)
+        self._highs = with_constraints(np.ones((1, size)), np.ones(1), _BROKEN)
         self._highs.changeColsCost(size, np.arange(size), -floats(gains, gains.max()))
-        self._highs.addRow(-np.inf, 1, size, np.arange(size), np.ones(size))
 
     def basis(self, clock: Limits) -> tuple[list[int], list[Swap]]:
-        import highspy
-
-        from zermelo.tables.highs import run
+        from zermelo.tables.highs import last_basis, run
 
         run(self._highs, clock)
         while self._took_in_broken():
             run(self._highs, clock)
-        basis, basic = self._highs.getBasis(), highspy.HighsBasisStatus.kBasic
-        cells = [cell for cell, status in enumerate(basis.col_status) if status == basic]
-        return cells, [swap for swap, status in zip(self._swaps, basis.row_status[1:]) if status != basic]
+        cells, binding = last_basis(self._highs)
+        return cells, [self._swaps[row - 1] for row in binding if row]  # row 0 is the shares' sum
 
     def _took_in_broken(self) -> bool:
         changes, known = np.array(self._highs.getSolution().col_value), set(self._swaps)

@@ -21,8 +21,8 @@ def dominator(payoffs: Integers, action: int, clock: Limits) -> Vector | None:
     if (gaps.min(axis=1) > 0).any():
         return unit(int(gaps.min(axis=1).argmax()), len(payoffs))
     others = np.delete(gaps, action, axis=0)
-    if others.size > SMALL_PROGRAM and max(times(others, propose(others, clock)[2])) <= 0:  # a best reply to some mix
-        return None
+    if others.size > SMALL_PROGRAM and max(times(others, propose(others, clock).columns)) <= 0:
+        return None  # it is a best reply to some mix
     value, mix, _ = solve_zero_sum(others, clock)
     return Vector([*mix.tops[:action], 0, *mix.tops[action:]], mix.bottom) if value > 0 else None
 
@@ -31,7 +31,9 @@ def eliminations(table: Table) -> tuple[Elimination, ...] | None:
     """Remove strictly dominated actions, round by round, until none is left. The survivors do not depend on order."""
     if sum(table.shape) > MAX_ACTIONS or table.numerators[0].size > MAX_CELLS:
         return None
-    alive, found, clock = [list(range(count)) for count in table.shape], list[Elimination](), Limits(seconds=0)
+    clock = Limits(seconds=0)
+    alive = [list(range(count)) for count in table.shape]
+    found: list[Elimination] = []
     for round_ in itertools.count(1):
         doomed = []
         for player, actions in enumerate(alive):

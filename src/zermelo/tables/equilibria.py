@@ -3,7 +3,7 @@
 import functools
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from zermelo.tables.many_players import mixed_equilibrium
 from zermelo.tables.profiles import assessed, pure_guarantees
 from zermelo.tables.zero_sum import guarantees, propose, solve_zero_sum, unit
 
+if TYPE_CHECKING:
+    from zermelo.tables.supports import Census
+
 MAX_PURE = 10_000
 _SOME = (
     "With more than two players, every pure equilibrium is listed, but at most one mixed one. There may be more, even "
@@ -30,7 +33,8 @@ _NEAR = Fraction(1, 10**6)
 
 def described(table: Table, pure: Any, method: Method) -> TableSolution:
     """What every solution says of its table. `pure` has every pure equilibrium's cell."""
-    notes, (maximin, minimax) = table.source.notes, pure_guarantees(table)
+    maximin, minimax = pure_guarantees(table)
+    notes = table.source.notes
     if len(pure) > MAX_PURE:
         notes += (f"Only the first {MAX_PURE:,} of {len(pure):,} pure equilibria are listed.",)
     return TableSolution(
@@ -52,9 +56,9 @@ def solution_of(
     table: Table, pure: Any, method: Method, equilibria: list[Equilibrium], bounds: Span | None = None
 ) -> TableSolution:
     solution = headed(described(table, pure, method), equilibria, bounds)
-    return (
-        amended(solution, notes=(*solution.notes, _SOME)) if len(table.shape) > 2 and len(equilibria) > 1 else solution
-    )
+    if len(table.shape) > 2 and len(equilibria) > 1:
+        return amended(solution, notes=(*solution.notes, _SOME))
+    return solution
 
 
 def headed(solution: TableSolution, equilibria: list[Equilibrium], bounds: Span | None = None) -> TableSolution:
@@ -90,9 +94,8 @@ def at_cells(table: Table, cells: Any) -> list[Equilibrium]:
 def by_program(table: Table, clock: Limits) -> Equilibrium:
     value, rows, columns = solve_zero_sum(table.numerators[0], clock)
     value /= table.denominator
-    return Equilibrium(
-        (rows.fractions(), columns.fractions()), (value, table.cell(0, 0, 0) + table.cell(1, 0, 0) - value)
-    )
+    total = table.cell(0, 0, 0) + table.cell(1, 0, 0)
+    return Equilibrium((rows.fractions(), columns.fractions()), (value, total - value))
 
 
 def by_floats(table: Table, clock: Limits) -> tuple[Equilibrium, tuple[Fraction, Fraction]]:
@@ -125,7 +128,9 @@ def with_every_equilibrium(solution: TableSolution, clock: Limits) -> tuple[Tabl
         return solution, None
 
     pairs, stop = extreme_equilibria(table.numerators[0], table.numerators[1], table.constant_sum, clock)
-    listed = [known, *(assessed(table, pair) for pair in pairs), *at_cells(table, solution.pure if stop else ())]
+    listed = [known, *(assessed(table, pair) for pair in pairs)]
+    if stop:
+        listed += at_cells(table, solution.pure)
     _, *rest = {one.strategies: one for one in listed}.values()
     equilibria = (known, *sorted(rest, key=lambda one: one.strategies, reverse=True))
     solution = replace(
@@ -136,39 +141,58 @@ def with_every_equilibrium(solution: TableSolution, clock: Limits) -> tuple[Tabl
         components=components([one.strategies for one in equilibria]),
     )
     if stop:
-        solution = replace(solution, notes=(*solution.notes, f"The list of equilibria is incomplete. {stop.advice}"))
+        solution = replace(solution, notes=(*solution.notes, _cut_short(stop)))
     return solution, stop
+
+
+def _cut_short(stop: Stop) -> str:
+    return f"The list of equilibria is incomplete. {stop.advice}"
 
 
 def _with_every_support(solution: TableSolution, clock: Limits) -> tuple[TableSolution, Stop | None]:
     from zermelo.tables.supports import census
 
-    table, (mixed, unsettled, tried, stop) = solution.table, census(solution.table, clock)
-    listed = [*at_cells(table, solution.pure), *mixed]
-    for known in reversed(solution.equilibria[:1] + solution.equilibria[len(solution.pure) :]):
-        twin = next((one for one in listed if _are_near(one, known)), None)
-        if known is solution.equilibria[0] and (twin or stop or unsettled):
-            listed = [twin or known, *(one for one in listed if one is not twin)]
-        elif twin is None and (stop or unsettled):
-            listed.append(known)
+    table = solution.table
+    found = census(table, clock)
+    is_whole = not found.stop and not found.unsettled
+    listed = _with_the_known([*at_cells(table, solution.pure), *found.equilibria], solution, is_whole)
 
     notes = [note for note in solution.notes if note != _SOME]
     if any(one.intervals for one in listed):
         notes.append("The shares of a bounded equilibrium are not short fractions. --json has proved `intervals`.")
-    if unsettled:
-        names = (
-            ", ".join(" or ".join(side[at] for at in used) for side, used in zip(table.actions, one))
-            for one in unsettled
-        )
-        notes.append(
-            "The list is incomplete: there may be more equilibria, even infinitely many, where the players use "
-            f"{listed_briefly((f'({one})' for one in names), _MOST_NAMED)}."
-        )
-    if stop:
-        notes.append(f"The list of equilibria is incomplete. {stop.advice}")
-    complete = not stop and not unsettled and len(solution.pure) < MAX_PURE
-    method = Method.SUPPORTS.value if tried else solution.method
-    return headed(amended(solution, method=method, notes=tuple(notes), complete=complete), listed), stop
+    if found.unsettled:
+        notes.append(_where_unsettled(table, found))
+    if found.stop:
+        notes.append(_cut_short(found.stop))
+
+    method = Method.SUPPORTS.value if found.tried else solution.method
+    complete = is_whole and len(solution.pure) < MAX_PURE
+    return headed(amended(solution, method=method, notes=tuple(notes), complete=complete), listed), found.stop
+
+
+def _with_the_known(listed: list[Equilibrium], solution: TableSolution, is_whole: bool) -> list[Equilibrium]:
+    """The headline goes first. What was known and is not on the list is kept, unless the list is whole."""
+    headline = solution.equilibria[0]
+    for known in reversed([headline, *solution.equilibria[len(solution.pure) :]]):
+        twin = next((one for one in listed if _are_near(one, known)), None)
+        if twin is None and is_whole:
+            continue
+        if known is headline:
+            listed = [twin or known, *(one for one in listed if one is not twin)]
+        elif twin is None:
+            listed = [*listed, known]
+    return listed
+
+
+def _where_unsettled(table: Table, found: "Census") -> str:
+    names = []
+    for support in found.unsettled:
+        sides = (" or ".join(side[action] for action in used) for side, used in zip(table.actions, support))
+        names.append(f"({', '.join(sides)})")
+    return (
+        "The list is incomplete: there may be more equilibria, even infinitely many, where the players use "
+        f"{listed_briefly(names, _MOST_NAMED)}."
+    )
 
 
 def _are_near(one: Equilibrium, other: Equilibrium) -> bool:

@@ -1,14 +1,13 @@
 """A dense simplex method in floats, with the steepest-edge rule. It only ever proposes."""
 
-from typing import Any
-
+from zermelo.compiler.arrays import Floats, Ints
 from zermelo.compiler.marks import kernel
 
 OPTIMAL, UNFINISHED = 0, 1
 
 
 @kernel
-def prepare(cells: Any, norms: Any, names: Any, height: int, width: int, jitter: float) -> None:
+def prepare(cells: Floats, norms: Floats, names: Ints, height: int, width: int, jitter: float) -> None:
     """Start `max sum(y), A y <= 1`, where `cells` holds a positive A in rows of `width + 1`.
 
     `names` holds each column's variable, then each row's. The limits differ by `jitter`, so that no ratios tie.
@@ -23,7 +22,7 @@ def prepare(cells: Any, norms: Any, names: Any, height: int, width: int, jitter:
 
 @kernel
 def improve(
-    cells: Any, norms: Any, spare: Any, names: Any, height: int, width: int, pivots: int, tolerance: float
+    cells: Floats, norms: Floats, spare: Floats, names: Ints, height: int, width: int, pivots: int, tolerance: float
 ) -> int:
     span = width + 1
     for _ in range(pivots):
@@ -45,7 +44,7 @@ def improve(
 
 
 @kernel
-def _pivot(cells: Any, norms: Any, spare: Any, height: int, span: int, row: int, column: int) -> None:
+def _pivot(cells: Floats, norms: Floats, spare: Floats, height: int, span: int, row: int, column: int) -> None:
     inverse = 1.0 / cells[row * span + column]
     cells[row * span + column] = 1.0
     for j in range(span):

@@ -3,9 +3,11 @@
 from typing import Any
 
 import highspy
+import numpy as np
 
 from zermelo.model.limits import CTRL_C, Exhausted, Limits, Stop
 from zermelo.model.waiting import aside
+from zermelo.tables.simplex import Basis
 
 _DOING = "solving a linear program"
 
@@ -17,6 +19,26 @@ def simplex(tolerance: float) -> Any:
     for option in ("primal_feasibility_tolerance", "dual_feasibility_tolerance"):
         highs.setOptionValue(option, tolerance)
     return highs
+
+
+def with_constraints(matrix: Any, limits: Any, tolerance: float) -> Any:
+    """`matrix @ x <= limits, x >= 0`, with no objective yet."""
+    height, width = matrix.shape
+    highs = simplex(tolerance)
+    highs.setOptionValue("presolve", "off")
+    highs.addVars(width, np.zeros(width), np.full(width, np.inf))
+
+    rows, columns = np.nonzero(matrix)
+    starts = np.searchsorted(rows, np.arange(height))
+    highs.addRows(height, np.full(height, -np.inf), limits, len(rows), starts, columns, matrix[rows, columns])
+    return highs
+
+
+def last_basis(highs: Any) -> Basis:
+    basis, basic = highs.getBasis(), highspy.HighsBasisStatus.kBasic
+    used = [column for column, status in enumerate(basis.col_status) if status == basic]
+    binding = [row for row, status in enumerate(basis.row_status) if status != basic]
+    return used, binding
 
 
 def run(highs: Any, clock: Limits) -> None:

@@ -6,7 +6,8 @@ import numpy as np
 
 from zermelo.model.limits import Limits
 from zermelo.model.table import Integers
-from zermelo.tables.linear_program import Basis, floats
+from zermelo.tables.linear_program import floats
+from zermelo.tables.simplex import Basis
 
 LEAST_SIDE = 600
 _ROUNDS = 40
@@ -30,16 +31,20 @@ def interior_basis(positive: Integers, clock: Limits) -> Basis | None:
     primal = np.concatenate([np.ones(width), np.full(height, width**0.5 / 2)])
     dual = np.concatenate([np.full(width, height**0.5 / 2), np.ones(height)])
     rough, start = cells.astype(np.float32), primal @ dual
+
     for _ in range(_ROUNDS):
         clock.check("following the central path")
         ratios = primal / dual
         used, tight = np.flatnonzero(ratios[:width] > 1), np.flatnonzero(ratios[width:] < 1)
         if len(used) == len(tight) and np.abs(np.log(ratios)).min() > np.log(_APART):
             return used.tolist(), tight.tolist()
+
         # Far from the end, single precision gives a good enough step in half the time.
         factor = _factored(rough, ratios) if primal @ dual > _ROUGH * start else None
         if (factor := factor or _factored(cells, ratios)) is None:
             return None
+
+        # A step straight for the optimum shows how far toward the central path the real one has to lean.
         gaps = limit - cells @ primal[:width] - primal[width:], gain - dual[width:] @ cells + dual[:width]
         products = primal * dual
         ahead = _step(cells, factor, primal, dual, gaps, -products)

@@ -15,6 +15,7 @@ _ROUNDING = 1e-13  # of the sum of the sizes of all that was added up
 _SWELL, _LEAST_RADIUS = 1.3, 1e-8  # a box is tried a little larger, so that a root on its side is inside
 _TOO_SMALL = 1e-7
 _INSIDE = 0.9
+_TIGHTENINGS = 12
 _AT_ONCE = 1 << 21  # coefficients
 SAME = 1e-9  # roots of two boxes that are this near are one root
 
@@ -45,7 +46,8 @@ class System:
         """By box, function and term."""
         terms, first = np.repeat(functions[None], len(boxes.middles), axis=0), 0
         for axis, side in enumerate(self._shape):
-            own, first = slice(first, first + side - 1), first + side - 1
+            own = slice(first, first + side - 1)
+            first = own.stop
             along, spread = np.moveaxis(terms, axis + 2, -1), (-1, *[1] * len(self._shape), side - 1)
             if side > 1:
                 along[..., 0] += (along[..., 1:] * boxes.middles[:, own].reshape(spread)).sum(axis=-1)
@@ -110,11 +112,14 @@ class System:
             is_tiny = now.radii.max(axis=1) < _TOO_SMALL
             unsettled.append(narrowed.where(is_live & is_tiny))
             halves = _halved(narrowed.where(is_live & ~is_tiny), weights[is_live & ~is_tiny].argmax(axis=1))
-            boxes, tried = _joined([later, halves]), tried + len(now.middles)
+            boxes = _joined([later, halves])
+            tried += len(now.middles)
         return self._tightened(_joined(roots)), _joined([*unsettled, boxes]), tried
 
     def _tightened(self, roots: Boxes) -> Boxes:
-        for _ in range(12 if len(roots.middles) else 0):
+        if not len(roots.middles):
+            return roots
+        for _ in range(_TIGHTENINGS):
             roots = self._stepped(roots)[2]
         return roots
 

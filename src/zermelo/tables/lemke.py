@@ -57,9 +57,11 @@ class _Basis:
         return {~variable: _ONE} if variable < 0 else self._columns[variable]
 
     def follow_path(self, lifted: set[int]) -> None:
-        artificial, pivots = self._add_artificial(lifted), 0
+        artificial = self._add_artificial(lifted)
         direction = dict.fromkeys(sorted(lifted), -_ONE)
         left = self._exchange(self._least(dict.fromkeys(direction, _ONE)), artificial, direction)
+
+        pivots = 0
         while left != artificial:
             pivots += 1
             self._clock.check(f"pivoting exactly: {pivots:,} pivots")
@@ -99,7 +101,8 @@ class _Basis:
         amount = self.values[place] / direction[place]
         for other, rate in direction.items():
             self.values[other] -= amount * rate
-        self.values[place], left, self.variables[place] = amount, self.variables[place], entering
+        left = self.variables[place]
+        self.variables[place], self.values[place] = entering, amount
 
         if len(self._factors.replacements) < _REPLACEMENTS:
             self._factors.replace(place, direction)

@@ -12,7 +12,7 @@ import highspy
 import numpy as np
 
 from zermelo.model.limits import Limits
-from zermelo.tables.highs import run, simplex
+from zermelo.tables.highs import last_basis, run, simplex
 from zermelo.tables.lemke import Problem
 
 _NOTHING = 1e-9
@@ -54,10 +54,8 @@ class Proposer:
                 free |= np.concatenate([solution.col_value, limit - np.array(solution.row_value)]) > 10 * _NOTHING
             held |= np.abs(np.concatenate([solution.col_dual, solution.row_dual])) > 10 * _NOTHING
 
-        basis, basic = self._highs.getBasis(), highspy.HighsBasisStatus.kBasic
-        used = self._variables[[status == basic for status in basis.col_status]]
-        binding = self._constraints[[status != basic for status in basis.row_status]]
-        return {*used.tolist(), *binding.tolist()}
+        used, binding = last_basis(self._highs)
+        return {*self._variables[used].tolist(), *self._constraints[binding].tolist()}
 
     def _solved(self, limit: Any, held: Any, free: Any, clock: Limits) -> bool:
         highs, width = self._highs, len(self._variables)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,9 +11,8 @@ from flint import fmpz, fmpz_mat
 from zermelo.model.limits import Limits
 from zermelo.model.table import Integers
 from zermelo.tables.lifting import lifted
-from zermelo.tables.simplex import Tableau
+from zermelo.tables.simplex import Basis, Tableau
 
-Basis = tuple[list[int], list[int]]  # the variables in use, and the constraints that bind
 SMALL_PROGRAM = 400  # cells; up to here, exact pivoting from scratch is quicker than asking floats
 
 
@@ -21,6 +21,12 @@ class Vector(NamedTuple):
 
     tops: list[Any]
     bottom: Any
+
+    @classmethod
+    def near(cls, weights: Any) -> "Vector":
+        """An exact mix near some rough weights."""
+        weights = np.nan_to_num(weights, posinf=0).clip(0) + 1e-300
+        return cls(np.rint(weights / weights.max() * 2.0**40).astype(np.int64).tolist(), 1).normalized()
 
     def fractions(self) -> tuple[Fraction, ...]:
         zero, bottom = Fraction(0), int(self.bottom)
@@ -62,25 +68,35 @@ def _spread(tops: list[Any], bottom: Any, places: Sequence[int], size: int) -> V
 
 def prove(matrix: Integers, limits: list[int], gains: list[int], basis: Basis) -> tuple[Vector, Vector] | None:
     """The basis's solution and prices, if both are feasible: then weak duality makes them optimal."""
-    columns, rows = basis
-    if len(columns) != len(rows):
-        return None
-    square, targets = matrix[np.ix_(rows, columns)], ([limits[row] for row in rows], [gains[one] for one in columns])
-    exact = to_flint(square)
-    x: Vector | None
-    y: Vector | None
-    if quick := lifted(square, exact, *targets):
-        x, y = _spread(quick[0], quick[2], columns, len(gains)), _spread(quick[1], quick[2], rows, len(limits))
-    else:
-        x, y = solved(exact, targets[0], columns, len(gains)), solved(exact.transpose(), targets[1], rows, len(limits))
+    x, y = _solution_and_prices(matrix, limits, gains, basis)
     if x is None or y is None or min(x.tops) < 0 or min(y.tops) < 0:
         return None
-    loose, unused = (sorted(set(range(count)) - set(used)) for count, used in zip(matrix.shape, (rows, columns)))
+
+    columns, rows = basis
+    loose = sorted(set(range(len(limits))) - set(rows))
     if any(got > limits[row] * x.bottom for row, got in zip(loose, times(matrix[loose], x))):
         return None
+    unused = sorted(set(range(len(gains))) - set(columns))
     if any(got < gains[column] * y.bottom for column, got in zip(unused, times(matrix.T[unused], y))):
         return None
     return x, y
+
+
+def _solution_and_prices(
+    matrix: Integers, limits: list[int], gains: list[int], basis: Basis
+) -> tuple[Vector | None, Vector | None]:
+    """Both are None where it is no basis."""
+    columns, rows = basis
+    if len(columns) != len(rows):
+        return None, None
+    square = matrix[np.ix_(rows, columns)]
+    exact = to_flint(square)
+    own_limits, own_gains = [limits[row] for row in rows], [gains[column] for column in columns]
+
+    if quick := lifted(square, exact, own_limits, own_gains):
+        tops, prices, bottom = quick
+        return _spread(tops, bottom, columns, len(gains)), _spread(prices, bottom, rows, len(limits))
+    return solved(exact, own_limits, columns, len(gains)), solved(exact.transpose(), own_gains, rows, len(limits))
 
 
 def floats(matrix: Integers, by: Any) -> Any:
@@ -93,13 +109,14 @@ class LinearProgram:
 
     def __init__(self, matrix: Integers, limits: list[int], clock: Limits, over: int = 1) -> None:
         self.matrix, self.limits, self.clock, self.over = matrix, limits, clock, over
-        self._highs: Any = None
 
     def maximize(self, gains: list[int]) -> tuple[Vector, Vector]:
         """An optimal x, and the constraints' prices."""
         basis = self._propose(gains) if self.matrix.size > SMALL_PROGRAM else None
         if basis and (proved := prove(self.matrix, self.limits, gains, basis)):
-            return Vector(proved[0].tops, proved[0].bottom * self.over), proved[1]
+            x, prices = proved
+            return Vector(x.tops, x.bottom * self.over), prices
+
         tableau = Tableau(self.matrix.tolist(), self.limits, gains)
         if basis:
             tableau.enter(*basis, self.clock)
@@ -107,34 +124,21 @@ class LinearProgram:
         return Vector(tableau.primal(), tableau.scale * self.over), Vector(tableau.dual(), tableau.scale)
 
     def _propose(self, gains: list[int]) -> Basis | None:
-        import highspy
-
-        from zermelo.tables.highs import run, simplex
+        from zermelo.tables.highs import last_basis, run
 
         self.clock.check("solving a linear program")
-        height, width = self.matrix.shape
-        if self._highs is None:
-            sizes = [
-                max(int(top), abs(limit) // self.over, 1)
-                for top, limit in zip(np.abs(self.matrix).max(axis=1), self.limits)
-            ]
-            dense = floats(
-                self.matrix, np.array(sizes, dtype=self.matrix.dtype if max(sizes) < 1 << 62 else object)[:, None]
-            )
-            rows, columns = np.nonzero(dense)
-            self._highs = highs = simplex(1e-9)
-            highs.setOptionValue("presolve", "off")
-            highs.addVars(width, np.zeros(width), np.full(width, np.inf))
-            uppers = np.array([limit / (size * self.over) for limit, size in zip(self.limits, sizes)])
-            starts = np.searchsorted(rows, np.arange(height))
-            highs.addRows(height, np.full(height, -np.inf), uppers, len(rows), starts, columns, dense[rows, columns])
-        highs, largest = self._highs, max(map(abs, gains)) or 1
-        highs.changeColsCost(width, np.arange(width), np.array([-gain / largest for gain in gains]))
-        run(highs, self.clock)
-        basis, basic = highs.getBasis(), highspy.HighsBasisStatus.kBasic
-        if not basis.valid:
-            return None
-        return (
-            [column for column, status in enumerate(basis.col_status) if status == basic],
-            [row for row, status in enumerate(basis.row_status) if status != basic],
-        )
+        largest = max(map(abs, gains)) or 1
+        self._highs.changeColsCost(len(gains), np.arange(len(gains)), np.array([-gain / largest for gain in gains]))
+        run(self._highs, self.clock)
+        return last_basis(self._highs) if self._highs.getBasis().valid else None
+
+    @cached_property
+    def _highs(self) -> Any:
+        """The constraints in floats, each divided by its largest number."""
+        from zermelo.tables.highs import with_constraints
+
+        tops = np.abs(self.matrix).max(axis=1)
+        sizes = [max(int(top), abs(limit) // self.over, 1) for top, limit in zip(tops, self.limits)]
+        divisors = np.array(sizes, dtype=self.matrix.dtype if max(sizes) < 1 << 62 else object)
+        limits = np.array([limit / (size * self.over) for limit, size in zip(self.limits, sizes)])
+        return with_constraints(floats(self.matrix, divisors[:, None]), limits, 1e-9)

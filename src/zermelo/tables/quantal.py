@@ -13,7 +13,7 @@ from zermelo.model.limits import Limits
 from zermelo.model.numbers import approximate
 from zermelo.model.results import Equilibrium
 from zermelo.model.table import Table
-from zermelo.tables.continuation import SHARPEST, MainBranch, Path
+from zermelo.tables.continuation import SHARPEST, Logit, MainBranch, Path
 from zermelo.tables.linear_program import Vector, floats, solved, to_flint
 from zermelo.tables.profiles import assessed, own_first, vector
 
@@ -30,7 +30,7 @@ class Response(NamedTuple):
     fork: float | None  # about where another branch first crosses this one
 
 
-class _Logit:
+class _Responses:
     def __init__(self, table: Table) -> None:
         # Only what an action loses beside the best reply counts. Small losses then keep their figures beside huge ones.
         losses = [grid.max(axis=player, keepdims=True) - grid for player, grid in enumerate(table.numerators)]
@@ -38,25 +38,20 @@ class _Logit:
         self._grids = [-floats(grid, self.spread) for grid in losses]
         least = min((int(grid[grid > 0].min()) for grid in losses if grid.any()), default=1)
         self.sharpest = max(SHARPEST, _FAR_ENOUGH * min(self.spread // least, _WIDEST))
-        self.heads = np.cumsum([0, *table.shape[:-1]])
-        self._head_of = np.repeat(self.heads, table.shape)
-        self.even = -np.log(np.repeat(table.shape, table.shape))
+        self._logit = Logit(table.shape)
+        self.even = self._logit.even
+
+    def mixes(self, logs: Any) -> list[Any]:
+        return np.split(np.exp(logs), self._logit.heads[1:])
 
     def equations(self, point: Any) -> tuple[Any, Any]:
-        logs, sharpness = point[:-1], point[-1]
-        shares = np.exp(np.minimum(logs, 1))
-        mixes, players = np.split(shares, self.heads[1:]), range(len(self.heads))
+        mixes = self.mixes(np.minimum(point[:-1], 1))
+        players = range(len(mixes))
         slopes = np.block(
             [[self._against(mixes, player, other) * mixes[other] for other in players] for player in players]
         )
         worths = slopes.sum(axis=1) / (len(mixes) - 1)
-
-        errors = logs - sharpness * worths
-        matrix = np.column_stack([np.eye(len(logs)) - sharpness * slopes, -worths])
-        errors, matrix = errors - errors[self._head_of], matrix - matrix[self._head_of]
-        errors[self.heads] = np.add.reduceat(shares, self.heads) - 1
-        matrix[self._head_of, np.arange(len(logs))] = shares
-        return errors, matrix
+        return self._logit.equations(point, worths, slopes)
 
     def _against(self, mixes: list[Any], player: int, other: int) -> Any:
         """What each of a player's actions earns against each of another's, while the rest mix."""
@@ -72,22 +67,33 @@ def quantal_response(table: Table, rationality: Fraction | None, clock: Limits) 
     """With no rationality, the limit of the branch."""
     if sum(table.shape) > MAX_ACTIONS:
         raise LimitError(f"The limit for a logit equilibrium is {MAX_ACTIONS:,} actions, over all the players.")
-    logit = _Logit(table)
-    unit = Fraction(logit.spread, table.denominator)
-    goal = logit.sharpest if rationality is None else min(approximate(rationality * unit), logit.sharpest)
-    path = MainBranch(logit.equations, _STRAIGHT)
-    points = list(path.points(logit.even, goal, clock))
-    if points[-1][-1] > goal and goal < logit.sharpest:
+    responses = _Responses(table)
+    unit = Fraction(responses.spread, table.denominator)
+
+    def rationality_at(sharpness: float) -> float:
+        return approximate(Fraction(sharpness) / unit)
+
+    if rationality is None:
+        goal, enough = responses.sharpest, _FAR_ENOUGH
+    else:
+        goal = min(approximate(rationality * unit), responses.sharpest)
+        enough = min(goal, responses.sharpest / 100)
+
+    path = MainBranch(responses.equations, _STRAIGHT)
+    points = list(path.points(responses.even, goal, clock))
+    sharpness = points[-1][-1]
+    if sharpness > goal and goal < responses.sharpest:
         points[-1] = _landed(path, points[-2], points[-1], goal)
-    elif points[-1][-1] < (_FAR_ENOUGH if rationality is None else min(goal, logit.sharpest / 100)):
-        reached = approximate(Fraction(points[-1][-1]) / unit)
+    elif sharpness < enough:
+        reached = rationality_at(sharpness)
         raise LimitError(f"The branch of logit equilibria could not be followed past a rationality of {reached:.3g}.")
 
-    mixes = np.split(np.exp(points[-1][:-1]), logit.heads[1:])
-    rough = assessed(table, [vector(list(map(_as_fraction, mix))).normalized() for mix in mixes])
-    found = (rationality is None and _exact_limit(table, mixes)) or rough
-    branch = [(approximate(Fraction(point[-1]) / unit), np.exp(point[:-1])) for point in points]
-    return Response(found, branch, path.fork and approximate(Fraction(path.fork) / unit))
+    mixes = responses.mixes(points[-1][:-1])
+    found = _exact_limit(table, mixes) if rationality is None else None
+    if found is None:
+        found = assessed(table, [vector(list(map(_as_fraction, mix))).normalized() for mix in mixes])
+    branch = [(rationality_at(point[-1]), np.exp(point[:-1])) for point in points]
+    return Response(found, branch, path.fork and rationality_at(path.fork))
 
 
 def _as_fraction(share: float) -> Fraction:
@@ -99,9 +105,12 @@ def _landed(path: Path, before: Any, after: Any, goal: float) -> Any:
     for _ in range(60):
         along = (after - before) / np.linalg.norm(after - before)
         middle = before + (after - before) * min(max((goal - before[-1]) / (after[-1] - before[-1]), 0.001), 0.999)
-        found = path.corrected(middle, along)
-        middle = found[0] if found else middle
-        before, after = (middle, after) if middle[-1] <= goal else (before, middle)
+        if found := path.corrected(middle, along):
+            middle = found.point
+        if middle[-1] <= goal:
+            before = middle
+        else:
+            after = middle
         if after[-1] - before[-1] < 1e-6 * max(goal, 1e-3):
             break
     return before + (after - before) * (goal - before[-1]) / (after[-1] - before[-1])
@@ -112,8 +121,10 @@ def _exact_limit(table: Table, mixes: list[Any]) -> Equilibrium | None:
     used = [np.flatnonzero(mix > _UNUSED).tolist() for mix in mixes]
     tries = [[_simplified(mix, most) for mix in mixes] for most in (100, 10_000)]
     if len(mixes) == 2 and len(used[0]) == len(used[1]):
-        level = [_levelling(table, player, used) for player in (0, 1)]
-        tries = [[one for one in level if one], *tries] if all(level) else tries
+        rows, columns = _levelling(table, 0, used), _levelling(table, 1, used)
+        if rows and columns:
+            tries.insert(0, [rows, columns])
+
     for guess in tries:
         gaps = (np.abs(np.array(one.fractions(), float) - mix).max() for one, mix in zip(guess, mixes))
         if max(gaps) < _NEAR and not (found := assessed(table, guess)).regret:

@@ -7,6 +7,9 @@ from flint import fmpz, fmpz_mat
 
 from zermelo.model.limits import Limits
 
+Basis = tuple[list[int], list[int]]  # the variables in use, and the constraints that bind
+_MOST_STALLED = 20  # pivots in a row that gain nothing
+
 
 class Tableau:
     """Row i reads `basic[i] = (cells[i, -1] - sum(cells[i, j] * free[j])) / scale`; the last row is the objective.
@@ -72,7 +75,9 @@ class Tableau:
             if not rising:
                 return
             # Dantzig's rule is quick but can cycle on ties; Bland's cannot.
-            column = min(rising, key=(self.free if stalled > 20 else costs).__getitem__)
+            ranks = self.free if stalled > _MOST_STALLED else costs
+            column = min(rising, key=ranks.__getitem__)
+
             down = self.column(column)
             rows = [row for row in range(self.height) if down[row] > 0]
             rows = _least_ratios(rows, [self.cells[row, self.width] for row in rows], down)
@@ -90,6 +95,11 @@ class Tableau:
             self.pivot(row, min((j for j in range(self.width) if across[j] < 0), key=self.free.__getitem__))
             if clock:
                 clock.check("pivoting exactly")
+
+    def basis(self) -> Basis:
+        used = sorted(variable for variable in self.basic if variable < self.width)
+        binding = sorted(variable - self.width for variable in self.free if variable >= self.width)
+        return used, binding
 
     def primal(self) -> list[Any]:
         """x, times `scale`."""

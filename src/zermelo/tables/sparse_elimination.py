@@ -25,9 +25,9 @@ class Factors:
         for place, column in enumerate(columns):
             for row, entry in column.items():
                 self._rows[row][place] = entry
-        self._above: list[list[tuple[int, Any]]] = [
-            [] for _ in columns
-        ]  # each column's entries in earlier pivots' rows
+        # Each column's entries in earlier pivots' rows.
+        self._above: list[list[tuple[int, Any]]] = [[] for _ in columns]
+
         self._steps = self._eliminated(clock)
         self._forward = [step for step in self._steps if step.below]
         self.replacements: list[tuple[int, Sparse]] = []

@@ -15,6 +15,7 @@ from zermelo.model.errors import InputError
 from zermelo.model.limits import Limits
 from zermelo.model.numbers import brief
 from zermelo.model.table import Integers, Table
+from zermelo.tables.bimatrix import lemke_howson
 from zermelo.tables.linear_program import Vector, times, to_flint
 
 
@@ -35,7 +36,10 @@ def symmetric(table: Table) -> Table:
     if rows != columns and sorted(rows) == sorted(columns) and len(set(rows)) == len(rows):
         grids = (grid[:, list(map(columns.index, rows))] for grid in table.numerators)
         table = Table(*grids, actions=(rows, rows)).over(table.denominator).read_from(table.source)
-    for row, column in np.argwhere(table.numerators[0] != table.numerators[1].T)[:1].tolist():
+
+    unequal = np.argwhere(table.numerators[0] != table.numerators[1].T)
+    if len(unequal):
+        row, column = unequal[0].tolist()
         rows, columns = table.actions
         raise InputError(
             f"{need}. Here Row gets {brief(table.cell(0, row, column))} at ({rows[row]}, {columns[column]}), but "
@@ -47,13 +51,14 @@ def symmetric(table: Table) -> Table:
 
 def candidates(payoffs: Integers, clock: Limits) -> Iterator[Candidate]:
     """Every stable mix, among the other equilibria that were met on the way."""
-    growing: list[tuple[int, ...]] = [(action,) for action in range(len(payoffs))]
     if _is_positive_definite(_losses(payoffs, range(len(payoffs)))):  # then one mix is a best reply to itself
         yield _only_equilibrium(payoffs, clock)
         return
+
+    growing: list[tuple[int, ...]] = [(action,) for action in range(len(payoffs))]
     for tried, support in enumerate(growing):  # grows as it is read
         clock.check(f"trying supports: {tried:,}", tried)
-        mix = _level_mix(payoffs[np.ix_(support, support)], support, len(payoffs))
+        mix = _level_mix(payoffs, support)
         found = mix and _judged(payoffs, mix, clock)
         if found:
             yield found
@@ -66,17 +71,18 @@ def every_candidate(payoffs: Integers, clock: Limits) -> Iterator[Candidate]:
     """For a small table: each mix that is a best reply to itself, and the only such mix of its actions."""
     for size in range(1, len(payoffs) + 1):
         for support in itertools.combinations(range(len(payoffs)), size):
-            mix = _level_mix(payoffs[np.ix_(support, support)], support, len(payoffs))
-            if mix and _is_positive_definite(_losses(payoffs, support)):
-                yield from filter(None, [_judged(payoffs, mix, clock)])
-            elif mix and (earned := times(payoffs, mix))[support[0]] == max(earned):
-                yield Candidate(mix, [action for action, paid in enumerate(earned) if paid == max(earned)], False)
+            mix = _level_mix(payoffs, support)
+            if mix is None:
+                continue
+            if _is_positive_definite(_losses(payoffs, support)):
+                if found := _judged(payoffs, mix, clock):
+                    yield found
+            elif replies := _best_replies_if_its_own(payoffs, mix):
+                yield Candidate(mix, replies, False)
 
 
 def _only_equilibrium(payoffs: Integers, clock: Limits) -> Candidate:
     """The mix of a player who is paid to imitate is a best reply to itself."""
-    from zermelo.tables.bimatrix import lemke_howson
-
     _, imitation = lemke_howson(payoffs, np.eye(len(payoffs), dtype=np.int64), clock)
     found = _judged(payoffs, imitation, clock)
     assert found
@@ -94,33 +100,46 @@ def _is_positive_definite(form: Integers) -> bool:
     return all(to_flint(form[:size, :size]).det() > 0 for size in range(1, len(form) + 1))
 
 
-def _level_mix(square: Any, places: Sequence[int], size: int) -> Vector | None:
+def _level_mix(payoffs: Integers, actions: Sequence[int]) -> Vector | None:
     """The one mix of all these actions against which they all earn the same, if there is one."""
-    rows = [[*row, -1] for row in square.tolist()] + [[1] * len(places) + [0]]
+    square = payoffs[np.ix_(actions, actions)]
+    rows = [[*row, -1] for row in square.tolist()] + [[1] * len(actions) + [0]]
     try:
-        found, bottom = fmpq_mat(rows).solve(fmpq_mat([[0]] * len(places) + [[1]])).numer_denom()
+        found, bottom = fmpq_mat(rows).solve(fmpq_mat([[0]] * len(actions) + [[1]])).numer_denom()
     except ZeroDivisionError:
         return None
-    tops = dict(zip(places, found.entries()))
-    return Vector([tops.get(place, 0) for place in range(size)], bottom) if min(tops.values()) > 0 else None
+    tops = dict(zip(actions, found.entries()))
+    if min(tops.values()) <= 0:
+        return None
+    return Vector([tops.get(action, 0) for action in range(len(payoffs))], bottom)
+
+
+def _best_replies_if_its_own(payoffs: Integers, mix: Vector) -> list[int]:
+    """Empty unless the mix is a best reply to itself."""
+    earned = times(payoffs, mix)
+    most = max(earned)
+    replies = [action for action, paid in enumerate(earned) if paid == most]
+    return replies if set(mix.support()) <= set(replies) else []
 
 
 def _judged(payoffs: Integers, mix: Vector, clock: Limits) -> Candidate | None:
     """For a mix that is known to be safe from changes within its support."""
-    earned, used = times(payoffs, mix), mix.support()
-    if min(earned[action] for action in used) < max(earned):
+    replies = _best_replies_if_its_own(payoffs, mix)
+    if not replies:
         return None
-    others = [action for action, paid in enumerate(earned) if paid == earned[used[0]] and action not in used]
-    form, free = _losses(payoffs, used + others), len(used) - 1
+    used = mix.support()
+    others = [action for action in replies if action not in used]
+    form = _losses(payoffs, used + others)
     if not others or _is_positive_definite(form):
-        return Candidate(mix, sorted(used + others), True)
+        return Candidate(mix, replies, True)
+
     # Shares within the support can move either way, so they are set at their worst, and the others can only rise.
-    rest, across = fmpq_mat(to_flint(form[free:, free:])), fmpq_mat(to_flint(form[:free, free:]))
+    free = len(used) - 1
+    rest = fmpq_mat(to_flint(form[free:, free:]))
     if free:
+        across = fmpq_mat(to_flint(form[:free, free:]))
         rest -= across.transpose() * fmpq_mat(to_flint(form[:free, :free])).solve(across)
-    return Candidate(
-        mix, sorted(used + others), _is_copositive(np.array(rest.numer_denom()[0].tolist(), object), clock)
-    )
+    return Candidate(mix, replies, _is_copositive(np.array(rest.numer_denom()[0].tolist(), object), clock))
 
 
 def _is_copositive(form: Any, clock: Limits) -> bool:
@@ -130,7 +149,7 @@ def _is_copositive(form: Any, clock: Limits) -> bool:
     for size in range(1, len(form) + 1):
         for used in itertools.combinations(range(len(form)), size):
             clock.check("testing stability")
-            mix = _level_mix(form[np.ix_(used, used)], used, len(form))
+            mix = _level_mix(form, used)
             if mix and times(form[list(used[:1])], mix)[0] <= 0:
                 return False
     return True

@@ -9,6 +9,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,17 +43,24 @@ def census(table: Table, clock: Limits) -> Census:
             f"The players have more than {MAX_SUPPORTS:,} ways to choose the actions that they use, which is the limit."
         )
         return Census([], [], 0, Stop(Cause.SIZE, advice))
-    subsets = ([*itertools.chain(*(itertools.combinations(range(n), k + 1) for k in range(n)))] for n in table.shape)
-    supports = sorted(itertools.product(*subsets), key=lambda support: sum(map(len, support)))
-    found, unsettled, boxes = list[Equilibrium](), list[Support](), 0
+
+    supports = sorted(itertools.product(*map(_subsets, table.shape)), key=lambda support: sum(map(len, support)))
+    found: list[Equilibrium] = []
+    unsettled: list[Support] = []
+    boxes = 0
     for tried, support in enumerate(supports):
         if stop := clock.stop(f"trying supports: {tried:,} of {len(supports):,}", boxes):
             return Census(found, unsettled, tried, stop)
         if max(map(len, support)) > 1 and (face := _Face(table, support)).is_possible:
             boxes += face.search(_FEW_BOXES if len(unsettled) > 2 else _MOST_BOXES)
             found += face.equilibria
-            unsettled += [] if face.is_settled else [support]
+            if not face.is_settled:
+                unsettled.append(support)
     return Census(found, unsettled, len(supports), None)
+
+
+def _subsets(count: int) -> list[tuple[int, ...]]:
+    return [subset for size in range(1, count + 1) for subset in itertools.combinations(range(count), size)]
 
 
 class _Face:
@@ -60,16 +68,26 @@ class _Face:
 
     def __init__(self, table: Table, support: Support) -> None:
         self._table, self._support = table, support
-        self.equilibria, self.is_settled = list[Equilibrium](), True
-        self._ties, self._leads = list[Any](), list[Any]()  # by the corner of the face: 0, and 0 or more
+        self.equilibria: list[Equilibrium] = []
+        self.is_settled = True
+
+        # What a player's first action earns more than another, at each corner of the face.
+        self._ties: list[Any] = []  # where the other is in use, so this must be 0
+        self._leads: list[Any] = []  # where it is not, so this must be 0 or more
         for player, (first, *rest) in enumerate(support):
-            paid = table.numerators[player][
-                np.ix_(*support[:player], range(table.shape[player]), *support[player + 1 :])
-            ]
+            actions = range(table.shape[player])
+            paid = table.numerators[player][np.ix_(*support[:player], actions, *support[player + 1 :])]
             leads = np.take(paid, [first], player) - paid
-            for action in (action for action in range(table.shape[player]) if action != first):
+            for action in actions:
                 lead = np.repeat(np.take(leads, [action], player), len(rest) + 1, player)
-                (self._ties if action in rest else self._leads).append(lead)
+                if action in rest:
+                    self._ties.append(lead)
+                elif action != first:
+                    self._leads.append(lead)
+
+    @cached_property
+    def _equations(self) -> list[Any]:
+        return list(map(_in_variables, self._ties))
 
     @property
     def is_possible(self) -> bool:
@@ -79,26 +97,32 @@ class _Face:
 
     def search(self, most_boxes: int) -> int:
         """Gives the number of boxes that it took."""
-        self._equations = list(map(_in_variables, self._ties))
-        shape = self._ties[0].shape
-        shares = [
-            (np.indices(shape)[player] == place) + 0 for player, side in enumerate(shape) for place in range(side)
-        ]
-        conditions = [*shares, *(lead for lead in self._leads if lead.min() < 0)]
-        system = System(_scaled(self._equations), _scaled(list(map(_in_variables, conditions))))
+        system = System(_scaled(self._equations), _scaled(self._conditions()))
         roots, unsettled, boxes = system.isolated(most_boxes)
+        if len(roots.middles):
+            self._judge_each(roots, *system.ranges(roots))
+        if len(unsettled.middles):
+            self.is_settled = False
+            self._add_an_example(unsettled)
+        return boxes
 
+    def _conditions(self) -> list[Any]:
+        """Every share, and each lead that could be negative."""
+        shape = self._ties[0].shape
+        corners = np.indices(shape)
+        shares = [(corners[player] == place).astype(int) for player, side in enumerate(shape) for place in range(side)]
+        doubtful = [lead for lead in self._leads if lead.min() < 0]
+        return list(map(_in_variables, shares + doubtful))
+
+    def _judge_each(self, roots: Boxes, floors: Any, ceilings: Any) -> None:
+        """`floors` and `ceilings` bound each condition at each root."""
         seen: list[Any] = []
-        for middle, radius, least, most in zip(*roots, *system.ranges(roots)) if len(roots.middles) else ():
+        for middle, radius, least, most in zip(roots.middles, roots.radii, floors, ceilings):
             if radius.max() > SAME / 4:
                 self.is_settled = False
             if most.min() >= 0 and not any(np.abs(middle - other).max() < SAME for other in seen):
                 seen.append(middle)
                 self._judge(middle, radius, bool(least.min() > 0))
-        if len(unsettled.middles):
-            self.is_settled = False
-            self._add_an_example(unsettled)
-        return boxes
 
     def _judge(self, middle: Any, radius: Any, surely_holds: bool) -> None:
         """A root that is rational is judged exactly, and any other by the bounds on its box."""
@@ -106,7 +130,8 @@ class _Face:
         guess = [share.limit_denominator(_LONGEST_DENOMINATOR) for share in near]
         is_in_the_box = all(abs(share - Fraction(at)) <= far for share, at, far in zip(guess, middle, radius))
         if is_in_the_box and not any(_at(equation, self._blocks(guess, 1)) for equation in self._equations):
-            self.equilibria += filter(None, [self._exactly(guess)])
+            if found := self._exactly(guess):
+                self.equilibria.append(found)
         elif surely_holds:
             self.equilibria.append(self._bounded(middle, radius))
         else:
@@ -158,7 +183,8 @@ class _Face:
         for most, middle in itertools.product(_ROUND_NUMBERS, middles):
             found = self._exactly([Fraction(at).limit_denominator(most) for at in middle])
             if found:
-                self.equilibria += [] if found in self.equilibria else [found]
+                if found not in self.equilibria:
+                    self.equilibria.append(found)
                 return
 
 

@@ -15,12 +15,15 @@ from flint import fmpz_mat
 
 from zermelo.model.limits import Cause, Exhausted, Limits, Stop
 from zermelo.model.table import Integers, compact
-from zermelo.tables.linear_program import SMALL_PROGRAM, Basis, prove, to_flint
+from zermelo.tables.linear_program import SMALL_PROGRAM, prove, to_flint
+from zermelo.tables.simplex import Basis
 from zermelo.tables.zero_sum import optimal_tableau, propose
 
 _MOST_NEIGHBOURS = 5000  # bases that give the same mixes
 _FINE = 10**40  # an irrational root is stepped over by a gap of one part in so many
 _TIED = Stop(Cause.SIZE, "The table has too many ties.")
+Bracket = tuple[Fraction, Fraction]  # bounds on a root, which are equal if it is rational
+_Option = tuple[str, int]  # "row" or "column", and which
 
 
 class Family:
@@ -34,39 +37,37 @@ class Family:
         pending: list[tuple[Fraction, Fraction, bool]] = [(least, most, False)]
         while pending:
             low, high, is_whole = pending.pop()
-            if low < high and is_whole:
+            if low >= high:
+                continue
+            if is_whole:
                 yield low, high
-            elif low < high:
-                self._clock.check("finding thresholds")
-                inside = short_fraction_within(low, high)
-                roots = [root for values in self._determinants(inside) for root in _roots(*values)]
-                before = max(
-                    ((max(start, low), max(end, low)) for start, end in roots if start <= inside), default=(low, low)
-                )
-                after = min(
-                    ((min(start, high), min(end, high)) for start, end in roots if end >= inside), default=(high, high)
-                )
-                pending += (after[1], high, False), (before[1], after[0], True), (low, before[0], False)
+                continue
+            self._clock.check("finding thresholds")
+            before, after = self._roots_around(short_fraction_within(low, high), low, high)
+            pending += (after[1], high, False), (before[1], after[0], True), (low, before[0], False)
+
+    def _roots_around(self, t: Fraction, low: Fraction, high: Fraction) -> tuple[Bracket, Bracket]:
+        """The nearest on each side, or the range's own ends where those are nearer."""
+        roots = [root for first, values in self._determinants(t) for root in _roots(first, values)]
+        before = [(max(start, low), max(end, low)) for start, end in roots if start <= t]
+        after = [(min(start, high), min(end, high)) for start, end in roots if end >= t]
+        return max(before, default=(low, low)), min(after, default=(high, high))
 
     def _basis(self, t: Fraction) -> Basis:
         matrix = compact(self._fixed * t.denominator + self._moving * t.numerator)
         height, width = matrix.shape
-        basis = propose(matrix, self._clock)[0] if matrix.size > SMALL_PROGRAM else None
-        if basis and prove(matrix, [1] * height, [1] * width, basis):
-            return basis
-        tableau = optimal_tableau(matrix.tolist(), self._clock)
-        return sorted(one for one in tableau.basic if one < width), sorted(
-            one - width for one in tableau.free if one >= width
-        )
+        if matrix.size > SMALL_PROGRAM:
+            basis = propose(matrix, self._clock).basis
+            if prove(matrix, [1] * height, [1] * width, basis):
+                return basis
+        return optimal_tableau(matrix.tolist(), self._clock).basis()
 
     def _determinants(self, t: Fraction) -> Iterator[tuple[int, list[Any]]]:
         """Of all that keep t's basis optimal: a first whole number, and the values at it and the next two."""
-        (columns, rows), matrices = self._basis(t), list[Any]()
-        first = next(
-            start
-            for start in itertools.count()
-            if all(_minor(self._at(start + step), rows, columns) for step in range(3))
-        )
+        columns, rows = self._basis(t)
+        first = 0
+        while not all(_minor(self._at(first + step), rows, columns) for step in range(3)):
+            first += 1
         matrices = [self._at(first + step) for step in range(3)]
         primal = list(zip(*(_levels(matrix, rows, columns) for matrix in matrices)))
         dual = list(zip(*(_levels(matrix.T, columns, rows) for matrix in matrices)))
@@ -74,22 +75,28 @@ class Family:
 
         # With ties on both sides, which of the tied options can be played hangs on the bases that give the same mixes.
         height, width = self._fixed.shape
-        names = [*(("column", one) for one in columns), *(("row", one) for one in range(height) if one not in rows)]
-        leaving = [name for name, values in zip(names, primal[1:]) if not any(values)]
-        names = [*(("row", one) for one in rows), *(("column", one) for one in range(width) if one not in columns)]
-        entering = [name for name, values in zip(names, dual[1:]) if not any(values)]
-        if math.comb(len(leaving) + len(entering), len(leaving)) > _MOST_NEIGHBOURS:
-            raise Exhausted(_TIED)
-        for count in range(1, min(len(leaving), len(entering)) + 1):
-            for out, into in itertools.product(
-                itertools.combinations(leaving, count), itertools.combinations(entering, count)
-            ):
-                new_rows = sorted({*rows} ^ {one for kind, one in out + into if kind == "row"})
-                new_columns = sorted({*columns} ^ {one for kind, one in out + into if kind == "column"})
-                yield first, [_minor(matrix, new_rows, new_columns) for matrix in matrices]
+        basic = [*(("column", one) for one in columns), *(("row", one) for one in range(height) if one not in rows)]
+        free = [*(("row", one) for one in rows), *(("column", one) for one in range(width) if one not in columns)]
+        leaving = [option for option, values in zip(basic, primal[1:]) if not any(values)]
+        entering = [option for option, values in zip(free, dual[1:]) if not any(values)]
+        for new_columns, new_rows in _neighbours((columns, rows), leaving, entering):
+            yield first, [_minor(matrix, new_rows, new_columns) for matrix in matrices]
 
     def _at(self, t: int) -> Any:
         return self._fixed + self._moving * t
+
+
+def _neighbours(basis: Basis, leaving: list[_Option], entering: list[_Option]) -> Iterator[Basis]:
+    """The basis after each exchange of some options that may leave for as many that may enter."""
+    if math.comb(len(leaving) + len(entering), len(leaving)) > _MOST_NEIGHBOURS:
+        raise Exhausted(_TIED)
+    columns, rows = map(set, basis)
+    for count in range(1, min(len(leaving), len(entering)) + 1):
+        for out in itertools.combinations(leaving, count):
+            for into in itertools.combinations(entering, count):
+                moved_columns = {one for kind, one in out + into if kind == "column"}
+                moved_rows = {one for kind, one in out + into if kind == "row"}
+                yield sorted(columns ^ moved_columns), sorted(rows ^ moved_rows)
 
 
 def _minor(matrix: Any, rows: list[int], columns: list[int]) -> Any:
@@ -106,20 +113,24 @@ def _levels(matrix: Any, rows: list[int], columns: list[int]) -> list[Any]:
     return [determinant, *levels.entries(), *(determinant - one for one in earned)]
 
 
-def _roots(first: int, values: list[Any]) -> Iterator[tuple[Fraction, Fraction]]:
-    """Of the polynomial with these values from `first` on. Each is a pair of bounds, equal if it is rational."""
+def _roots(first: int, values: list[Any]) -> Iterator[Bracket]:
+    """Of the polynomial with these values from `first` on."""
     one, two, three = map(int, values)
     square, linear, constant = one - 2 * two + three, 4 * two - 3 * one - three, 2 * one
     if not square:
-        yield from [(first - Fraction(constant, linear),) * 2] if linear else []
-    elif (discriminant := (linear * linear - 4 * square * constant) * _FINE**2) >= 0:
-        root = math.isqrt(discriminant)
-        for sign in (-1, 1):
-            ends = [
-                first + Fraction(sign * end - linear * _FINE, 2 * square * _FINE)
-                for end in (root, root + (root * root < discriminant))
-            ]
-            yield min(ends), max(ends)
+        if linear:
+            root = first - Fraction(constant, linear)
+            yield root, root
+        return
+
+    discriminant = (linear * linear - 4 * square * constant) * _FINE**2
+    if discriminant < 0:
+        return
+    floor = math.isqrt(discriminant)
+    ceiling = floor if floor * floor == discriminant else floor + 1
+    for sign in (-1, 1):
+        ends = [first + Fraction(sign * end - linear * _FINE, 2 * square * _FINE) for end in (floor, ceiling)]
+        yield min(ends), max(ends)
 
 
 def short_fraction_within(low: Fraction, high: Fraction) -> Fraction:

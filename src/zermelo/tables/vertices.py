@@ -3,12 +3,14 @@
 The kernel computes on integers as wide as Hadamard's bound asks for, so it is exact without a big-number library.
 """
 
+import itertools
 import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from zermelo.compiler.arrays import Array, Ints
 from zermelo.compiler.kernel import native
 from zermelo.compiler.marks import compiled_as, kernel
 from zermelo.compiler.memory import Buffer, Sparse
@@ -26,10 +28,10 @@ _BATCH = 1 << 16
 class _Search(NamedTuple):
     """A stack of tableaus. At each level, `names` lists the columns' variables, then the rows'."""
 
-    cells: Any
-    scales: Any
-    names: Any
-    cursors: Any  # cursors[0] is the depth; cursors[1 + level] is the next column to try
+    cells: Array[int]
+    scales: Array[int]
+    names: Array[int]
+    cursors: Array[int]  # cursors[0] is the depth; cursors[1 + level] is the next column to try
     height: int
     width: int
 
@@ -56,7 +58,7 @@ def _quotient(number: Any, divider: Any) -> Any:
 
 
 @kernel
-def _advance(search: _Search, found: Any, quota: int) -> int:
+def _advance(search: _Search, found: Ints, quota: int) -> int:
     """Visit up to `quota` more bases, and write a row of `found` for each. Fewer means that none are left."""
     height, width, cursors, count = search.height, search.width, search.cursors, 0
     while cursors[0] >= 0 and count < quota:
@@ -144,7 +146,7 @@ def _descend(search: _Search, level: int, row: int, column: int) -> None:
 
 
 @kernel
-def _record(search: _Search, level: int, found: Any, index: int) -> None:
+def _record(search: _Search, level: int, found: Ints, index: int) -> None:
     count, span = search.height + search.width, search.width + 1
     for place in range(count):
         status = FREE
@@ -160,20 +162,9 @@ def bases(positive: Integers, start: Tableau, columns: list[int]) -> Iterator[An
     A batch has a row for each basis, and in it each variable's status, numbered as in `Tableau`.
     """
     height, width = start.height, len(columns)
-    lengths = sorted((sum(cell * cell for cell in row) + 1 for row in positive.tolist()), reverse=True)
-    determinant = math.prod(lengths[: min(positive.shape) + 1]).bit_length() // 2 + 1
-    size = -(-(2 * (determinant + width.bit_length()) + 2) // 64) * 8
+    size = _bytes_needed(positive, width)
     compiled = 8 * size <= _WIDEST and math.comb(height + width, width) > _FEW
-    array: Any = Buffer if compiled else Sparse
-    number, levels = Scalar("wide", max(16, size)), max(64, (1 << 30) // (size * (height + 1) * (width + 1)))
-    cells, names = array(number, levels * (height + 1) * (width + 1)), array(INT, levels * (height + width))
-    search = _Search(cells, array(number, levels), names, array(INT, levels + 1), height, width)
-    rows = [[start.cells[row, column] for column in (*columns, start.width)] for row in range(height)]
-    for index, cell in enumerate(cell for row in (*rows, [start.scale] * width + [0]) for cell in row):
-        cells[index] = int(cell)
-    search.scales[0] = int(start.scale)
-    for place, name in enumerate((*range(height, height + width), *range(height))):
-        names[place] = name
+    search = _begun(start, columns, size, Buffer if compiled else Sparse)
     variables = [*start.basic, *(start.free[column] for column in columns)]
     found = np.empty(_BATCH * (height + width), np.int8)
 
@@ -184,8 +175,37 @@ def bases(positive: Integers, start: Tableau, columns: list[int]) -> Iterator[An
 
     _record(search, 0, found, 0)
     yield batch(1)
-    for quota in slices(16):
-        count = (native(_advance) if compiled else _advance)(search, found, min(quota, _BATCH))
+    advance = native(_advance) if compiled else _advance
+    for amount in slices(16):
+        quota = min(amount, _BATCH)
+        count = advance(search, found, quota)
         yield batch(count)
-        if count < min(quota, _BATCH):
+        if count < quota:
             return
+
+
+def _bytes_needed(positive: Integers, width: int) -> int:
+    """For a product of two cells, in whole words. A cell is a determinant, so Hadamard's bound holds for it."""
+    lengths = sorted((sum(cell * cell for cell in row) + 1 for row in positive.tolist()), reverse=True)
+    determinant_bits = math.prod(lengths[: min(positive.shape) + 1]).bit_length() // 2 + 1
+    bits = 2 * (determinant_bits + width.bit_length()) + 2
+    return 8 * math.ceil(bits / 64)
+
+
+def _begun(start: Tableau, columns: list[int], size: int, array: Any) -> _Search:
+    """A stack that holds only `start`, with an objective that is best there."""
+    height, width = start.height, len(columns)
+    number = Scalar("wide", max(16, size))
+    levels = max(64, (1 << 30) // (size * (height + 1) * (width + 1)))
+    cells = array(number, levels * (height + 1) * (width + 1))
+    names = array(INT, levels * (height + width))
+    search = _Search(cells, array(number, levels), names, array(INT, levels + 1), height, width)
+
+    rows = [[start.cells[row, column] for column in (*columns, start.width)] for row in range(height)]
+    objective = [start.scale] * width + [0]
+    for index, cell in enumerate(itertools.chain(*rows, objective)):
+        cells[index] = int(cell)
+    search.scales[0] = int(start.scale)
+    for place, name in enumerate((*range(height, height + width), *range(height))):
+        names[place] = name
+    return search

@@ -16,13 +16,20 @@ from zermelo.tables.stability import every_candidate
 
 MAX_SIDE = 8
 _MOST_WORKED = 12  # equilibria
-SIDES = ("Row", "Column")
+_SIDES = ("Row", "Column")
 
 
 def working(table: Table, solution: TableSolution) -> Iterator[str]:
     yield from _written_out(table)
-    if _is_small(table):
-        yield from _of_two(table, solution) if len(table.shape) == 2 else _of_many(table, solution)
+    if not _is_small(table):
+        return
+    if len(table.shape) > 2:
+        yield from _of_many(table, solution)
+        return
+    yield from _worst_cases(table, solution)
+    yield from _dropped(solution)
+    yield from _replies(table, solution)
+    yield from _indifference(table, solution.equilibria[0].strategies)
 
 
 def _is_small(table: Table) -> bool:
@@ -33,7 +40,8 @@ def _written_out(table: Table) -> Iterator[str]:
     if not _is_small(table):
         yield f"Steps are shown for tables of up to {MAX_SIDE} actions a side, and {MAX_SIDE**2} cells."
         return
-    marks, (rows, columns, *others) = best_replies(table), table.actions
+    rows, columns, *others = table.actions
+    marks = best_replies(table)
 
     def text(*cell: int) -> str:
         paid = (brief(table.cell(player, *cell)) + ("*" if marks[player][cell] else "") for player in range(len(cell)))
@@ -65,15 +73,15 @@ def _of_many(table: Table, solution: TableSolution) -> Iterator[str]:
     for one in [one for one in solution.equilibria if min(map(max, one.strategies)) < 1][:_MOST_WORKED]:
         mixes = ", ".join(map(_mix_text, table.actions, one.strategies))
         yield f"At ({mixes}), no action earns more than those in use:"
-        yield from (
-            f"  {side}: {_earnings_text(table, player, one.strategies)}"
-            for player, side in enumerate(side_names(table))
-        )
+        for player, side in enumerate(side_names(table)):
+            yield f"  {side}: {_earnings_text(table, player, one.strategies)}"
 
 
 def of_advice(table: Table, distribution: Sequence[Advice]) -> Iterator[str]:
     yield from _written_out(table)
-    for player, side in enumerate(side_names(table) if _is_small(table) else ()):
+    if not _is_small(table):
+        return
+    for player, side in enumerate(side_names(table)):
         names = table.actions[player]
         for told, name in enumerate(names):
             if cells := {one._cell: one.share for one in distribution if one._cell[player] == told}:
@@ -119,42 +127,50 @@ def of_responses(table: Table, solution: TableSolution) -> Iterator[str]:
         yield f"  {side}: {_earnings_text(table, player, mixes)}; so {_mix_text(table.actions[player], mixes[player])}"
 
 
-def _of_two(table: Table, solution: TableSolution) -> Iterator[str]:
-    names = table.actions
+def _paid(table: Table, player: int, own: int, other: int) -> str:
+    cell = (other, own) if player else (own, other)
+    return brief(table.cell(player, *cell))
 
-    def paid(player: int, own: int, other: int) -> str:
-        return brief(table.cell(player, *((other, own) if player else (own, other))))
 
-    for player, side in enumerate(SIDES):
-        grid = own_first(table, player)
-        worst = ", ".join(f"{name} {paid(player, i, int(grid[i].argmin()))}" for i, name in enumerate(names[player]))
+def _worst_cases(table: Table, solution: TableSolution) -> Iterator[str]:
+    for player, side in enumerate(_SIDES):
+        replies = own_first(table, player).argmin(axis=1).tolist()
+        worst = ", ".join(
+            f"{name} {_paid(table, player, own, replies[own])}" for own, name in enumerate(table.actions[player])
+        )
         yield f"{side}'s worst cases: {worst}. The best of them, the maximin, is {brief(solution.maximin[player])}."
-    for gone in solution.dominance or ():
-        by = " + ".join(name if share == 1 else f"{brief(share)} {name}" for name, share in gone.by.items())
-        yield f"Round {gone.round}: {SIDES[gone.player]} drops {gone.action}, which always does worse than {by}."
+
+
+def _dropped(solution: TableSolution) -> Iterator[str]:
     if not solution.dominance:
         yield "No action is strictly dominated."
-    for player, side in enumerate(SIDES):
-        grid = own_first(table, player)
-        replies = (
-            f"{' or '.join(name for i, name in enumerate(names[player]) if grid[i, j] == grid[:, j].max())} to {other}"
-            for j, other in enumerate(names[1 - player])
-        )
+        return
+    for gone in solution.dominance:
+        by = " + ".join(name if share == 1 else f"{brief(share)} {name}" for name, share in gone.by.items())
+        yield f"Round {gone.round}: {_SIDES[gone.player]} drops {gone.action}, which always does worse than {by}."
+
+
+def _replies(table: Table, solution: TableSolution) -> Iterator[str]:
+    names = table.actions
+    for player, side in enumerate(_SIDES):
+        replies = []
+        for other, earned in zip(names[1 - player], own_first(table, player).T):
+            best = " or ".join(name for name, paid in zip(names[player], earned) if paid == earned.max())
+            replies.append(f"{best} to {other}")
         yield f"{side}'s best replies: {'; '.join(replies)}."
-    cells = "; ".join(f"({names[0][row]}, {names[1][column]})" for row, column in solution.pure)
-    yield (
-        f"Both are best replies at {cells}." if cells else "No cell is a best reply for both, so the players must mix."
-    )
-    first = solution.equilibria[0]
-    for player, side in enumerate(SIDES):
-        other = first.strategies[1 - player]
-        yield (
-            f"Against {SIDES[1 - player]}'s play, every action that {side} uses earns the same, and no other earns "
-            "more:"
-        )
-        for action, earned in enumerate(earnings(table, player, [vector(mix) for mix in first.strategies])):
-            terms = " + ".join(f"{brief(share)} x {paid(player, action, j)}" for j, share in enumerate(other) if share)
-            yield (
-                f"  {names[player][action]}: {terms} = "
-                f"{brief(earned)}{' (used)' * bool(first.strategies[player][action])}"
-            )
+
+    if cells := "; ".join(f"({names[0][row]}, {names[1][column]})" for row, column in solution.pure):
+        yield f"Both are best replies at {cells}."
+    else:
+        yield "No cell is a best reply for both, so the players must mix."
+
+
+def _indifference(table: Table, mixes: Sequence[Mix]) -> Iterator[str]:
+    for player, side in enumerate(_SIDES):
+        rival = _SIDES[1 - player]
+        yield f"Against {rival}'s play, every action that {side} uses earns the same, and no other earns more:"
+        played = [(other, share) for other, share in enumerate(mixes[1 - player]) if share]
+        for action, earned in enumerate(earnings(table, player, list(map(vector, mixes)))):
+            terms = " + ".join(f"{brief(share)} x {_paid(table, player, action, other)}" for other, share in played)
+            mark = " (used)" if mixes[player][action] else ""
+            yield f"  {table.actions[player][action]}: {terms} = {brief(earned)}{mark}"

@@ -10,12 +10,20 @@ from flint import fmpz
 from zermelo.model.limits import Limits
 from zermelo.model.table import Integers
 from zermelo.tables import float_simplex, interior_point
-from zermelo.tables.linear_program import SMALL_PROGRAM, Basis, LinearProgram, Vector, floats, prove, times
-from zermelo.tables.simplex import Tableau
+from zermelo.tables.linear_program import SMALL_PROGRAM, LinearProgram, Vector, floats, prove, times
+from zermelo.tables.simplex import Basis, Tableau
 
 
 class Saddle(NamedTuple):
     value: Fraction
+    rows: Vector
+    columns: Vector
+
+
+class Proposal(NamedTuple):
+    """A basis that floats find optimal, and their rough mixes."""
+
+    basis: Basis
     rows: Vector
     columns: Vector
 
@@ -31,22 +39,22 @@ def solve_zero_sum(matrix: Integers, clock: Limits) -> Saddle:
     height, width = matrix.shape
     if floors[row] == ceilings[column]:
         return Saddle(Fraction(int(floors[row])), unit(row, height), unit(column, width))
+
     # With a positive value v, the column player's mix over v solves `max sum(y), A y <= 1`; its prices are the rows'.
     shift = 1 - int(floors.min())
     positive, limits, gains = matrix + shift, [1] * height, [1] * width
     proofs = (prove(positive, limits, gains, basis) for basis in _proposals(positive, clock))
     proved = next(filter(None, proofs), None)
     columns, rows = proved or LinearProgram(positive, limits, clock).maximize(gains)
-    return Saddle(
-        Fraction(int(columns.bottom), int(sum(columns.tops))) - shift, rows.normalized(), columns.normalized()
-    )
+    value = Fraction(int(columns.bottom), int(sum(columns.tops))) - shift
+    return Saddle(value, rows.normalized(), columns.normalized())
 
 
 def _proposals(positive: Integers, clock: Limits) -> Iterator[Basis]:
     if interior_point.suits(positive) and (basis := interior_point.interior_basis(positive, clock)):
         yield basis
     if positive.size > SMALL_PROGRAM:
-        yield propose(positive, clock)[0]
+        yield propose(positive, clock).basis
 
 
 def optimal_tableau(positive: list[list[Any]], clock: Limits | None = None) -> Tableau:
@@ -70,31 +78,37 @@ def widest_mix(gains: list[list[Any]]) -> Vector:
     return Vector(tableau.primal()[:height], 1).normalized()
 
 
-def propose(matrix: Integers, clock: Limits) -> tuple[Basis, Vector, Vector]:
-    """A basis that floats find optimal, and their rough mixes for the rows and the columns."""
+def propose(matrix: Integers, clock: Limits) -> Proposal:
+    height, width = matrix.shape
+    cells, names = _pivoted_in_floats(matrix, clock)
+    free, basic = names[:width], names[width:]
+    is_used, is_binding = basic < width, free >= width
+
+    weights = np.zeros(width + height)
+    weights[basic[is_used]] = cells[:height, width][is_used]
+    weights[free[is_binding]] = cells[height, :width][is_binding]
+    basis = sorted(basic[is_used].tolist()), sorted((free[is_binding] - width).tolist())
+    return Proposal(basis, Vector.near(weights[width:]), Vector.near(weights[:width]))
+
+
+def _pivoted_in_floats(matrix: Integers, clock: Limits) -> tuple[Any, Any]:
+    """The last tableau that `float_simplex` reaches, and the names of its variables."""
     from zermelo.compiler.kernel import native
     from zermelo.engine.pacing import slices
 
     height, width = matrix.shape
     least = int(matrix.min())
-    cells, norms, spare = np.empty((height + 1, width + 1)), np.empty(width + 1), np.empty(width + 1)
+    cells = np.empty((height + 1, width + 1))
     cells[:height, :width] = floats(matrix - least, int(matrix.max()) - least or 1) + 0.01
+    norms, spare = np.empty(width + 1), np.empty(width + 1)
     names = np.empty(width + height, np.int64)
+
     native(float_simplex.prepare)(cells, norms, names, height, width, 1e-13)
     for pivots in _until(slices(1 + 30_000_000 // matrix.size), 50 * (height + width)):
-        if (
-            native(float_simplex.improve)(cells, norms, spare, names, height, width, pivots, 1e-11)
-            == float_simplex.OPTIMAL
-        ):
+        status = native(float_simplex.improve)(cells, norms, spare, names, height, width, pivots, 1e-11)
+        if status == float_simplex.OPTIMAL or clock.stop("pivoting"):
             break
-        if clock.stop("pivoting"):
-            break
-    free, basic = names[:width], names[width:]
-    weights = np.zeros(width + height)
-    weights[basic[basic < width]] = cells[:height, width][basic < width]
-    weights[free[free >= width]] = cells[height, :width][free >= width]
-    basis = sorted(basic[basic < width].tolist()), sorted((free[free >= width] - width).tolist())
-    return basis, rounded(weights[width:]), rounded(weights[:width])
+    return cells, names
 
 
 def _until(amounts: Iterator[int], total: int) -> Iterator[int]:
@@ -103,12 +117,6 @@ def _until(amounts: Iterator[int], total: int) -> Iterator[int]:
         amount = min(total, next(amounts))
         total -= amount
         yield amount
-
-
-def rounded(weights: Any) -> Vector:
-    """An exact mix near some rough weights."""
-    weights = np.nan_to_num(weights, posinf=0).clip(0) + 1e-300
-    return Vector(np.rint(weights / weights.max() * 2.0**40).astype(np.int64).tolist(), 1).normalized()
 
 
 def guarantees(matrix: Integers, rows: Vector, columns: Vector) -> tuple[Fraction, Fraction]:
