@@ -187,7 +187,7 @@ def test_the_exact_search_for_beliefs_finds_whatever_guessing_does(seed):
     marker = Marker(tree, form, clock)
     for one in zermelo.solve(reduced.table(), all=True).equilibria[:6]:
         profile = reduced.profile(one.strategies)
-        sequential, perfect = (support.completed(profile) for support in marker._supports)
+        sequential, perfect = (completer.completed(profile) for completer in marker._completers)
         guesses = list(completions(form, profile, 10, clock))
         assert judged(form, sequential).is_sequential if sequential else not made_sequential(form, profile, 10, clock)
         assert marker._is_perfect(perfect) if perfect else not (sequential or any(map(marker._is_perfect, guesses)))

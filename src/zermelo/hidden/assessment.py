@@ -7,7 +7,7 @@ passes `is_sequential` is a sequential equilibrium, whatever method found it.
 
 import math
 import random
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from zermelo.hidden.sequence_form import ONE, ZERO, Decision, SequenceForm
@@ -47,14 +47,17 @@ def profile_of(form: SequenceForm, weights: Sequence[Any]) -> Profile:
 
 def pure_profile(form: SequenceForm, chooser: random.Random | None = None) -> Profile:
     """The first move at each decision, or one at random."""
-    weights = [0] * form.count
-    for decision in form.decisions if chooser else ():
-        weights[chooser.choice(decision.sequences)] = 1  # type: ignore[union-attr]
-    return profile_of(form, weights)
+    moves = {chooser.choice(decision.sequences) for decision in form.decisions} if chooser else set()
+    return playing(form, moves)
+
+
+def playing(form: SequenceForm, moves: Container[int]) -> Profile:
+    """Pure play of these moves, and of the first wherever a decision has none of them."""
+    return profile_of(form, [int(sequence in moves) for sequence in range(form.count)])
 
 
 def plans_of(form: SequenceForm, profile: Profile) -> Profile:
-    """The same for whole sequences."""
+    """The amount and order of each whole sequence, rather than of its last move."""
     amounts, orders = plans = profile.copy()
     for decision in form.decisions:
         for move in decision.sequences:
@@ -113,7 +116,8 @@ class Verdict(NamedTuple):
 
 def judged(form: SequenceForm, profile: Profile) -> Verdict:
     plans = plans_of(form, profile)
-    earned, regret, is_sequential = earnings(form, plans), ZERO, True
+    earned = earnings(form, plans)
+    regret, is_sequential = ZERO, True
     for player in form.choosers:
         worths = worths_to(form, plans, player)
         regret = max(regret, worths.amounts[player] - earned[1 + player])
@@ -151,14 +155,21 @@ def completions(form: SequenceForm, profile: Profile, tries: int, clock: Limits)
     for attempt in range(tries):
         clock.check("looking for beliefs")
         guess = profile.copy()
-        for decision in form.decisions if attempt else ():
-            if decision.number in free and chooser.random() < 0.5:
-                guess.play_only(decision, chooser.choice(decision.sequences))
-            for move in decision.sequences:
-                if guess.orders[move]:
-                    guess.amounts[move], guess.orders[move] = ONE * chooser.randint(1, 4), chooser.choice((1, 1, 2, 4))
+        if attempt:
+            _shake(form, guess, free, chooser)
         improve(form, guess, free, 8)
         yield guess
+
+
+def _shake(form: SequenceForm, profile: Profile, free: set[int], chooser: random.Random) -> None:
+    """Draws the move at about half of the `free` decisions, and the likelihood of every mistake."""
+    for decision in form.decisions:
+        if decision.number in free and chooser.random() < 0.5:
+            profile.play_only(decision, chooser.choice(decision.sequences))
+        for move in decision.sequences:
+            if profile.orders[move]:
+                profile.amounts[move] = ONE * chooser.randint(1, 4)
+                profile.orders[move] = chooser.choice((1, 1, 2, 4))
 
 
 def made_sequential(form: SequenceForm, profile: Profile, tries: int, clock: Limits) -> Profile | None:

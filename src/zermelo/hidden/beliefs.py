@@ -29,7 +29,9 @@ class _Ways:
     def add(self, moves: str, amount: Fraction, order: int) -> None:
         if order < self.order:
             self.order, self.amounts = order, dict.fromkeys(self.amounts, Fraction(0))
-        self.amounts[moves] = self.amounts.get(moves, 0) + amount * (order == self.order)
+        self.amounts.setdefault(moves, Fraction(0))
+        if order == self.order:
+            self.amounts[moves] += amount
 
 
 def beliefs_of(strategy: Strategy, also: Collection[Key]) -> tuple[Belief, ...]:
@@ -43,8 +45,11 @@ def beliefs_of(strategy: Strategy, also: Collection[Key]) -> tuple[Belief, ...]:
         decisions |= {key: strategy.decision_at(key) for key in also}
         wanted = decisions.keys()
     decisions = {key: one for key, one in decisions.items() if len(strategy.decisions.span(one)) > 1}
-    ways, beliefs = _ways_to(strategy, wanted), []
-    for (key, decision), name in zip(decisions.items(), Phrasing(strategy.atlas.rules).names(list(decisions))):
+
+    ways = _ways_to(strategy, wanted)
+    names = Phrasing(strategy.atlas.rules).names(list(decisions))
+    beliefs = []
+    for (key, decision), name in zip(decisions.items(), names):
         positions, reach = None, reaches.get(decision)
         if found := ways.get(key):
             total = sum(found.amounts.values())
@@ -57,7 +62,9 @@ def beliefs_of(strategy: Strategy, also: Collection[Key]) -> tuple[Belief, ...]:
 
 def in_the_open(answers: Answers, start: Walk) -> tuple[Belief, ...]:
     """The same for a file's tree with nothing hidden, from a position on."""
-    rules, beliefs, pending = start.rules, [], [(start, Fraction(1))]
+    rules = start.rules
+    beliefs = []
+    pending = [(start, Fraction(1))]
     while pending:
         walk, reach = pending.pop()
         moves, turn = rules.possible(walk.state), rules.turn(walk.state)

@@ -35,10 +35,11 @@ def blind_champion(start: Walk, engine: Engine, limits: Limits) -> Champion:
 
 def _tabled(program: Program, start: Walk, limits: Limits) -> tuple[Champion | None, bool]:
     """The table's player, unless it would be slow and of little use; and whether the table suffices."""
-    compiled = isinstance(program, Compiled)
     table = CompiledRegrets(program, start, limits) if isinstance(program, Compiled) else Regrets(start, limits)
+    compiled = isinstance(table, CompiledRegrets)
     table.practise()  # so that compiling is not counted as training
-    allowance, growth = Allowance(limits, TRAINING, compiled), [(0, 0)]
+    allowance = Allowance(limits, TRAINING, compiled)
+    growth = [(0, 0)]  # moves played, and decisions met
 
     def fill_in() -> int:
         before = table.plies
@@ -48,11 +49,18 @@ def _tabled(program: Program, start: Walk, limits: Limits) -> tuple[Champion | N
 
     stages = _stages(fill_in, table.player, allowance, lambda: table.fits(limits.memory // 2))
     early = [next(stages), next(stages)]
-    plies, decisions = growth[max(bisect.bisect_left(growth, (table.plies // 2, 0)) - 1, 0)]
-    if table.decisions - decisions <= _NEW[compiled] * (table.plies - plies):
+    if _has_levelled_off(growth, table.plies, table.decisions, _NEW[compiled]):
         return _champion(Method.SAMPLED_CFR, [*early, *stages], table.games), True
-    is_slow = compiled and table.player().choices.atlas.widest > _WIDEST  # type: ignore[attr-defined]
-    return None if is_slow else _champion(Method.SAMPLED_CFR, early, table.games), False
+    if isinstance(table, CompiledRegrets) and table.atlas().widest > _WIDEST:
+        return None, False
+    return _champion(Method.SAMPLED_CFR, early, table.games), False
+
+
+def _has_levelled_off(growth: list[tuple[int, int]], plies: int, decisions: int, rate: float) -> bool:
+    """Whether new decisions came at no more than this rate in the later half of the moves."""
+    halfway = max(bisect.bisect_left(growth, (plies // 2, 0)) - 1, 0)
+    plies_then, decisions_then = growth[halfway]
+    return decisions - decisions_then <= rate * (plies - plies_then)
 
 
 def _coached(start: Walk, engine: Engine, limits: Limits) -> Champion:
@@ -91,7 +99,9 @@ def _champion(method: Method, stages: list[Decider], games: int) -> Champion:
 
 def blind_greedy(start: Walk, limits: Limits, scores_early: bool) -> Player:
     """Trying a move would show what is hidden, so it learns what each one scores at once from random games."""
-    learner = SightLearner(start, seed_of(limits.seed, "greedy"), limits.memory // 4, True, scores_early)
+    learner = SightLearner(
+        start, seed_of(limits.seed, "greedy"), limits.memory // 4, greedy=True, scores_early=scores_early
+    )
     for _ in range(_GREEDY_ROUNDS):
         learner.practise(_A_ROUND)
         limits.tell("learning what each move scores")

@@ -36,13 +36,14 @@ class Reached(NamedTuple):
         return self.regret if tree.total is None else sum(self.ceilings, Fraction(0)) - tree.total
 
 
-class Regret:
+class _Minimizer:
     def __init__(self, tree: Tree, limits: Limits, pool: ThreadPoolExecutor) -> None:
         self._tree, self._pool, self.rounds = tree, pool, 0
         count = tree.decisions.sequences
         self._lanes = limits.threads if count > THREADED else 1
         self._layout, self._places, self._bounds = laid_out(tree, self._lanes, limits)
-        self._tables = Tables(*(np.zeros(count) for _ in range(4)), np.zeros(count, np.int32))  # type: ignore[call-arg, arg-type]
+        plans, worths, regrets, averages = (np.zeros(count) for _ in range(4))
+        self._tables = Tables(plans, worths, regrets, averages, shares=np.zeros(count, np.int32))
         self._tables.plans[: tree.players] = 1
         self._ready = Ready(self._layout), Ready(self._tables)
 
@@ -62,7 +63,7 @@ class Regret:
         cuts = own[np.arange(self._lanes) * len(own) // self._lanes] if len(own) else np.zeros(self._lanes, own.dtype)
         leaves = (player * len(own) + np.append(own.searchsorted(cuts), len(own))).tolist()
         return [
-            [(BLOCKS, player, *blocks[lane : lane + 2]), (LEAVES, player, *leaves[lane : lane + 2])]  # type: ignore[list-item]
+            [(BLOCKS, player, blocks[lane], blocks[lane + 1]), (LEAVES, player, leaves[lane], leaves[lane + 1])]
             for lane in range(self._lanes)
         ]
 
@@ -129,20 +130,27 @@ def minimize_regret(tree: Tree, limits: Limits) -> tuple[Reached, Stop | None]:
     wanted = limits.gap or tree.spread * (CLOSE_ENOUGH if tree.total is not None else NEAR)
     most_rounds = max(100, 100 * limits.budget // tree.size) if limits.budget else _MOST_ROUNDS
     with ThreadPoolExecutor(limits.threads) as pool:
-        regret, best, due = Regret(tree, limits, pool), None, 8
-        pace, began = slices(1, lambda: regret.rounds), time.monotonic()
+        minimizer = _Minimizer(tree, limits, pool)
+        pace = slices(1, lambda: minimizer.rounds)
+        began = time.monotonic()
+        best: Reached | None = None
+        due = 8  # the round of the next proof
         while True:
-            regret.iterate(min(due - regret.rounds, next(pace)))
-            stop = limits.stop(f"minimizing regret: {regret.rounds:,} rounds")
-            is_late = limits.left() < 3 * (time.monotonic() - began) / regret.rounds  # the proof takes about that
-            if not (stop or is_late or regret.rounds == due):
+            minimizer.iterate(min(due - minimizer.rounds, next(pace)))
+            rounds = minimizer.rounds
+            stop = limits.stop(f"minimizing regret: {rounds:,} rounds")
+            is_late = limits.left() < 3 * (time.monotonic() - began) / rounds  # the proof takes about that
+            if not (stop or is_late or rounds == due):
                 continue
-            found = regret.reached()
-            best = found if best is None or found.gap(tree) <= best.gap(tree) else best
+
+            found = minimizer.reached()
+            if best is None or found.gap(tree) <= best.gap(tree):
+                best = found
             if best.gap(tree) <= wanted:
                 return best, None
             if stop or is_late or due == most_rounds:
-                return best._replace(rounds=regret.rounds), stop or _why(limits, is_late)
+                return best._replace(rounds=rounds), stop or _why(limits, is_late)
+
             # The gap falls no faster than about the square of the rounds.
             growth = math.sqrt(min(float(found.gap(tree) / wanted), 4))
             due = min(max(int(due * growth), due + 2 + due // 16), most_rounds)

@@ -104,7 +104,8 @@ def _fill(leaves: Ints, gains: Floats, blocks: Ints, offsets: Ints, cells: Float
 
 class _Blocks:
     def __init__(self, tree: Tree, limits: Limits) -> None:
-        self._tree, count = tree, tree.decisions.sequences
+        self._tree = tree
+        count = tree.decisions.sequences
         self.of = np.full(count, _NONE, np.int32)  # each sequence's block
         self._sizes = np.zeros((0, 2), np.int64)
         self._members = np.zeros(0, np.int32)
@@ -129,24 +130,35 @@ class _Blocks:
 
     def dense(self, gains: Floats, limits: Limits) -> tuple[Ints, Ints, Floats]:
         """The table of blocks, their members and their matrices."""
-        sizes, table = self._sizes, np.zeros((len(self._sizes), BLOCK), np.int64)
-        table[:, START], table[:, HEIGHT : WIDTH + 1] = np.cumsum(sizes.sum(axis=1)) - sizes.sum(axis=1), sizes
-        by_shape = np.lexsort(sizes.T)
-        shapes = (
-            np.split(by_shape, np.flatnonzero(np.diff(sizes[by_shape], axis=0).any(axis=1)) + 1) if len(sizes) else []
-        )
-        offsets, matrices, end = self._offsets(shapes, table), [np.zeros(0)], 0
+        table = np.zeros((len(self._sizes), BLOCK), np.int64)
+        if not len(table):
+            return table, self._members, np.zeros(0)
+        counts = self._sizes.sum(axis=1)
+        table[:, START] = np.cumsum(counts) - counts
+        table[:, HEIGHT : WIDTH + 1] = self._sizes
 
-        zero_sum = self._tree.total is not None
-        for player in range(2 if shapes else 0):
-            if not (player and zero_sum):
-                kinds = self._kinds(shapes, gains[player], offsets, limits)
+        shapes = self._by_shape()
+        offsets = self._offsets(shapes, table)
+        firsts = self._kinds(shapes, gains[0], offsets, limits)
+        if self._tree.total is None:
+            seconds = self._kinds(shapes, gains[1], offsets, limits)
+        else:
+            seconds = [(-distinct, which) for distinct, which in firsts]
+        firsts = [(distinct.transpose(0, 2, 1), which) for distinct, which in firsts]
+
+        matrices, end = [], 0
+        for player, kinds in enumerate((firsts, seconds)):
             for blocks, (distinct, which) in zip(shapes, kinds):
-                matrix = (-distinct if zero_sum else distinct) if player else distinct.transpose(0, 2, 1)
-                table[blocks, MATRIX + player] = end + which * matrix[0].size
-                matrices.append(matrix.ravel())
-                end += matrix.size
+                table[blocks, MATRIX + player] = end + which * distinct[0].size
+                matrices.append(distinct.ravel())
+                end += distinct.size
         return table, self._members, np.concatenate(matrices)
+
+    def _by_shape(self) -> list[Ints]:
+        """The blocks of each height and width."""
+        order = np.lexsort(self._sizes.T)
+        changes = np.diff(self._sizes[order], axis=0).any(axis=1)
+        return np.split(order, np.flatnonzero(changes) + 1)
 
     def _offsets(self, shapes: list[Ints], table: Ints) -> Ints:
         """A leaf's cell is at the sum of its sequences' offsets. The same cell of all blocks of a shape lies together,
@@ -154,7 +166,8 @@ class _Blocks:
         """
         offsets, start = np.zeros(len(self.of), np.int64), 0
         for blocks in shapes:
-            (height, width), count = self._sizes[blocks[0]].tolist(), len(blocks)
+            height, width = self._sizes[blocks[0]].tolist()
+            count = len(blocks)
             members = self._members[table[blocks, START, None] + np.arange(height + width)]
             offsets[members[:, :height]] = start + np.arange(count)[:, None] + np.arange(height) * width * count
             offsets[members[:, height:]] = np.arange(width) * count

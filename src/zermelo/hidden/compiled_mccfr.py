@@ -11,6 +11,7 @@ from zermelo.engine.hashing import uniform
 from zermelo.engine.kernel_rules import KernelRules
 from zermelo.engine.pacing import slices
 from zermelo.engine.program import Compiled
+from zermelo.hidden.atlas import Atlas
 from zermelo.hidden.interning import lengthen
 from zermelo.hidden.mccfr import EXPLORATION, MAX_PLIES
 from zermelo.hidden.strategy import Strategy
@@ -108,9 +109,12 @@ def _learn(books: _Books, length: int, payoff: float) -> None:
 
 class CompiledRegrets:
     def __init__(self, program: Compiled, start: Walk, limits: Limits) -> None:
-        self._tracker, depths = Tracker(program, start, may_repeat=True), MAX_PLIES + 2
-        self._control, self._budgeted = self._tracker.control, limits.budget is not None
+        self._tracker = Tracker(program, start, may_repeat=True)
+        self._control = self._tracker.control
         self._control.seed = limits.seed % (1 << 62)
+        self._budgeted = limits.budget is not None
+
+        depths = MAX_PLIES + 2
         firsts, ends, picks = (np.zeros(depths, np.int64) for _ in range(3))
         self._books = _Books(np.zeros(1), np.zeros(1), firsts, ends, picks, np.ones(depths), np.ones(depths))
         self._pace = slices(1 << 10, lambda: self.plies)
@@ -131,18 +135,23 @@ class CompiledRegrets:
         until = self.plies + (_BUDGETED if self._budgeted else next(self._pace))
         if self._tracker.run(_practise, self._books, until) == NEEDS_ROOM:
             wanted = self._control.sequences + 2 * len(self._tracker.track.moves)
-            for book in self._books[:2] if wanted > len(self._books.regrets) else ():
-                lengthen(book, wanted + wanted // 2)
+            if wanted > len(self._books.regrets):
+                lengthen(self._books.regrets, wanted + wanted // 2)
+                lengthen(self._books.averages, wanted + wanted // 2)
 
     def fits(self, memory: int) -> bool:
         """With the players that are made of it."""
         return 2 * (self._tracker.nbytes + 2 * self._books.regrets.nbytes) < memory
 
+    def atlas(self) -> Atlas:
+        return self._tracker.atlas()
+
     def player(self) -> Tabled:
         decisions = self._tracker.decisions()
         firsts, widths, start = decisions.firsts[:-1], np.diff(decisions.firsts), decisions.firsts[0]
-        averages, parts = self._books.averages[: decisions.sequences], np.ones(decisions.sequences, np.int32)
+        averages = self._books.averages[: decisions.sequences]
+        parts = np.ones(decisions.sequences, np.int32)
         if len(firsts):
             totals = np.repeat(np.add.reduceat(averages, firsts), widths)
             parts[start:] = np.divide(averages[start:], totals, np.ones(len(totals)), where=totals > 0) * _PARTS + 0.999
-        return Tabled(Strategy(decisions, self._tracker.atlas(), parts))
+        return Tabled(Strategy(decisions, self.atlas(), parts))

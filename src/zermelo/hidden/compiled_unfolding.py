@@ -116,7 +116,7 @@ class Unfolding:
         tracker, control = self._tracker, self._tracker.control
         pace = slices(1 << 14, lambda: control.nodes)
         try:
-            while not self._go_on(min(next(pace), (limits.budget or _AT_ONCE + control.nodes) - control.nodes)):
+            while not self._go_on(next(pace), limits.budget):
                 proof.nodes = control.nodes
                 limits.check(f"unfolding the tree: {control.nodes:,} nodes", control.nodes)
                 if self._nbytes() > limits.memory:
@@ -129,12 +129,13 @@ class Unfolding:
         nodes = np.concatenate(self._nodes) if size <= MAX_KEPT_NODES else None
         return Tree(self._players, size, nodes, self._leaves, self._endings(), tracker.decisions(), tracker.atlas())
 
-    def _go_on(self, amount: int) -> bool:
+    def _go_on(self, amount: int, budget: int | None) -> bool:
         """True when the tree is whole."""
         control = self._tracker.control
         if control.kept > _AT_ONCE * 3 // 4:
             self._take()
-        status = self._tracker.run(_unfold, self._found, control.nodes + min(amount, _AT_ONCE - control.kept))
+        until = control.nodes + min(amount, _AT_ONCE - control.kept)
+        status = self._tracker.run(_unfold, self._found, min(until, budget or until))
         if status == NEEDS_ROOM:
             self._make_room()
         return status == DONE

@@ -52,23 +52,27 @@ class Equilibrator:
         count = tree.decisions.sequences
         self._found = Found(Profile([ONE] * count, [0] * count))
         self._values: dict[int, list[Any]] = {}
-        self._unrefined: list[tuple[SequenceForm, Profile, TwoPlayers]] = []
 
     def solved(self) -> Found:
         """Every value comes before any refinement, so that a limit leaves the value proved."""
-        found, subgames, is_exact = self._found, subgames_of(self._tree, self._limits), True
+        found = self._found
+        subgames = subgames_of(self._tree, self._limits)
+        unrefined: list[tuple[SequenceForm, Profile, TwoPlayers]] = []
+        is_exact = True
         for index in reversed(range(len(subgames))):
             self._limits.check(f"solving subgames: {len(subgames) - index:,} of {len(subgames):,}")
             form = subgames[index].joined(self._values)
             profile, program = self._of_subgame(form, subgames[index])
             verdict = judged(form, profile)
-            self._values[index], is_exact = verdict.earned, is_exact and not verdict.regret
+            self._values[index] = verdict.earned
+            is_exact = is_exact and not verdict.regret
             self._keep(form, profile)
             if program:
-                self._unrefined.append((form, profile, program))
+                unrefined.append((form, profile, program))
             elif not verdict.is_sequential:
                 found.is_sequential = False
-        for form, profile, program in self._unrefined:
+
+        for form, profile, program in unrefined:
             self._refine(form, profile, program)
 
         found.payoffs = tuple(map(fraction, self._values[0][1:]))
@@ -107,9 +111,12 @@ class Equilibrator:
         found = self._found
         if self._refined and not found.unrefined:
             profile = attempted(program.by_program, True, self._limits)
-            if not isinstance(profile, Stop) and judged(form, profile).is_sequential:
-                return self._keep(form, profile)
-            found.unrefined = profile if isinstance(profile, Stop) else None
+            if isinstance(profile, Stop):
+                found.unrefined = profile
+            elif judged(form, profile).is_sequential:
+                self._keep(form, profile)
+                return
+
         improve(form, rough, unreached(form, rough), 1)
         self._keep(form, rough)
         found.is_sequential = found.is_sequential and judged(form, rough).is_sequential
@@ -122,6 +129,8 @@ def _half_of(limits: Limits) -> Limits:
 def _best_of_some(form: SequenceForm, limits: Limits) -> Profile:
     """In a small game, the one that pays most in all, of those that a few paths end at."""
     players, chooser = TwoPlayers(form), random.Random(0)
-    starts = [None, *[chooser] * (_STARTS - 1) * (form.count <= _FEW_SEQUENCES)]
-    found = [players.by_pivoting(pure_profile(form, start), limits) for start in starts]
+    starts = [pure_profile(form)]
+    if form.count <= _FEW_SEQUENCES:
+        starts += [pure_profile(form, chooser) for _ in range(_STARTS - 1)]
+    found = [players.by_pivoting(start, limits) for start in starts]
     return max(found, key=lambda profile: sum(judged(form, profile).earned))

@@ -27,19 +27,27 @@ class Observer:
         """Note the moves that have been made on the walk itself."""
         steps = self.walk.steps
         for made in range(len(self.trail), len(steps) + 1):
-            self._note(steps[made][0] if made < len(steps) else self.walk.state, steps[made - 1] if made else None)
+            state = steps[made][0] if made < len(steps) else self.walk.state
+            if made:
+                self._note(state, steps[made - 1])
+            else:
+                self.trail.append(tuple(self._sight(state, player) for player in range(self.rules.players)))
 
-    def _note(self, state: Any, step: tuple[Any, Any] | None) -> None:
-        rules, views = self.rules, []
-        turn = rules.turn(step[0]) if step else OVER
-        for player in range(rules.players):
-            own: Seen = ()
-            if step and (turn in (player, BOTH) or not rules.hidden):
-                own = (
-                    (rules.pick_label(step[1][player]),) if turn == BOTH and rules.hidden else (rules.label_at(*step),)
-                )
-            sight = (rules.sees(state, player),) if rules.hidden else ()
-            views.append((self.trail[-1][player] if step else ()) + own + sight)
+    def _sight(self, state: Any, player: int) -> Seen:
+        return (self.rules.sees(state, player),) if self.rules.hidden else ()
+
+    def _note(self, state: Any, step: tuple[Any, Any]) -> None:
+        """Where nothing is hidden, a player sees every move and needs no sight."""
+        rules = self.rules
+        before, move = step
+        turn = rules.turn(before)
+        views = []
+        for player, seen in enumerate(self.trail[-1]):
+            if turn == player or not rules.hidden:
+                seen += (rules.label_at(before, move),)
+            elif turn == BOTH:
+                seen += (rules.pick_label(move[player]),)
+            views.append(seen + self._sight(state, player))
         self.trail.append(tuple(views))
 
     def push(self, move: Any) -> None:
@@ -123,7 +131,9 @@ class SameLooks:
         """
         known = self._offers.get((player, seen))
         if known is None:
-            known = self._orders.setdefault(tuple(sorted(labels)), tuple(labels)) if as_compiled else tuple(labels)
+            known = tuple(labels)
+            if as_compiled:
+                known = self._orders.setdefault(tuple(sorted(labels)), known)
             self._offers[player, seen] = known
         if known == tuple(labels):
             return known, range(len(labels))
@@ -160,16 +170,17 @@ def offers(observer: Observer, looks: SameLooks, moves: list[Any]) -> list[Offer
     return found
 
 
-def unfold(observer: Observer, places: list[int], is_cut: Callable[[], bool] = bool) -> Iterator[Node]:
+def unfold(observer: Observer, places: list[int], is_cut: Callable[[], bool] | None = None) -> Iterator[Node]:
     """The nodes from the observer's position on. It is at each as that is given, and `places` has its way there.
 
     A position that `is_cut` is given as a leaf with no payoffs.
     """
-    walk, looks, on_path = observer.walk, SameLooks(), set[Any]()
+    walk, looks = observer.walk, SameLooks()
+    on_path: set[Any] = set()
 
     def visit() -> Iterator[Node | None]:
         """A position's nodes. It yields None once it has played a move, to have the position after it visited."""
-        if is_cut():
+        if is_cut and is_cut():
             yield Node(OVER)
             return
         state = walk.state
@@ -179,9 +190,11 @@ def unfold(observer: Observer, places: list[int], is_cut: Callable[[], bool] = b
             return
         if state in on_path:
             raise endless(walk)
+
         on_path.add(state)
         decisions = offers(observer, looks, moves)
         for picks in itertools.product(*(range(len(offer.places)) for offer in decisions)):
+            # A later player's node comes again only after an earlier player's pick has changed.
             fresh = next((depth + 1 for depth in reversed(range(len(picks))) if picks[depth]), 0)
             yield from (offer.node for offer in decisions[fresh:])
             place = 0

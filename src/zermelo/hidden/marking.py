@@ -1,14 +1,15 @@
 """Which Nash equilibria of a small tree are subgame-perfect, and which sequential."""
 
+import itertools
 from collections.abc import Container
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from zermelo.graph.valuation import rational
 from zermelo.hidden.assessment import Profile, completions, judged, made_sequential, unreached
+from zermelo.hidden.completing import Completer
 from zermelo.hidden.sequence_form import SequenceForm
 from zermelo.hidden.subgames import Subgame, root_nodes, subgames_of, widths_of
-from zermelo.hidden.supporting import Support
 from zermelo.hidden.tree import Tree
 from zermelo.model.limits import Limits
 
@@ -42,21 +43,23 @@ class Marker:
         return self._of_two(equilibrium) if len(self._form.choosers) == 2 else self._of_many(equilibrium)
 
     def _of_two(self, equilibrium: Profile) -> Marks:
-        everywhere, in_subgames = self._supports
+        everywhere, in_subgames = self._completers
         if supported := everywhere.completed(equilibrium):
             return Marks(True, True, supported)
         return Marks(self._is_whole or in_subgames.completed(equilibrium) is not None, False)
 
     @cached_property
-    def _supports(self) -> tuple[Support, Support]:
+    def _completers(self) -> tuple[Completer, Completer]:
         roots = {decision.number: subgame.roots for subgame in self._subgames for decision in subgame.form.decisions}
-        return Support(self._form, self._clock), Support(self._form, self._clock, roots)
+        return Completer(self._form, self._clock), Completer(self._form, self._clock, roots)
 
     def _of_many(self, equilibrium: Profile) -> Marks:
         form, tree = self._form, self._tree
         if self._is_refuted(equilibrium, root_nodes(tree, widths_of(tree), self._clock)):
             return Marks(False, False)
-        is_perfect, is_refuted = self._is_whole, self._is_refuted(equilibrium, range(tree.size))
+
+        is_perfect = self._is_whole
+        is_refuted = self._is_refuted(equilibrium, range(tree.size))
         for guess in completions(form, equilibrium, 0 if is_perfect and is_refuted else _TRIES, self._clock):
             if judged(form, guess).is_sequential:
                 return Marks(True, True, guess)
@@ -96,7 +99,8 @@ class Marker:
         tree, decisions = self._tree, self._form.decisions
         assert tree.nodes is not None
         endings = [tree.endings[ending] for part in tree.leaves for ending in part[:, -1].tolist()]
-        worse = [{(one, other) for one in moves for other in moves} for _, _, moves, _ in decisions]
+        worse = [set(itertools.product(one.sequences, repeat=2)) for one in decisions]  # pairs, the worse move first
+
         stack: list[list[tuple[Any, Any]]] = []
         for node, (number, width) in reversed(list(enumerate(zip(tree.nodes.tolist(), widths_of(tree))))):
             children = [stack.pop() for _ in range(width)]
@@ -105,8 +109,8 @@ class Marker:
                 stack.append([(rational(chance * paid),) * 2 for paid in payoffs])
                 continue
             if number >= 0:
-                player, _, moves, _ = decisions[number]
-                after = dict(zip(moves, children))
+                player = decisions[number].player
+                after = dict(zip(decisions[number].sequences, children))
                 worse[number] = {
                     (one, other)
                     for one, other in worse[number]

@@ -3,11 +3,13 @@
 import math
 import random
 import statistics
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from zermelo.hidden.information_sets import Observer, SameLooks, offers
 from zermelo.hidden.tabled import Tabled
+from zermelo.model.game_tree import Node
 from zermelo.model.limits import CTRL_C, Limits
 from zermelo.model.numbers import approximate
 from zermelo.model.policy import Choice, only
@@ -19,6 +21,21 @@ from zermelo.sampling.estimate import MAX_SAMPLES, Estimate, rough_mix
 EXPLORATION = 0.6
 MAX_PLIES = 1000
 _BYTES_EACH = 2000
+
+
+@dataclass
+class _Trip:
+    """The learner's way through one game."""
+
+    learner: int | None
+    bias: float = 1.0  # the chance of their picks so far
+    visits: list[tuple[list[float], list[float], int]] = field(default_factory=list)  # regrets, odds and the pick
+
+    def learn(self, payoff: float) -> None:
+        worth = payoff / self.bias
+        for regrets, odds, pick in reversed(self.visits):
+            regrets[:] = (regret + worth * ((index == pick) - odds[pick]) for index, regret in enumerate(regrets))
+            worth *= odds[pick]
 
 
 class Regrets:
@@ -44,35 +61,42 @@ class Regrets:
 
     def play(self, learner: int | None) -> list[float]:
         """One game, in which `learner` explores and learns; with None, everyone plays their average strategy."""
-        visits, bias = [], 1.0
+        trip = _Trip(learner)
         with self.start.copy() as walk:
             rules, observer = walk.rules, Observer(walk)
             while (moves := rules.moves(walk.state)) and len(walk.steps) < MAX_PLIES:
                 picks = []
-                for node, listed, places in offers(observer, self.looks, moves):
-                    menu = [listed[place] for place in places]
-                    draw: Any = node.odds
-                    if node.turn != DICE:
-                        empty = node.labels, [0.0] * len(menu), [0.0] * len(menu)
-                        _, regrets, average = self.known.setdefault((node.turn, node.seen), empty)
-                        draw = odds = _normalized(average if learner is None else regrets)
-                        if node.turn == learner:
-                            draw = [EXPLORATION / len(menu) + (1 - EXPLORATION) * share for share in odds]
-                        elif learner is not None:
-                            average[:] = (old + share / bias for old, share in zip(average, odds))
-                    pick = self.chooser.choices(range(len(menu)), draw)[0]
-                    if node.turn == learner:
-                        bias = max(bias * draw[pick], 1e-100)
-                        visits.append((regrets, odds, pick))
-                    picks.append(menu[pick])
+                for node, menu, places in offers(observer, self.looks, moves):
+                    picks.append(menu[places[self._pick(node, trip)]])
                 observer.push(tuple(picks) if rules.together(walk.state) else picks[0])
             payoffs = [0.0] * rules.players if moves else [approximate(paid) for paid in rules.payoffs(walk.state)]
+
         self.plies += len(walk.steps)
-        worth = 0.0 if learner is None else payoffs[learner] / bias
-        for regrets, odds, pick in reversed(visits):
-            regrets[:] = (regret + worth * ((index == pick) - odds[pick]) for index, regret in enumerate(regrets))
-            worth *= odds[pick]
+        if learner is not None:
+            trip.learn(payoffs[learner])
         return payoffs
+
+    def _pick(self, node: Node, trip: _Trip) -> int:
+        if node.turn == DICE:
+            return self._drawn(node.odds)
+        count = len(node.labels)
+        _, regrets, average = self.known.setdefault((node.turn, node.seen), (node.labels, [0.0] * count, [0.0] * count))
+        if trip.learner is None:
+            return self._drawn(_normalized(average))
+
+        odds = _normalized(regrets)
+        if node.turn != trip.learner:
+            average[:] = (old + share / trip.bias for old, share in zip(average, odds))
+            return self._drawn(odds)
+
+        exploring = [EXPLORATION / count + (1 - EXPLORATION) * share for share in odds]
+        pick = self._drawn(exploring)
+        trip.bias = max(trip.bias * exploring[pick], 1e-100)
+        trip.visits.append((regrets, odds, pick))
+        return pick
+
+    def _drawn(self, odds: Sequence[Any]) -> int:
+        return self.chooser.choices(range(len(odds)), odds)[0]
 
 
 class _Averages(Mapping[Any, Choice]):
@@ -101,6 +125,8 @@ def sampled_blindly(start: Walk, limits: Limits, samples: int | None) -> Estimat
     while not stop and learner.games < (samples or MAX_SAMPLES) and learner.fits(limits.memory):
         learner.practise()
         stop = learning.stop(f"sampling: {learner.games:,} games")
-    results = [learner.play(None)[0] for _ in range(min(10 + learner.games // 10, 200 if stop is CTRL_C else 20_000))]
+
+    trials = min(10 + learner.games // 10, 200 if stop is CTRL_C else 20_000)
+    results = [learner.play(None)[0] for _ in range(trials)]
     uncertainty = 1.96 * statistics.stdev(results) / math.sqrt(len(results))
     return Estimate(statistics.fmean(results), uncertainty, len(results), policy=learner.player().choices)

@@ -72,7 +72,8 @@ class PerfectOutcomes:
         self.is_cut |= math.prod(map(len, alike.values())) > _MOST_STAGES
         for values in itertools.islice(itertools.product(*alike.values()), _MOST_STAGES):
             self._clock.check("listing outcomes")
-            form, chosen = subgame.joined(dict(zip(alike, map(list, values)))), dict(zip(alike, values))
+            chosen = dict(zip(alike, values))
+            form = subgame.joined({later: list(value) for later, value in chosen.items()})
             for profile in self._equilibria(form):
                 plans = plans_of(form, profile)
                 earned, own = earnings(form, plans), self._on_the_path(form, profile, plans)
@@ -133,12 +134,13 @@ class Paths:
 
     def followed(self, course: Course) -> tuple[dict[int, Fraction], bool]:
         """The share of every move on the path, forced ones too, in the order of play; and whether it is one line."""
-        shares, found, is_certain, pending = dict(course.shares), dict[int, Fraction](), True, [0]
+        shares = dict(course.shares)
+        found: dict[int, Fraction] = {}
+        is_certain = True
+        pending = [0]
         while pending:
             node = pending.pop()
-            children = [node + 1][: self._widths[node]]
-            while len(children) < self._widths[node]:
-                children.append(self._ends[children[-1]])
+            children = self._children(node)
             if self._nodes[node] >= 0:
                 moves = self._tree.decisions.span(self._nodes[node])
                 played = {move: child for move, child in zip(moves, children) if move in shares or len(moves) == 1}
@@ -147,6 +149,13 @@ class Paths:
             is_certain &= not children or (len(children) == 1 and self._nodes[node] >= 0)
             pending += reversed(children)
         return found, is_certain
+
+    def _children(self, node: int) -> list[int]:
+        children, child = [], node + 1
+        for _ in range(self._widths[node]):
+            children.append(child)
+            child = self._ends[child]
+        return children
 
     def as_mixes(self, shares: dict[int, Fraction]) -> list[dict[Plan, Fraction]]:
         """For each player, a mix of plans that have only the moves on the path."""
@@ -158,8 +167,10 @@ class Paths:
             player, parent = int(decisions.players[decision]), int(decisions.parents[decision])
             longer: dict[Plan, Fraction] = {}
             for plan, share in mixes[player].items():
-                is_reached = parent == player or parent in plan
-                longer |= {(*plan, move): share * shares[move] for move in moves} if is_reached else {plan: share}
+                if parent == player or parent in plan:
+                    longer |= {(*plan, move): share * shares[move] for move in moves}
+                else:
+                    longer[plan] = share
             if len(longer) > MAX_OUTCOMES:
                 raise LimitError(f"An outcome mixes more than {MAX_OUTCOMES:,} plans, which is the limit for --all.")
             mixes[player] = longer

@@ -61,7 +61,9 @@ class Phrasing:
     def _labels(self) -> dict[Any, str]:
         """Of moves that are tuples. They come from other games than the one in play, so they give nothing away."""
         rules, chooser, found = self._rules, random.Random(0), dict[Any, str]()
-        for _ in range(_GAMES if rules.has("label") else 0):
+        if not rules.has("label"):
+            return found
+        for _ in range(_GAMES):
             with Walk(rules) as walk:
                 for moves in walk.wander(chooser, _PLIES):
                     for _, menu in rules.deciders(walk.state, moves):
@@ -122,8 +124,10 @@ def _defines(thing: Any, method: str) -> bool:
 
 
 def _word(thing: Any) -> str:
-    if thing is None or isinstance(thing, bool):
-        return NOTHING if thing is None else "yes" if thing else "no"
+    if thing is None:
+        return NOTHING
+    if isinstance(thing, bool):
+        return "yes" if thing else "no"
     return thing.name if isinstance(thing, enum.Enum) else str(thing) or NOTHING
 
 

@@ -72,8 +72,9 @@ class TwoPlayers:
         """An empty sequence has just its least weight, so its own z and w stand for nothing."""
         constants, players = [_NOTHING] * len(self._columns), self.form.players
         for column, weight in zip(self._columns, least):
-            for row, entry in column.items() if weight else ():
-                constants[row] = constants[row] - weight * entry
+            if weight:
+                for row, entry in column.items():
+                    constants[row] = constants[row] - weight * entry
         constants[:players] = [_NOTHING] * players
         return Problem(self._without_roots, constants)
 
@@ -136,7 +137,11 @@ class TwoPlayers:
         for decision in self.form.decisions:
             top = max(powers[move] for move in decision.sequences)
             total = sum(leading[move] for move in decision.sequences if powers[move] == top)
-            for move in decision.sequences if total else ():
-                played = leading[move] / total, top - powers[move]
-                profile.amounts[move], profile.orders[move] = played if leading[move] else (ONE, 1)
+            if not total:
+                continue
+            for move in decision.sequences:
+                if leading[move]:
+                    profile.amounts[move], profile.orders[move] = leading[move] / total, top - powers[move]
+                else:
+                    profile.amounts[move], profile.orders[move] = ONE, 1
         return profile

@@ -22,25 +22,44 @@ class _Flow(NamedTuple):
 
 
 @kernel
-def _pour(flow: _Flow, leaves: Ints, players: int, is_first: int, is_last: int) -> None:
-    for decision in range(len(flow.parents) if is_first else 0):
+def _plan(flow: _Flow) -> None:
+    for decision in range(len(flow.parents)):
         total = 0.0
         for move in range(flow.firsts[decision], flow.firsts[decision + 1]):
             total += flow.plans[move]
         for move in range(flow.firsts[decision], flow.firsts[decision + 1]):
             flow.plans[move] *= flow.plans[flow.parents[decision]] / total
+
+
+@kernel
+def _add_leaves(flow: _Flow, leaves: Ints, players: int) -> None:
     for row in range(0, len(leaves), players + 1):
         mass = flow.chances[leaves[row + players]]
         for player in range(players):
             mass *= flow.plans[leaves[row + player]]
-        for player in range(players if mass > 0.0 else 0):
-            flow.masses[leaves[row + player]] += mass
-    for decision in range(len(flow.parents) - 1 if is_last else -1, -1, -1):
+        if mass > 0.0:
+            for player in range(players):
+                flow.masses[leaves[row + player]] += mass
+
+
+@kernel
+def _add_up(flow: _Flow) -> None:
+    for decision in range(len(flow.parents) - 1, -1, -1):
         reach = 0.0
         for move in range(flow.firsts[decision], flow.firsts[decision + 1]):
             reach += flow.masses[move]
         flow.masses[flow.parents[decision]] += reach
         flow.reaches[decision] = reach if flow.firsts[decision + 1] > flow.firsts[decision] + 1 else 0.0
+
+
+@kernel
+def _pour(flow: _Flow, leaves: Ints, players: int, is_first: int, is_last: int) -> None:
+    """One kernel has all three steps, since each kernel takes a while to load."""
+    if is_first:
+        _plan(flow)
+    _add_leaves(flow, leaves, players)
+    if is_last:
+        _add_up(flow)
 
 
 def likeliest(tree: Tree, weights: Floats) -> tuple[tuple[int, float], ...]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from zermelo.graph.valuation import fraction, rational
-from zermelo.hidden.assessment import Profile, profile_of
+from zermelo.hidden.assessment import Profile, playing, profile_of
 from zermelo.hidden.sequence_form import ZERO, SequenceForm, decisions_of, whole_form
 from zermelo.hidden.tree import Tree
 from zermelo.model.errors import LimitError
@@ -49,7 +49,7 @@ def _plans_in(form: SequenceForm) -> list[list[Plan]]:
     following, plans = form.following(), dict[int, list[Plan]]()
     for sequence in reversed(range(form.count)):
         options = ([plan for move in one.sequences for plan in plans.pop(move)] for one in following[sequence])
-        own = (sequence,) * (sequence >= form.players)
+        own = (sequence,) if sequence >= form.players else ()
         plans[sequence] = [(*own, *itertools.chain(*parts)) for parts in itertools.product(*options)]
     return [plans[player] for player in range(form.players)]
 
@@ -61,7 +61,9 @@ def plan_name(plan: Plan, labels: Sequence[str]) -> str:
 class Reduced:
     def __init__(self, form: SequenceForm) -> None:
         if not has_a_table(form):
-            raise _too_large(" x ".join(f"{size:,}{'+' * (size == _COUNTLESS)}" for size in plan_counts(form)))
+            raise _too_large(
+                " x ".join(f"{size:,}+" if size == _COUNTLESS else f"{size:,}" for size in plan_counts(form))
+            )
         self.form, self.plans = form, _plans_in(form)
 
     def names(self, labels: Sequence[str]) -> tuple[tuple[str, ...], ...]:
@@ -76,11 +78,14 @@ class Reduced:
             for row, plan in enumerate(side):
                 uses[player][[player, *plan], row] = True
         grids = [self._payoffs(uses, player) for player in range(form.players)]
-        return Table(*(grids if len(grids) > 1 else [grids[0][:, None]]), actions=labels and self.names(labels))
+        if form.players == 1:
+            grids = [grids[0][:, None]]
+        return Table(*grids, actions=labels and self.names(labels))
 
     def _payoffs(self, uses: list[Any], player: int) -> Any:
         gains = [paid[1 + player] for paid in self.form.leaves.values()]
-        scale, grid = math.lcm(*{int(gain.q) for gain in gains}), np.zeros(list(map(len, self.plans)), object)
+        scale = math.lcm(*{int(gain.q) for gain in gains})
+        grid = np.zeros(list(map(len, self.plans)), object)
         for sequences, gain in zip(self.form.leaves, gains):
             grid[np.ix_(*(use[sequence] for use, sequence in zip(uses, sequences)))] += int(gain * scale)
         return grid if scale == 1 else grid * Fraction(1, scale)
@@ -95,18 +100,20 @@ class Reduced:
         weights = [ZERO] * self.form.count
         for side, mix in zip(self.plans, mixes):
             for plan, share in zip(side, mix):
-                for sequence in plan if share else ():
-                    weights[sequence] += rational(share)
+                if share:
+                    for sequence in plan:
+                        weights[sequence] += rational(share)
         return profile_of(self.form, weights)
 
     def at_cell(self, cell: Sequence[int]) -> Profile:
         played = {sequence for side, row in zip(self.plans, cell) for sequence in side[row]}
-        return profile_of(self.form, [int(sequence in played) for sequence in range(self.form.count)])
+        return playing(self.form, played)
 
 
 def reduced_of(tree: Tree) -> Reduced:
     if len(tree.decisions.players) > 100 * MAX_DECISIONS * tree.players or tree.nodes is None:
         raise _too_large(f"from {len(tree.decisions.players):,} information sets and {tree.size:,} nodes")
+    # The plans need no leaves, so a tree that has too many is refused before its leaves are weighed.
     reduced = Reduced(SequenceForm(tree.players, decisions_of(tree)))
     reduced.form = whole_form(tree)
     return reduced
@@ -114,8 +121,9 @@ def reduced_of(tree: Tree) -> Reduced:
 
 def table_of(tree: Tree, words: Words | None = None) -> Table:
     labels = tree.decisions.sequence_labels(tree.players)
-    table = reduced_of(tree).table(list(map(words.move, labels)) if words else labels)
-    return table.read_from(Source(players=words.players)) if words else table
+    if not words:
+        return reduced_of(tree).table(labels)
+    return reduced_of(tree).table(list(map(words.move, labels))).read_from(Source(players=words.players))
 
 
 def _share_of(plan: Plan, shares: Any) -> Fraction:

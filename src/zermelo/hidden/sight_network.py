@@ -90,6 +90,12 @@ class _Step(NamedTuple):
     best: float  # the worth of the best pick there
 
 
+class _Lesson(NamedTuple):
+    step: _Step
+    shown: float  # what followed it
+    goes_on: bool  # whether the next lesson is the same player's in the same game
+
+
 def _paid(walk: Walk) -> list[float]:
     return [approximate(paid) for paid in walk.rules.payoffs(walk.state)]
 
@@ -104,12 +110,16 @@ class SightLearner:
         self.games = 0
 
     def _glance(self) -> tuple[Eyes, list[float]]:
-        rules, histories, scores = self._start.rules, list[tuple[int, Seen]](), [0.0]
+        """What there is to see in a few random games, and how they end."""
+        rules = self._start.rules
+        histories: list[tuple[int, Seen]] = []
+        scores = [0.0]
         for _ in range(_LOOKED_AT // 4):
             with self._start.copy() as walk:
                 for moves in walk.wander(self._chooser, _MAX_PLIES):
                     histories += [(seat, seen_by(walk, seat)) for seat, _ in rules.deciders(walk.state, moves)]
-                    scores += [] if moves else _paid(walk)
+                    if not moves:
+                        scores += _paid(walk)
             if len(histories) > _LOOKED_AT:
                 break
         plain = (sight for _, seen in histories for sight in seen[-2:] if type(sight) in (str, int))
@@ -121,18 +131,20 @@ class SightLearner:
 
     def practise(self, decisions: int) -> int:
         """Play whole games until so many decisions are made, and learn from them. Gives the number of moves."""
-        player, lessons, plies = self.player(), list[tuple[_Step, float, bool]](), 0
+        player = self.player()
+        lessons: list[_Lesson] = []
+        plies = 0
         while len(lessons) < decisions and plies < 20 * decisions:
             with self._start.copy() as walk:
                 lessons += self._played(walk, player)
-            self.games, plies = self.games + 1, plies + len(walk.steps) + 1
+            self.games += 1
+            plies += len(walk.steps) + 1
         if lessons:
             self._trainer.learn(self._noted(lessons), len(lessons), _PASSES)
         return plies
 
-    def _played(self, walk: Walk, player: Sighted) -> list[tuple[_Step, float, bool]]:
-        """Each step, what followed it, and whether the next one is the same player's in the same game."""
-        rules, lessons = walk.rules, list[tuple[_Step, float, bool]]()
+    def _played(self, walk: Walk, player: Sighted) -> list[_Lesson]:
+        rules, lessons = walk.rules, list[_Lesson]()
         steps: list[list[_Step]] = [[] for _ in range(rules.players)]
         while (moves := rules.moves(walk.state)) and len(walk.steps) < _MAX_PLIES:
             made = {seat: self._decided(walk, seat, menu, player) for seat, menu in rules.deciders(walk.state, moves)}
@@ -141,11 +153,11 @@ class SightLearner:
             for seat, (_, step) in made.items():
                 steps[seat].append(step)
                 if self._greedy:
-                    lessons.append((step, self._standing(walk)[seat] - before[seat], False))
+                    lessons.append(_Lesson(step, self._standing(walk)[seat] - before[seat], False))
         if not self._greedy:
             for own, paid in zip(steps, [0.0] * rules.players if moves else _paid(walk)):
-                lessons += [(step, after.best, True) for step, after in zip(own, own[1:])]
-                lessons += [(step, paid, False) for step in own[-1:]]
+                lessons += [_Lesson(step, after.best, True) for step, after in zip(own, own[1:])]
+                lessons += [_Lesson(step, paid, False) for step in own[-1:]]
         return lessons
 
     def _standing(self, walk: Walk) -> list[float]:
@@ -158,7 +170,7 @@ class SightLearner:
         pick = self._chooser.randrange(len(menu)) if explores else int(np.argmax(worths))
         return menu[pick], _Step(inputs[pick], worths[pick], max(worths))
 
-    def _noted(self, lessons: list[tuple[_Step, float, bool]]) -> Notes:
+    def _noted(self, lessons: list[_Lesson]) -> Notes:
         room = self._eyes.room
         notes = Notes.of(len(lessons), room, 1)
         for index, (step, shown, goes_on) in enumerate(lessons):

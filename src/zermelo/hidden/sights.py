@@ -49,6 +49,7 @@ class SightAnswers(Answers):
             strategy = tuple(
                 self._mix(player, observer) if turn in (player, BOTH) else {} for player in range(self.rules.players)
             )
+
         mix = strategy[turn] if turn >= 0 else {}
         least = 0 if self.whole.status == "exact" else max(mix.values(), default=0) * _IN_EARNEST
         best = sorted((label for label in mix if mix[label] >= least), key=lambda label: -mix[label])
@@ -65,9 +66,9 @@ class SightAnswers(Answers):
 
     def _mix(self, player: int, observer: Observer) -> Shares:
         choice = self.choices.get((player, observer.seen(player)))
-        if choice or not self._learnt:
-            return choice[player] if choice else {}
-        return liked_by(self._learnt, observer.walk.copy(), player)
+        if choice:
+            return choice[player]
+        return liked_by(self._learnt, observer.walk.copy(), player) if self._learnt else {}
 
     def choice(self, key: Any) -> Choice:
         return self.choices[key]

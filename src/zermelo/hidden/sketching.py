@@ -100,11 +100,9 @@ class _Artist:
 
     def _value(self, pending: Sequence[Offer]) -> tuple[Fraction, ...] | None:
         walk, answers = self._walk, self._answers
-        if (
-            answers is None
-            or answers.by_sight
-            or (walk.rules.together(walk.state) and len(pending) < walk.rules.players)
-        ):
+        if answers is None or answers.by_sight:
             return None
+        if walk.rules.together(walk.state) and len(pending) < walk.rules.players:
+            return None  # halfway through a simultaneous turn there is no position
         known = answers.at(walk, Detail.VALUE)
         return known.value if known else None

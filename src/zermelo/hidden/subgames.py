@@ -52,7 +52,9 @@ def root_nodes(tree: Tree, widths: list[int], limits: Limits) -> set[int]:
     nodes = tree.nodes.tolist()
     last = {decision: node for node, decision in enumerate(nodes)}
     first = {decision: len(nodes) - 1 - back for back, decision in enumerate(reversed(nodes))}
-    roots, lows, highs, ends = {0}, list[int](), list[int](), list[int]()  # the stacks are of subtrees
+
+    roots = {0}
+    lows, highs, ends = list[int](), list[int](), list[int]()  # stacks, with an entry for each subtree
     for node in reversed(range(len(nodes))):
         if node % _BETWEEN_LOOKS == 0:
             limits.check("finding the subgames")
@@ -73,36 +75,62 @@ def root_nodes(tree: Tree, widths: list[int], limits: Limits) -> set[int]:
 def subgames_of(tree: Tree, limits: Limits) -> list[Subgame]:
     """Each comes before those below it."""
     assert tree.nodes is not None
-    widths, decisions, leaves = widths_of(tree), decisions_of(tree), weighed_leaves(tree)
-    roots, start = root_nodes(tree, widths, limits), tuple(range(tree.players))
-    found, own = list[Subgame](), dict[int, Decision]()
-    pending: list[tuple[Any, tuple[int, ...]]] = [(None, start)]  # for each node to come: its subgame, and sequences
-    in_tree = [list(start)]  # for each subgame, its sequences' numbers in the tree
+    widths = widths_of(tree)
+    roots = root_nodes(tree, widths, limits)
+    cutter = _Cutter(tree)
     for node, (number, width) in enumerate(zip(tree.nodes.tolist(), widths)):
         if node % _BETWEEN_LOOKS == 0:
             limits.check("finding the subgames")
-        index, sequences = pending.pop()
-        if node in roots:
-            if found:
-                found[index].below.append((sequences, len(found)))
-                found[index].outline += [Stem(later=len(found))] * tree.paid_alike
-                in_tree.append([in_tree[index][sequence] for sequence in sequences])
-            index, sequences = len(found), start
-            found.append(Subgame(SequenceForm(tree.players), tuple(in_tree[-1])))
+        cutter.add(number, width, is_root=node > 0 and node in roots)
+    return cutter.subgames
 
-        form, paid = found[index].form, None
+
+class _Cutter:
+    """Takes the nodes in prefix order, and puts each in its subgame, where sequences have numbers of their own."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree, self._decisions, self._leaves = tree, decisions_of(tree), weighed_leaves(tree)
+        self._empty = tuple(range(tree.players))
+        self.subgames = [Subgame(SequenceForm(tree.players), self._empty)]
+        self._in_tree = [list(self._empty)]  # for each subgame, its sequences' numbers in the tree
+        self._own: dict[int, Decision] = {}  # each decision as its subgame has it
+        self._pending = [(0, self._empty)]  # for each node to come: its subgame, and the sequences there
+
+    def add(self, number: int, width: int, is_root: bool) -> None:
+        index, sequences = self._pending.pop()
+        if is_root:
+            index, sequences = self._open_below(index, sequences), self._empty
+
+        subgame, paid = self.subgames[index], None
         if not width:
-            form.add_leaf(sequences, paid := next(leaves)[1])
+            _, paid = next(self._leaves)
+            subgame.form.add_leaf(sequences, paid)
         elif number < 0 or width == 1:
-            pending += [(index, sequences)] * width
+            self._pending += [(index, sequences)] * width
         else:
-            player = decisions[number].player
-            if number not in own:
-                own[number] = Decision(player, sequences[player], range(form.count, form.count + width), number)
-                form.decisions.append(own[number])
-                in_tree[index] += decisions[number].sequences
+            player, _, moves, _ = self._own.get(number) or self._add_decision(number, index, sequences)
             before, after = sequences[:player], sequences[player + 1 :]
-            pending += [(index, (*before, move, *after)) for move in reversed(own[number].sequences)]
-        if tree.paid_alike:
-            found[index].outline.append(Stem(width, own.get(number), paid))
-    return found
+            self._pending += [(index, (*before, move, *after)) for move in reversed(moves)]
+        if self._tree.paid_alike:
+            subgame.outline.append(Stem(width, self._own.get(number), paid))
+
+    def _open_below(self, index: int, sequences: tuple[int, ...]) -> int:
+        """Gives the new subgame's index."""
+        above, later = self.subgames[index], len(self.subgames)
+        above.below.append((sequences, later))
+        if self._tree.paid_alike:
+            above.outline.append(Stem(later=later))
+        roots = [self._in_tree[index][sequence] for sequence in sequences]
+        self._in_tree.append(roots)
+        self.subgames.append(Subgame(SequenceForm(self._tree.players), tuple(roots)))
+        return later
+
+    def _add_decision(self, number: int, index: int, sequences: tuple[int, ...]) -> Decision:
+        form = self.subgames[index].form
+        player, _, moves, _ = self._decisions[number]
+        own = self._own[number] = Decision(
+            player, sequences[player], range(form.count, form.count + len(moves)), number
+        )
+        form.decisions.append(own)
+        self._in_tree[index] += moves
+        return own

@@ -37,7 +37,9 @@ class Tabled:
 
     def picks(self, walk: Walk, seat: int, menu: list[Any], barred: int, chooser: random.Random) -> list[int]:
         choice = self.under(walk.rules).get((seat, seen_by(walk, seat)))
-        mix, odds, places = choice[seat] if choice else {}, [0.0] * len(menu), places_once_each(menu)
+        mix = choice[seat] if choice else {}
+        places = places_once_each(menu)
+        odds = [0.0] * len(menu)
         for place, label in zip(places, distinct(labels_of(walk, [menu[place] for place in places]))):
             odds[place] = float(mix.get(label, 0))
         return drawn_from(odds, barred, chooser)

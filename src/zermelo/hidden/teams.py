@@ -6,7 +6,7 @@ information set, each move is tried there in turn.
 
 from typing import Any, NamedTuple
 
-from zermelo.hidden.assessment import Profile, improve, judged, profile_of
+from zermelo.hidden.assessment import Profile, improve, judged, playing
 from zermelo.hidden.sequence_form import Decision, SequenceForm
 from zermelo.hidden.subgames import Stem
 from zermelo.model.limits import Limits, Stop
@@ -34,20 +34,27 @@ class Team:
 
     def best(self, clock: Limits) -> tuple[Profile, Stop | None]:
         """A sequential equilibrium, and why it is not proved the best, if it is not."""
-        pending, tried = [(dict[int, int](), self._relaxed({}))], 0
-        best, most = self._settled(pending[0][1].picks)
+        unbound = self._relaxed({})
+        best, most = self._settled(unbound.picks)
+        pending: list[tuple[Picks, _Relaxed]] = [({}, unbound)]
+        tried = 0
         while pending:
             fixed, relaxed = pending.pop()
             if relaxed.worth <= most:
                 continue
             tried += 1
             if not relaxed.torn or tried.bit_count() == 1 or tried % 64 == 0:
-                best, most = max((best, most), self._settled(relaxed.picks), key=lambda found: found[1])
+                profile, worth = self._settled(relaxed.picks)
+                if worth > most:
+                    best, most = profile, worth
+            if not relaxed.torn:
+                continue
+
             options = []
-            for place in reversed(range(len(relaxed.torn.sequences))) if relaxed.torn else ():
+            for place in reversed(range(len(relaxed.torn.sequences))):
                 if stop := clock.stop(f"looking for the best equilibrium: {tried:,} tried", tried):
                     return best, stop
-                picks = {**fixed, relaxed.torn.sequences.start: place}  # type: ignore[union-attr]
+                picks = {**fixed, relaxed.torn.sequences.start: place}
                 options.append((picks, self._relaxed(picks)))
             pending += sorted(options, key=lambda option: option[1].worth)
         return best, None
@@ -68,13 +75,14 @@ class Team:
             if decision:
                 best = next(place for place, child in enumerate(children) if worths[child] == worths[node])
                 children = [children[picks.setdefault(decision.sequences.start, best)]]
-                torn = torn or (decision if worths[children[0]] < worths[node] else None)
+                if torn is None and worths[children[0]] < worths[node]:
+                    torn = decision
             reached += children
         return _Relaxed(worths[0], picks, torn)
 
     def _settled(self, picks: Picks) -> tuple[Profile, Any]:
         """Each change to a best move gains for all, so the changes come to an end."""
         played = {first + place for first, place in picks.items()}
-        profile = profile_of(self._form, [int(sequence in played) for sequence in range(self._form.count)])
+        profile = playing(self._form, played)
         improve(self._form, profile, None, _ROUNDS)
         return profile, judged(self._form, profile).earned[1]

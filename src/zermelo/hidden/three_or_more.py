@@ -26,8 +26,13 @@ _NO_PATH = Stop(Cause.SIZE, "No method found an exact equilibrium of so many pla
 def of_many(form: SequenceForm, refined: bool, clock: Limits) -> tuple[Profile, Method]:
     tries = max(1, min(40, _EFFORT // len(form.leaves)))
     for pure in _pure_equilibria(form, tries, clock):
-        if found := made_sequential(form, pure, tries, clock) if refined else pure:
+        found = made_sequential(form, pure, tries, clock) if refined else pure
+        if found:
             return found, Method.BEST_REPLIES
+    return _by_logit_path(form, tries, clock), Method.LOGIT
+
+
+def _by_logit_path(form: SequenceForm, tries: int, clock: Limits) -> Profile:
     if form.count > MAX_LOGIT:
         raise Exhausted(_NO_PATH)
 
@@ -37,12 +42,15 @@ def of_many(form: SequenceForm, refined: bool, clock: Limits) -> tuple[Profile, 
 
     with threadpool_limits(1):  # on a busy machine, threads that share so small a matrix mostly wait
         logs, sharpness = LogitPath(form).followed(clock)
+
     roundings = [_rounded(form, logs.tolist(), sharpness, denominator) for denominator in _DENOMINATORS]
     verdict, nearest = min(((judged(form, one), one) for one in roundings), key=lambda pair: pair[0].regret)
     spread = max(most - least for least, most in map(form.extremes, form.choosers))
     if verdict.regret > verdict.earned[0] * spread * rational(NEAR):
         raise Exhausted(_NO_PATH)
-    return (not verdict.regret and made_sequential(form, nearest, tries, clock)) or nearest, Method.LOGIT
+    if verdict.regret:
+        return nearest
+    return made_sequential(form, nearest, tries, clock) or nearest
 
 
 def _pure_equilibria(form: SequenceForm, tries: int, clock: Limits) -> Iterator[Profile]:

@@ -55,8 +55,15 @@ class Tracker:
             moves=array(self._move, _WIDTH),
             weights=np.zeros(_WIDTH, np.int64),
             latest=np.zeros(players, np.int64),
-            **{name: Pool.empty() for name in ("menus", "steps", "histories", "played")},  # type: ignore[arg-type]
-            **{name: np.zeros(1, np.int32) for name in ("route_starts", "routes", "notes", "facts", "witnesses")},  # type: ignore[arg-type]
+            menus=Pool.empty(),
+            steps=Pool.empty(),
+            histories=Pool.empty(),
+            played=Pool.empty(),
+            route_starts=np.zeros(1, np.int32),
+            routes=np.zeros(1, np.int32),
+            notes=np.zeros(1, np.int32),
+            facts=np.zeros(1, np.int32),
+            witnesses=np.zeros(1, np.int32),
         )
 
     def make_room(self) -> None:
@@ -145,7 +152,8 @@ class Tracker:
                     raise
             start, self._routes_end = self._routes_end, self._routes_end + len(route)
             for array, length in ((track.routes, self._routes_end), (track.route_starts, control.menus + 1)):
-                lengthen(array, 2 * length if length > len(array) else 0)
+                if length > len(array):
+                    lengthen(array, 2 * length)
             track.routes[start : self._routes_end], track.route_starts[control.menus] = route, start
             control.menus += 1
 
@@ -156,7 +164,8 @@ class Tracker:
             offer, rows = self._offer([row for row, _ in moves[::width]], rules.pick_label)
             other, columns = self._offer([column for _, column in moves[:width]], rules.pick_label)
         else:
-            (offer, rows), other, columns = self._offer(moves, rules.label), 0, [(0, 0)]
+            offer, rows = self._offer(moves, rules.label)
+            other, columns = 0, [(0, 0)]
         route = [offer, other, len(rows) * len(columns), len(columns)]
         for (row, row_label), (column, column_label) in itertools.product(rows, columns):
             route += row * (width or 1) + column, row_label, column_label
@@ -182,13 +191,17 @@ class Tracker:
         return Decisions(players.astype(np.int8), parents.copy(), firsts, offers.copy(), list(self._offered))
 
     def atlas(self) -> Atlas:
-        track, rules, count = self.track, self._start.rules, int(self.track.histories.tally[COUNT])
+        track = self.track
+        count = int(track.histories.tally[COUNT])
         parents = (track.histories.words[:count] >> 32).astype(np.int32)
-        notes = track.notes[: count * NOTES].reshape(count, NOTES).T.copy()
-        witnesses = track.witnesses[: self.control.witnesses * WITNESS_WORDS].reshape(-1, WITNESS_WORDS).T.copy()
+        witnessed, deciding = track.notes[: count * NOTES].reshape(count, NOTES).T.copy()
+
+        rows = track.witnesses[: self.control.witnesses * WITNESS_WORDS].reshape(-1, WITNESS_WORDS)
+        earlier, places, moves = rows.T.copy()
         with self._start:
             labels = [self._label(bool(run[0]), *self._decoded(run[1:])) for run in track.played.runs()]
-        return Atlas(rules, Histories(parents, *notes), Witnesses(*witnesses, labels))  # type: ignore[call-arg]
+        witnesses = Witnesses(earlier, places, moves, labels)
+        return Atlas(self._start.rules, Histories(parents, witnessed, deciding), witnesses)
 
     def _label(self, together: bool, move: Any) -> str:
         rules = self._start.rules

@@ -13,7 +13,7 @@ from zermelo.engine.kernel_rules import KernelRules, MoveSpot, SightSpot, Spot
 from zermelo.hidden.interning import COUNT, CROWDED, Pool, interned, next_run
 from zermelo.model.rules import BOTH, DICE, MAX_MOVES, OVER
 
-# What a kernel returns. After any of the next four, the position is entered again.
+# What a kernel returns. From NEEDS_ROOM to NEW_MENU, the driver acts and then the position is entered again.
 GO_ON, DONE, NEEDS_ROOM, TOO_WIDE, TOO_DEEP, NEW_MENU, OTHER_MOVES, FORGETS = range(8)
 # A menu's route: each decider's offer, the counts of moves and of the last decider's, then a row for each move.
 OFFER, MOVES, COLUMNS, HEAD = 0, 2, 3, 4

@@ -4,7 +4,7 @@ import array
 import random
 from collections.abc import Callable
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -132,12 +132,23 @@ class _Recorder(Observer):
         return number
 
 
+class _Facts(NamedTuple):
+    """Of a decision."""
+
+    player: int
+    parent: int
+    first: int  # of its sequences
+    offer: int
+    history: int
+
+
 class _Builder:
     def __init__(self, walk: Walk) -> None:
-        self.recorder, self._rules, players = _Recorder(walk), walk.rules, walk.rules.players
+        self.recorder, self._rules = _Recorder(walk), walk.rules
+        players = walk.rules.players
         self._nodes, self._leaves = array.array("i"), array.array("i")
         self._known: dict[Key, int] = {}
-        self._facts: list[tuple[int, int, int, int, int]] = []  # player, parent, first sequence, offer and history
+        self._facts: list[_Facts] = []
         self._offers: dict[tuple[str, ...], int] = {}
         self._endings: dict[tuple[Fraction, tuple[Any, ...]], int] = {}
         self._sequences = players
@@ -159,7 +170,7 @@ class _Builder:
             self._pending += [(sequences, chance * odds) for odds in reversed(node.odds)]
         else:
             player, decision = node.turn, self._decision(node, sequences[node.turn])
-            first = self._facts[decision][2]
+            first = self._facts[decision].first
             self._nodes.append(decision)
             for own in reversed(range(first, first + len(node.labels))):
                 self._pending.append(((*sequences[:player], own, *sequences[player + 1 :]), chance))
@@ -168,9 +179,9 @@ class _Builder:
         decision = self._known.setdefault((node.turn, node.seen), len(self._known))  # type: ignore[arg-type]
         if decision == len(self._facts):
             offer = self._offers.setdefault(node.labels, len(self._offers))
-            self._facts.append((node.turn, parent, self._sequences, offer, self.recorder.history(node.turn)))
+            self._facts.append(_Facts(node.turn, parent, self._sequences, offer, self.recorder.history(node.turn)))
             self._sequences += len(node.labels)
-        elif self._facts[decision][1] != parent:
+        elif self._facts[decision].parent != parent:
             if self._rules.from_data:
                 raise forgetful(self._rules, node.turn, self.recorder.walk.state)
             with self.recorder.walk:
@@ -187,7 +198,8 @@ class _Builder:
         deciding = np.full(len(earlier), -1, np.int32)
         deciding[histories] = np.arange(len(histories))
         trie = Histories(earlier, np.array(recorder.witnessed, np.int32), deciding)
-        witnesses = Witnesses(*np.array(recorder.witnesses, np.int32).T.copy(), list(recorder.labels))  # type: ignore[call-arg]
+        before, places, moves = np.array(recorder.witnesses, np.int32).T.copy()
+        witnesses = Witnesses(before, places, moves, list(recorder.labels))
 
         size, endings = len(self._nodes), [Ending(*ending) for ending in self._endings]
         nodes = np.asarray(self._nodes) if size <= MAX_KEPT_NODES else None

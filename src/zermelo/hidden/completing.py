@@ -8,6 +8,7 @@ either must be best or is banned, and both are tried.
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -21,10 +22,10 @@ from zermelo.tables.linear_program import LinearProgram
 
 Roots = dict[int, tuple[int, ...]]  # by a decision's number: each player's sequence at the root of its subgame
 Ruling = dict[int, bool]  # by sequence: True where its move must be best, and False where it is banned
-_Row = Counter[Any]  # by sequence, or by decision for its worth
+_Row = Counter[Any]  # by sequence, or by decision for its worth; the sum must be 0 or less
 
 
-class Support:
+class Completer:
     def __init__(self, form: SequenceForm, clock: Limits, roots: Roots | None = None) -> None:
         """With `roots`, a move has to be best only where play reaches it from the root of its subgame."""
         self._form, self._clock, self._roots = form, clock, roots
@@ -51,7 +52,8 @@ class Support:
                 return profile
             if not any(ruling.get(move) and is_certain for _, move, is_certain in errors):
                 doubtful = self._first_doubtful(errors[0][0], profile, plans, ruling)
-                pending += [{**ruling, move: must} for move in doubtful for must in (True, False)]
+                if doubtful is not None:
+                    pending += [{**ruling, doubtful: must} for must in (True, False)]
         return None
 
     def _add_levels(self, plans: Profile, player: int, ruling: Ruling) -> bool:
@@ -60,7 +62,8 @@ class Support:
         level = 0
         while left:
             self._clock.check("looking for beliefs")
-            level, weights = level + 1, self._level(player, left, ruling)
+            level += 1
+            weights = self._level(player, left, ruling)
             if not weights:
                 return False
             for sequence, weight in weights.items():
@@ -69,47 +72,68 @@ class Support:
         return True
 
     def _level(self, player: int, left: set[int], ruling: Ruling) -> dict[int, Any]:
-        rows, mistakes = list[_Row](), list[int]()
+        """Weights for some of the sequences that are `left`: as many mistakes as the rulings allow, up to 1 in all."""
+        own = self._form.own(player)
+        mistakes: _Row = Counter(
+            move for one in own if one.parent not in left for move in left.intersection(one.sequences)
+        )
+        conditions = filter(None, [*self._flows(player, left, ruling), *self._replies(player, left, ruling)])
+        rows = [mistakes, *conditions]
+
+        unknowns = dict.fromkeys(unknown for row in rows for unknown in row)
+        columns = {unknown: column for column, unknown in enumerate(unknowns)}
+        matrix = np.zeros((len(rows), len(columns)), object)
+        for place, row in enumerate(rows):
+            matrix[place, [columns[unknown] for unknown in row]] = list(row.values())
+
+        program = LinearProgram(compact(matrix), [1, *[0] * (len(rows) - 1)], self._clock)
+        tops, bottom = program.maximize([int(unknown in mistakes) for unknown in columns])[0]
+        return {sequence: fmpq(tops[columns[sequence]], bottom) for sequence in left if tops[columns[sequence]]}
+
+    def _flows(self, player: int, left: set[int], ruling: Ruling) -> Iterator[_Row]:
+        """After a mistake, a decision passes on all of its weight, and none of it to a banned move."""
         for decision in self._form.own(player):
             if decision.parent in left:
                 flow: _Row = Counter({decision.parent: -1, **dict.fromkeys(decision.sequences, 1)})
-                banned = Counter(move for move in decision.sequences if ruling.get(move) is False)
-                rows += [flow, _negated(flow), banned]
-            else:
-                mistakes += left.intersection(decision.sequences)
+                yield flow
+                yield _negated(flow)
+                yield Counter(move for move in decision.sequences if ruling.get(move) is False)
+
+    def _replies(self, player: int, left: set[int], ruling: Ruling) -> Iterator[_Row]:
+        """No move of the other player's earns more than its decision is worth, and one that must be best earns that."""
         for decision in self._not_yet_reached(self._others[player], left):
             for move in decision.sequences:
                 excess: _Row = Counter({other: gain for other, gain in self._gains[move].items() if other in left})
                 excess.update({decision: -1, **dict.fromkeys(self._following[move], 1)})
-                rows += [excess, _negated(excess)] if ruling.get(move) else [excess]
-
-        rows = [Counter(mistakes), *filter(None, rows)]
-        columns = {unknown: column for column, unknown in enumerate({one: None for row in rows for one in row})}
-        matrix = np.zeros((len(rows), len(columns)), object)
-        for place, row in enumerate(rows):
-            matrix[place, list(map(columns.__getitem__, row))] = list(row.values())
-        program = LinearProgram(compact(matrix), [1, *[0] * (len(rows) - 1)], self._clock)
-        tops, bottom = program.maximize([int(unknown in rows[0]) for unknown in columns])[0]
-        return {sequence: fmpq(tops[columns[sequence]], bottom) for sequence in left if tops[columns[sequence]]}
+                yield excess
+                if ruling.get(move):
+                    yield _negated(excess)
 
     def _not_yet_reached(self, player: int, left: set[int]) -> list[Decision]:
         """The player's decisions to which no earlier level of the other's has come."""
-        own, reached, below = self._form.own(player), set[int](), set[int]()
-        for decision in reversed(own):
-            moves = decision.sequences
-            if self._roots is None and any(move in reached or self._gains[move].keys() - left for move in moves):
-                reached.add(decision.parent)
-                reached.update(moves)
+        own = self._form.own(player)
+        if self._roots is None:
+            reached = self._reached(own, left)
+            opening = {one.number for one in own if one.sequences.start not in reached}
+        else:
+            opening = {number for number, roots in self._roots.items() if roots[self._others[player]] in left}
+
         found = []
+        below: set[int] = set()
         for decision in own:
-            if self._roots is None:
-                is_open = decision.sequences.start not in reached
-            else:
-                is_open = decision.number in self._roots and self._roots[decision.number][self._others[player]] in left
-            if is_open or decision.parent in below:
+            if decision.number in opening or decision.parent in below:
                 found.append(decision)
                 below.update(decision.sequences)
         return found
+
+    def _reached(self, own: list[Decision], left: set[int]) -> set[int]:
+        """The sequences at and before each decision that leads to a leaf whose other sequence has a level."""
+        reached: set[int] = set()
+        for decision in reversed(own):
+            if any(move in reached or self._gains[move].keys() - left for move in decision.sequences):
+                reached.add(decision.parent)
+                reached.update(decision.sequences)
+        return reached
 
     def _moves_of(self, plans: Profile) -> Profile:
         profile = plans.copy()
@@ -121,8 +145,10 @@ class Support:
 
     def _counts(self, decision: Decision, plans: Profile) -> bool:
         """Whether its player's own play leaves it one at which the moves have to be best."""
-        if self._roots is None or decision.number not in self._roots:
-            return self._roots is None
+        if self._roots is None:
+            return True
+        if decision.number not in self._roots:
+            return False
         return plans.orders[decision.parent] == plans.orders[self._roots[decision.number][decision.player]]
 
     def _errors(self, profile: Profile, plans: Profile) -> list[tuple[Decision, int, bool]]:
@@ -137,16 +163,18 @@ class Support:
                     found += [(decision, move, order == 0) for move in wrong]
         return found
 
-    def _first_doubtful(self, erring: Decision, profile: Profile, plans: Profile, ruling: Ruling) -> list[int]:
+    def _first_doubtful(self, erring: Decision, profile: Profile, plans: Profile, ruling: Ruling) -> int | None:
         """The first move with no ruling that is played on the way to that decision, at it or after it, if any is."""
         own = self._form.own(erring.player)
         before, after = {erring.parent}, set(erring.sequences)
         for decision in reversed(own):
-            before.update([decision.parent] if before.intersection(decision.sequences) else [])
+            if before.intersection(decision.sequences):
+                before.add(decision.parent)
         for decision in own:
-            after.update(decision.sequences if decision.parent in after else [])
+            if decision.parent in after:
+                after.update(decision.sequences)
         played = (move for one in own if self._counts(one, plans) for move in profile.played(one))
-        return [move for move in played if move not in ruling and (move in before or move in after)][:1]
+        return next((move for move in played if move not in ruling and (move in before or move in after)), None)
 
 
 def _negated(row: _Row) -> _Row:
