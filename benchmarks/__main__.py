@@ -19,6 +19,7 @@ ON_REQUEST = (
     "limits",
     "unhinted",
     "long_shots",
+    "routes",
 )
 
 names = sys.argv[1:] or USUAL
