@@ -109,7 +109,7 @@ class Odd(zermelo.Game):
 def test_names_stay_text_through_a_roll_a_simultaneous_turn_and_a_fault(visit, write):
     page = visit(write("odd.py", RULES))
     press(page, "Roll")
-    expect(page.locator(".fields")).to_contain_text(NASTY)
+    expect(page.locator("#position")).to_contain_text(NASTY)
     expect(page.locator(".picks td.used")).to_have_count(4)
     page.get_by_role("button", name="c&d=#", exact=True).first.click()
     page.get_by_role("button", name="c&d=#", exact=True).last.click()

@@ -125,3 +125,19 @@ def test_engine_describes_the_exact_method_when_only_the_sampler_is_interpreted(
     solution = zermelo.solve(Hinted(), budget=100)
     assert (solution.status, solution.engine) == ("estimated", "compiled")
     assert solution.notes[-1].startswith("The sampler was interpreted")
+
+
+def test_a_solver_that_was_stopped_answers_the_next_question_in_full():
+    from zermelo.model.limits import Limits
+    from zermelo.solving.solver import Solver
+
+    def hear(doing):
+        if "solving exactly" in doing and not heard:
+            heard.append(doing)
+            solver.limits.ctrl_c.pressed = True
+
+    heard, solver = [], Solver(zermelo.load("goofspiel", set={"cards": 3}), Limits(progress=hear))
+    with pytest.raises(KeyboardInterrupt):
+        solver.attempt(solver.walk())
+    solver.limits.ctrl_c.pressed = False
+    assert solver.attempt(solver.walk()).solution.value == (0, 0)

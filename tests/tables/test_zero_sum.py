@@ -97,3 +97,10 @@ def test_a_table_that_runs_out_of_time_gets_true_bounds():
     cut = solve_table(zermelo.Table(rows), Limits(seconds=1e-9))
     assert cut.status == "bounded" and cut.value is None
     assert cut.bounds[0] <= proved(rows).value[0] <= cut.bounds[1]
+
+
+def test_a_huge_cell_does_not_send_a_table_to_exact_pivoting(monkeypatch):
+    rows = np.random.default_rng(0).integers(-100, 100, (40, 40))
+    rows[3, 5] = -(10**12)
+    monkeypatch.setattr(zero_sum, "LinearProgram", None)
+    proved(rows)

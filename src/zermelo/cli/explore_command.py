@@ -15,7 +15,7 @@ from zermelo.explore.server import Page, address_of, listening, serve
 from zermelo.model.errors import InputError
 from zermelo.model.limits import Limits
 from zermelo.model.numbers import whole
-from zermelo.model.oneshot import as_rules
+from zermelo.model.oneshot import as_named_rules
 from zermelo.model.table import Table
 
 
@@ -43,6 +43,7 @@ def _page(options: Namespace) -> Page:
         return SheetPage(game, title, own)
     from zermelo.explore.rules_page import RulesPage
 
-    page = RulesPage(as_rules(game), title, own, options.saved, complain)
+    rules = as_named_rules(game) if isinstance(game, Table) else game
+    page = RulesPage(rules, title, own, options.saved, complain)
     tell_reading(game)
     return page

@@ -37,7 +37,7 @@ class Worker:
         self.limits = replace(limits, progress=self._hear)
         self._pool, self._lock = ThreadPoolExecutor(1, "zermelo explore"), threading.Lock()
         self._wanted: Job | None = None
-        self._progress = ""
+        self._progress, self._changes = "", 0  # how often the wanted job has changed
 
     def report_on(self, job: Job, is_urgent: bool) -> dict[str, Any]:
         """Begin the job, if it is new. An urgent one takes the place of whichever is running."""
@@ -45,7 +45,7 @@ class Worker:
             if not job.ended.is_set() and job is not self._wanted and (is_urgent or self._wanted is None):
                 self._want(job)
                 job.state, job.began = "working", time.monotonic()
-                set_aside(self._pool.submit(self._run, job))
+                set_aside(self._pool.submit(self._run, job, self._changes))
         job.ended.wait(_A_MOMENT)
         progress = self._progress if job is self._wanted else ""
         seconds = int(time.monotonic() - job.began)
@@ -68,17 +68,18 @@ class Worker:
         if self._wanted and not self._wanted.ended.is_set():
             self._wanted.state = "waiting"
         self._wanted, self._progress, self.limits.ctrl_c.pressed = job, "", True
+        self._changes += 1
 
-    def _run(self, job: Job) -> None:
+    def _run(self, job: Job, changes: int) -> None:
         with self._lock:
-            if job is not self._wanted:
+            if changes != self._changes:
                 return
             self.limits.ctrl_c.pressed = job.state == "stopping"
         state, message = self._attempted(job)
         with self._lock:
-            if state != "stopped" or job.state == "stopping":  # or else another job took its place
-                job.end(state, message)
-                self._wanted = None if job is self._wanted else self._wanted
+            if changes == self._changes:  # or else it was cut short for another job, whatever it says
+                job.end("stopped" if job.state == "stopping" else state, "" if job.state == "stopping" else message)
+                self._wanted = None
 
     def _attempted(self, job: Job) -> tuple[State, str]:
         try:

@@ -87,7 +87,10 @@ class OpenView:
         with here.walk as walk:
             if self.rules.has("show"):
                 return {"shown": clipped(self.rules.show(walk.state), _LONGEST_SHOWN)}
-            fields = cells_of(self.rules.written(walk.state))
+            state = self.rules.written(walk.state)
+            if type(state) in (tuple, list) and all(type(part) in (int, str) for part in state):
+                return {"shown": clipped(repr(state), _LONGEST_SHOWN)}
+            fields = cells_of(state)
             return {"fields": [[name, clipped(setting(value), 2000)] for name, value in list(fields.items())[:200]]}
 
     def _name(self, player: int) -> str:
@@ -97,7 +100,7 @@ class OpenView:
         if not here.menus:
             return "The game is over."
         if len(here.menus) > 1:
-            return "Everyone picks at once."
+            return "A simultaneous turn."
         return "A chance turn." if DICE in here.menus else f"{self._name(*here.menus)} to move."
 
     def _headline(self, here: Halt) -> str:
@@ -108,9 +111,14 @@ class OpenView:
             return ", ".join(f"{name} gets {figure(payoff)}" for name, payoff in zip(names, payoffs)) + "."
         if solution is None:
             return ""
+        sentences = [verdict(solution, names)]
         if here.labels in self._known.endless:
-            return f"{verdict(solution, names)} It never ends."
-        return verdict(solution, names) + (f" It ends in {moves_text(solution.distance)}." if solution.distance else "")
+            sentences.append("It never ends.")
+        elif solution.distance:
+            sentences.append(f"It ends in {moves_text(solution.distance)}.")
+        if solution.grundy is not None:
+            sentences.append(f"The Grundy value is {solution.grundy:,}.")
+        return " ".join(sentences)
 
     def _menu(self, here: Halt, player: int) -> Answer:
         shares = here.odds() if player == DICE else (self._known.mixes(here) or {}).get(player, {})
@@ -163,7 +171,7 @@ class OpenView:
                 is_proved = row["status"] == solution.status == "exact"
                 is_chosen = row["label"] in chosen and solution.seed is None  # a seed means that it was sampled
                 if (is_proved or is_chosen) and not self._known.loss(here, player, row["label"]):
-                    row["mark"] = "best"
+                    row["mark"] = "best" if row["distance"] == rows[0]["distance"] else "keeps the value"
         elif here.labels in self._appraiser.advised:
             rows[0]["mark"] = "seems best"
 

@@ -40,7 +40,7 @@ class SeatView:
             "work": work,
             "shown": f"You see: {hand.sight or 'nothing'}" if hand.moves or hand.sight else "",
             "turn": _turn(hand),
-            "headline": f"Before anything is dealt: {verdict(solution, names)}" if solution else "",
+            "headline": f"The whole game: {verdict(solution, names)}" if solution else "",
             "notes": list(solution.notes) if solution else [],
             "menus": [self._menu(hand, seat)] if hand.moves else [],
             "history": self._history(hand, seat),

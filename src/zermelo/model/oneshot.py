@@ -4,6 +4,7 @@ from fractions import Fraction
 from typing import Any
 
 from zermelo.model.game import TOGETHER, DataGame, Game
+from zermelo.model.own_words import Words, side_names
 from zermelo.model.results import distinct
 from zermelo.model.table import Table
 
@@ -35,3 +36,11 @@ class _OneShot(DataGame):
 
 def as_rules(game: Game | Table) -> Game:
     return _OneShot(game) if isinstance(game, Table) else game
+
+
+def as_named_rules(table: Table) -> Game:
+    """With the table's own names for its players and actions."""
+    game = _OneShot(table)
+    moves = {label: name for side in zip(game._labels, table.actions) for label, name in zip(*side) if " " in name}
+    game.words = Words(players=tuple(side_names(table)), moves=moves)
+    return game

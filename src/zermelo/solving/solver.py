@@ -136,7 +136,8 @@ class Solver:
         with walk:
             turn = self.rules.turn(walk.state) if self.has_moves(walk) else OVER
 
-        if self._last.answers and not steps and (known := self._last.answers.at(walk, detail)):
+        earlier = None if steps or self._last.stop is CTRL_C else self._last.answers
+        if earlier and (known := earlier.at(walk, detail)):
             solution = amended(known, turn=turn_name(turn), budget=limits.budget)
             return self._last._replace(solution=solution, nodes=known.nodes)
 

@@ -9,7 +9,7 @@ from zermelo.model.table import Integers
 from zermelo.tables.linear_program import floats
 from zermelo.tables.simplex import Basis
 
-LEAST_SIDE = 600
+LEAST_SIDE = 1000
 _ROUNDS = 40
 _ROUGH = 1e-3
 _APART = 1e3  # how much larger each variable must be than its complement, or smaller, for the support to be clear

@@ -8,10 +8,12 @@ import numpy as np
 from flint import fmpz
 
 from zermelo.model.limits import Limits
-from zermelo.model.table import Integers
+from zermelo.model.table import Integers, compact
 from zermelo.tables import float_simplex, interior_point
 from zermelo.tables.linear_program import SMALL_PROGRAM, LinearProgram, Vector, floats, prove, times
 from zermelo.tables.simplex import Basis, Tableau
+
+_REACHES = (10**3, 10**5)  # how far an outlier may lie, in widths of the middle half of the cells
 
 
 class Saddle(NamedTuple):
@@ -55,6 +57,19 @@ def _proposals(positive: Integers, clock: Limits) -> Iterator[Basis]:
         yield basis
     if positive.size > SMALL_PROGRAM:
         yield propose(positive, clock).basis
+        for reach in _REACHES:
+            if (tamed := _without_outliers(positive, reach)) is not None:
+                yield propose(tamed, clock).basis
+
+
+def _without_outliers(matrix: Integers, reach: int) -> Integers | None:
+    """A cell such as -10^12, for a forbidden pair, hides the others from floats. A smaller one mostly has its effect."""
+    cells = np.sort(matrix, axis=None)
+    low, high = int(cells[len(cells) // 4]), int(cells[-len(cells) // 4])
+    least, most = low - reach * max(high - low, 1), high + reach * max(high - low, 1)
+    if least <= int(cells[0]) and int(cells[-1]) <= most:
+        return None
+    return compact(np.clip(matrix.astype(object), least, most))
 
 
 def optimal_tableau(positive: list[list[Any]], clock: Limits | None = None) -> Tableau:

@@ -191,7 +191,8 @@ def _merged(known: GameSolution, found: GameSolution) -> GameSolution:
     if is_settled(known) and is_settled(found):
         distance = known.distance if found.distance is None else found.distance
         is_fuller = found.best_moves or found.strategy or not (known.best_moves or known.strategy)
-        return amended(found if is_fuller else known, distance=distance)
+        grundy = known.grundy if found.grundy is None else found.grundy
+        return amended(found if is_fuller else known, distance=distance, grundy=grundy)
     if is_settled(known) or is_settled(found):
         return known if is_settled(known) else found
 
