@@ -174,7 +174,7 @@ def _standing(option: Option | None, balance: Balance) -> Answer:
         "verdict": _verdict(option, balance),
         "share": percent(option.share),
         "size": float(option.share),
-        "regret": _short(option.regret) if option.regret else "",
+        "regret": rounded(option.regret, ".3g") if option.regret else "",
     }
 
 

@@ -63,7 +63,7 @@ def _proposals(positive: Integers, clock: Limits) -> Iterator[Basis]:
 
 
 def _without_outliers(matrix: Integers, reach: int) -> Integers | None:
-    """A cell such as -10^12, for a forbidden pair, hides the others from floats. A smaller one mostly has its effect."""
+    """A cell such as -10^12, for a forbidden pair, hides the others from floats. A smaller one mostly does as well."""
     cells = np.sort(matrix, axis=None)
     low, high = int(cells[len(cells) // 4]), int(cells[-len(cells) // 4])
     least, most = low - reach * max(high - low, 1), high + reach * max(high - low, 1)
