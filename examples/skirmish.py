@@ -3,7 +3,7 @@ from typing import NamedTuple
 import zermelo
 
 
-class Table(NamedTuple):
+class State(NamedTuple):
     hands: tuple
     lead: int
 
@@ -15,22 +15,22 @@ class Skirmish(zermelo.Game):
     upset: int = 2  # points for beating the other's best card with a 1
 
     def start(self):
-        return Table(((1, 3, 4, self.ace), (1, 2, 4, 5)), 0)
+        return State(((1, 3, 4, self.ace), (1, 2, 4, 5)), 0)
 
-    def turn(self, table):
+    def turn(self, state):
         return zermelo.TOGETHER
 
-    def choices(self, table, player):
-        return table.hands[player]
+    def choices(self, state, player):
+        return state.hands[player]
 
     def points(self, card, other, other_hand):
         return self.upset if card == 1 and other == max(other_hand) > 1 else 0
 
-    def resolve(self, table, cards):
+    def resolve(self, state, cards):
         mine, theirs = cards
-        upsets = self.points(mine, theirs, table.hands[1]) - self.points(theirs, mine, table.hands[0])
-        hands = tuple(tuple(c for c in hand if c != card) for hand, card in zip(table.hands, cards))
-        return Table(hands, table.lead + (upsets or (1 if mine > theirs else -1)))
+        upsets = self.points(mine, theirs, state.hands[1]) - self.points(theirs, mine, state.hands[0])
+        hands = tuple(tuple(c for c in hand if c != card) for hand, card in zip(state.hands, cards))
+        return State(hands, state.lead + (upsets or (1 if mine > theirs else -1)))
 
-    def score(self, table):
-        return table.lead
+    def score(self, state):
+        return state.lead

@@ -28,5 +28,5 @@ def test_a_pages_examples_run_and_its_links_lead_somewhere(run, tmp_path, page):
         elif language == "pycon":
             examples = doctest.DocTestParser().get_doctest(block, {}, page.name, str(page), 0)
             assert doctest.DocTestRunner().run(examples).failed == 0
-        elif language == "python":
-            assert block in [path.read_text() for path in (ROOT / "examples").glob("*.py")]
+        elif language in ("python", "csv"):
+            assert block in [path.read_text() for path in (ROOT / "examples").glob("*.*")]

@@ -193,3 +193,12 @@ def test_mixed_strategies_are_drawn_by_their_shares():
         picks.append(match.step("1")[1])
         match.undo()
     assert 440 < picks.count("1") < 560  # 1/4 of them, within three standard deviations
+
+
+def test_input_that_is_likely_a_slip_is_remarked_on(run, write):
+    rates = write("rates.csv", ",a,b,c\na,50%,40%,55%\nb,60%,50%,45%\nc,45%,55%,50%\n")
+    assert "Write a win rate as 40% or 0.4." in run("sweep", rates, "--vary", "a:b=40,60", "--threads", "1").out
+    assert "outside" not in run("sweep", rates, "--vary", "a:b=40%..60%:10%", "--threads", "1").out
+    assert "Column maximin 0.45" in run("solve", rates).out
+    assert "row 1 were not used" in run("solve", write("pairs.csv", ",L,R\nU,3,1,0,0\nD,0,0,1,3\n")).out
+    assert "See `zermelo balance --help`" in run("balance", rates, "--steps").refusal

@@ -59,8 +59,8 @@ def _flag(group: Any, name: str, summary: str, value: str | None = None, **more:
     group.add_argument(name, help=summary, **more)
 
 
-def _take_a_game(one: _Parser, optional: bool = False) -> None:
-    one.add_argument("game", metavar="GAME", nargs="?" if optional else None, help=GAME)
+def _take_a_game(one: _Parser, optional: bool = False, about: str = GAME) -> None:
+    one.add_argument("game", metavar="GAME", nargs="?" if optional else None, help=about)
 
     reading = one.add_argument_group("reading the game")
     roles = "a log's columns: row=NAME,column=NAME,result=NAME; a field's: share=NAME"
@@ -142,7 +142,7 @@ def _add_analyses(commands: Commands) -> None:
     _flag(one, "--out", "save the points here as they finish, then sweep.json, sweep.csv and sweep.svg", "DIR")
 
     one = _command(commands, "playtest", "play many games between players", "pig --player best --player greedy")
-    _take_a_game(one)
+    _take_a_game(one, about="built-in rules, a .py rules file (which is run), or a .efg")
     _flag(one, "--player", f"{PLAYER} (best)", "NAME", action="append", default=[])
     _flag(one, "--games", "how many to play (1000)", "N")
     _flag(one, "--ladder", "measure skill against luck")

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from zermelo.cli import BAD_INPUT, STOPPED, streams
 from zermelo.cli.arguments import parser
 from zermelo.model.cores import cores, usual_threads
-from zermelo.model.errors import ZermeloError
+from zermelo.model.errors import InputError, ZermeloError
 
 _HOMES = {
     "stones": "classic_commands",
@@ -62,7 +62,10 @@ def _explained(arguments: Sequence[str] | None) -> int:
 
 def _run(arguments: Sequence[str] | None) -> int:
     top = parser()
-    options = top.parse_args(arguments)
+    options, unknown = top.parse_known_args(arguments)
+    if unknown:
+        command = " ".join(filter(None, ["zermelo", options.command]))
+        raise InputError(f"Unrecognized arguments: {' '.join(unknown)}. See `{command} --help`.")
     if options.version:
         from importlib.metadata import version
 

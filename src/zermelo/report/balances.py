@@ -9,7 +9,7 @@ from typing import Any
 
 from zermelo.model.errors import listed
 from zermelo.model.findings import Balance, Option, Play
-from zermelo.model.numbers import clipped
+from zermelo.model.numbers import clipped, rounded
 from zermelo.model.own_words import Words, side_names
 from zermelo.report.blocks import (
     Block,
@@ -80,9 +80,18 @@ def _suggestions(name: str, options: tuple[Option, ...], words: Words) -> Grid:
 
     least = in_one_style(lambda one: one.buff and one.buff.least, options)
     tried = in_one_style(lambda one: one.buff and one.buff.tried, options)
+
+    def least_buff(one: Option) -> str:
+        """Rounding must not put it above the buff that was checked."""
+        if not one.buff:
+            return ""
+        if least(one)[0] != "<" and Fraction(least(one)) > one.buff.tried:
+            return f"+{rounded(one.buff.least, '.6g')}"
+        return f"+{least(one)}".replace("+<", "<")
+
     columns: dict[str, Any] = {
         name: lambda one: one.name,
-        "least buff": lambda one: f"+{least(one)}".replace("+<", "<") if one.buff else "",
+        "least buff": least_buff,
         "checked": lambda one: f"+{tried(one)} gives {percent(one.buff.share)}" if one.buff else "",
         "handicap": in_one_style(lambda one: one.handicap, options),
         "a ban costs": in_one_style(lambda one: one.ban and one.ban.loss, options),

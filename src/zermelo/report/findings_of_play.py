@@ -85,7 +85,7 @@ def _swapped(playtest: Playtest) -> Iterator[Block]:
     even = percent(1 / len(playtest.seats))
     swapped = ", with the seats swapped on the same dice" if playtest.players else ""
     yield (
-        f"{found}: it gets {_mean(edge.mean, edge.interval)} more than the mean of the seats, over {edge.games:,} "
+        f"{found}: its lead over the mean of the seats is {_mean(edge.mean, edge.interval)}, in {edge.games:,} "
         f"games{swapped}. With ties shared it wins {_rate(edge.win_rate, edge.win_interval)}, where {even} is even."
     )
     if playtest.players:

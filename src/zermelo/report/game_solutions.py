@@ -158,7 +158,7 @@ def _every_equilibrium(
 
 
 def _method(solution: GameSolution) -> str:
-    work = f"{solution.nodes:,} nodes"
+    work = "1 node" if solution.nodes == 1 else f"{solution.nodes:,} nodes"
     if solution.samples and solution.seed is None:
         work += f", {solution.samples:,} rounds"
     elif solution.samples:

@@ -69,7 +69,8 @@ def _dead(options: list[tuple[str, Option]]) -> Iterator[str]:
         return
     fact = f"Dead: {listed((owner + one.name for owner, one in sorted(dead, key=lambda pair: pair[1].regret)), 4)}."
     if buffs := [(one.buff.tried, owner + one.name) for owner, one in dead if one.buff]:
-        fact += f" Adding {plain(min(buffs)[0])} to its cells brings {min(buffs)[1]} into play."
+        amount, name = min(buffs)
+        fact += f" Adding {plain(amount)} to the cells of {name} brings it into play."
     yield fact
 
 

@@ -38,9 +38,11 @@ def _facts(solution: TableSolution, names: list[str]) -> Iterator[str]:
     cells = (f"({', '.join(side[action] for side, action in zip(solution.actions, cell))})" for cell in solution.pure)
     yield f"Pure equilibria: {listed(cells, 12) or 'none'}."
 
+    shifts = [0] * len(names)
+    shifts[1] = solution.table.source.out_of or 0  # in a chart, what the columns do not lose they win
     levels = (
-        f"{name} maximin {figure(maximin)}, minimax {figure(minimax)}"
-        for name, maximin, minimax in zip(names, solution.maximin, solution.minimax)
+        f"{name} maximin {figure(maximin + shift)}, minimax {figure(minimax + shift)}"
+        for name, maximin, minimax, shift in zip(names, solution.maximin, solution.minimax, shifts)
     )
     yield f"With one action alone: {'; '.join(levels)}."
 

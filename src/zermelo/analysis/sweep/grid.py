@@ -22,7 +22,7 @@ from zermelo.model.findings import Point, Sweep, worth_of
 from zermelo.model.game import Game, Impartial, changed
 from zermelo.model.identity import Reach, digest
 from zermelo.model.limits import LEAST_MEMORY, Exhausted, Limits
-from zermelo.model.numbers import Exact, approximate
+from zermelo.model.numbers import Exact, approximate, exact, plain
 from zermelo.model.readings import Source
 from zermelo.model.results import Status, noted
 from zermelo.model.rules import Rules
@@ -206,6 +206,11 @@ class Grid:
             count = sum(map(bool, chosen))
             return f"{count:,} of {len(points):,} points" if count else None
 
+        if out_of := isinstance(self.game, Table) and self.game.source.out_of:
+            cells = (map(exact, point.parameters.values()) for point in points)
+            if strays := among(any(not 0 <= cell <= out_of for cell in own) for own in cells):
+                advice = " Write a win rate as 40% or 0.4." if out_of == 1 else ""
+                yield f"At {strays} a cell is outside the chart's range, 0 to {plain(out_of)}.{advice}"
         if failed := among(point.status == "error" for point in points):
             yield f"{failed} failed."
         if unsolved := among(point.stood_in for point in points):

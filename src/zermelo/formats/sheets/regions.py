@@ -27,6 +27,11 @@ def find_block(path: str, grid: Grid) -> Block:
     block = block_of(path, None if top is None else rows[top], [rows[line] for line in body], body, skipped)
     block.places = [places[at] for at in block.places]
     block.names_at = None if block.names_at is None else places[block.names_at]
+    if top is None and body[0] - 1 in rows and 2 * sum(map(is_word, rows[body[0] - 1][1:])) == block.width > 2:
+        block.notes.append(
+            f"The names in row {body[0]} were not used, since the rows have twice as many values. If each cell is a "
+            'pair, write it in quotes and brackets, as "(3, 1)".'
+        )
     if skipped:
         block.notes.append(f"Left out as totals or remarks: {listed(skipped)}.")
     return block
