@@ -212,7 +212,9 @@ def test_a_seat_receives_the_same_whatever_is_hidden():
 def test_a_fault_in_a_deal_is_told_to_the_terminal_alone():
     with Visitor(Secret(slips=True)) as visitor:
         message = visitor.refusal("position", moves=["first"], random=True)
+        failed = visitor.until(lambda view: view["work"]["state"] == "failed")
     assert "terminal" in message and "first" not in message and "KeyError" in visitor.told[0]
+    assert failed["work"]["message"] == message and "a random player" in failed["turn"]
 
 
 def test_a_seat_is_advised_by_the_solution():
@@ -221,3 +223,37 @@ def test_a_seat_is_advised_by_the_solution():
     calls = {rows(view)["call"]["share"] for view in views if "call" in rows(view)}
     assert calls == {"never", "1/3 (33.3%)", "100.0%"}
     assert "loses 1/18" in views[0]["headline"]
+
+
+class Trap(zermelo.Game):
+    players = 1
+
+    def start(self):
+        return "start"
+
+    def turn(self, place):
+        return 0
+
+    def moves(self, place):
+        return {"start": ["pit", "same", "twin", "home"], "pit": ["pit"]}.get(place, [])
+
+    def play(self, place, move):
+        return zermelo.Step(move, -1 if move == "home" else -2)
+
+    def label(self, move):
+        return {"twin": "same", "home": "same#2"}.get(move, move)
+
+    def score(self, place):
+        return 0
+
+
+def test_a_way_to_pay_for_ever_is_the_worst_move_and_no_label_hides_another():
+    with Visitor(Trap()) as visitor:
+        start, fallen = visitor.solved(), visitor.solved("pit")
+    assert [row["result"] for row in rows(start).values()] == [
+        "gets -1",
+        "gets -2",
+        "gets -2",
+        "may lose without limit",
+    ]
+    assert "no value" in fallen["headline"] and "without limit" in fallen["history"][0]["blunder"]

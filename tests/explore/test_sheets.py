@@ -1,5 +1,3 @@
-from fractions import Fraction
-
 import pytest
 from exploring import Visitor
 from hypothesis import given, settings
@@ -9,6 +7,7 @@ from oracles import ROOT
 import zermelo
 from zermelo.analysis.balance.options import standing
 from zermelo.model.limits import Limits
+from zermelo.model.numbers import parse
 from zermelo.report.blocks import percent
 
 HEROES = ROOT / "examples/heroes.csv"
@@ -44,7 +43,7 @@ def test_the_download_has_the_cells_and_verdicts_of_the_page(sheet, tmp_path_fac
     rows, columns = ([at for at, option in enumerate(side) if not option["banned"]] for side in sides)
     for row, paid in zip(rows, reread.payoffs[0], strict=True):
         shown = [view["cells"][row][column]["full"].strip("()").split(",")[0] for column in columns]
-        assert [Fraction(text) if text else number for text, number in zip(shown, paid, strict=True)] == paid
+        assert [parse(text) if text else number for text, number in zip(shown, paid, strict=True)] == paid
     for side, found in zip(view["sides"], standing(reread, Limits.of())[0].players):
         assert [(one["verdict"], one["share"]) for one in side if not one["banned"]] == [
             (option.verdict, percent(option.share)) for option in found.actions
@@ -94,3 +93,29 @@ def test_a_large_table_of_pairs_claims_only_one_equilibrium():
 def test_a_name_that_looks_like_a_formula_stays_text_in_the_download():
     table = zermelo.Table([[1, 2], [3, 0]], actions=[["=1+1", "b"], ["c", "d"]])
     assert Visitor(table).ask("download") == {"name": "sheet-changed.csv", "text": ",c,d\n'=1+1,1,2\nb,3,0\n"}
+
+
+def test_a_table_that_comes_to_look_like_a_chart_downloads_as_the_same_game(write):
+    rows = [[5, 6, 3, 9], [4, 5, 7, 1], [7, 6, 5, 2], [8, 3, 3, 7]]
+    visitor = Visitor(zermelo.Table(rows, actions=["abcd", "abcd"]))
+    text = visitor.ask("download", edits=[["ban", 0, 3, "yes"], ["ban", 1, 3, "yes"]])["text"]
+    assert zermelo.load(write("changed.csv", text)).payoffs[0] == [row[:3] for row in rows[:3]]
+
+
+def test_a_percentage_is_of_the_charts_total_and_a_buff_keeps_to_its_range():
+    view = Visitor(HEROES).ask("sheet", edits=[["cell", 0, 1, "55%"], ["buff", 0, 2, "20"], ["buff", 0, 4, "9"]])
+    assert view["cells"][0][1]["text"] == "5.5" and "not from -10 to 10" in view["faults"][0]["message"]
+    assert "outside 0 to 10" in view["headline"]
+
+
+def test_an_unplayed_pair_stays_so_under_a_buff_and_can_be_cleared_again():
+    table = zermelo.load(ROOT / "tests/cases/sheets/unplayed-pair-chart.csv")
+    visitor, (row, column) = Visitor(table), table.source.unplayed[0]
+    assert "Unplayed" in visitor.ask("sheet", edits=[["buff", 0, row, "1%"]])["headline"]
+    view = visitor.ask("sheet", edits=[["cell", row, column, "60%"], ["cell", column, row, ""]])
+    assert view == visitor.ask("sheet")
+
+
+def test_edits_that_were_made_to_other_options_are_refused():
+    stamp = Visitor("chicken").ask("game")["stamp"]
+    assert "other options" in Visitor(HEROES).refusal("sheet", edits=[["ban", 0, 0, "yes"]], stamp=stamp)

@@ -134,7 +134,8 @@ def least_under_half(count: int, coins: int, pirate: int) -> int | None:
 
 def _in_words(code: Code, number_from: str) -> Iterator[str]:
     first = 1 if number_from == "first" else code.count
-    yield f"{code.count:,} pirates split {code.coins:,} {'coin' if code.coins == 1 else 'coins'}. Pirate {first} proposes first."
+    coins = "1 coin" if code.coins == 1 else f"{code.coins:,} coins"
+    yield f"{code.count:,} pirates split {coins}. Pirate {first} proposes first."
 
     shares = {None: "more than half", Fraction(1, 2): "at least half", Fraction(1): "all"}
     share = shares.get(code.quorum, f"at least {code.quorum}")

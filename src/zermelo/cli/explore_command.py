@@ -40,7 +40,7 @@ def _page(options: Namespace) -> Page:
     if isinstance(game, Table) and len(game.shape) == 2:
         from zermelo.explore.sheet_page import SheetPage
 
-        return SheetPage(game, title, own)
+        return SheetPage(game, title, own, may_mirror=(options.out_of or "").lower() != "none")
     from zermelo.explore.rules_page import RulesPage
 
     rules = as_named_rules(game) if isinstance(game, Table) else game

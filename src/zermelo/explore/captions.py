@@ -3,8 +3,20 @@
 from fractions import Fraction
 
 from zermelo.analysis.play.worths import Worth
+from zermelo.model.limits import CTRL_C
 from zermelo.model.numbers import rounded
+from zermelo.model.results import GameSolution, Solution
+from zermelo.model.table import Table
 from zermelo.report.blocks import figure, percent
+from zermelo.report.solutions import verdict
+
+
+def headline(solution: Solution, names: list[str], table: Table | None = None) -> str:
+    return verdict(solution, names, table).replace("; --json has it whole", "")
+
+
+def notes(solution: GameSolution | None) -> list[str]:
+    return [note.replace(CTRL_C.advice, "It was stopped.") for note in solution.notes] if solution else []
 
 
 def amount(worth: Worth) -> str:

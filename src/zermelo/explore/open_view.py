@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from zermelo.analysis.play.appraising import Appraiser, cell_count
 from zermelo.analysis.play.opponents import OPPONENTS, mix_of
 from zermelo.analysis.play.routes import Halt, Labels, drawn, route
-from zermelo.analysis.play.worths import MAX_VALUED, is_settled
+from zermelo.analysis.play.worths import MAX_VALUED, is_bottomless, is_settled
 from zermelo.explore import captions
 from zermelo.explore.jobs import Job, Worker
 from zermelo.explore.queries import Query
@@ -20,7 +20,7 @@ from zermelo.model.game_tree import Sketch
 from zermelo.model.numbers import approximate, clipped
 from zermelo.model.rules import DICE
 from zermelo.report.blocks import figure, setting
-from zermelo.report.solutions import moves_text, verdict
+from zermelo.report.solutions import moves_text
 from zermelo.report.state_columns import cells_of
 from zermelo.solving.solver import Solver
 
@@ -32,7 +32,6 @@ class OpenView:
         self.rules, self._worker, self._words = solver.rules, worker, words_of(solver.rules.game)
         self._appraiser, self._chooser = Appraiser(solver), random.Random(solver.limits.seed)
         self._known = self._appraiser.known
-        self._has_chance = False  # as far as has been seen
         self._jobs: dict[Labels, Job] = {}
         self._route = functools.lru_cache(4)(functools.partial(route, self.rules))
 
@@ -41,13 +40,12 @@ class OpenView:
         here, shown = halts[-1], self._shown(halts[-1])
         work = self._work_on(halts, query.one("urgent", False), query.one("again", False))
         solution = self._known.at(here.labels)
-        self._has_chance |= any(DICE in halt.menus for halt in halts)
         return shown | {
             "work": work,
             "turn": self._turn(here),
             "headline": self._headline(here),
-            "chance": self._has_chance,
-            "notes": list(solution.notes) if solution else [],
+            "chance": self._known.chance or any(DICE in halt.menus for halt in halts),
+            "notes": captions.notes(solution),
             "menus": [self._menu(here, player) for player in here.menus],
             "table": self._table(here),
             "history": [self._made(halt, later) for halt, later in itertools.pairwise(halts)],
@@ -111,7 +109,7 @@ class OpenView:
             return ", ".join(f"{name} gets {figure(payoff)}" for name, payoff in zip(names, payoffs)) + "."
         if solution is None:
             return ""
-        sentences = [verdict(solution, names)]
+        sentences = [captions.headline(solution, names)]
         if here.labels in self._known.endless:
             sentences.append("It never ends.")
         elif solution.distance:
@@ -144,6 +142,8 @@ class OpenView:
         result, tone = captions.result(worth, is_a_duel)
         if worth and not is_a_duel and player != DICE and is_settled(known.at(here.labels)):
             tone = "bad" if loss else "good" if worth.is_close else ""
+        if is_bottomless(known.at((*here.labels, label))):
+            result, tone = "may lose without limit", "bad"
         return {
             "label": label,
             "move": self._words.move(label),
@@ -194,13 +194,15 @@ class OpenView:
     def _made(self, halt: Halt, later: Halt) -> Answer:
         picks = halt.picks_towards(later)
         losses = {player: self._known.loss(halt, player, label) for player, label in picks.items()}
+        blunders = [f"{self._name(player)} gives away {captions.cost(loss)}" for player, loss in losses.items() if loss]
+        has_fallen = is_bottomless(self._known.at(later.labels)) and self._known.worth(halt.labels, 0)
+        if has_fallen and DICE not in picks:
+            blunders.append(f"{self._name(0)} may now lose without limit")
         return {
             "text": "; ".join(f"{self._name(player)}: {self._words.move(label)}" for player, label in picks.items()),
             "deciders": list(picks),
             "before": len(halt.labels),
-            "blunder": "; ".join(
-                f"{self._name(player)} gives away {captions.cost(loss)}" for player, loss in losses.items() if loss
-            ),
+            "blunder": "; ".join(blunders),
         }
 
     def _chart(self, halts: Sequence[Halt]) -> list[Answer]:

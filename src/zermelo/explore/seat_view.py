@@ -1,6 +1,7 @@
 """A game with hidden information, as the page shows it to one seat."""
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import Callable, Iterator
 
 from zermelo.analysis.play.deals import Dealer, Hand
 from zermelo.explore import captions
@@ -15,10 +16,9 @@ from zermelo.model.limits import amended
 from zermelo.model.numbers import whole
 from zermelo.model.results import Detail, GameSolution
 from zermelo.report.blocks import figure
-from zermelo.report.solutions import verdict
 from zermelo.solving.solver import Solver
 
-_FAULT = "The rules failed in this deal. The message is in the terminal, since it may show what is hidden."
+_FAULT = "The rules failed. The message is in the terminal, since it may show what is hidden."
 
 
 class SeatView:
@@ -34,14 +34,15 @@ class SeatView:
             self._job = Job(self._solve)
         work = self._worker.report_on(self._job, query.one("urgent", False))
         seat = whole(query.one("seat", 0), "The seat", 0, self.rules.players - 1)
+        has_ended = self._job.ended.is_set()
         hand, solution = self._hand(seat, query), self._solution
         names = list(map(self._words.player, range(self.rules.players)))
         return {
             "work": work,
             "shown": f"You see: {hand.sight or 'nothing'}" if hand.moves or hand.sight else "",
-            "turn": _turn(hand),
-            "headline": f"The whole game: {verdict(solution, names)}" if solution else "",
-            "notes": list(solution.notes) if solution else [],
+            "turn": _turn(hand, has_ended),
+            "headline": f"The whole game: {captions.headline(solution, names)}" if solution else "",
+            "notes": captions.notes(solution),
             "menus": [self._menu(hand, seat)] if hand.moves else [],
             "history": self._history(hand, seat),
             "tree": self._sketch is not None,
@@ -53,7 +54,19 @@ class SeatView:
     def sketch(self, query: Query) -> Sketch | None:
         return self._sketch
 
+    @contextlib.contextmanager
+    def _discreetly(self) -> Iterator[None]:
+        try:
+            yield
+        except RulesError as error:
+            self._tell(str(error))
+            raise RulesError(_FAULT) from None
+
     def _solve(self) -> None:
+        with self._discreetly():
+            self._solve_and_draw()
+
+    def _solve_and_draw(self) -> None:
         solver = self._solver
         solver.forget()
         walk = solver.walk()
@@ -66,11 +79,8 @@ class SeatView:
             self._sketch = sketch(walk, outcome.answers, solver.limits.afresh())
 
     def _hand(self, seat: int, query: Query) -> Hand:
-        try:
+        with self._discreetly():
             return self._dealer.hand(seat, query.one("deal", 0), query.texts("moves"), query.one("random", False))
-        except RulesError as error:
-            self._tell(str(error))
-            raise RulesError(_FAULT) from None
 
     def _menu(self, hand: Hand, seat: int) -> Answer:
         advice, status = hand.advice or {}, self._solution.status if self._solution else ""
@@ -88,14 +98,19 @@ class SeatView:
         entries, made = list[Answer](), 0
         for event in hand.events:
             if event.move is None:
-                entries.append({"text": f"You see: {event.sight}", "deciders": []})
+                lasting = f" (for {event.turns} turns)" if event.turns > 1 else ""
+                entries.append({"text": f"You see: {event.sight}{lasting}", "deciders": []})
             else:
                 entries.append({"text": f"You: {self._words.move(event.move)}", "deciders": [seat], "before": made})
                 made += 1
         return entries
 
 
-def _turn(hand: Hand) -> str:
+def _turn(hand: Hand, has_ended: bool) -> str:
     if hand.payoff is not None:
         return f"The game is over. You get {figure(hand.payoff)}."
-    return "Your move." if hand.moves else "The others are waiting for the solution."
+    if hand.moves:
+        return "Your move."
+    if has_ended:
+        return "The game was not solved, so the others have no best play. Play against a random player."
+    return "The others are waiting for the solution."

@@ -214,8 +214,14 @@ def turn_name(turn: int) -> int | str | None:
 
 def distinct(names: Sequence[str]) -> list[str]:
     """Names that can key a mapping: one that is empty or repeated gets its position."""
-    counts = Counter(names)
-    return [name if name and counts[name] == 1 else f"{name}#{index}" for index, name in enumerate(names, 1)]
+    counts, found = Counter(names), []
+    for index, name in enumerate(names, 1):
+        if not name or counts[name] > 1:
+            name = f"{name}#{index}"
+            while name in counts:
+                name += f"#{index}"
+        found.append(name)
+    return found
 
 
 def shares(names: Sequence[str], mix: Sequence[Fraction]) -> Shares:

@@ -100,7 +100,10 @@ class Solver:
     def glance(self, walk: Walk, seconds: float) -> GameSolution | None:
         """An estimate from a moment of sampling, with no try at a proof."""
         limits = amended(self.limits.afresh(), seconds=seconds, budget=_GLANCE_NODES)
-        return self._heeding(self._followed(walk, Detail.MOVES, {Role.SAMPLE}, limits=limits, stop=_BRIEF)).solution
+        outcome = self._followed(walk, Detail.MOVES, {Role.SAMPLE}, limits=limits, stop=_BRIEF)
+        if limits.ctrl_c.pressed:  # it then has too few samples to mean anything
+            raise KeyboardInterrupt
+        return outcome.solution
 
     def survey(self, walk: Walk) -> Outcome[GameSolution]:
         """List or unfold the game, and solve nothing."""

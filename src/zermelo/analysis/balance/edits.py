@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from zermelo.analysis.balance.optimal_set import is_symmetric
@@ -40,13 +41,15 @@ class Fault(NamedTuple):
 class Draft:
     """In a mirrored table both players have the same options, so a change to one side is made to both."""
 
-    def __init__(self, table: Table, edits: Iterable[Edit] = ()) -> None:
+    def __init__(self, table: Table, edits: Iterable[Edit] = (), may_mirror: bool = True) -> None:
         self.original, self.names = table, table.actions
         self.first_cells: list[list[Pair]] = [list(zip(*rows)) for rows in zip(*table.payoffs)]
         self.total = sum(self.first_cells[0][0], Fraction(0)) if table.constant_sum else None
-        self.mirrored = table.constant_sum and self.names[0] == self.names[1] and is_symmetric(table.numerators[0])
+        is_one_list = table.constant_sum and self.names[0] == self.names[1]
+        self.mirrored = may_mirror and is_one_list and is_symmetric(table.numerators[0])
         self.cells = [list(row) for row in self.first_cells]
-        self.unplayed = {pair for one, other in table.source.unplayed for pair in ((one, other), (other, one))}
+        self._first_unplayed = {pair for one, other in table.source.unplayed for pair in ((one, other), (other, one))}
+        self.unplayed = set(self._first_unplayed)  # they count as even, before any buff
         self.buffs: dict[tuple[int, int], Fraction] = {}
         self.bans: set[tuple[int, int]] = set()
         self.faults: dict[Place, Fault] = {}  # edits that could not be made, until another takes their place
@@ -56,10 +59,14 @@ class Draft:
     def kept(self, player: int) -> list[int]:
         return [option for option in range(len(self.names[player])) if (player, option) not in self.bans]
 
-    def is_a_chart(self, cells: list[list[Pair]]) -> bool:
-        """Of wins out of a total. A buff can take a cell past that."""
-        out_of = self.original.source.out_of
-        return bool(out_of) and all(0 <= paid[0] <= (out_of or 0) for row in cells for paid in row)
+    @cached_property
+    def out_of(self) -> Fraction | None:
+        """Of a chart whose cells are wins out of a total."""
+        total = Fraction(self.original.source.out_of or 0)
+        return total if total and are_within(self.first_cells, total) else None
+
+    def is_blank(self, row: int, column: int) -> bool:
+        return (row, column) in self.unplayed and self.cells[row][column] == self.first_cells[row][column]
 
     def table(self) -> Table:
         rows, columns = self.kept(0), self.kept(1)
@@ -94,16 +101,22 @@ class Draft:
         return f"The {edit.kind} of {self.names[edit.first][edit.second]}"
 
     def _set_cell(self, row: int, column: int, text: str) -> None:
-        paid = self._payoffs_in(text)
+        pair, is_cleared = {(row, column), (column, row)}, not text and (row, column) in self._first_unplayed
+        paid = self._unplayed_cell(row, column) if is_cleared else self._payoffs_in(text)
         if self.mirrored and row == column and paid != self.first_cells[row][column]:
             raise InputError("an option is always even with itself.")
         self._put(row, column, paid)
+        self.unplayed = self.unplayed | pair if is_cleared else self.unplayed - pair
         if self.mirrored:
             self.faults.pop(("cell", column, row), None)
 
+    def _unplayed_cell(self, row: int, column: int) -> Pair:
+        mine, theirs = self.first_cells[row][column]
+        lead = self.buffs.get((0, row), 0) - self.buffs.get((0, column), 0)
+        return mine + lead, theirs - lead
+
     def _put(self, row: int, column: int, paid: Pair) -> None:
         self.cells[row][column] = paid
-        self.unplayed -= {(row, column), (column, row)}
         if self.mirrored:
             even = self.first_cells[0][0]
             self.cells[column][row] = 2 * even[0] - paid[0], 2 * even[1] - paid[1]
@@ -115,15 +128,24 @@ class Draft:
             if len(parts) != 2:
                 raise InputError(f'"{clipped(text)}" is not two payoffs. Write them as in (3, 2).')
             return _number(parts[0].strip()), _number(parts[1].strip())
-        number, out_of = _number(text), self.original.source.out_of
-        if out_of and not 0 <= number <= out_of and self.is_a_chart(self.first_cells):
-            example = ", such as 0.55 or 55%" if out_of == 1 else ""
-            raise InputError(f"{clipped(text)} is not from 0 to {plain(out_of)}{example}.")
+        number = self._in_the_charts_unit(text, least=0)
         return number, self.total - number
+
+    def _in_the_charts_unit(self, text: str, least: int) -> Fraction:
+        """There a percentage is of the total, and `least` is a multiple of it."""
+        number, out_of = _number(text), self.out_of
+        if out_of is None:
+            return number
+        if text.endswith("%"):
+            number *= out_of
+        if not least * out_of <= number <= out_of:
+            span = f"{100 * least}% to 100%" if out_of == 1 else f"{plain(least * out_of)} to {plain(out_of)}"
+            raise InputError(f"{clipped(text)} is not from {span}.")
+        return number
 
     def _buff(self, player: int, option: int, text: str) -> None:
         """It is added to all of the option's payoffs, and in a constant-sum table taken from the other player's."""
-        amount = _number(text) if text else Fraction(0)
+        amount = self._in_the_charts_unit(text, least=-1) if text else Fraction(0)
         gain = amount - self.buffs.get((player, option), 0)
         self.buffs[player, option] = amount
         loss = 0 if self.total is None else gain
@@ -138,6 +160,10 @@ class Draft:
         if text and self.kept(player) == [option]:
             raise InputError("it is the last option.")
         self.bans = self.bans | places if text else self.bans - places
+
+
+def are_within(cells: list[list[Pair]], out_of: Fraction) -> bool:
+    return all(0 <= paid[0] <= out_of for row in cells for paid in row)
 
 
 def _number(text: str) -> Fraction:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from zermelo.analysis.play.routes import Halt, Labels
-from zermelo.analysis.play.worths import MAX_VALUED, Knowledge, cells, is_settled
+from zermelo.analysis.play.worths import MAX_VALUED, Knowledge, cells, is_bottomless, is_settled
 from zermelo.hidden.sketching import is_small, sketch
 from zermelo.model.game_tree import Sketch
 from zermelo.model.limits import Exhausted, Limits, amended
@@ -84,7 +84,7 @@ class Appraiser:
 
     def _prove(self, labels: Labels, walk: Walk, detail: Detail, limits: Limits) -> bool:
         """Whether it is done."""
-        if self._note_if_over(labels, walk):
+        if self._note_if_over(labels, walk) or is_bottomless(self.known.at(labels)):
             return True
         outcome = self._solver.attempt(walk, detail, limits)
         self._note(labels, walk, outcome)
@@ -95,6 +95,7 @@ class Appraiser:
         solution, traits, answers = outcome.solution, outcome.traits, outcome.answers
         if traits:
             self._loops |= traits.loops
+            self.known.chance |= traits.chance
             self.known.lucky |= traits.chance or traits.simultaneous
             self.known.zero_sum |= traits.listed and traits.constant_sum and traits.players == 2
         if answers and not is_settled(solution):

@@ -21,6 +21,7 @@ class Event(NamedTuple):
 
     sight: str = ""
     move: str | None = None
+    turns: int = 1  # that the sight lasted, which the seat can count
 
 
 class Hand(NamedTuple):
@@ -45,7 +46,9 @@ class Dealer:
         here, left, events, sight = Halt.at((), Walk(self._rules)), deque(labels), list[Event](), ""
         while True:
             earlier, sight = sight, self._sight(here, seat)
-            if sight and sight != earlier:
+            if sight and sight == earlier and events[-1].move is None:
+                events[-1] = Event(sight, turns=events[-1].turns + 1)
+            elif sight:
                 events.append(Event(sight))
             if not here.menus:
                 return Hand(events, sight, [], None, self._payoff(here, seat, left, len(labels)))

@@ -31,8 +31,15 @@ class Worth(NamedTuple):
         return are_close(self.least, self.most)
 
 
+def is_bottomless(solution: GameSolution | None) -> bool:
+    """Whether a lone player may have to pay for ever, so that the position has no value."""
+    return solution is not None and solution.estimate == -math.inf
+
+
 def is_settled(solution: GameSolution | None) -> bool:
     """Exact, or bounded so closely that more work would change no figure in view."""
+    if is_bottomless(solution):
+        return True
     if solution is None or solution.status != "bounded":
         return solution is not None and solution.status == "exact"
     return are_close(*solution.bounds or (None, None))
@@ -51,7 +58,7 @@ class Knowledge:
     """One thread adds to it while others read it, so an entry is only ever replaced whole."""
 
     def __init__(self, zero_sum: bool) -> None:
-        self.zero_sum, self.lucky = zero_sum, False  # as far as has been seen
+        self.zero_sum, self.lucky, self.chance = zero_sum, False, False  # as far as has been seen
         self.endless: set[Labels] = set()  # where best play never ends
         self._solutions: dict[Labels, GameSolution] = {}
 

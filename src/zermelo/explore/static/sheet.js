@@ -50,6 +50,7 @@ export class SheetPage {
   #isAsking = false;
 
   constructor(game, main) {
+    this.stamp = game.stamp;
     const edit = (one) => this.#change([...readEdits(), one]);
     this.heatMap = new HeatMap(game.options, game.mirrored, (row, column, text) => edit(["cell", row, column, text]));
     this.standings = game.sides.map((name, player) => new Standing(name, player, game.options[player], edit));
@@ -90,7 +91,7 @@ export class SheetPage {
       enable(this.undo, edits.length > 0);
       enable(this.reset, edits.length > 0);
       try {
-        const view = await ask("sheet", { edits });
+        const view = await ask("sheet", { edits, stamp: this.#stampInUse() });
         if (asked === location.hash) this.#show(view);
       } catch (error) {
         complain(error.message);
@@ -100,8 +101,14 @@ export class SheetPage {
     this.#isAsking = false;
   }
 
+  // It names the options that the edits were made to, in case the file has changed since.
+  #stampInUse() {
+    return readAddress().get("stamp") ?? this.stamp;
+  }
+
   #change(edits) {
-    writeAddress([["edits", edits.length > 0 && JSON.stringify(edits)]], true);
+    const entries = [["stamp", this.#stampInUse()], ["edits", JSON.stringify(edits)]];
+    writeAddress(edits.length > 0 ? entries : [], true);
     this.open();
   }
 
@@ -119,7 +126,7 @@ export class SheetPage {
 
   async #download() {
     try {
-      const { name, text } = await ask("download", { edits: readEdits() });
+      const { name, text } = await ask("download", { edits: readEdits(), stamp: this.#stampInUse() });
       const address = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
       element("a", { href: address, download: name }).click();
       setTimeout(() => URL.revokeObjectURL(address), 60_000);
