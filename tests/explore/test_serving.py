@@ -75,3 +75,8 @@ def test_a_port_in_use_and_other_bad_starts_get_one_message(run, write):
     assert "missing" in run("explore", "tic-tac-toe", "--saved", "missing").refusal
     wide = write("wide.csv", "\n".join(",".join(str(row * column % 7) for column in range(121)) for row in range(3)))
     assert "120 at most" in run("explore", wide).refusal
+
+
+def test_too_many_moves_or_edits_are_refused(visitor):
+    assert "2,000 moves" in visitor.refusal("position", moves=["1"] * 2001)
+    assert "5,000 edits" in Visitor("chicken").refusal("sheet", edits=[["ban", 0, 0, ""]] * 5001)

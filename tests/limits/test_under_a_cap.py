@@ -44,6 +44,7 @@ REFUSALS = {
     "an `.efg` tree": {"solve tree.efg": "2,000,000 nodes"},
     "a reduced table": {"convert leduc-poker out.nfg": "400"},
     "a logit equilibrium": {"solve long.csv --concept quantal": "1,000 actions"},
+    "`explore`": {"explore long.csv --no-browser": "120 at most"},
     "`cost`": {"cost --branching 2 --depth 1001": "1,000", "cost --branching 1e9 --depth 999": "4,000"},
     "a sweep": {"sweep pig --vary goal=1..100001": "100,000"},
     "a playtest": {"playtest pig --games 10000000001": "10,000,000,000"},
