@@ -51,6 +51,12 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [item for item in items if item not in left_out]
 
 
+@pytest.fixture(autouse=True)
+def _interpreted_where_marked(request, monkeypatch):
+    if request.node.get_closest_marker("interpreted") and not request.config.getoption("--thorough"):
+        monkeypatch.setenv("ZERMELO_INTERPRET", "1")
+
+
 _UNOPTIMISED = OrderedDict()
 
 

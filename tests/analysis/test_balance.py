@@ -169,11 +169,13 @@ def test_the_race_has_one_right_move_for_the_winner(run):
         ("mix-up", pytest.approx(0.0836, abs=1e-4)),
     ],
 )
+@pytest.mark.thinned(2)
 def test_every_kind_of_rules_is_balanced(name, edge):
     report = zermelo.balance(zermelo.load(name))
     assert report.edge == edge and report.play.length > 1 and any(ban.loss > 0 for ban in report.move_bans)
 
 
+@pytest.mark.interpreted
 def test_equally_good_moves_are_all_right_whichever_the_strategy_uses():
     assert zermelo.balance(zermelo.load(CASES / "faults" / "indifferent.py")).play.one_right_move == 0
     tables = {
@@ -187,6 +189,7 @@ def test_equally_good_moves_are_all_right_whichever_the_strategy_uses():
         assert zermelo.balance(game, moves="0").play.one_right_move == narrow
 
 
+@pytest.mark.interpreted
 def test_endless_play_has_no_length(run):
     play = run("balance", "pursuit", "--set", "width=3", "--set", "height=3", "--json").json["play"]
     assert (play["length"], play["draw_rate"]) == (None, 1)
@@ -201,6 +204,7 @@ def test_a_long_game_is_not_taken_for_an_endless_one(run):
     assert (play.status, play.length, play.draw_rate) == ("exact", 1500, 0)
 
 
+@pytest.mark.interpreted
 @settings(max_examples=15)
 @given(st.integers(0, 10**6))
 def test_forced_play_lasts_and_draws_as_its_chain_does(monkeypatch, seed):

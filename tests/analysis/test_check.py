@@ -46,7 +46,7 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("name", RULES)
-@pytest.mark.thinned(3)
+@pytest.mark.thinned(6)
 def test_every_built_in_game_passes(run, name):
     answer = run("check", name, "--json").json
     assert answer["faults"] == [] and answer["positions"] > 100

@@ -65,6 +65,7 @@ def test_rounding_does_not_hide_an_action_in_use():
     assert cost.playerSupport == 2 and 0 < cost.playerEntropyBits < 1e-4
 
 
+@pytest.mark.interpreted
 def test_the_probes_cover_the_size_of_tic_tac_toe():
     cost = zermelo.cost(zermelo.load("tic-tac-toe"))
     assert cost.measured.treeInterval[0] < 549_946 < cost.measured.treeInterval[1] < 600_000
@@ -73,6 +74,7 @@ def test_the_probes_cover_the_size_of_tic_tac_toe():
 
 
 @pytest.mark.parametrize("name", ["card-duel", "goofspiel", "leduc-poker", "pursuit"])
+@pytest.mark.interpreted
 def test_every_kind_of_rules_is_measured(name, unoptimised, monkeypatch):
     monkeypatch.setattr("zermelo.analysis.cost.measuring.PROBES", 100)
     cost = zermelo.cost(zermelo.load(name), budget=100 if name in ("pursuit", "goofspiel") else 1500)
@@ -110,6 +112,7 @@ def test_a_misspelt_or_missing_setting_is_named(run, write):
         ("pig", {"memory": "16M", "budget": 10**6}, "ran out of memory", "budget"),
     ],
 )
+@pytest.mark.interpreted
 def test_the_verdict_blames_the_limit_that_was_reached(name, limits, blamed, spared, monkeypatch):
     monkeypatch.setattr("zermelo.analysis.cost.measuring.PROBES", 100)
     cost = zermelo.cost(zermelo.load(name), depth=2, branching=7, **limits)

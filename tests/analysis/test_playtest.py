@@ -173,6 +173,7 @@ class TestMoves:
         moves = zermelo.playtest(Gloat(), player="random", games=200).moves
         assert [(use.move, use.ban.loss, use.ban.matters) for use in moves][0] == ("cheer", 0, False)
 
+    @pytest.mark.interpreted
     def test_the_ladder_tells_skill_from_luck(self, interpreted):
         class Luck(Lanes):
             def play(self, state, move):
@@ -193,6 +194,7 @@ class TestOwnPlayers:
         assert worst.loss == values[0][worst.seat] - values[1][worst.seat] == 2 and worst.status == "exact"
 
     @pytest.mark.parametrize("kind", [Drift, Purse])
+    @pytest.mark.thinned(2)
     def test_with_no_solution_a_loss_is_shown_by_play(self, kind):
         def contrary(game, view, moves):
             return -1 if view[2] < 3 else 0
@@ -262,6 +264,7 @@ class TestWhereItIsPlayed:
         slow = zermelo.playtest(Wager(), player="random", games=600, threads=1)
         assert one == two and (one.engine, one.seats, one.moves) == ("compiled", slow.seats, slow.moves)
 
+    @pytest.mark.thorough
     def test_processes_give_the_same_results(self, write, monkeypatch):
         bot = write("bot.py", "import random\ndef bot(game, view, moves):\n    return random.choice(moves)\n")
         options = {"player": f"{bot}:bot", "games": 30}

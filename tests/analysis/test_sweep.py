@@ -81,6 +81,7 @@ def test_a_cell_of_a_sheet_shows_where_the_equilibrium_changes(run, tmp_path):
 @pytest.mark.parametrize(
     "fault, words", [("1 // 0", "ZeroDivisionError"), ("__import__('os')._exit(1)", "worker died")]
 )
+@pytest.mark.thinned(2)
 def test_a_point_that_fails_is_recorded_and_the_rest_go_on(write, fault, words):
     rules = RACE.replace("return Heap(self.stones, 0)", f"return {fault} if self.stones == 3 else Heap(self.stones, 0)")
     sweep = zermelo.sweep(zermelo.load(write("race.py", rules)), vary={"stones": "1..5"}, threads=2)
@@ -88,6 +89,7 @@ def test_a_point_that_fails_is_recorded_and_the_rest_go_on(write, fault, words):
 
 
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL", "a full disk"])
+@pytest.mark.interpreted
 def test_a_stopped_sweep_resumes_and_loses_no_point(run, write, tmp_path, stop):
     arguments = [
         "sweep",
@@ -157,6 +159,7 @@ def test_a_bad_grid_is_refused(run, vary, words):
     assert words in run("sweep", "kalah", *(f"--vary={part}" for part in vary.split())).refusal
 
 
+@pytest.mark.thorough
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(write, tmp_path):
     helper = write("helping.py", "def other(player):\n    return 1 - player\n")
     path = write("race.py", "from helping import other\n" + RACE.replace("1 - heap.mover", "other(heap.mover)"))
@@ -254,6 +257,7 @@ class TestSavedJournals:
         assert notes == ["Resumed: 4 of 8 points were saved already."]
 
 
+@pytest.mark.interpreted
 def test_rules_that_read_a_file_are_not_resumed_after_it_changes(run, write):
     rules = RACE.replace("return -1 if heap.mover == 0 else 1", "return prize()")
     write("race.py", rules + "\n\ndef prize():\n    with open('prize.txt') as file:\n        return int(file.read())\n")
@@ -265,6 +269,7 @@ def test_rules_that_read_a_file_are_not_resumed_after_it_changes(run, write):
 
 
 @pytest.mark.parametrize("where", ["at the top", "in a method"])
+@pytest.mark.thinned(2)
 def test_workers_get_a_helper_that_holds_only_constants(write, where):
     write("stakes.py", "STAKE = 7\n")
     rules = RACE.replace("return -1 if heap.mover == 0 else 1", "return stakes.STAKE")
@@ -298,6 +303,7 @@ class TestTuning:
         assert "Resumed: 2 of 2" in run(*arguments, "--player", "random", "--target", 0.5).out
         assert "changed" in run(*arguments, "--player", "greedy").refusal
 
+    @pytest.mark.interpreted
     def test_workers_play_as_this_process_does(self, write):
         game = zermelo.load(write("drift.py", "import zermelo\n" + inspect.getsource(Drift)))
         options = {"vary": {"rounds": [30, 40]}, "player": "best", "games": 50, "budget": 300}

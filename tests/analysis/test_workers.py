@@ -85,6 +85,7 @@ def scheduler(tmp_path):
         process.kill()
 
 
+@pytest.mark.thorough
 def test_a_scheduler_with_no_workers_and_one_that_is_lost_each_get_a_message(run, scheduler, monkeypatch):
     process, address = scheduler
     command = "sweep", "rock-paper-scissors", "--vary", "1:2=0,1", "--scheduler", address

@@ -182,6 +182,7 @@ def test_five_pirates_who_need_a_majority_have_two_splits(run):
     assert sorted(map(" ".join, found["splits"])) == ["97 0 1 0 2", "97 0 1 2 0"]
 
 
+@pytest.mark.thorough
 def test_a_long_crews_table_starts_with_those_who_are_paid(run):
     out = run("pirates", 500, 100, "--all").out
     assert "(100 pirates)" in out.split("most\n")[1].splitlines()[0]

@@ -41,6 +41,7 @@ def test_games_lists_every_game_with_its_parameters(run):
 
 
 @pytest.mark.parametrize("name", [*RULES, *TABLES])
+@pytest.mark.thinned(3)
 def test_every_built_in_game_gets_a_report_that_gives_its_status(run, name, unoptimised):
     status = run("solve", name, "--budget", 5000, "--json").json["status"]
     assert f"({status})" in run("solve", name, "--budget", 5000).out.splitlines()[0]
@@ -154,6 +155,7 @@ def converse(process, *lines):
     return said
 
 
+@pytest.mark.interpreted
 def test_play_offers_hint_and_undo_and_names_the_losing_move():
     said = converse(terminal("play", "nim", "--set", "heaps=1,2"), "hint", "9:9", "undo", "2:1", "undo", "2:2")
     for words in (
@@ -171,6 +173,7 @@ def test_play_never_shows_the_other_players_card():
     assert len({word for word in said.split() if word in "JQK"}) == 1 and "The game is over" in said
 
 
+@pytest.mark.interpreted
 def test_play_uses_the_sampler_past_the_budget():
     said = converse(terminal("play", "connect-four", "--budget", 2000, "--as", 1), "hint", "4", "quit")
     assert said.count("Player 0 plays") == 2 and "(estimated)" in said and "past the limits" in said

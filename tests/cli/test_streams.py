@@ -65,6 +65,7 @@ def test_the_answer_is_printed_though_a_file_cannot_be_written(run, tmp_path):
     "command", ["solve --all --steps", "balance --slack 1", "cost", "sweep --vary 1:2=0,1e400 --threads 1"]
 )
 @pytest.mark.thinned(3)
+@pytest.mark.interpreted
 def test_payoffs_past_the_range_of_floats_are_reported(run, write, table, command):
     verb, *flags = command.split()
     outcome = run(verb, write("table.csv", table), *flags, "--out", "out")

@@ -19,7 +19,7 @@ PRIZE = [1]
 
 
 @pytest.mark.parametrize("rules", everyday.GAMES, ids=lambda rules: rules.__name__)
-@pytest.mark.thinned(2)
+@pytest.mark.thinned(4)
 def test_everyday_games_have_the_same_solution_both_ways(rules, monkeypatch, unoptimised):
     game = rules(**SMALLER.get(rules.__name__, {}))
     compiled = zermelo.solve(game)
@@ -125,6 +125,7 @@ def solves(process):
     return process.returncode == 0 and "wins 1" in output and "compiled" in output
 
 
+@pytest.mark.thorough
 def test_the_cache_survives_a_race_damage_and_being_unwritable(tmp_path):
     assert all(map(solves, [start(tmp_path / "cache") for _ in range(3)]))
     entries = {path: path.read_bytes() for path in (tmp_path / "cache").iterdir()}

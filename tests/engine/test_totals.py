@@ -97,6 +97,7 @@ def game_of(write, start, ends, play, score):
 
 
 @pytest.mark.parametrize("name", [*TOTALS, *NO_TOTALS])
+@pytest.mark.thinned(2)
 def test_only_a_field_that_is_only_added_to_drops_out(name, write, monkeypatch):
     game = game_of(write, *(TOTALS | NO_TOTALS)[name])
     found, searched = zermelo.solve(game, whole=True), zermelo.solve(game)

@@ -106,6 +106,7 @@ class Odd(zermelo.Game):
 """
 
 
+@pytest.mark.interpreted
 def test_names_stay_text_through_a_roll_a_simultaneous_turn_and_a_fault(visit, write):
     page = visit(write("odd.py", RULES))
     press(page, "Roll")

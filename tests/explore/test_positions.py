@@ -52,6 +52,7 @@ def test_a_blunder_is_marked_on_a_first_visit_to_a_late_position():
     assert [point["height"] for point in view["chart"][0]["points"]] == [0, 0, 1, 0] and not view["tree"]
 
 
+@pytest.mark.interpreted
 def test_best_play_makes_progress_where_play_can_loop():
     game = zermelo.load(ROOT / "tests/cases/rules/three_mens_morris.py")
     distance, moves = zermelo.solve(game, fastest=True).distance, []
@@ -91,6 +92,7 @@ class Gamble(zermelo.Game):
         return state["won"]
 
 
+@pytest.mark.interpreted
 def test_a_chance_turn_has_its_odds_and_rolls_by_them():
     with Visitor(Gamble()) as visitor:
         start, view = visitor.solved(), visitor.solved("roll")
@@ -105,6 +107,7 @@ def test_a_chance_turn_has_its_odds_and_rolls_by_them():
     assert set(rolled) == {"0", "6"} and 130 < rolled.count("6") < 170
 
 
+@pytest.mark.interpreted
 def test_parameters_change_but_never_to_a_path():
     with Visitor(Gamble()) as visitor:
         assert next(iter(rows(visitor.solved(set={"stake": "5", "name": "other"})))) == "take"
@@ -247,6 +250,7 @@ class Trap(zermelo.Game):
         return 0
 
 
+@pytest.mark.interpreted
 def test_a_way_to_pay_for_ever_is_the_worst_move_and_no_label_hides_another():
     with Visitor(Trap()) as visitor:
         start, fallen = visitor.solved(), visitor.solved("pit")

@@ -79,11 +79,13 @@ def test_a_deep_tree_needs_no_recursion(write):
         ("chicken", "json"),
     ],
 )
+@pytest.mark.interpreted
 def test_a_converted_game_keeps_its_value(run, name, suffix):
     assert run("convert", name, f"out.{suffix}").status == 0
     assert run("solve", f"out.{suffix}", "--json").json["value"] == run("solve", name, "--json").json["value"]
 
 
+@pytest.mark.thorough
 def test_every_public_table_has_its_counts(public):
     expected = json.loads((public / "gambit" / "expected.json").read_text())
     for path in sorted((public / "gambit").glob("*.nfg")):

@@ -135,6 +135,7 @@ class Endless(zermelo.Impartial):
         yield heap + 1
 
 
+@pytest.mark.thorough
 def test_options_without_end_stop_at_a_limit():
     assert solve(Endless(), budget=20_000).status != "exact"
 
@@ -151,6 +152,7 @@ class Words(zermelo.Impartial):
         return (Sum(row[:at], row[at + 2 :]) for at in range(len(row) - 1))
 
 
+@pytest.mark.interpreted
 def test_parts_need_not_be_numbers():
     found = sweep(Words(), vary={"pegs": range(17)})
     assert [point.grundy for point in found.points] == [0, 0, 1, 1, 2, 0, 3, 1, 1, 0, 3, 3, 2, 2, 4, 0, 5]
@@ -173,6 +175,7 @@ def test_a_fault_in_the_options_names_its_line(run, write):
         ["playtest", "--games", "20", "--player", "best", "--player", "random"],
     ],
 )
+@pytest.mark.interpreted
 def test_every_command_takes_an_impartial_game(run, command):
     assert run(command[0], "kayles", "--set", "pins=5", *command[1:], "--json").json["status"] in ("exact", "estimated")
 

@@ -54,6 +54,7 @@ def test_games_with_loops_agree_with_iteration_and_make_progress(unoptimised):
 
 
 @pytest.mark.parametrize("rules, kinds", [(Graphs, (0, 1, 2)), (TableGraphs, (0, 1, 2, 3))])
+@pytest.mark.interpreted
 def test_loops_with_dice_and_secret_picks_agree_with_iteration(rules, kinds, unoptimised):
     game, exact = rules(graphs=tuple(random_graph(seed, 12, kinds, loops=True) for seed in range(40))), 0
     for number, nodes in enumerate(game.graphs):
@@ -69,6 +70,7 @@ def test_loops_with_dice_and_secret_picks_agree_with_iteration(rules, kinds, uno
     assert exact >= (40 if rules is Graphs else 20)
 
 
+@pytest.mark.thorough
 def test_pig_has_its_published_chance():
     solution = solved("pig")
     assert solution.status == "bounded" and solution.bounds[1] - solution.bounds[0] < 1e-9
@@ -104,6 +106,7 @@ def goofspiel(mine, theirs, prizes, prize=None):
     return floor if ceiling - floor < 1e-12 else float_saddle(cells)[0]
 
 
+@pytest.mark.interpreted
 def test_goofspiel_agrees_with_a_second_method():
     suit = frozenset(range(1, 6))
     for prize, (mine, theirs) in zip((1, 5), ((1, 4), (3, 2))):
@@ -183,11 +186,13 @@ def test_ties_that_matter_are_reported():
     assert zermelo.solve(Vote()).notes == ()
 
 
+@pytest.mark.interpreted
 def test_a_kind_that_cannot_be_solved_says_so():
     with pytest.raises(zermelo.InputError, match="No method here"):
         zermelo.solve(Vote(loop=True))
 
 
+@pytest.mark.interpreted
 def test_the_whole_strategy_is_read_by_position_and_saved(run, tmp_path):
     game = zermelo.load("tian-ji")
     policy = zermelo.solve(game).policy

@@ -39,6 +39,7 @@ LUCKY = tuple(rewarded_graph(seed, 25, (0, 1, 2)) for seed in range(25))
 
 
 @pytest.mark.parametrize("kind", [Stepped, Tallied])
+@pytest.mark.thinned(2)
 def test_a_search_with_totals_has_the_value_and_best_moves_of_minimax(kind, engine):
     game = kind(graphs=PLAIN)
     for number, nodes in enumerate(PLAIN):
@@ -52,6 +53,7 @@ def test_a_search_with_totals_has_the_value_and_best_moves_of_minimax(kind, engi
 
 @pytest.mark.parametrize("depth_first", [False, True])
 @pytest.mark.parametrize("kind", [Stepped, Tallied])
+@pytest.mark.thinned(2)
 def test_a_total_is_no_part_of_a_position_but_decides_who_hurries(kind, depth_first, monkeypatch):
     monkeypatch.setattr(by_listing, "MANY_MOVES", 0 if depth_first else 10**9)
     game = kind(graphs=PLAIN)
@@ -138,6 +140,7 @@ def test_with_a_total_in_the_state_endless_play_still_pays_0_in_all():
 
 @pytest.mark.parametrize("exactly", [True, False])
 @pytest.mark.parametrize("kinds", [(0,), (0, 2)])
+@pytest.mark.thinned(2)
 def test_loops_that_only_cost_are_shortest_paths(kinds, exactly, monkeypatch):
     monkeypatch.setattr(stochastic_loops, "MAX_POSITIONS", 100 if exactly else 0)
     graphs, endless = tuple(rewarded_graph(seed, 9, kinds, True, (0, -1, -2)) for seed in range(60)), 0
@@ -232,6 +235,7 @@ def test_each_player_may_have_rewards_and_they_may_be_fractions(engine):
     assert solution.at((2, 5)).value == best((2, 5)) and (2, 5) in solution.policy and (0, 7) in list(solution.policy)
 
 
+@pytest.mark.thorough
 def test_rewards_too_fine_for_a_word_are_still_exact():
     class Fine(Stepped):
         def play(self, state, move):
@@ -243,6 +247,7 @@ def test_rewards_too_fine_for_a_word_are_still_exact():
         assert zermelo.solve(Fine(graphs=PLAIN), moves=[number], whole=True).value[0] == rewarding.to_come(finer)[0]
 
 
+@pytest.mark.thorough
 def test_the_other_commands_count_the_rewards():
     game = Stepped(graphs=PLAIN[:4])
     values = [rewarding.to_come(nodes)[0] for nodes in PLAIN[:4]]

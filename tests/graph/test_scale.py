@@ -142,6 +142,7 @@ def test_a_table_is_read_in_the_order_of_its_keys_a_part_at_a_time(monkeypatch, 
 
 
 @pytest.mark.parametrize("name", ["kalah", "pursuit"])
+@pytest.mark.thinned(2)
 def test_past_the_memory_limit_a_whole_solve_says_how_far_it_got(run, name, monkeypatch):
     monkeypatch.setattr("zermelo.model.gauge._FLOOR", 1 << 30)  # the solver's own count is what is tested
     flags = ["--set", "width=60", "--set", "height=60"] if name == "pursuit" else []
@@ -157,6 +158,7 @@ def best_of_the_row(coins):
 
 
 @pytest.mark.parametrize("fits", [True, False])
+@pytest.mark.thinned(2)
 def test_a_search_that_revisits_gives_way_and_goes_on_if_the_whole_game_does_not_fit(fits, monkeypatch):
     monkeypatch.setattr(prover, "_PATIENCE", 0)
     monkeypatch.setattr(prover, "_MOST_VISITS", 1)

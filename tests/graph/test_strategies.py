@@ -39,6 +39,7 @@ def assert_earned(game, number=0):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.thinned(2)
 def test_on_random_loops_each_strategy_earns_its_bound(mazes, kind):
     solutions = [assert_earned(game) for game in mazes(kind, COUNT)]
     exact = sum(solution.status == "exact" for solution in solutions)
@@ -77,6 +78,7 @@ def test_a_strike_is_played_where_waiting_is_worth_as_much_but_never_pays():
     assert solution.value[0] == 1 and solution.strategy[0] == {"strike": 1}
 
 
+@pytest.mark.interpreted
 def test_the_move_that_ends_a_loop_comes_first_and_is_the_policy():
     solution = zermelo.solve(zermelo.load(CASES / "faults" / "loop_first.py"))
     assert (solution.value[0], solution.best_moves, solution.policy[0]) == (1, ("win", "wait"), ({"win": 1}, {}))
@@ -110,6 +112,7 @@ class PaidSolo(Solo):
         return [self.node(state)[2]]
 
 
+@pytest.mark.thorough
 @settings(max_examples=150)
 @given(st.integers(0, 10**6), st.sampled_from([Solo, PaidSolo]), st.booleans())
 def test_one_player_gets_the_best_of_all_their_strategies(seed, rules, loops):

@@ -68,6 +68,7 @@ def under_the_cap(commands, folder):
     return dict(zip(commands, json.loads(done.stdout)))
 
 
+@pytest.mark.thorough
 def test_small_games_are_solved_and_drawn(tmp_path):
     commands = [f"solve {name}" for name in ("tian-ji", "kalah", "kuhn-poker", "mix-up", "dice-duel", "chicken --all")]
     commands += ["solve connect-four --set width=5 --set height=4", "playtest tic-tac-toe --player random --out p"]

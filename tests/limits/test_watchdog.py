@@ -113,6 +113,7 @@ def test_the_first_ctrl_c_ends_a_loop_that_has_no_limit(write):
 
 
 @pytest.mark.parametrize("name, command", [("endless.py", "convert out.efg"), ("growing.py", "convert out.nfg")])
+@pytest.mark.thinned(2)
 def test_convert_keeps_to_the_memory_limit(run, name, command):
     verb, target = command.split()
     assert "memory limit was reached" in run(verb, FAULTS / name, target, "--memory", "16M", "--seconds", 0).refusal

@@ -80,7 +80,7 @@ def nim(write, kind, copier="copy.deepcopy(state)"):
 
 
 @pytest.mark.parametrize("kind", STATES)
-@pytest.mark.thinned(2)
+@pytest.mark.thinned(4)
 def test_a_state_of_any_kind_gives_the_same_solution_and_the_same_positions(write, kind):
     game = zermelo.load(nim(write, kind))
     solution = zermelo.solve(game)
@@ -94,6 +94,7 @@ def test_a_state_of_any_kind_gives_the_same_solution_and_the_same_positions(writ
 @pytest.mark.parametrize(
     "command", ["balance", "cost", "check", "solve --steps", "solve --budget 5", "solve --out out"]
 )
+@pytest.mark.thinned(3)
 def test_every_command_takes_such_a_state(run, write, command):
     name, *flags = command.split()
     answer = run(name, nim(write, "a dataclass"), *flags, "--json", "--seconds", 3).json
@@ -244,6 +245,7 @@ def test_a_float_that_was_a_simple_fraction_is_that_fraction_as_a_weight(top, bo
 @pytest.mark.parametrize(
     "given_", [(1 / 6, 2 / 6, 3 / 6), (0.1, 0.2, 0.3), (Fraction(1, 7), Fraction(2, 7), Fraction(3, 7))]
 )
+@pytest.mark.thinned(2)
 def test_probabilities_give_what_whole_weights_give(monkeypatch, interpret, given_):
     monkeypatch.setenv("ZERMELO_INTERPRET", interpret)
 

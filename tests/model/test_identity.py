@@ -74,6 +74,7 @@ NOT_IN_A_FINGERPRINT = {"a cached property", "the environment"}  # a sweep makes
 
 
 @pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.thinned(3)
 def test_a_changed_number_changes_the_answer_however_it_is_reached(write, monkeypatch, route):
     for name in ("my_settings", "this"):
         monkeypatch.setitem(sys.modules, name, types.ModuleType(name))

@@ -67,6 +67,7 @@ def test_the_refusal_names_the_line_and_chance(run):
 
 
 @pytest.mark.parametrize("draw", DICE)
+@pytest.mark.thinned(2)
 @settings(max_examples=6)
 @given(st.sampled_from(METHODS), st.integers(0, 11), st.booleans())
 def test_a_roll_is_refused_wherever_it_hides(tmp_path, draw, method, height, hidden):
@@ -77,6 +78,7 @@ def test_a_roll_is_refused_wherever_it_hides(tmp_path, draw, method, height, hid
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("draw", CONSTANTS)
+@pytest.mark.thinned(3)
 def test_a_number_that_is_drawn_once_or_from_a_fixed_seed_is_a_constant(tmp_path, draw, method):
     game = climb(tmp_path, draw, method)
     solution = zermelo.solve(game)

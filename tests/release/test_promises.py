@@ -27,6 +27,7 @@ HALF_FINISHED = {
 
 @pytest.mark.parametrize("part", surface.PARTS)
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.stem)
+@pytest.mark.interpreted
 def test_nothing_that_was_released_has_gone(release, part):
     released, today = json.loads(release.read_text())[part], surface.PARTS[part]()
     assert released and set(released) <= set(today)

@@ -63,11 +63,13 @@ def test_simultaneous_turns_are_mixed(interpreted):
 
 
 class TestHiddenInformation:
+    @pytest.mark.thorough
     def test_what_is_seen_is_used(self):
         found = zermelo.solve(Signals(), budget=3000)
         assert found.status == "estimated" and found.estimate > 4  # of 4.5; guessing gets half
 
     @pytest.mark.parametrize("player", ["greedy", "learnt"])
+    @pytest.mark.thinned(2)
     def test_nobody_peeks(self, player):
         class Blindfold(Signals):
             def sees(self, state, player):
@@ -78,6 +80,7 @@ class TestHiddenInformation:
 
 
 class TestTheCache:
+    @pytest.mark.thorough
     def test_it_serves_only_the_same_rules_and_seed(self, interpreted, trainings, write):
         def solved(source, seed=0, **parameters):
             game = zermelo.load(write("drift.py", source), set=parameters)

@@ -19,6 +19,7 @@ def sample(game, moves="", samples=3000):
     return Engine(walk.rules).run(walk, lambda program: sampled(program, walk, Limits(seconds=0), samples))
 
 
+@pytest.mark.thorough
 def test_the_same_seed_and_budget_give_the_same_answer(monkeypatch):
     game = zermelo.load("card-duel")
     first, again, other = (zermelo.solve(game, budget=3000, seed=seed) for seed in (1, 1, 2))

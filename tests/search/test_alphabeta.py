@@ -17,6 +17,7 @@ GRAPHS = Graphs(graphs=tuple(random_graph(seed, 30) for seed in range(40)))
 
 @pytest.mark.parametrize("long_line", [1, 1000])
 @pytest.mark.parametrize("interpret", ["", "1"])
+@pytest.mark.thinned(2)
 def test_random_games_with_extra_turns_agree_with_minimax(monkeypatch, interpret, long_line):
     monkeypatch.setattr(prover, "LONG_LINE", long_line)
     monkeypatch.setenv("ZERMELO_INTERPRET", interpret)
@@ -38,7 +39,7 @@ def test_kalah_has_its_published_margins(pits, seeds, margin):
     "width, height, sign",
     [(4, 4, 0), (5, 4, 0), (6, 4, -1), (7, 4, 0), (4, 5, 0), (5, 5, 0), (6, 5, 0), (4, 6, 0), (5, 6, 0)],
 )
-@pytest.mark.thinned(4)
+@pytest.mark.thinned(12)
 def test_connect_four_has_tromps_values(width, height, sign):
     value = zermelo.solve(zermelo.load("connect-four", set={"width": width, "height": height}), value_only=True).value[
         0

@@ -52,6 +52,7 @@ def test_random_games_with_extra_turns_agree_with_minimax(from_the_start, monkey
     ids=repr,
 )
 @pytest.mark.thinned(4)
+@pytest.mark.thorough
 def test_sets_totals_and_hints_get_the_answers_of_the_plain_search(game, request):
     plain = zermelo.solve(game, threads=1)
     request.getfixturevalue("from_the_start")
@@ -61,6 +62,7 @@ def test_sets_totals_and_hints_get_the_answers_of_the_plain_search(game, request
         assert scouted.nodes != plain.nodes and scouted.engine == "compiled"
 
 
+@pytest.mark.thorough
 def test_learning_saves_nodes_and_a_budget_repeats(monkeypatch):
     def nodes(seed):
         solution = zermelo.solve(BREAKTHROUGH, value_only=True, budget=10**8, seed=seed)

@@ -116,6 +116,7 @@ class Cornered(Endless):
         return state[0] + 1, {"rash": -3, "wary": -1, "end": state[1], "count": 0}[move]
 
 
+@pytest.mark.interpreted
 def test_the_losers_move_is_not_taken_from_the_winners_line():
     solution = zermelo.solve(Cornered(), budget=3000, seconds=1)
     assert solution.bounds[1] == -1 and solution.best_moves == ("wary",)

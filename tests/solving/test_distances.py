@@ -31,6 +31,7 @@ def expected(nodes, players=2):
 
 
 @pytest.mark.parametrize("way", ["listed", "in rounds", "depth first", "searched"])
+@pytest.mark.thinned(2)
 def test_each_move_has_its_distance_and_the_fastest_keep_to_it(way, monkeypatch):
     if way == "in rounds":
         monkeypatch.setattr(retrograde, "_WITH_PARENTS", 1 << 40)
@@ -116,6 +117,7 @@ def test_at_answers_after_a_search_too_and_refuses_a_stranger():
         zermelo.solve(zermelo.load("kalah"), budget=100).at(state)
 
 
+@pytest.mark.interpreted
 def test_the_strategy_has_values_distances_and_a_column_for_each_field(run, tmp_path):
     run("solve", FOLDER / "dots_and_boxes.py", "--set", "rows=1", "--set", "cols=1", "--out", "out")
     rows = list(csv.DictReader(io.StringIO((tmp_path / "out" / "strategy.csv").read_text())))

@@ -22,7 +22,7 @@ def test_every_file_has_a_known_value():
 
 
 @pytest.mark.parametrize("case", [case for case in cases() if case.quick], ids=str)
-@pytest.mark.thinned(2)
+@pytest.mark.thinned(4)
 def test_a_real_game_has_its_known_value(case, request):
     if case.name in SLOW_TO_OPTIMISE:
         request.getfixturevalue("unoptimised")
@@ -63,7 +63,7 @@ BLIND = json.loads((CASES / "blind" / "values.json").read_text())
 
 
 @pytest.mark.parametrize("name", BLIND)
-@pytest.mark.thinned(2)
+@pytest.mark.thinned(4)
 def test_rules_that_a_model_wrote_from_the_manual_alone_have_the_value_of_its_own_brute_force(name, unoptimised):
     solution = zermelo.solve(zermelo.load(CASES / "blind" / f"{name}.py"), value_only=True)
     assert solution.value[0] == Fraction(BLIND[name])

@@ -156,6 +156,7 @@ def test_a_change_is_noticed_wherever_the_rules_keep_it(run, write, tmp_path, he
     assert words in run("solve", "race.py", "--saved", "race.zermelo").refusal
 
 
+@pytest.mark.thorough
 def test_a_pickled_result_keeps_the_rules_constants_and_knows_its_own_file(tmp_path):
     game, path = zermelo.load(KEPT / "market.py"), tmp_path / "market"
     solved = zermelo.solve(game, save=path)
