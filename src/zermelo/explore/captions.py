@@ -12,7 +12,7 @@ from zermelo.report.solutions import verdict
 
 
 def headline(solution: Solution, names: list[str], table: Table | None = None) -> str:
-    return verdict(solution, names, table).replace("; --json has it whole", "")
+    return verdict(solution, names, table, has_json=False)
 
 
 def notes(solution: GameSolution | None) -> list[str]:

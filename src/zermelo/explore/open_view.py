@@ -6,7 +6,7 @@ import math
 import random
 from collections.abc import Sequence
 
-from zermelo.analysis.play.appraising import Appraiser, cell_count
+from zermelo.analysis.play.appraising import Appraiser
 from zermelo.analysis.play.opponents import OPPONENTS, mix_of
 from zermelo.analysis.play.routes import Halt, Labels, drawn, route
 from zermelo.analysis.play.worths import MAX_VALUED, is_bottomless, is_settled
@@ -78,6 +78,7 @@ class OpenView:
     def _work_on(self, halts: Sequence[Halt], is_urgent: bool, again: bool) -> Answer:
         labels = halts[-1].labels
         if labels not in self._jobs or (again and self._jobs[labels].ended.is_set()):
+            # The worker gets a route of its own, since solvers move along the walks that they are given.
             self._jobs[labels] = Job(lambda: self._appraiser.appraise(route(self.rules, labels)))
         return self._worker.report_on(self._jobs[labels], is_urgent)
 
@@ -176,7 +177,7 @@ class OpenView:
             rows[0]["mark"] = "seems best"
 
     def _table(self, here: Halt) -> Answer | None:
-        if len(here.menus) != 2 or cell_count(here) > MAX_VALUED:
+        if len(here.menus) != 2 or here.cell_count > MAX_VALUED:
             return None
         mixes = self._known.mixes(here) or {0: {}, 1: {}}
         sides = [

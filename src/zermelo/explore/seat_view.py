@@ -8,6 +8,7 @@ from zermelo.explore import captions
 from zermelo.explore.jobs import Job, Worker
 from zermelo.explore.queries import Query
 from zermelo.explore.server import Answer
+from zermelo.hidden.sights import IN_EARNEST
 from zermelo.hidden.sketching import is_small, sketch
 from zermelo.model.errors import InputError, RulesError
 from zermelo.model.game import words_of
@@ -90,7 +91,7 @@ class SeatView:
             if advice:
                 is_used = label in advice
                 row |= {"share": captions.share(advice[label]) if is_used else "never", "status": status}
-                row["tone"] = "good" if is_used and advice[label] * 100 >= max(advice.values()) else ""
+                row["tone"] = "good" if is_used and advice[label] >= IN_EARNEST * max(advice.values()) else ""
             rows.append(row)
         return {"player": seat, "name": "You", "asked": True, "rows": rows, "more": 0}
 

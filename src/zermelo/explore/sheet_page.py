@@ -1,4 +1,4 @@
-"""The page of a two-player table. It holds the edits and sends them all, so the server keeps and writes nothing."""
+"""The page of a two-player table. It holds the edits and sends them all, so the server keeps none."""
 
 import hashlib
 from collections.abc import Callable, Iterator, Mapping

@@ -58,7 +58,7 @@ def as_csv(draft: Draft) -> str:
         return "" if draft.is_blank(row, column) else number(row, column)
 
     table = draft.table()
-    for cell in number_or_blank, number:
+    for cell in (number_or_blank, number) if draft.unplayed else (number,):
         if _reads_as(text := _written(draft, cell), table):
             return text
     return _written(draft, lambda row, column: _both(draft.cells[row][column], in_full))

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
+from zermelo.formats.loading import game_of
 from zermelo.formats.settings import parameter
-from zermelo.model.errors import InputError, RulesError
-from zermelo.model.game import Game, changed, parameters
-from zermelo.model.rules import located
+from zermelo.model.errors import InputError
+from zermelo.model.game import Game, parameters
 from zermelo.report.blocks import setting
 
 _WORDS = re.compile(r"[\w -]{0,100}")
@@ -30,12 +30,7 @@ def tuned(game: Game, texts: Mapping[str, str]) -> Game:
             raise InputError(
                 f"The page takes only numbers and plain words, and never a file's name. Give {name} with --set."
             )
-    try:
-        return changed(game, values)
-    except InputError:
-        raise
-    except Exception as error:
-        raise RulesError(located(error, type(game).__name__)) from error
+    return game_of(type(game), first | values, type(game).__name__) if values else game
 
 
 def _is_plain(value: object) -> bool:

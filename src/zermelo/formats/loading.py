@@ -94,7 +94,11 @@ def load(
 
 
 def _with_parameters(rules: type[Game], given: Mapping[str, Any], name: str) -> Game:
-    values = {key: parameter(rules, key, value) for key, value in given.items()}
+    return game_of(rules, {key: parameter(rules, key, value) for key, value in given.items()}, name)
+
+
+def game_of(rules: type[Game], values: Mapping[str, Any], name: str) -> Game:
+    """A fault in the rules' own `__init__` is a message."""
     try:
         return rules(**values)
     except InputError:

@@ -17,7 +17,7 @@ from zermelo.model.walk import Walk
 if TYPE_CHECKING:
     from zermelo.sampling.players import Decider
 
-_IN_EARNEST = Fraction(1, 100)  # of the largest share; rounded play gives a little to moves that are not best
+IN_EARNEST = Fraction(1, 100)  # of the largest share; rounded play gives a little to moves that are not best
 _MIDWAY = "The value is that of the whole game; the strategy is for what the player has seen by now."
 
 
@@ -51,7 +51,7 @@ class SightAnswers(Answers):
             )
 
         mix = strategy[turn] if turn >= 0 else {}
-        least = 0 if self.whole.status == "exact" else max(mix.values(), default=0) * _IN_EARNEST
+        least = 0 if self.whole.status == "exact" else max(mix.values(), default=0) * IN_EARNEST
         best = sorted((label for label in mix if mix[label] >= least), key=lambda label: -mix[label])
         if detail is Detail.LINE and isinstance(self.choices, Strategy) and self.whole.regret is not None:
             here = [(player, observer.seen(player)) for player, mix in enumerate(strategy) if mix]

@@ -38,3 +38,8 @@ def side_names(table: "Table") -> list[str]:
     if len(given) == len(table.shape) and all(given):
         return [f"Player {name}" if name.isdigit() else name for name in given]
     return ["Row", "Column"] if len(table.shape) == 2 else [f"Player {number}" for number in range(len(table.shape))]
+
+
+def share_of(amount: str, name: str) -> str:
+    """A part of a mix. A name that starts with a digit would run into the amount."""
+    return f"{amount} of {name}" if name[:1].isdigit() else f"{amount} {name}"

@@ -100,9 +100,7 @@ class Walk:
             if not (found and by_label_first):
                 found = self._as_spoken(legal, label, left) or found
             if not found:
-                names = listed((name for name, _ in legal), 100)
-                options = f"The legal moves are: {names}." if legal else "The game is over."
-                raise InputError(f'Move {len(self.steps) + 1}, "{clipped(label)}", is not legal. {options}')
+                raise illegal_move(len(self.steps) + 1, label, [name for name, _ in legal])
             with self:
                 self.push(found[0])
         return self
@@ -134,6 +132,11 @@ class Walk:
         if self.rules.turn(self.state) != DICE:
             return chooser.choice(moves)
         return moves[weighted_index(chooser.randrange, self.rules.weights(self.state, moves))]
+
+
+def illegal_move(number: int, label: str, legal: Sequence[str]) -> InputError:
+    options = f"The legal moves are: {listed(legal, 100)}." if legal else "The game is over."
+    return InputError(f'Move {number}, "{clipped(label)}", is not legal. {options}')
 
 
 def weighted_index(below: Callable[[int], int], weights: Sequence[int]) -> int:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from zermelo.model.alignment import aligned, columns_of
 from zermelo.model.numbers import brief, plain, rounded
+from zermelo.model.own_words import share_of
 
 MAX_ROWS = 40
 _HEAD = 20  # rows that are shown at first of a table that is longer than that
@@ -121,8 +122,7 @@ def mixture(mix: Any) -> str:
 
 
 def _part_of_a_mix(name: str, share: Fraction) -> str:
-    amount = figure(share) if share.denominator > 99 else brief(share)
-    return f"{amount} of {name}" if name[:1].isdigit() else f"{amount} {name}"
+    return share_of(figure(share) if share.denominator > 99 else brief(share), name)
 
 
 def count(number: int | float | None) -> str:

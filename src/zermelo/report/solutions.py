@@ -27,7 +27,7 @@ from zermelo.report.blocks import (
 MAX_LISTED = 5 * MAX_ROWS  # equilibria, or moves
 
 
-def verdict(solution: Solution, names: list[str], table: Any = None) -> str:
+def verdict(solution: Solution, names: list[str], table: Any = None, has_json: bool = True) -> str:
     if solution.estimate == -math.inf:
         sentence = f"{names[0]} may lose without limit, so this position has no value."
     elif solution.value is None:
@@ -40,7 +40,8 @@ def verdict(solution: Solution, names: list[str], table: Any = None) -> str:
         pairs = f"{unplayed:,} unplayed pairs are" if unplayed > 1 else "One unplayed pair is"
         sentence += f" {pairs} counted as even."
     if any(brief(payoff).startswith("~") for payoff in solution.value or ()):
-        sentence += " The fraction is long, so it is rounded here; --json has it whole."
+        sentence += " The fraction is long, so it is rounded here"
+        sentence += "; --json has it whole." if has_json else "."
     return sentence
 
 

@@ -24,15 +24,8 @@ _TOGETHER = "These players are not perfect, so the true value may lie far to eit
 def estimated(task: RulesTask, found: "Estimate", method: Method) -> GameSolution:
     """The estimate is kept within the proved bounds. Where those meet, the value is exact."""
     assert task.stop
-    known = list(_proved_bounds(task, found))
-    least = max((end for end, _ in known if end is not None), default=None)
-    most = min((end for _, end in known if end is not None), default=None)
-
-    estimate = found.mean
-    if least is not None:
-        estimate = max(estimate, approximate(least))
-    if most is not None:
-        estimate = min(estimate, approximate(most))
+    least, most = narrowest(list(_proved_bounds(task, found)))
+    estimate = kept_within(found.mean, (least, most))
 
     alone = task.traits.players == 1 or (not task.traits.hidden and task.workspace.engine.seems_alone)
     notes = [task.stop.advice, _ALONE if alone else _TOGETHER, *found.notes]
@@ -61,6 +54,21 @@ def estimated(task: RulesTask, found: "Estimate", method: Method) -> GameSolutio
     return replace(
         solution, status="exact", value=value, bounds=None, estimate=None, uncertainty=None, trend=None, notes=(note,)
     )
+
+
+def narrowest(known: list[Bounds]) -> Bounds:
+    least = max((end for end, _ in known if end is not None), default=None)
+    most = min((end for _, end in known if end is not None), default=None)
+    return least, most
+
+
+def kept_within(estimate: float, bounds: Bounds) -> float:
+    least, most = bounds
+    if least is not None:
+        estimate = max(estimate, approximate(least))
+    if most is not None:
+        estimate = min(estimate, approximate(most))
+    return estimate
 
 
 def with_engine(task: RulesTask, solution: GameSolution, name: EngineName, notes: tuple[str, ...]) -> GameSolution:

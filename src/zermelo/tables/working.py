@@ -8,7 +8,7 @@ from fractions import Fraction
 from zermelo.model.alignment import aligned
 from zermelo.model.limits import Limits
 from zermelo.model.numbers import brief, plain, rounded
-from zermelo.model.own_words import side_names
+from zermelo.model.own_words import share_of, side_names
 from zermelo.model.results import Advice, Mix, TableSolution
 from zermelo.model.table import Table, best_replies
 from zermelo.tables.profiles import earnings, own_first, vector
@@ -55,8 +55,7 @@ def _written_out(table: Table) -> Iterator[str]:
 
 
 def _mix_text(names: Sequence[str], mix: Sequence[Fraction]) -> str:
-    parts = [(name, share, " of " if name[:1].isdigit() else " ") for name, share in zip(names, mix) if share]
-    return " + ".join(name if share == 1 else f"{_rough(share)}{joint}{name}" for name, share, joint in parts)
+    return " + ".join(name if share == 1 else share_of(_rough(share), name) for name, share in zip(names, mix) if share)
 
 
 def _rough(number: Fraction) -> str:

@@ -86,9 +86,8 @@ class Draft:
         if not (0 <= edit.first < sides[0] and 0 <= edit.second < sides[1]):
             raise InputError(f"The sheet has no place for the {edit.kind} at {edit.first}, {edit.second}.")
         self.faults.pop(edit.place, None)
-        self.faults = {
-            place: fault for place, fault in self.faults.items() if place[0] != "ban"
-        }  # it has no text to mend
+        # A refused ban has no text to mend, so the next edit clears it.
+        self.faults = {place: fault for place, fault in self.faults.items() if place[0] != "ban"}
         change = {"cell": self._set_cell, "buff": self._buff, "ban": self._ban}[edit.kind]
         try:
             change(edit.first, edit.second, edit.text.strip())

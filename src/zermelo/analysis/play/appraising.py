@@ -8,7 +8,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from zermelo.analysis.play.routes import Halt, Labels
-from zermelo.analysis.play.worths import MAX_VALUED, Knowledge, cells, is_bottomless, is_settled
+from zermelo.analysis.play.worths import MAX_VALUED, Knowledge, is_bottomless, is_settled
 from zermelo.hidden.sketching import is_small, sketch
 from zermelo.model.game_tree import Sketch
 from zermelo.model.limits import Exhausted, Limits, amended
@@ -68,7 +68,7 @@ class Appraiser:
             (player,) = here.menus
             ways = [{player: label} for label in self.known.ranked(here, player)[:MAX_VALUED]]
         else:
-            ways = list(cells(here)) if 0 < cell_count(here) <= MAX_VALUED else []
+            ways = list(here.cells()) if 0 < here.cell_count <= MAX_VALUED else []
         places = {here.labels_after(picks): here.walk_after(picks) for picks in ways}
         for labels, walk in places.items():
             self._note_if_over(labels, walk)
@@ -125,8 +125,8 @@ class Appraiser:
         for done, labels in enumerate(wanted):
             if clock.left() <= 0:
                 return
-            share = clock.seconds and clock.left() / min(len(wanted) - done, 2)
-            self._prove(labels, places[labels], Detail.VALUE, replace(clock.afresh(), seconds=share))
+            is_last = done == len(wanted) - 1
+            self._prove(labels, places[labels], Detail.VALUE, clock.rest().part(1 if is_last else 0.5))
 
     def _glance_ahead(self, here: Halt, onward: Places) -> None:
         self._glance(here.labels, here.walk, _LONGEST_GLANCE)  # most of a first glance goes on compiling
@@ -192,10 +192,6 @@ class Appraiser:
                 ways = [picks for pick in played for picks, _ in self.known.outcomes(halt, *pick)]
                 places = {halt.labels_after(picks): halt.walk_after(picks) for picks in ways}
                 self._prove_each(places, self._within(_FIRST_TRY))
-
-
-def cell_count(halt: Halt) -> int:
-    return math.prod(map(len, halt.menus.values())) if halt.menus else 0
 
 
 def _every_pick(halt: Halt) -> list[tuple[int, str]]:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from zermelo.analysis.play.routes import MAX_LABELS, Halt, drawn, evenly, require_few
 from zermelo.hidden.phrasing import NOTHING, Phrasing
-from zermelo.model.errors import InputError, LimitError
-from zermelo.model.numbers import Exact, clipped
+from zermelo.model.errors import LimitError
+from zermelo.model.numbers import Exact
 from zermelo.model.policy import Answers
 from zermelo.model.results import Detail, Shares
 from zermelo.model.rules import DICE, Rules
-from zermelo.model.walk import Walk
+from zermelo.model.walk import Walk, illegal_move
 
 
 class Event(NamedTuple):
@@ -72,7 +72,7 @@ class Dealer:
 
     def _payoff(self, here: Halt, seat: int, left: deque[str], made: int) -> Exact:
         if left:
-            raise InputError(f'Move {made - len(left) + 1}, "{clipped(left[0])}", is not legal. The game is over.')
+            raise illegal_move(made - len(left) + 1, left[0], [])
         with here.walk as walk:
             return self._rules.payoffs(walk.state)[seat]
 

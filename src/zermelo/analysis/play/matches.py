@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from zermelo.analysis.play.routes import drawn, evenly, menus_at
+from zermelo.analysis.play.routes import drawn, evenly, joint_picks, menus_at
 from zermelo.hidden.phrasing import Phrasing
 from zermelo.model.game import words_of
 from zermelo.model.limits import Exhausted
@@ -147,20 +147,15 @@ class Sparring:
 
     def _after(self, before: Walk, move: Any, together: bool) -> Fraction | None:
         """What the person's move is worth; at a simultaneous turn, against the others' mixes and not their luck."""
-        outcomes: list[tuple[Any, Fraction]] = [((), Fraction(1))]
-        for player, menu in self.menus(before).items() if together else ():
-            mix = (
-                [(move[player], Fraction(1))]
-                if player == self.seat
-                else [(menu[name], share) for name, share in self.advice(player, before).items()]
-            )
-            outcomes = [((*picks, pick), chance * share) for picks, chance in outcomes for pick, share in mix]
-        worths = [
-            (self._worth(self.solution(before.retrace([picks if together else move]))), chance)
-            for picks, chance in outcomes
-        ]
-        return (
-            None
-            if any(worth is None for worth, _ in worths)
-            else sum(((worth or 0) * chance for worth, chance in worths), Fraction(0))
-        )
+        if not together:
+            return self._worth(self.solution(before.retrace([move])))
+        menus = self.menus(before)
+        others = {player: self.advice(player, before) for player in menus if player != self.seat}
+        total = Fraction(0)
+        for picks, chance in joint_picks(others):
+            moves = tuple(menus[player][picks[player]] if player in picks else move[player] for player in menus)
+            worth = self._worth(self.solution(before.retrace([moves])))
+            if worth is None:
+                return None
+            total += worth * chance
+        return total

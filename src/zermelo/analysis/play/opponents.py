@@ -1,8 +1,8 @@
 """The players who can answer a person's move in a game with nothing hidden."""
 
-from zermelo.analysis.play.appraising import Appraiser, cell_count
+from zermelo.analysis.play.appraising import Appraiser
 from zermelo.analysis.play.routes import Halt, evenly
-from zermelo.analysis.play.worths import MAX_VALUED, cells
+from zermelo.analysis.play.worths import MAX_VALUED
 from zermelo.model.numbers import Exact
 from zermelo.model.results import Shares
 from zermelo.model.rules import DICE
@@ -29,10 +29,10 @@ def mix_of(opponent: str, here: Halt, player: int, appraiser: Appraiser) -> Shar
 
 def _greedy(here: Halt, player: int) -> Shares:
     """The picks that score most at once, as if the game ended there, against others who pick at random."""
-    if cell_count(here) > 10 * MAX_VALUED:
+    if here.cell_count > 10 * MAX_VALUED:
         return evenly(here.menus[player])
     totals: dict[str, Exact] = dict.fromkeys(here.menus[player], 0)
-    for picks in cells(here):
+    for picks in here.cells():
         with here.walk_after(picks) as walk:
             totals[picks[player]] += walk.rules.payoffs(walk.state)[player]
     most = max(totals.values())

@@ -1,17 +1,18 @@
 """A way through a game as labels: one for a move or a roll, and one for each player at a simultaneous turn."""
 
+import itertools
+import math
 import random
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from zermelo.hidden.information_sets import places_once_each
-from zermelo.model.errors import InputError, LimitError, listed
-from zermelo.model.numbers import clipped
+from zermelo.model.errors import InputError, LimitError
 from zermelo.model.results import Shares, distinct
 from zermelo.model.rules import DICE, Rules
-from zermelo.model.walk import Walk, weighted_index
+from zermelo.model.walk import Walk, illegal_move, weighted_index
 from zermelo.tables.profiles import vector
 
 MAX_LABELS = 2000
@@ -43,6 +44,14 @@ class Halt(NamedTuple):
     def after(self, picks: Picks) -> "Halt":
         return Halt.at(self.labels_after(picks), self.walk_after(picks))
 
+    def cells(self) -> Iterator[dict[int, str]]:
+        """Each way that the deciders can pick."""
+        return (dict(zip(self.menus, labels)) for labels in itertools.product(*self.menus.values()))
+
+    @property
+    def cell_count(self) -> int:
+        return math.prod(map(len, self.menus.values())) if self.menus else 0
+
     def picks_towards(self, later: "Halt") -> dict[int, str]:
         return dict(zip(self.menus, later.labels[len(self.labels) :]))
 
@@ -61,8 +70,7 @@ class Halt(NamedTuple):
 
     def legal(self, player: int, label: str, number: int) -> str:
         if label not in self.menus[player]:
-            moves = listed(self.menus[player], 100)
-            raise InputError(f'Move {number}, "{clipped(label)}", is not legal. The legal moves are: {moves}.')
+            raise illegal_move(number, label, list(self.menus[player]))
         return label
 
 
@@ -86,7 +94,7 @@ def route(rules: Rules, labels: Sequence[str]) -> list[Halt]:
     while left:
         here, number = halts[-1], len(halts)
         if not here.menus:
-            raise InputError(f'Move {number}, "{clipped(left[0])}", is not legal. The game is over.')
+            raise illegal_move(number, left[0], [])
         if len(left) < len(here.menus):
             raise InputError(f"Move {number} is a simultaneous turn, so it needs a pick for each player.")
         halts.append(here.after({player: here.legal(player, left.popleft(), number) for player in here.menus}))
@@ -101,6 +109,14 @@ def require_few(labels: Sequence[str]) -> None:
 def evenly(labels: Iterable[str]) -> Shares:
     names = list(labels)
     return dict.fromkeys(names, Fraction(1, len(names)))
+
+
+def joint_picks(mixes: Mapping[int, Shares]) -> list[tuple[Picks, Fraction]]:
+    """Each way that players who mix can pick together, with its chance."""
+    ways: list[tuple[Picks, Fraction]] = [({}, Fraction(1))]
+    for player, mix in mixes.items():
+        ways = [({**picks, player: label}, chance * share) for picks, chance in ways for label, share in mix.items()]
+    return ways
 
 
 def drawn(mix: Shares, chooser: random.Random) -> str:

@@ -1,17 +1,16 @@
 """What is known of a game's positions, and what follows from that for the moves between them."""
 
-import itertools
 import math
-from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from zermelo.analysis.play.routes import Halt, Labels, Picks
+from zermelo.analysis.play.routes import Halt, Labels, Picks, joint_picks
 from zermelo.model.limits import amended
 from zermelo.model.numbers import approximate
 from zermelo.model.policy import hurrying
 from zermelo.model.results import GameSolution, Shares, Status
 from zermelo.model.rules import DICE
+from zermelo.solving.estimating import kept_within, narrowest
 
 MAX_VALUED = 2500  # moves of one position, or cells of its table
 _CLOSE = Fraction(1, 10**9)
@@ -47,11 +46,6 @@ def is_settled(solution: GameSolution | None) -> bool:
 
 def are_close(least: Fraction | None, most: Fraction | None) -> bool:
     return least is not None and most is not None and most - least <= _CLOSE * (1 + abs(most))
-
-
-def cells(halt: Halt) -> Iterator[dict[int, str]]:
-    """Each way that the deciders can pick."""
-    return (dict(zip(halt.menus, labels)) for labels in itertools.product(*halt.menus.values()))
 
 
 class Knowledge:
@@ -114,13 +108,7 @@ class Knowledge:
         mixes[player] = {label: Fraction(1)}
         if math.prod(map(len, mixes.values())) > MAX_VALUED:
             return []
-        return [
-            (
-                dict(zip(mixes, labels)),
-                math.prod((mixes[one][own] for one, own in zip(mixes, labels)), start=Fraction(1)),
-            )
-            for labels in itertools.product(*mixes.values())
-        ]
+        return joint_picks(mixes)
 
     def worth_of_pick(self, halt: Halt, player: int, label: str) -> Worth | None:
         """For the player who picks; or of a roll, for player 0."""
@@ -156,7 +144,7 @@ class Knowledge:
 
         def rank(label: str) -> tuple[object, ...]:
             worth = self.worth_of_pick(halt, player, label)
-            value = math.inf if worth is None else -worth.likely if worth.status == "exact" else -_rounded(worth.likely)
+            value = math.inf if worth is None else -_comparable(worth)
             if mixes:
                 return -mixes[player].get(label, 0), value
             return label not in chosen, value, self._wait((*halt.labels, label), player), chosen.get(label, 0)
@@ -171,9 +159,9 @@ class Knowledge:
         return distance if player in hurrying(solution.value) else -distance
 
 
-def _rounded(number: Fraction) -> float:
-    """So that moves whose close bounds overlap are level."""
-    return float(f"{approximate(number):.9g}")
+def _comparable(worth: Worth) -> Fraction | float:
+    """Rounded unless it is exact, so that moves whose close bounds overlap are level."""
+    return worth.likely if worth.status == "exact" else float(f"{approximate(worth.likely):.9g}")
 
 
 def _weakest(*statuses: Status) -> Status:
@@ -203,12 +191,7 @@ def _merged(known: GameSolution, found: GameSolution) -> GameSolution:
     if is_settled(known) or is_settled(found):
         return known if is_settled(known) else found
 
-    ends = [solution.bounds or (None, None) for solution in (known, found)]
-    least = max((end for end, _ in ends if end is not None), default=None)
-    most = min((end for _, end in ends if end is not None), default=None)
+    bounds = narrowest([solution.bounds or (None, None) for solution in (known, found)])
     sampled = found if found.status == "estimated" or known.status != "estimated" else known
-    estimate = sampled.estimate
-    if estimate is not None:
-        estimate = max(estimate, -math.inf if least is None else approximate(least))
-        estimate = min(estimate, math.inf if most is None else approximate(most))
-    return amended(sampled, bounds=(least, most), estimate=estimate)
+    estimate = None if sampled.estimate is None else kept_within(sampled.estimate, bounds)
+    return amended(sampled, bounds=bounds, estimate=estimate)
