@@ -323,3 +323,9 @@ class TestTuning:
         assert "draws" not in report and "Every value is above the target" in report
         assert "Every value" not in run(*arguments, 0.85).out
         assert "too large" in run(*arguments, "1e999").refusal
+
+
+def test_a_value_that_is_no_number_fails_only_its_own_point_of_a_chart(write):
+    chart = zermelo.load(write("rates.csv", ",a,b,c\na,50%,40%,55%\nb,60%,50%,45%\nc,45%,55%,50%\n"))
+    swept = zermelo.sweep(chart, vary={"a:b": [0.4, "x"]}, threads=1)
+    assert [point.status for point in swept.points] == ["exact", "error"]

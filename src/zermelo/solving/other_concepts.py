@@ -121,7 +121,7 @@ def _stable(table: Table, limits: Limits, steps: bool) -> Outcome[TableSolution]
         return Outcome(stop=stop)
     if stop:
         solution = noted(solution, f"The list is incomplete. {stop.advice}")
-    return Outcome(replace(solution, steps=tuple(working.of_stability(table, limits)) if steps else ()), stop)
+    return Outcome(replace(solution, steps=tuple(working.of_stability(table)) if steps else ()), stop)
 
 
 def _quantal(table: Table, rationality: Fraction | None, limits: Limits, steps: bool) -> Outcome[TableSolution]:

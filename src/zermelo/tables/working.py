@@ -95,13 +95,13 @@ def _earned_in(table: Table, cells: dict[tuple[int, ...], Fraction], player: int
     return sum(paid, Fraction(0))
 
 
-def of_stability(table: Table, clock: Limits) -> Iterator[str]:
+def of_stability(table: Table) -> Iterator[str]:
     yield from _written_out(table)
     if not _is_small(table):
         return
     names = table.actions[0]
     yield "A stable mix is a best reply to itself, and does better against any other best reply than that does."
-    for mix, replies, is_stable in every_candidate(table.numerators[0], clock.afresh()):
+    for mix, replies, is_stable in every_candidate(table.numerators[0], Limits(seconds=0)):
         against = f"Against {_mix_text(names, mix.fractions())}: {_earnings_text(table, 0, [mix.fractions()] * 2)}."
         rivals = " and ".join(names[action] for action in replies)
         if len(replies) == 1:
@@ -145,7 +145,7 @@ def _dropped(solution: TableSolution) -> Iterator[str]:
         yield "No action is strictly dominated."
         return
     for gone in solution.dominance:
-        by = " + ".join(name if share == 1 else f"{brief(share)} {name}" for name, share in gone.by.items())
+        by = " + ".join(name if share == 1 else share_of(brief(share), name) for name, share in gone.by.items())
         yield f"Round {gone.round}: {_SIDES[gone.player]} drops {gone.action}, which always does worse than {by}."
 
 

@@ -207,7 +207,7 @@ class Grid:
             return f"{count:,} of {len(points):,} points" if count else None
 
         if out_of := isinstance(self.game, Table) and self.game.source.out_of:
-            cells = (map(exact, point.parameters.values()) for point in points)
+            cells = (map(exact, point.parameters.values()) for point in points if point.status != "error")
             if strays := among(any(not 0 <= cell <= out_of for cell in own) for own in cells):
                 advice = " Write a win rate as 40% or 0.4." if out_of == 1 else ""
                 yield f"At {strays} a cell is outside the chart's range, 0 to {plain(out_of)}.{advice}"

@@ -63,7 +63,7 @@ export class RulesPage {
     this.turn = element("h2", { id: "turn" });
     this.progress = element("span", { class: "faint", id: "progress" });
     this.buttons = {
-      back: button("Step back", () => this.#stepBack()),
+      back: button("Step back", () => this.#stepBack(), { "aria-disabled": "true" }),
       restart: button("Start again", () => this.#restart({})),
       best: button("Play best", () => this.open({ forEveryone: true, picks: this.#picks, isNewStep: true })),
       stop: button("Stop", () => ask("stop").catch((error) => complain(error.message)), { hidden: true }),
