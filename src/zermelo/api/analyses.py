@@ -15,7 +15,7 @@ from zermelo.model.game import Game
 from zermelo.model.limits import Limits
 from zermelo.model.numbers import Number, exact, whole
 from zermelo.model.playtests import Playtest
-from zermelo.model.results import distinct
+from zermelo.model.results import distinct, noted
 from zermelo.model.table import Table
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ def balance(
             from zermelo.analysis.balance.imperfect import with_quantal_shares
 
             report = with_quantal_shares(report, sharpness, limits.afresh())
-    return in_own_words(replace(report, notes=(*report.notes, *notes)), game)
+    return in_own_words(noted(report, *notes), game)
 
 
 def playtest(

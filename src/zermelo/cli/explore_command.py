@@ -8,11 +8,11 @@ import webbrowser
 from argparse import Namespace
 from pathlib import Path
 
+from zermelo.api.common_steps import need_rules
 from zermelo.cli.game_commands import limits, loaded, tell_reading
 from zermelo.cli.output import complain
 from zermelo.cli.streams import put
 from zermelo.explore.server import Page, address_of, listening, serve
-from zermelo.model.errors import InputError
 from zermelo.model.limits import Limits
 from zermelo.model.numbers import whole
 from zermelo.model.oneshot import as_named_rules
@@ -35,8 +35,8 @@ def explore(options: Namespace) -> None:
 
 def _page(options: Namespace) -> Page:
     game, title, own = loaded(options), Path(options.game).name, Limits.of(**limits(options))
-    if isinstance(game, Table) and options.saved is not None:
-        raise InputError("--saved is for the positions of rules, but this game is a table.")
+    if isinstance(game, Table):
+        need_rules(saved=options.saved is not None)
     if isinstance(game, Table) and len(game.shape) == 2:
         from zermelo.explore.sheet_page import SheetPage
 

@@ -11,7 +11,7 @@ from zermelo.model.errors import listed as listed_briefly
 from zermelo.model.limits import Limits, Stop, amended
 from zermelo.model.numbers import approximate
 from zermelo.model.outcomes import Method
-from zermelo.model.results import Equilibrium, Span, TableSolution
+from zermelo.model.results import Equilibrium, Span, TableSolution, noted
 from zermelo.model.table import Table
 from zermelo.tables.bimatrix import components, extreme_equilibria, lemke_howson
 from zermelo.tables.dominance import eliminations
@@ -57,7 +57,7 @@ def solution_of(
 ) -> TableSolution:
     solution = headed(described(table, pure, method), equilibria, bounds)
     if len(table.shape) > 2 and len(equilibria) > 1:
-        return amended(solution, notes=(*solution.notes, _SOME))
+        return noted(solution, _SOME)
     return solution
 
 
@@ -141,7 +141,7 @@ def with_every_equilibrium(solution: TableSolution, clock: Limits) -> tuple[Tabl
         components=components([one.strategies for one in equilibria]),
     )
     if stop:
-        solution = replace(solution, notes=(*solution.notes, _cut_short(stop)))
+        solution = noted(solution, _cut_short(stop))
     return solution, stop
 
 

@@ -57,19 +57,18 @@ def _proposals(positive: Integers, clock: Limits) -> Iterator[Basis]:
         yield basis
     if positive.size > SMALL_PROGRAM:
         yield propose(positive, clock).basis
-        for reach in _REACHES:
-            if (tamed := _without_outliers(positive, reach)) is not None:
-                yield propose(tamed, clock).basis
+        for tamed in _without_outliers(positive):
+            yield propose(tamed, clock).basis
 
 
-def _without_outliers(matrix: Integers, reach: int) -> Integers | None:
+def _without_outliers(matrix: Integers) -> Iterator[Integers]:
     """A cell such as -10^12, for a forbidden pair, hides the others from floats. A smaller one mostly does as well."""
     cells = np.sort(matrix, axis=None)
     low, high = int(cells[len(cells) // 4]), int(cells[-len(cells) // 4])
-    least, most = low - reach * max(high - low, 1), high + reach * max(high - low, 1)
-    if least <= int(cells[0]) and int(cells[-1]) <= most:
-        return None
-    return compact(np.clip(matrix.astype(object), least, most))
+    for reach in _REACHES:
+        least, most = low - reach * max(high - low, 1), high + reach * max(high - low, 1)
+        if least > int(cells[0]) or int(cells[-1]) > most:
+            yield compact(np.clip(matrix.astype(object), least, most))
 
 
 def optimal_tableau(positive: list[list[Any]], clock: Limits | None = None) -> Tableau:
